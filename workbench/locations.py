@@ -8,11 +8,19 @@ from platformdirs import PlatformDirs
 _PLATFORM = PlatformDirs("inference-workbench", appauthor=False)
 
 
-def resource(name: str) -> Path:
-    """A bundled file: inside the package in a wheel, beside it in a checkout."""
+def _shipped(folder: str) -> Path:
+    """Inside the package once installed, beside it in a checkout."""
     package = Path(__file__).parent
-    installed = package / "resources"
-    return (installed if installed.is_dir() else package.parent / "resources") / name
+    return package / folder if (package / folder).is_dir() else package.parent / folder
+
+
+def resource(name: str) -> Path:
+    return _shipped("resources") / name
+
+
+def manual_folder() -> Path:
+    """Holds the manual's Markdown pages and their `images`."""
+    return _shipped("docs")
 
 
 def state_folder() -> Path:
