@@ -37,6 +37,7 @@ class Feature:
     """`rank` orders the navigator and the help. `commands` gives each subcommand's `Command` and summary.
 
     `saved_types` are the only types that a project file can hold. Their tags and field names are the file format.
+    `drawings` gives, by an analysis's name, a `Drawings` function for what its panel shows besides plots and tables.
     """
 
     rank: int
@@ -44,3 +45,4 @@ class Feature:
     commands: Mapping[str, tuple[str, str]] = field(default_factory=dict)
     examples: tuple[Example, ...] = ()
     saved_types: Mapping[str, str] = field(default_factory=dict)
+    drawings: Mapping[str, str] = field(default_factory=dict)

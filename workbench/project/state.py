@@ -4,6 +4,7 @@ import uuid
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import reduce
+from pathlib import Path
 from typing import Any, Protocol, Self, TypeVar
 
 from workbench.models.result import Result
@@ -35,13 +36,15 @@ def new_id() -> str:
 class ProjectState:
     """`items` are by id. `settings` and `results` are by a key of the panel that owns them.
 
-    `view` remembers what is being looked at, such as the id of the network on the canvas.
+    `view` remembers what is being looked at, such as the id of the network on the canvas. `files` gives, by an item's
+    id, the file that it was opened from and the revision that it then had; a table keeps this in its recipe.
     """
 
     items: Mapping[str, Item] = field(default_factory=dict)
     settings: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
     results: Mapping[str, Result] = field(default_factory=dict)
     view: Mapping[str, str] = field(default_factory=dict)
+    files: Mapping[str, tuple[str, str]] = field(default_factory=dict)
 
     def of_kind(self, kind: type[Kind]) -> dict[str, Kind]:
         return {key: item for key, item in self.items.items() if isinstance(item, kind)}
@@ -62,6 +65,7 @@ class ProjectState:
         return replace(
             self,
             items={other: item for other, item in self.items.items() if other != key},
+            files={other: file for other, file in self.files.items() if other != key},
             settings={name: values for name, values in self.settings.items() if not name.endswith(f"/{key}")},
             results={name: result for name, result in self.results.items() if not name.endswith(f"/{key}")},
         )
@@ -69,9 +73,16 @@ class ProjectState:
     def joined(self, other: "ProjectState") -> "ProjectState":
         """With the other state's items added, and its settings, results and view on top."""
         items = reduce(lambda state, entry: state.with_item(*entry), other.items.items(), self).items
-        return ProjectState(
-            items, *({**getattr(self, part), **getattr(other, part)} for part in ("settings", "results", "view"))
+        return replace(
+            self,
+            items=items,
+            settings={**self.settings, **other.settings},
+            results={**self.results, **other.results},
+            view={**self.view, **other.view},
         )
+
+    def with_file(self, key: str, path: Path) -> "ProjectState":
+        return replace(self, files={**self.files, key: (str(path.absolute()), self.items[key].revision)})
 
     def with_settings(self, key: str, values: Mapping[str, Any]) -> "ProjectState":
         return replace(self, settings={**self.settings, key: values})

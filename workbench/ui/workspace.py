@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QObject, QSettings, Signal
@@ -25,6 +26,10 @@ class Workspace(QObject):
     """A fit's key, and the parameters to show for it while it runs or is replayed; None ends the preview."""
     notified = Signal(str, str)
     """A message for the whole window, and its level: info, warning or error."""
+    offered = Signal(str, object)
+    """A message for the whole window, and a mapping from the captions of its buttons to what they do."""
+    save_requested = Signal(object)
+    """Asks for the project to be saved, and for this function to be called once it has been."""
     panel_requested = Signal(str)
     monitor_requested = Signal(str)
     """Asks for the EM monitor beside this panel."""
@@ -33,7 +38,7 @@ class Workspace(QObject):
     files_requested = Signal(list)
     example_requested = Signal(object)
 
-    def __init__(self, parent: QObject) -> None:
+    def __init__(self, parent: QObject | None) -> None:
         super().__init__(parent)
         self.project = Project()
         self.jobs = JobRunner(self)
@@ -51,10 +56,11 @@ class Workspace(QObject):
     def is_fitting(self) -> bool:
         return self.monitored is not None and self.jobs.running.get(self.monitored.key) is self.monitored
 
-    def add_item(self, label: str, item: Item) -> str:
+    def add_item(self, label: str, item: Item, opened_from: Path | None = None) -> str:
         """Adds it as one undoable step, shows it in its panel, and returns its id."""
         key, panel = new_id(), panel_for(item).name
-        self.project.apply(label, self.state.with_item(key, item).with_view(panel, key))
+        state = self.state.with_item(key, item).with_view(panel, key)
+        self.project.apply(label, state if opened_from is None else state.with_file(key, opened_from))
         self.panel_requested.emit(panel)
         return key
 

@@ -1,7 +1,9 @@
 """Anything that can paint itself, saved as PNG, SVG or PDF."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from PySide6.QtCore import QBuffer, QMarginsF, QRectF, QSize
 from PySide6.QtGui import QImage, QImageWriter, QPageSize, QPaintDevice, QPainter, QPdfWriter
@@ -9,6 +11,7 @@ from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QWidget
 
 from workbench.formats.files import extension, writing
+from workbench.models.result import Result
 from workbench.ui.theme import colour
 from workbench.ui.widgets.file_dialogs import ask_file_to_save
 from workbench.ui.workspace import Workspace
@@ -16,6 +19,19 @@ from workbench.ui.workspace import Workspace
 Paint = Callable[[QPainter, QRectF], None]
 _FILTERS = {"PNG image": (".png",), "SVG drawing": (".svg",), "PDF document": (".pdf",)}
 _MOST_PIXELS_ACROSS = 12_000
+
+
+@dataclass(frozen=True)
+class Picture:
+    """`paint` fills an area of `size` logical pixels."""
+
+    title: str
+    size: QSize
+    paint: Paint
+
+
+Drawings = Callable[[Workspace, Result, Mapping[str, Any]], Sequence[Picture]]
+"""Draws a result for the report, given the project's items by the names of its inputs. Its panel need not exist."""
 
 
 def export_picture(parent: QWidget, workspace: Workspace, name: str, size: QSize, paint: Paint) -> None:
