@@ -37,8 +37,18 @@ def test_the_monitor_stays_with_the_panel_that_fitted(user):
     assert not user.panel("monitor").isVisible() and user.window.width() == 1280
     user.go_to("network")
     user.window.resize(1400, 800)
-    user.wait_until(lambda: user.panel("monitor").isVisible() and user.panel("monitor").width() == 370, 20)
+    user.wait_until(lambda: user.panel("monitor").isVisible() and user.panel("monitor").width() == 322, 20)
     assert user.panel("network").width() > 800
+
+
+def test_the_navigator_folds_for_the_monitor_and_its_entries_stay_in_place(user):
+    navigator = user.window.navigator
+    unfolded = navigator.width(), navigator.visualItemRect(navigator.entry("stemma")).top()
+    user.open_example("Candy from unlabelled bags")
+    user.wait_until(lambda: user.panel("network").width() > 900, 20)
+    assert navigator.visualItemRect(navigator.entry("stemma")).top() == unfolded[1]
+    user.press_button("Close the EM monitor")
+    assert navigator.width() == unfolded[0] and not user.panel("monitor").isVisible()
 
 
 def test_undo_returns_to_the_panel_of_the_change(user, editor):

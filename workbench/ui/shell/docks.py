@@ -1,23 +1,27 @@
 """Each panel's dock, and their arrangement."""
 
+from functools import partial
+
 from PySide6.QtCore import QByteArray, QObject, QPoint, QRect, Qt, QTimer, Signal
 from PySide6.QtWidgets import QDockWidget, QMainWindow, QMenu, QToolButton, QWidget
 
 from workbench.catalogue import PANELS
 from workbench.features import PanelEntry
 from workbench.lazy import resolve
-from workbench.ui.widgets.controls import menu_button
+from workbench.ui.widgets.controls import action, menu_button, set_icon, tool_button
 from workbench.ui.widgets.panel import Panel
 from workbench.ui.workspace import Workspace
 
 _MAIN, _SIDE = Qt.DockWidgetArea.LeftDockWidgetArea, Qt.DockWidgetArea.RightDockWidgetArea
-_SIDE_WIDTH = 370
+_LEAST_SIDE_WIDTH, _SIDE_SHARE = 310, 0.23
 
 
 class Docks(QObject):
     """Docks exist from the start, so that a saved layout can be restored; their panels are built on first use."""
 
     current_changed = Signal(str)
+    side_taken = Signal(int)
+    """The width that panels beside the main one have, or are just about to take."""
 
     def __init__(self, window: QMainWindow, workspace: Workspace) -> None:
         super().__init__(window)
@@ -34,6 +38,10 @@ class Docks(QObject):
         if name not in self._panels:
             panel = self._panels[name] = resolve(self._entries[name].build)(self._workspace)
             panel.header_row.addWidget(self._dock_button(name))
+            if self._entries[name].at_side:
+                close = action(panel, f"Close the {self._entries[name].title}", partial(self._close, name))
+                set_icon(close, "close", "muted")
+                panel.header_row.addWidget(tool_button(close, 16))
             self.docks[name].setTitleBarWidget(panel.header)
             self.docks[name].setWidget(panel)
             panel.show()
@@ -46,6 +54,8 @@ class Docks(QObject):
         if not self._entries[name].at_side:
             # Before the panel shows, or the window would first grow to hold both.
             self._follow(name, only_hide=True)
+        elif not dock.isFloating():
+            self.side_taken.emit(self._side_width)
         dock.show()
         dock.raise_()
         for other in self._window.tabifiedDockWidgets(dock):
@@ -77,11 +87,22 @@ class Docks(QObject):
 
     def keep_side_width(self) -> None:
         """Call as the window is resized, so that the main panel takes all of the change."""
+        beside = (dock for dock in self._docked() if self._window.dockWidgetArea(dock) == _SIDE)
+        self.side_taken.emit(self._side_width * any(beside))
         QTimer.singleShot(0, self, self._share_width)
+
+    @property
+    def _side_width(self) -> int:
+        return max(_LEAST_SIDE_WIDTH, round(self._window.width() * _SIDE_SHARE))
+
+    def _docked(self) -> list[QDockWidget]:
+        return [dock for dock in self.docks.values() if not dock.isHidden() and not dock.isFloating()]
 
     def _follow(self, name: str, only_hide: bool = False) -> None:
         for side, panel in self._companion_of.items():
             if not self.docks[side].isFloating() and not (only_hide and panel == name):
+                if panel == name:
+                    self.side_taken.emit(self._side_width)
                 self.docks[side].setVisible(panel == name)
                 self.keep_side_width()
 
@@ -119,7 +140,7 @@ class Docks(QObject):
 
     def _share_width(self) -> None:
         """Left alone, Qt gives a side panel half of the window."""
-        main, width = self.docks[self.current], max(_SIDE_WIDTH, self._window.width() // 4)
+        main, width = self.docks[self.current], self._side_width
         for entry in PANELS:
             side = self.docks[entry.name]
             if entry.at_side and side.isVisible() and not side.isFloating() and not main.isFloating():
@@ -127,6 +148,7 @@ class Docks(QObject):
                 self._window.resizeDocks([main, side], widths, Qt.Orientation.Horizontal)
 
     def _split_off(self, name: str) -> None:
+        self.side_taken.emit(self._side_width)
         self.docks[name].setFloating(False)
         self._window.addDockWidget(_SIDE, self.docks[name], Qt.Orientation.Horizontal)
         self._fill_main_area()
@@ -140,6 +162,7 @@ class Docks(QObject):
             self._fill_main_area()
         else:
             self.show(name)
+            self.keep_side_width()
 
     def _frame_if_floating(self, dock: QDockWidget) -> None:
         """A dock with a header of its own would float with no frame at all."""
@@ -153,9 +176,9 @@ class Docks(QObject):
         self._fill_main_area()
 
     def _fill_main_area(self) -> None:
-        docked = (dock for dock in self.docks.values() if dock.isVisible() and not dock.isFloating())
-        if not any(self._window.dockWidgetArea(dock) == _MAIN for dock in docked):
+        if not any(self._window.dockWidgetArea(dock) == _MAIN for dock in self._docked()):
             self.show(PANELS[0].name)
+        self.keep_side_width()
 
     def _dock_button(self, name: str) -> QToolButton:
         menu = QMenu(self.docks[name])

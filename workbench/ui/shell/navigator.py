@@ -4,15 +4,16 @@ from collections.abc import Sequence
 
 from PySide6.QtCore import QMimeData, QPoint, QSignalBlocker, QSize, Qt
 from PySide6.QtGui import QDragMoveEvent, QKeyEvent
-from PySide6.QtWidgets import QListWidget, QListWidgetItem, QMenu
+from PySide6.QtWidgets import QLineEdit, QListWidget, QListWidgetItem, QMenu, QWidget
 
 from workbench.catalogue import PANELS, panel_for
 from workbench.ui.theme import font, icon, theme
-from workbench.ui.widgets.controls import as_tooltip, set_role
+from workbench.ui.widgets.controls import action, as_tooltip, row, set_role
 from workbench.ui.widgets.dragging import COLUMNS_TYPE, dragged_columns
 from workbench.ui.workspace import Workspace
 
 _PANEL, _ITEM = Qt.ItemDataRole.UserRole, Qt.ItemDataRole.UserRole + 1
+_CAPTION = Qt.ItemDataRole.AccessibleTextRole
 _WIDE, _FOLDED = 188, 50
 
 
@@ -27,13 +28,14 @@ class Navigator(QListWidget):
         self.setIconSize(QSize(18, 18))
         self.setFixedWidth(_WIDE)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.setEditTriggers(QListWidget.EditTrigger.DoubleClicked | QListWidget.EditTrigger.EditKeyPressed)
+        self.setEditTriggers(QListWidget.EditTrigger.NoEditTriggers)
         self.setDragDropMode(QListWidget.DragDropMode.DragDrop)
         self.setDropIndicatorShown(False)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         self.customContextMenuRequested.connect(self._show_menu)
         self.itemClicked.connect(self._open)
-        self.itemChanged.connect(self._rename, Qt.ConnectionType.QueuedConnection)
+        self.itemDoubleClicked.connect(self._ask_for_name)
+        action(self, "Rename", self._ask_for_name, "F2")
         workspace.changed.connect(self._refresh)
         theme().changed.connect(self._refresh)
         self._refresh()
@@ -43,9 +45,13 @@ class Navigator(QListWidget):
         self._mark_current()
 
     def set_folded(self, folded: bool) -> None:
-        self._folded = folded
-        self.setFixedWidth(_FOLDED if folded else _WIDE)
-        self._refresh()
+        """Every entry keeps its height and its identity, so that folding moves nothing from under the pointer."""
+        if folded != self._folded:
+            self._folded = folded
+            self.setFixedWidth(_FOLDED if folded else _WIDE)
+            policies = Qt.ScrollBarPolicy
+            self.setVerticalScrollBarPolicy(policies.ScrollBarAlwaysOff if folded else policies.ScrollBarAsNeeded)
+            self._caption_entries()
 
     def entry(self, key: str) -> QListWidgetItem:
         """By a panel's name or an item's id."""
@@ -63,7 +69,7 @@ class Navigator(QListWidget):
 
     def _refresh(self) -> None:
         items = self._workspace.state.items
-        listed = ([(key, item.name) for key, item in items.items()], self._folded, theme().colours)
+        listed = ([(key, item.name) for key, item in items.items()], theme().colours)
         if listed == self._listed:
             return
         self._listed, group = listed, ""
@@ -79,24 +85,29 @@ class Navigator(QListWidget):
                 entry = self._add(item.name, panel_for(item).icon)
                 entry.setData(_ITEM, key)
                 entry.setFlags(entry.flags() | Qt.ItemFlag.ItemIsDragEnabled)
-                if not self._folded:
-                    entry.setFlags(entry.flags() | Qt.ItemFlag.ItemIsEditable)
+        self._caption_entries()
         self._mark_current()
 
+    def _caption_entries(self) -> None:
+        with QSignalBlocker(self):
+            for entry in self._entries():
+                entry.setText("" if self._folded else entry.data(_CAPTION))
+
     def _add(self, text: str, icon_name: str) -> QListWidgetItem:
-        entry = QListWidgetItem(icon(icon_name, "muted"), "" if self._folded else text, self)
+        entry = QListWidgetItem(icon(icon_name, "muted"), "", self)
         entry.setFlags(Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable)
         entry.setToolTip(as_tooltip(text))
-        entry.setData(Qt.ItemDataRole.AccessibleTextRole, text)
+        entry.setData(_CAPTION, text)
         entry.setSizeHint(QSize(0, 26))
         return entry
 
     def _add_heading(self, text: str) -> None:
-        entry = QListWidgetItem("" if self._folded else text.upper(), self)
+        entry = QListWidgetItem(self)
+        entry.setData(_CAPTION, text.upper())
         entry.setFlags(Qt.ItemFlag.NoItemFlags)
         entry.setFont(font(11, bold=True))
         entry.setTextAlignment(Qt.AlignmentFlag.AlignBottom)
-        entry.setSizeHint(QSize(0, 10 if self._folded else 24))
+        entry.setSizeHint(QSize(0, 24))
 
     def _mark_current(self) -> None:
         chosen = self.currentItem()
@@ -112,27 +123,41 @@ class Navigator(QListWidget):
             self._workspace.panel_requested.emit(panel)
             self._mark_current()
 
-    def _rename(self) -> None:
+    def _ask_for_name(self) -> None:
+        """In a field that pops up over the entry, since a folded navigator has no room for one."""
+        entry = self.currentItem()
+        if entry is None or not (key := entry.data(_ITEM)):
+            return
+        popup, field = QWidget(self, Qt.WindowType.Popup), QLineEdit(entry.data(_CAPTION))
+        popup.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        row(field, on=popup)
+        field.setAccessibleName("New name")
+        field.setMinimumWidth(_WIDE)
+        field.returnPressed.connect(popup.close)
+        field.editingFinished.connect(lambda: self._rename(key, field.text().strip()))
+        action(popup, "Cancel", lambda: (field.clear(), popup.close()), "Esc")
+        popup.move(self.viewport().mapToGlobal(self.visualItemRect(entry).topLeft() + QPoint(24, 0)))
+        popup.show()
+        field.setFocus()
+        field.selectAll()
+
+    def _rename(self, key: str, name: str) -> None:
         state = self._workspace.state
-        for entry in self._entries():
-            if (key := entry.data(_ITEM)) and (name := entry.text().strip()) and name != state.items[key].name:
-                self._workspace.project.apply("Rename", state.with_item(key, state.items[key].renamed(name)))
-                break
-        self._listed = None
-        self._refresh()
+        if name and key in state.items and name != state.items[key].name:
+            self._workspace.project.apply("Rename", state.with_item(key, state.items[key].renamed(name)))
 
     def _show_menu(self, position: QPoint) -> None:
         entry = self.itemAt(position)
         if entry is not None and entry.data(_ITEM):
             menu = QMenu(self)
             menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-            menu.addAction("Rename", lambda: self.editItem(self.currentItem())).setEnabled(not self._folded)
+            menu.addAction("Rename", self._ask_for_name)
             menu.addAction("Remove from the project", self.delete_selection)
             menu.popup(self.viewport().mapToGlobal(position))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         opens = event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Space)
-        if opens and self.state() != QListWidget.State.EditingState and self.currentItem() is not None:
+        if opens and self.currentItem() is not None:
             self._open(self.currentItem())
         else:
             super().keyPressEvent(event)

@@ -33,7 +33,7 @@ from workbench.ui.widgets.notice import Notice
 from workbench.ui.workspace import Workspace
 from workbench.wording import listed
 
-_FOLD_BELOW_WIDTH = 1150
+_LEAST_WIDTH_UNFOLDED = 1100
 _FRAME = QSize(8, 40)
 _INFO_MILLISECONDS = 6000
 
@@ -63,6 +63,7 @@ class MainWindow(QMainWindow):
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
 
         self.docks.current_changed.connect(self._on_panel_changed)
+        self.docks.side_taken.connect(self._fold_navigator)
         workspace.changed.connect(self._show_title)
         workspace.project.on_undo_or_redo = self._show_where
         workspace.notified.connect(self.notify)
@@ -149,6 +150,9 @@ class MainWindow(QMainWindow):
         bar.addWidget(navigator)
         self.addToolBar(Qt.ToolBarArea.LeftToolBarArea, bar)
 
+    def _fold_navigator(self, side_width: int) -> None:
+        self.navigator.set_folded(self.width() - side_width < _LEAST_WIDTH_UNFOLDED)
+
     def _on_panel_changed(self, name: str) -> None:
         self.navigator.set_current(name)
         state = self.workspace.state.with_view("panel", name)
@@ -166,7 +170,6 @@ class MainWindow(QMainWindow):
         self.setWindowModified(self.workspace.project.modified)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self.navigator.set_folded(self.width() < _FOLD_BELOW_WIDTH)
         self.docks.keep_side_width()
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:

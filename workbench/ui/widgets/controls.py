@@ -132,10 +132,10 @@ def action(
     return made
 
 
-def tool_button(shown: QAction) -> QToolButton:
+def tool_button(shown: QAction, size: int = 20) -> QToolButton:
     made = QToolButton()
     made.setDefaultAction(shown)
-    made.setIconSize(QSize(20, 20))
+    made.setIconSize(QSize(size, size))
     made.setAccessibleName(shown.iconText())
     return made
 

@@ -13,7 +13,18 @@ from workbench.models.figure import Figure
 from workbench.models.result import Result
 from workbench.ui.jobs import Job
 from workbench.ui.panels.monitor.figures import gain_figure, objective_figure, starts_table
-from workbench.ui.widgets.controls import action, boxed, button, column, label, row, scrolling, set_icon, tool_button
+from workbench.ui.widgets.controls import (
+    action,
+    boxed,
+    button,
+    column,
+    label,
+    row,
+    scrolling,
+    set_icon,
+    set_role,
+    tool_button,
+)
 from workbench.ui.widgets.notice import Notice
 from workbench.ui.widgets.panel import Panel, empty_state
 from workbench.ui.widgets.plot import Plot
@@ -38,9 +49,9 @@ class MonitorPanel(Panel):
         paces = QButtonGroup(self)
         for pace in (self.watch, self.full_speed):
             pace.setCheckable(True)
-            pace.setStyleSheet("padding: 4px 8px")
+            set_role(pace, "compact")
             paces.addButton(pace)
-        self.fill_header(None, self.watch, self.full_speed, self.pause_button, self.step_button)
+        self.fill_header(None, self.pause_button, self.step_button)
 
         self.headline, self.verdict = label(role="strong", wrap=True), label(role="muted", wrap=True)
         self.warnings, self._bar = Notice(), QProgressBar(textVisible=False)
@@ -56,7 +67,7 @@ class MonitorPanel(Panel):
         self._plot_timer.timeout.connect(self._draw_next_plot)
         self._progress = boxed(column(figures, 2, self.objective, self.gain, self.starts))
         texts = column(self.headline, self.verdict, spacing=3)
-        body = column(texts, self._bar, self.warnings, self._progress, margins=(16, 12, 14, 4))
+        body = column(texts, self._bar, self.warnings, self._progress, margins=(16, 8, 10, 4))
         body.setStretchFactor(self._progress, 1)
         body.addStretch(0)
 
@@ -72,8 +83,11 @@ class MonitorPanel(Panel):
         purpose = "When you fit a model, its progress shows here, and you can pause, step and replay it."
         self._pages.addWidget(empty_state(workspace, "No fit yet", purpose, "network"))
         self._pages.addWidget(boxed(column(scrolling(boxed(body)), footer, spacing=0)))
-        column(self._pages, on=self)
-        self.setMinimumWidth(350)
+        pace_row = row(
+            label("Pace", "caption"), 4, self.watch, self.full_speed, None, margins=(16, 8, 16, 0), spacing=4
+        )
+        column(pace_row, self._pages, spacing=0, on=self)
+        self.setMinimumWidth(300)
         workspace.jobs.changed.connect(self.refresh)
 
     @property
