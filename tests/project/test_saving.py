@@ -1,6 +1,6 @@
 import json
 import zipfile
-from dataclasses import fields, is_dataclass
+from dataclasses import is_dataclass
 from io import BytesIO
 
 import numpy as np
@@ -9,6 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.project.crashing import crash_halfway_through_saving, crash_with_unsaved_work
+from tests.project.plain import plain
 from workbench.catalogue import EXAMPLES, FEATURES, SAVED_TYPES
 from workbench.engine.progress import Progress
 from workbench.errors import InputError
@@ -21,19 +22,6 @@ from workbench.project.recovery import Recovery, abandoned_work
 from workbench.project.state import ProjectState
 
 SMALL = ProjectState({"d": Dataset("old", (Column.of_numbers("x", [1, np.nan]), Column.of_text("t", ["é", None])))})
-
-
-def plain(value):
-    """Everything that a value holds, in a form that == compares."""
-    if is_dataclass(value):
-        return type(value), {part.name: plain(getattr(value, part.name)) for part in fields(value)}
-    if isinstance(value, np.ndarray):
-        return value.dtype, value.shape, value.tobytes()
-    if hasattr(value, "items"):
-        return [(key, plain(item)) for key, item in value.items()]
-    if isinstance(value, list | tuple):
-        return [plain(item) for item in value]
-    return value.to_pylist() if hasattr(value, "to_pylist") else "nan" if value != value else value
 
 
 def rewritten(path, change):
