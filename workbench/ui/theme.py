@@ -1,5 +1,7 @@
 """The light and dark themes: colours by role, fonts and icons."""
 
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import asdict, dataclass
 from functools import cache
 from string import Template
@@ -55,6 +57,21 @@ class _Theme(QObject):
 @cache
 def theme() -> _Theme:
     return _Theme()
+
+
+@contextmanager
+def painting_in(colours: Colours) -> Iterator[None]:
+    """Swaps the colours for a moment, without telling the window."""
+    usual, theme().colours = theme().colours, colours
+    try:
+        yield
+    finally:
+        theme().colours = usual
+
+
+def on_paper() -> AbstractContextManager[None]:
+    """What is exported is light, whatever the theme."""
+    return painting_in(_THEMES["light"])
 
 
 def colour(role: str | int, opacity: float = 1.0) -> QColor:

@@ -135,7 +135,7 @@ class Navigator(QListWidget):
         field.setMinimumWidth(_WIDE)
         field.returnPressed.connect(popup.close)
         field.editingFinished.connect(lambda: self._rename(key, field.text().strip()))
-        action(popup, "Cancel", lambda: (field.clear(), popup.close()), "Esc")
+        action(popup, "Cancel", field.clear, "Esc").triggered.connect(popup.close)
         popup.move(self.viewport().mapToGlobal(self.visualItemRect(entry).topLeft() + QPoint(24, 0)))
         popup.show()
         field.setFocus()

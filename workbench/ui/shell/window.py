@@ -1,7 +1,8 @@
 """The main window: the navigator, the docks and the bars around them."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from types import TracebackType
 
@@ -35,7 +36,7 @@ from workbench.wording import listed
 
 _LEAST_WIDTH_UNFOLDED = 1100
 _FRAME = QSize(8, 40)
-_INFO_MILLISECONDS = 6000
+_INFO_MILLISECONDS, _OFFER_MILLISECONDS = 6000, 12_000
 
 
 def log_file() -> Path:
@@ -48,7 +49,7 @@ class MainWindow(QMainWindow):
         self.workspace = workspace = Workspace(self)
         apply_theme(str(workspace.preferences.value("theme", "system")))
         self.notice, self.recovery_notice = Notice(), Notice()
-        self._notice_timer = QTimer(self, singleShot=True, interval=_INFO_MILLISECONDS)
+        self._notice_timer = QTimer(self, singleShot=True)
         self._notice_timer.timeout.connect(self.notice.clear)
         self.navigator, self.status = Navigator(workspace), StatusBar(workspace)
         self.docks = Docks(self, workspace)
@@ -67,6 +68,8 @@ class MainWindow(QMainWindow):
         workspace.changed.connect(self._show_title)
         workspace.project.on_undo_or_redo = self._show_where
         workspace.notified.connect(self.notify)
+        workspace.offered.connect(self._offer)
+        workspace.save_requested.connect(lambda then: self.files.save(then=then))
         workspace.panel_requested.connect(self.show_panel)
         workspace.monitor_requested.connect(lambda panel: self.docks.show_beside("monitor", panel))
         workspace.open_requested.connect(self.ask_to_open)
@@ -93,7 +96,16 @@ class MainWindow(QMainWindow):
 
     def notify(self, message: str, level: str) -> None:
         self.notice.say(message, level, {"Dismiss": self.notice.clear})
-        self._notice_timer.start() if level == "info" else self._notice_timer.stop()
+        self._notice_timer.start(_INFO_MILLISECONDS) if level == "info" else self._notice_timer.stop()
+
+    def _offer(self, message: str, ways_on: Mapping[str, Callable[[], object]]) -> None:
+        def take(way_on: Callable[[], object]) -> None:
+            self.notice.clear()
+            way_on()
+
+        buttons = {caption: partial(take, way_on) for caption, way_on in ways_on.items()}
+        self.notice.say(message, "info", {**buttons, "Dismiss": self.notice.clear})
+        self._notice_timer.start(_OFFER_MILLISECONDS)
 
     def report_exception(self, kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
         """The last stop for an exception. The project is immutable state, so it is whole whatever went wrong."""

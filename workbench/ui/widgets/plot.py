@@ -6,12 +6,12 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QContextMenuEvent, QHelpEvent, QMouseEvent, QPainter, QResizeEvent, QWheelEvent
-from PySide6.QtWidgets import QMenu, QSizePolicy, QToolTip
+from PySide6.QtWidgets import QApplication, QMenu, QSizePolicy, QToolTip
 
 from workbench.models.figure import Figure, Line, Points
-from workbench.ui.theme import colour, theme
+from workbench.ui.theme import colour, painting_in, theme
 from workbench.ui.widgets.controls import as_tooltip
-from workbench.ui.widgets.picture_export import export_picture
+from workbench.ui.widgets.picture_export import Picture, export_picture
 from workbench.ui.widgets.plot_layers import item_for
 from workbench.ui.widgets.plot_parts import Caption, ValueAxis, on_axis, value_text
 from workbench.ui.workspace import Workspace
@@ -45,6 +45,7 @@ class Plot(pg.GraphicsLayoutWidget):
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.setBackground(colour("surface"))
+        self._colours = theme().colours
         theme().changed.connect(self._redraw)
 
     def sizeHint(self) -> QSize:
@@ -73,12 +74,26 @@ class Plot(pg.GraphicsLayoutWidget):
                     )
             self._zoomed = False
 
-    def export(self) -> None:
-        def paint(painter: QPainter, area: QRectF) -> None:
-            self.scene().render(painter, area.adjusted(12, 8, 0, -8), self.sceneRect())
+    def picture(self) -> Picture:
+        """The plot as it is zoomed, in the colours that are current when it is painted."""
 
+        def paint(painter: QPainter, area: QRectF) -> None:
+            on_screen = self._colours
+            self._draw_layers(painter.device().devicePixelRatioF())
+            # An axis learns how wide its labels are only by being painted, and the layout follows an event later.
+            for _ in range(2):
+                self.grab()
+                QApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
+            self.scene().render(painter, area.adjusted(12, 8, 0, -8), self.sceneRect())
+            with painting_in(on_screen):
+                self._redraw()
+
+        return Picture((self.figure and self.figure.title) or "plot", self.size() + QSize(12, 16), paint)
+
+    def export(self) -> None:
         if self.figure is not None:
-            export_picture(self, self._workspace, self.figure.title or "plot", self.size() + QSize(12, 16), paint)
+            picture = self.picture()
+            export_picture(self, self._workspace, picture.title, picture.size, picture.paint)
 
     def read_out(self, position: QPointF) -> str:
         """The nearest drawn point if one is close to this scene position, or else the position itself."""
@@ -103,6 +118,10 @@ class Plot(pg.GraphicsLayoutWidget):
         return "\n".join(filter(None, [name, *lines]))
 
     def _redraw(self) -> None:
+        self._draw_layers(self.devicePixelRatioF())
+
+    def _draw_layers(self, pixel_ratio: float) -> None:
+        self._colours = theme().colours
         self.setBackground(colour("surface"))
         if (figure := self.figure) is None:
             return
@@ -119,7 +138,7 @@ class Plot(pg.GraphicsLayoutWidget):
         self.area.setAspectLocked(figure.equal_axes)
         self.layer_items = []
         for layer in figure.layers:
-            self.area.addItem(item := item_for(layer, figure))
+            self.area.addItem(item := item_for(layer, figure, pixel_ratio))
             self.layer_items.append(item)
             if getattr(item, "thins_out", False):
                 item.setDownsampling(auto=True, method="peak")

@@ -13,10 +13,11 @@ from workbench.ui.widgets.plot_parts import SYMBOLS, on_axis
 _MOST_SMOOTH_POINTS = 3000
 
 
-def item_for(layer: Layer, figure: Figure) -> Any:
+def item_for(layer: Layer, figure: Figure, pixel_ratio: float) -> Any:
+    """Pens are measured in the device's own pixels, of which `pixel_ratio` make one logical pixel."""
     match layer:
         case Line():
-            return _line(layer, figure)
+            return _line(layer, figure, pixel_ratio)
         case Points():
             x, y = on_axis(figure.x, layer.x), on_axis(figure.y, layer.y)
             crowded = len(x) > 500
@@ -39,27 +40,27 @@ def item_for(layer: Layer, figure: Figure) -> Any:
                 **dict(zip(keys, sizes, strict=True)), brush=colour(layer.colour), pen=pg.mkPen(None)
             )
         case Rule():
-            return _rule(layer, figure)
+            return _rule(layer, figure, pixel_ratio)
         case Heatmap():
             shades = pg.ColorMap(None, [colour("track"), colour(layer.colour)])
             return pg.ImageItem(layer.values, axisOrder="row-major", colorMap=shades, rect=QRectF(*layer.extent))
 
 
-def _line(layer: Line, figure: Figure) -> Any:
+def _line(layer: Line, figure: Figure, pixel_ratio: float) -> Any:
     x, y = on_axis(figure.x, layer.x), on_axis(figure.y, layer.y)
     # A wide antialiased curve paints far slower than a thin one, so long lines are thin and drawn by their peaks.
     smooth = len(x) <= _MOST_SMOOTH_POINTS
     style = Qt.PenStyle.DashLine if layer.dashed else Qt.PenStyle.SolidLine
-    pen = pg.mkPen(colour(layer.colour), width=layer.width if smooth else 1, style=style)
+    pen = pg.mkPen(colour(layer.colour), width=layer.width * pixel_ratio if smooth else 1, style=style)
     item = pg.PlotDataItem(x, y, pen=pen, antialias=smooth, connect="finite")
     item.curve.setSegmentedLineMode("off" if layer.dashed or not smooth else "on")
     item.thins_out = not smooth and bool((x[1:] >= x[:-1]).all())
     return item
 
 
-def _rule(layer: Rule, figure: Figure) -> Any:
+def _rule(layer: Rule, figure: Figure, pixel_ratio: float) -> Any:
     place = float(on_axis(figure.x if layer.vertical else figure.y, layer.position))
-    pen = pg.mkPen(colour(layer.colour), style=Qt.PenStyle.DashLine)
+    pen = pg.mkPen(colour(layer.colour), width=pixel_ratio, style=Qt.PenStyle.DashLine)
     rule = pg.InfiniteLine(place, 90 if layer.vertical else 0, pen)
     if layer.label:
         anchors = [(0, 0), (1, 0)] if layer.vertical else [(0, 1), (0, 1)]

@@ -28,6 +28,11 @@ def on_axis(axis: Axis, values: Array | float) -> Floats:
     return places
 
 
+def _may_be_years(axis: Axis) -> bool:
+    title = axis.title.casefold()
+    return "year" in title or (axis.style == "whole" and ("time" in title or "date" in title))
+
+
 def value_text(axis: Axis, place: float, digits: int = 6) -> str:
     value = 10 ** min(place, 308) if axis.scale == "log" else place
     if not math.isfinite(value):
@@ -40,7 +45,7 @@ def value_text(axis: Axis, place: float, digits: int = 6) -> str:
         return str(np.datetime_as_string(np.datetime64(round(value), "s"), unit="auto")).replace("T", " ")
     if axis.style == "percent":
         return f"{100 * value:.{digits}g}%"
-    if "year" in axis.title.casefold() and 1000 <= value < 10_000:
+    if 1000 <= value < 10_000 and _may_be_years(axis):
         return f"{value:.{digits}g}"
     if value == 0 or 1e-4 <= abs(value) < 1e7:
         return f"{value + 0.0:,.{max(digits, 7) if abs(value) >= 1e5 else digits}g}"

@@ -9,10 +9,10 @@ from PySide6.QtWidgets import QButtonGroup, QProgressBar, QSlider, QStackedWidge
 
 from workbench.engine.em_history import EmHistory
 from workbench.engine.progress import Progress
+from workbench.models.em_figures import gain_figure, objective_figure, starts_table
 from workbench.models.figure import Figure
 from workbench.models.result import Result
 from workbench.ui.jobs import Job
-from workbench.ui.panels.monitor.figures import gain_figure, objective_figure, starts_table
 from workbench.ui.widgets.controls import (
     action,
     boxed,

@@ -12,7 +12,7 @@ from workbench.ui.theme import colour, font, theme
 from workbench.ui.widgets.graph.geometry import Graph
 from workbench.ui.widgets.graph.painting import paint_arcs, paint_name
 from workbench.ui.widgets.graph.viewport import DETAIL_ZOOM, Viewport
-from workbench.ui.widgets.picture_export import export_picture
+from workbench.ui.widgets.picture_export import Picture, export_picture
 from workbench.ui.workspace import Workspace
 
 Arc = tuple[str, str]
@@ -62,14 +62,18 @@ class GraphView(Viewport):
     def content_bounds(self) -> QRectF:
         return self.graph.bounds()
 
-    def export(self, workspace: Workspace, name: str) -> None:
+    def picture(self, title: str) -> Picture:
         bounds = self.content_bounds().adjusted(-20, -20, 20, 20)
 
         def paint(painter: QPainter, area: QRectF) -> None:
             painter.translate(-bounds.topLeft())
             self._paint_graph(painter, bounds, 1.0, set())
 
-        export_picture(self, workspace, name, bounds.size().toSize(), paint)
+        return Picture(title, bounds.size().toSize(), paint)
+
+    def export(self, workspace: Workspace, name: str) -> None:
+        picture = self.picture(name)
+        export_picture(self, workspace, picture.title, picture.size, picture.paint)
 
     def node_colours(self, node: int) -> tuple[str | int, str | int]:
         """The colours of a node's fill and rim: the theme's, or `#rrggbb`."""

@@ -11,11 +11,13 @@ DETAIL_ZOOM = 0.55
 class Viewport(QWidget):
     """`centre` is the point of the surface at the widget's middle.
 
-    After `zoom_to_fit` the content stays fitted as the widget is resized, until the user zooms or pans.
+    After `zoom_to_fit` the content stays fitted as the widget is resized, until the user zooms or pans. One that is
+    `in_page` leaves the wheel to the page around it until it has been clicked.
     """
 
     view_changed = Signal()
     most_zoom, most_fitted_zoom, margin = 3.0, 1.25, 22
+    in_page = False
 
     def __init__(self) -> None:
         super().__init__(mouseTracking=True, focusPolicy=Qt.FocusPolicy.StrongFocus)
@@ -67,7 +69,10 @@ class Viewport(QWidget):
             self.zoom_to_fit(DETAIL_ZOOM if self.zoom >= DETAIL_ZOOM else _LEAST_ZOOM)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
-        self.zoom_by(1.0015 ** event.angleDelta().y(), event.position())
+        if not self.in_page or self.hasFocus() or event.modifiers() & Qt.KeyboardModifier.ControlModifier:
+            self.zoom_by(1.0015 ** event.angleDelta().y(), event.position())
+        else:
+            event.ignore()
 
     def event(self, event: QEvent) -> bool:
         """Panning takes the mouse before subclasses see it."""

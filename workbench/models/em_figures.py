@@ -1,4 +1,4 @@
-"""The monitor's plots and table, from a fit's history."""
+"""The plots and the table of a fit's history."""
 
 import numpy as np
 
