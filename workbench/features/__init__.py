@@ -5,8 +5,20 @@ from dataclasses import dataclass, field
 
 
 @dataclass(frozen=True)
+class Page:
+    """A tab of a panel, by its caption. `help` and `words` are as for the panel."""
+
+    title: str
+    help: str
+    words: str = ""
+
+
+@dataclass(frozen=True)
 class PanelEntry:
-    """`formats` names the files that the panel opens and `item` the type of project item that it shows."""
+    """`formats` names the files that the panel opens and `item` the type of project item that it shows.
+
+    `help` is what F1 shows: a page of docs/, perhaps with `#section`. `words` lead the command search here.
+    """
 
     name: str
     title: str
@@ -17,6 +29,9 @@ class PanelEntry:
     item: str | None = None
     has_menu: bool = False
     at_side: bool = False
+    help: str = ""
+    words: str = ""
+    pages: tuple[Page, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,17 @@ from workbench.features import Feature, PanelEntry
 
 FEATURE = Feature(
     rank=0,
-    panels=(PanelEntry("welcome", "Welcome", "home-outline", "", "ui.shell.welcome:WelcomePanel"),),
+    panels=(
+        PanelEntry(
+            "welcome",
+            "Welcome",
+            "home-outline",
+            "",
+            "ui.shell.welcome:WelcomePanel",
+            help="tutorial.md",
+            words="home, start, examples, gallery, recent",
+        ),
+    ),
     saved_types={
         "project": "project.state:ProjectState",
         "result": "models.result:Result",
