@@ -20,7 +20,8 @@ class Dataset(Revised):
     """Columns of equal length. `notes` say what was assumed or passed over in reading it.
 
     A row's id follows it through filtering and splitting: it is `origin` plus its place in `positions`, or in the
-    table. A file's origin comes from its content, so opening it twice gives the same ids.
+    table. A file's origin comes from its content, so opening it twice gives the same ids; the rows of a changed file
+    get their old ids back through `positions`.
 
     A table made from this one by `replace` or `take` has no `recipe`, since the steps would not reproduce it.
     """

@@ -1,6 +1,5 @@
-"""Steps that append, join and summarise tables."""
+"""Steps that bring in another table: its rows, its columns by key, or results by row id."""
 
-import zlib
 from dataclasses import replace
 from typing import Literal
 
@@ -10,7 +9,7 @@ import pyarrow as pa
 from workbench import limits
 from workbench.analyses.preparation.operation import Operation, Outcome, column_option, with_changed
 from workbench.analyses.settings import option
-from workbench.arrays import Floats, Integers
+from workbench.arrays import Integers
 from workbench.errors import InputError
 from workbench.models.cells.kinds import interpret
 from workbench.models.cells.spelled import Conventions
@@ -19,7 +18,7 @@ from workbench.models.dataset import Dataset
 from workbench.models.intervals import shortest
 from workbench.models.matching import folded, pair_names
 from workbench.models.row_set import RowSet
-from workbench.wording import counted, listed, quoted, unused_name
+from workbench.wording import counted, quoted, unused_name
 
 
 class Append(Operation):
@@ -183,54 +182,8 @@ class Attach(Operation):
         if np.array_equal(own, theirs):
             return Outcome(with_changed(table, other.columns))
         order = np.argsort(theirs)
-        nearest = order[np.minimum(np.searchsorted(theirs[order], own), len(order) - 1)]
-        partners = np.where(theirs[nearest] == own, nearest, -1)
+        nearest = np.append(order, -1)[np.searchsorted(theirs[order], own)]
+        partners = np.where(np.append(theirs, -1)[nearest] == own, nearest, -1)
         new = int(np.count_nonzero(partners < 0))
         report = f"The analysis did not see {counted(new, 'row')}. Run it again to fill the gaps." if new else ""
         return Outcome(with_changed(table, (_looked_up(column, partners) for column in other.columns)), report)
-
-
-class Summarise(Operation):
-    title = "Summarise by group"
-    by: tuple[str, ...] = column_option("One row for each", "The columns whose values make a group.")
-    columns: tuple[str, ...] = option((), "Summarise", "The number columns to summarise.", columns=("number",))
-    statistic: Literal["mean", "median", "sum", "min", "max", "sd"] = option(
-        "mean", "Statistic", "Taken over the values that are not missing.",
-        choices={"min": "Smallest", "max": "Largest", "sd": "Standard deviation"},
-    )  # fmt: skip
-
-    def summary(self) -> str:
-        return f"Summarise by {listed(self.by, 4)}"
-
-    def apply(self, table: Dataset, other: Dataset) -> Outcome:
-        if not self.by:
-            raise InputError("Tick at least one column to group by.", "by")
-        keys = [table.column(name, "by") for name in self.by]
-        groups = np.zeros(table.rows, dtype=np.int64)
-        for key in keys:
-            codes, labels = key.categories()
-            combined = groups * (len(labels) + 1) + codes.astype(np.int64) % (len(labels) + 1)
-            _, firsts, groups = np.unique(combined, return_index=True, return_inverse=True)
-        columns = [replace(key.take(firsts), trained_on=None) for key in keys]
-        columns.append(Column.of_numbers(unused_name("rows", self.by), np.bincount(groups)))
-        for column in (table.column(name, "columns") for name in self.columns):
-            name = unused_name(f"{self.statistic} of {column.name}", (taken.name for taken in columns))
-            columns.append(Column.of_numbers(name, self._of_groups(column.numbers(), groups, len(firsts))))
-        origin = zlib.crc32(f"{table.origin} {table.rows} {self.by}".encode()) << 29
-        summarised = Dataset(table.name, tuple(columns), table.notes, origin)
-        return Outcome(summarised, f"Made {counted(len(firsts), 'group')} of {counted(table.rows, 'row')}.")
-
-    def _of_groups(self, numbers: Floats, groups: Integers, count: int) -> Floats:
-        numbers, groups = numbers[~np.isnan(numbers)], groups[~np.isnan(numbers)]
-        sizes, sums = np.bincount(groups, minlength=count), np.bincount(groups, numbers, count)
-        with np.errstate(all="ignore"):
-            if self.statistic in ("sum", "mean"):
-                values = sums if self.statistic == "sum" else sums / sizes
-            elif self.statistic == "sd":
-                values = np.sqrt(np.bincount(groups, (numbers - (sums / sizes)[groups]) ** 2, count) / (sizes - 1))
-            else:
-                ranked = np.append(numbers[np.lexsort((numbers, groups))], np.nan)
-                share = {"min": 0, "median": 0.5, "max": 1}[self.statistic]
-                places = sizes.cumsum() - sizes + share * (sizes - 1)
-                values = ranked[np.floor(places).astype(int)] / 2 + ranked[np.ceil(places).astype(int)] / 2
-        return np.where(sizes > 0, values, np.nan)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from workbench.analyses.preparation import columns, combining, discretise, rows
+from workbench.analyses.preparation import columns, combining, discretise, rows, summarise
 from workbench.analyses.preparation.operation import Operation
 from workbench.engine.progress import Progress
 from workbench.errors import InputError
@@ -26,7 +26,7 @@ OPERATIONS: dict[str, type[Operation]] = {
     "split": rows.Split,
     "append": combining.Append,
     "join": combining.Join,
-    "summarise": combining.Summarise,
+    "summarise": summarise.Summarise,
 }
 _MADE_BY_ANALYSES: dict[str, type[Operation]] = {"attach": combining.Attach}
 _NO_TABLE = Dataset("", ())

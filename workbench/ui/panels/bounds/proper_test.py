@@ -3,10 +3,8 @@
 from PySide6.QtWidgets import QWidget
 
 from workbench.analyses.bounds.predictions import UNTESTED
-from workbench.analyses.preparation.replay import with_step
-from workbench.engine.progress import Progress
+from workbench.analyses.preparation.revising import split_parts
 from workbench.models.dataset import Dataset
-from workbench.models.recipe import Step
 from workbench.project.state import new_id
 from workbench.ui.jobs import Job
 from workbench.ui.widgets.analysis_page import AnalysisPage
@@ -31,12 +29,6 @@ def _is_untested(page: AnalysisPage) -> bool:
 def _split(page: AnalysisPage) -> None:
     workspace, table, target = page.workspace, page.items()["table"], page.options()["truth"]
 
-    def parts(progress: Progress) -> list[Dataset]:
-        return [
-            with_step(table, Step("split", {"part": part})).renamed(f"{table.name} {part}")
-            for part in ("training", "test")
-        ]
-
     def set_up_classify(tables: list[Dataset]) -> None:
         state, items = workspace.state, {"table": new_id(), "test": new_id()}
         for key, part in zip(items.values(), tables, strict=True):
@@ -48,4 +40,4 @@ def _split(page: AnalysisPage) -> None:
         sizes = f"{tables[0].rows:,} rows for training and {tables[1].rows:,} for testing"
         workspace.notified.emit(f"“{table.name}” was split at random: {sizes}. Press Run.", "info")
 
-    workspace.jobs.start(Job("bounds/split", _STEP, parts, set_up_classify))
+    workspace.jobs.start(Job("bounds/split", _STEP, lambda _: split_parts(table, {}), set_up_classify))

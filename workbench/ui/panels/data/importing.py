@@ -1,14 +1,15 @@
 """Brings tables into the project: from a file, from the clipboard, and again from the same file."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QWidget
 
 from workbench.analyses.importing import ImportSettings
-from workbench.analyses.preparation.replay import recipe_of, replay
+from workbench.analyses.preparation.replay import recipe_of
+from workbench.analyses.preparation.revising import from_same_source, newly_opened, reloaded
 from workbench.engine.progress import Progress
 from workbench.errors import InputError
 from workbench.formats.tables.opening import Opened, open_pasted, open_table
@@ -27,8 +28,7 @@ class Importing:
 
     def open_file(self, path: Path) -> None:
         def add(opened: Opened, options: Options) -> None:
-            recipe = Recipe(opened.table, (), str(path.absolute()), options)
-            self._workspace.add_item("Open table", opened.table.made_by(recipe))
+            self._add("Open table", Recipe(opened.table, (), str(path.absolute()), options))
 
         self._read(path.name, _reader(path), {}, add, key=str(path))
 
@@ -36,28 +36,41 @@ class Importing:
         if not (text := QGuiApplication.clipboard().text()).strip():
             self._workspace.notified.emit("The clipboard is empty. Copy cells in a spreadsheet first.", "warning")
             return
-        self._read(
-            "the pasted block", _reader(text), {}, lambda got, _: self._workspace.add_item("Paste table", got.table)
-        )
+        self._read("the pasted block", _reader(text), {}, lambda got, _: self._add("Paste table", Recipe(got.table)))
 
     def reload(self, table: Dataset, preview: bool) -> None:
         """Replays the steps of every table that came from the file in the same way, such as both parts of a split."""
         old = recipe_of(table)
         assert old.path is not None
 
+        name = Path(old.path).name
+
         def replay_all(opened: Opened, options: Options) -> None:
-            tables = self._workspace.state.of_kind(Dataset).items()
-            same = {key: other for key, other in tables if _same_source(recipe_of(other), old)}
+            same, rows = from_same_source(self._workspace.state.of_kind(Dataset), table), []
 
             def work(progress: Progress) -> Mapping[str, Dataset]:
-                return {
-                    key: replay(other.name, replace(recipe_of(other), base=opened.table, reading=options), progress)
-                    for key, other in same.items()
-                }
+                tables, summary = reloaded(same, opened.table, options, progress)
+                rows.append(summary)
+                return tables
 
-            change_tables(self._workspace, "Reload table", same, work)
+            def say() -> None:
+                self._workspace.notified.emit(f"Read {name} again: {rows[0]}.", "info")
 
-        self._read(Path(old.path).name, _reader(Path(old.path)), old.reading, replay_all, preview, old.base.notes)
+            if same:
+                change_tables(self._workspace, "Reload table", same, work, say)
+
+        self._read(name, _reader(Path(old.path)), old.reading, replay_all, preview, old.base.notes)
+
+    def _add(self, step: str, recipe: Recipe) -> None:
+        others = list(self._workspace.state.of_kind(Dataset).values())
+        self._workspace.jobs.start(
+            Job(
+                f"open/{recipe.base.revision}",
+                f"Opening {recipe.base.name}",
+                partial(newly_opened, recipe, others),
+                partial(self._workspace.add_item, step),
+            )
+        )
 
     def _read(
         self,
@@ -90,10 +103,6 @@ class Importing:
 
         job = Job(f"open/{key or name}", f"Opening {name}", lambda progress: read(options, progress), done, failed)
         self._workspace.jobs.start(job)
-
-
-def _same_source(first: Recipe, second: Recipe) -> bool:
-    return (first.path, first.base.origin, first.reading) == (second.path, second.base.origin, second.reading)
 
 
 def _reader(source: Path | str) -> Reader:

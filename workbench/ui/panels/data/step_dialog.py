@@ -8,7 +8,8 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QDialog, QWidget
 
 from workbench.analyses.preparation.formula import FUNCTIONS
-from workbench.analyses.preparation.replay import OPERATIONS, recipe_of, with_step, with_steps
+from workbench.analyses.preparation.replay import OPERATIONS, recipe_of, with_step
+from workbench.analyses.preparation.revising import sharing_step, split_parts, with_step_replaced
 from workbench.engine.progress import Progress
 from workbench.errors import InputError
 from workbench.models.dataset import Dataset
@@ -30,19 +31,18 @@ _FORMULA_HELP = (
 
 @dataclass(frozen=True)
 class StepPlace:
-    """The step acts on `before`, and `later` steps follow it, to give the new version of `table`."""
+    """The step acts on `before`. It replaces the step of `table` at `index`, or without one is added at the end."""
 
     key: str
     table: Dataset
     before: Dataset
-    later: tuple[Step, ...] = ()
-    is_new: bool = True
+    index: int | None = None
 
 
 class StepDialog(Dialog):
     def __init__(self, parent: QWidget, workspace: Workspace, place: StepPlace, step: Step) -> None:
         operation = OPERATIONS[step.kind]
-        super().__init__(parent, operation.title, "Add step" if place.is_new else "Apply")
+        super().__init__(parent, operation.title, "Add step" if place.index is None else "Apply")
         self.workspace, self.place, self._step = workspace, place, step
         self._preview_job, self._applying = f"step preview/{id(self)}", ""
         self.form, self.outcome = OptionForm(operation), label(role="muted", wrap=True)
@@ -96,15 +96,19 @@ class StepDialog(Dialog):
         except InputError as error:
             self.show_problem(error)
             return
-        place = self.place
+        place, title = self.place, self.windowTitle()
+        sources = {place.key: place.table}
+        if place.index is not None:
+            title = "Edit step"
+            sources |= sharing_step(self.workspace.state.of_kind(Dataset), place.table, place.index)
 
         def work(progress: Progress) -> Mapping[str, Dataset]:
-            if step.kind == "split" and place.is_new:
-                return {new_id(): _part(place.before, step, part) for part in ("training", "test")}
-            return {place.key: with_steps(with_step(place.before, step), place.later, progress)}
+            if place.index is not None:
+                return {key: with_step_replaced(old, place.index, step, progress) for key, old in sources.items()}
+            if step.kind == "split":
+                return {new_id(): part for part in split_parts(place.table, step.options)}
+            return {place.key: with_step(place.table, step)}
 
-        title = self.windowTitle() if place.is_new else "Edit step"
-        sources = {place.key: place.table}
         job = change_tables(self.workspace, title, sources, work, lambda: QDialog.accept(self), self.show_problem)
         self._applying = job.key
 
@@ -140,7 +144,3 @@ class StepDialog(Dialog):
         self._typing.stop()
         for key in (self._preview_job, self._applying):
             self.workspace.jobs.cancel(key)
-
-
-def _part(table: Dataset, step: Step, part: str) -> Dataset:
-    return with_step(table, replace(step, options={**step.options, "part": part})).renamed(f"{table.name} {part}")

@@ -9,6 +9,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
 
 from workbench.analyses.preparation.replay import OPERATIONS, recipe_of, replay, summary
+from workbench.analyses.preparation.revising import sharing_step, with_step_replaced
+from workbench.engine.progress import Progress
 from workbench.models.column import Column
 from workbench.models.dataset import Dataset
 from workbench.models.recipe import Step
@@ -68,11 +70,14 @@ class StepsView(QWidget):
     def delete_selection(self) -> None:
         if (index := self.list.currentRow() - 1) < 0:
             return
-        key, table, recipe = self._key, self._table, recipe_of(self._table)
-        rest = replace(recipe, steps=recipe.steps[:index] + recipe.steps[index + 1 :])
-        change_tables(
-            self._workspace, "Remove step", {key: table}, lambda progress: {key: replay(table.name, rest, progress)}
-        )
+        tables = {self._key: self._table}
+        if recipe_of(self._table).steps[index].kind != "split":
+            tables |= sharing_step(self._workspace.state.of_kind(Dataset), self._table, index)
+
+        def work(progress: Progress) -> dict[str, Dataset]:
+            return {key: with_step_replaced(table, index, None, progress) for key, table in tables.items()}
+
+        change_tables(self._workspace, "Remove step", tables, work)
 
     def _edit(self) -> None:
         key, table, recipe, index = self._key, self._table, recipe_of(self._table), self.list.currentRow() - 1
@@ -81,10 +86,10 @@ class StepsView(QWidget):
         if index < 0:
             self._reload(True)
             return
-        earlier, later = replace(recipe, steps=recipe.steps[:index]), recipe.steps[index + 1 :]
+        earlier = replace(recipe, steps=recipe.steps[:index])
 
         def show(before: Dataset) -> None:
-            self._open(StepPlace(key, table, before, later, is_new=False), recipe.steps[index])
+            self._open(StepPlace(key, table, before, index), recipe.steps[index])
 
         self._workspace.jobs.start(
             Job("data/edit", "Going back", lambda progress: replay(table.name, earlier, progress), show)

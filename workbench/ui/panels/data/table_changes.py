@@ -32,8 +32,9 @@ def change_tables(
                 state = state.with_item(key, table.renamed(state.items[key].name) if key in sources else table)
             added = [key for key in tables if key not in sources]
             workspace.project.apply(label, state.with_view("data", added[0]) if added else state)
+            on_done()
         else:
-            workspace.notified.emit(f"“{label}” was dropped, since the table changed meanwhile. Do it again.", "info")
-        on_done()
+            problem = InputError(f"“{label}” was dropped, since the table changed meanwhile. Do it again.")
+            on_error(problem) if on_error else workspace.notified.emit(str(problem), "info")
 
     return workspace.jobs.start(Job(f"prepare/{' '.join(sources)}", label, counted_work, land, on_error))
