@@ -1,17 +1,23 @@
-"""Where the program finds its own files and keeps the user's."""
+"""Where the program finds its own files and keeps the user's. Nothing is kept beside the program."""
 
 import os
+import zlib
+from functools import cache
 from pathlib import Path
 
 from platformdirs import PlatformDirs
 
 _PLATFORM = PlatformDirs("inference-workbench", appauthor=False)
+_PACKAGE = Path(__file__).parent
+
+
+def is_installed() -> bool:
+    """False in a checkout."""
+    return (_PACKAGE / "resources").is_dir()
 
 
 def _shipped(folder: str) -> Path:
-    """Inside the package once installed, beside it in a checkout."""
-    package = Path(__file__).parent
-    return package / folder if (package / folder).is_dir() else package.parent / folder
+    return (_PACKAGE if is_installed() else _PACKAGE.parent) / folder
 
 
 def resource(name: str) -> Path:
@@ -30,5 +36,27 @@ def state_folder() -> Path:
     return folder
 
 
+def _digest(value: object) -> str:
+    return f"{zlib.crc32(ascii(value).encode()):08x}"
+
+
+@cache
+def engine_edition() -> str:
+    """Changes with every upgrade, and with every edit to the engine."""
+    files = (path.stat() for path in sorted((_PACKAGE / "engine").rglob("*.py")))
+    return _digest([_PACKAGE, *((file.st_size, file.st_mtime_ns) for file in files)])
+
+
+def installation_cache() -> Path:
+    """Holds a folder for each edition that has been installed in this place."""
+    return _PLATFORM.user_cache_path / "installed" / _digest(_PACKAGE)
+
+
+def bytecode_folder() -> Path:
+    return installation_cache() / engine_edition() / "bytecode"
+
+
 def kernel_cache_folder() -> Path:
-    return _PLATFORM.user_cache_path / "kernels"
+    """An upgrade starts with an empty one. A checkout keeps its own, so that an edit recompiles only that file."""
+    edition = installation_cache() / engine_edition() if is_installed() else _PLATFORM.user_cache_path
+    return Path(os.environ.get("NUMBA_CACHE_DIR") or edition / "kernels")

@@ -28,8 +28,18 @@ def main(arguments: Sequence[str] | None = None) -> int:
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     parser.add_argument("files", nargs="*", type=Path, metavar="FILE", help="a project, table or network to open")
-    files = parser.parse_args(words).files
-    for path in files:
+    parser.add_argument("--version", action="store_true", help="print the version")
+    parser.add_argument("--prepare", action="store_true", help="compile every analysis now instead of on first use")
+    parser.add_argument("--prepare-in-background", action="store_true", help=argparse.SUPPRESS)
+    chosen = parser.parse_args(words)
+    if chosen.version:
+        from importlib.metadata import version
+
+        print(f"Inference Workbench {version('inference-workbench')}")
+        return 0
+    if chosen.prepare or chosen.prepare_in_background:
+        return resolve("first_use:prepare")(chosen.prepare_in_background)
+    for path in chosen.files:
         if not path.exists():
             parser.error(f"{path} is neither a file nor a command. The commands are: {', '.join(COMMANDS)}.")
-    return resolve("ui.launch:launch")(files)
+    return resolve("ui.launch:launch")(chosen.files)

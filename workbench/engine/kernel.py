@@ -6,24 +6,36 @@ numba's cache does not notice a change in another file, so a kernel calls only k
 
 import os
 from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
 from typing import Any, TypeVar
 
 from workbench.locations import kernel_cache_folder
 
-os.environ.setdefault("NUMBA_CACHE_DIR", str(kernel_cache_folder()))
+os.environ["NUMBA_CACHE_DIR"] = str(kernel_cache_folder())
 
 import numba
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
+def _can_cache() -> bool:
+    """Where it cannot write to its folder, numba would write beside the program."""
+    with suppress(OSError):
+        kernel_cache_folder().mkdir(parents=True, exist_ok=True)
+    return os.access(kernel_cache_folder(), os.W_OK)
+
+
+_compiled = partial(numba.njit, nogil=True, cache=_can_cache(), error_model="numpy", no_cfunc_wrapper=True)
+
+
 def kernel(function: Function) -> Function:
-    return numba.njit(nogil=True, cache=True, error_model="numpy")(function)
+    return _compiled()(function)
 
 
 def summing_kernel(function: Function) -> Function:
     """A kernel whose sums may be reordered so that they vectorise. NaN and infinity keep their meaning."""
-    return numba.njit(nogil=True, cache=True, error_model="numpy", fastmath={"reassoc", "contract"})(function)
+    return _compiled(fastmath={"reassoc", "contract"})(function)
 
 
 def inlined(function: Function) -> Function:

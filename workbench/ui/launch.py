@@ -6,6 +6,8 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
+from workbench.first_use import preparing_in_background
+
 _ALWAYS = {
     "libGL.so.1": "libgl1",
     "libEGL.so.1": "libegl1",
@@ -53,6 +55,7 @@ def launch(files: Sequence[Path]) -> int:
     if problem := _obstacle():
         print(f"workbench: {problem}", file=sys.stderr)
         return 2
-    from workbench.ui.shell.application import run_application
+    with preparing_in_background():
+        from workbench.ui.shell.application import run_application
 
-    return run_application(files)
+        return run_application(files)

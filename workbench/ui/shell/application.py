@@ -44,6 +44,7 @@ def create_window() -> MainWindow:
     guard_overrides()
     sys.setswitchinterval(_SWITCH_SECONDS)
     QApplication.setApplicationName("Inference Workbench")
+    QApplication.setDesktopFileName("inference-workbench")
     QApplication.setWindowIcon(QIcon(str(resource("icon.svg"))))
     window = MainWindow()
     collect_garbage_on_this_thread(window)

@@ -1,12 +1,12 @@
-"""Imports and compiles in the background what the first clicks will need."""
+"""Loads in the background what the first clicks will need."""
 
 import gc
 
 from workbench.catalogue import PANELS
 from workbench.engine.progress import Progress
+from workbench.first_use import FIRST_KERNELS, is_preparing
 from workbench.lazy import resolve
 
-_KERNELS = ("engine.networks.propagation:warm_up", "engine.networks.expected_counts:warm_up")
 _FIRST_PANELS = ("data", "network", "monitor")
 
 
@@ -15,8 +15,10 @@ def warm_up(progress: Progress) -> None:
         if entry.name in _FIRST_PANELS:
             progress.check()
             resolve(entry.build)
-    for reference in _KERNELS:
+    for reference in FIRST_KERNELS:
         progress.check()
-        resolve(reference)()
+        load = resolve(reference)
+        if not is_preparing():
+            load()
     # Imported modules live for good, and leaving them out keeps a full collection from stalling the window.
     gc.freeze()
