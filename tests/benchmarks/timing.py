@@ -8,6 +8,28 @@ import time
 from pathlib import Path
 
 REFERENCE = Path(os.environ.get("WORKBENCH_REFERENCE_DATA", Path(__file__).parents[3] / "shared" / "data"))
+SIZES = ("tiny", "usual", "tenfold")
+
+
+def chosen(names):
+    """Those of `names` that --only asks for."""
+    wanted = [name for name in os.environ.get("WORKBENCH_BENCH_ONLY", "").split(",") if name]
+    if wanted and not set(wanted) & set(names):
+        sys.exit(f"--only takes {', '.join(names)}.")
+    return [name for name in names if name in wanted or not wanted]
+
+
+def chosen_sizes():
+    return os.environ.get("WORKBENCH_BENCH_SIZES", ",".join(SIZES)).split(",")
+
+
+def marked(text, is_miss):
+    return f"**{text}**" if is_miss else text
+
+
+def peak_megabytes():
+    """This process's own report, since the operating system's count for a child starts from its parent's."""
+    return int(Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0]) / 1024
 
 
 def seconds(work, repeats=1):
@@ -22,12 +44,11 @@ def seconds(work, repeats=1):
 
 def run_command(*words):
     """Runs `workbench ... --json` in a process of its own: its JSON, wall seconds and peak memory in MB."""
-    # The peak is the child's own report, since the operating system's count for a child starts from its parent's.
     program = (
-        "import sys; from pathlib import Path; from workbench.cli import main; status = main();"
-        "print(Path('/proc/self/status').read_text().split('VmHWM:')[1].split()[0]); sys.exit(status)"
+        "import sys; from workbench.cli import main; status = main();"
+        "from tests.benchmarks.timing import peak_megabytes; print(peak_megabytes()); sys.exit(status)"
     )
     began = time.perf_counter()
     output = subprocess.check_output([sys.executable, "-c", program, *map(str, words), "--json"], text=True)
     answer, peak = output.splitlines()
-    return json.loads(answer), time.perf_counter() - began, int(peak) / 1024
+    return json.loads(answer), time.perf_counter() - began, float(peak)
