@@ -30,13 +30,13 @@ def _exp(x: float) -> float:
 @summing_kernel
 def relative_densities(densities: Floats) -> float:
     """Turns log densities into multiples of their step's greatest, in place. Returns the sum of those logs."""
-    peaks, total = np.empty(_BLOCK), 0.0
+    peaks, total, last = np.empty(_BLOCK), 0.0, len(densities) - 1
     for first in range(0, densities.shape[1], _BLOCK):
         peaks[:] = -np.inf
-        for state in range(len(densities)):
-            block = densities[state, first : first + _BLOCK]
+        for state in range(0, len(densities), 2):
+            block, other = densities[state, first : first + _BLOCK], densities[min(state + 1, last), first:]
             for step in range(len(block)):
-                peaks[step] = block[step] if block[step] > peaks[step] else peaks[step]
+                peaks[step] = max(max(peaks[step], block[step]), other[step])
         for state in range(len(densities)):
             block = densities[state, first : first + _BLOCK]
             for step in range(len(block)):
@@ -71,21 +71,21 @@ def _mix(matrix: Floats, source: Floats, target: Floats) -> None:
 
 @summing_kernel
 def _add_products(left: Floats, right: Floats, sums: Floats) -> None:
-    """sums += left @ right.T, four sums at a time."""
+    """sums += left @ right.T, in blocks of 2 × 4."""
     states, lanes = left.shape
-    for row in range(states):
-        for first in range(0, states - 3, 4):
-            a = b = c = d = 0.0
+    rows, columns = states - states % 2, states - states % 4
+    for row in range(0, rows, 2):
+        for at in range(0, columns, 4):
+            a = b = c = d = e = f = g = h = 0.0
             for lane in range(lanes):
-                a += left[row, lane] * right[first, lane]
-                b += left[row, lane] * right[first + 1, lane]
-                c += left[row, lane] * right[first + 2, lane]
-                d += left[row, lane] * right[first + 3, lane]
-            sums[row, first] += a
-            sums[row, first + 1] += b
-            sums[row, first + 2] += c
-            sums[row, first + 3] += d
-        for other in range(states - states % 4, states):
+                upper, lower = left[row, lane], left[row + 1, lane]
+                w, x, y, z = right[at, lane], right[at + 1, lane], right[at + 2, lane], right[at + 3, lane]
+                a, b, c, d = a + upper * w, b + upper * x, c + upper * y, d + upper * z
+                e, f, g, h = e + lower * w, f + lower * x, g + lower * y, h + lower * z
+            for place, total in enumerate((a, b, c, d, e, f, g, h)):
+                sums[row + place // 4, at + place % 4] += total
+    for row in range(states):
+        for other in range(columns if row < rows else 0, states):
             a = 0.0
             for lane in range(lanes):
                 a += left[row, lane] * right[other, lane]
@@ -93,19 +93,21 @@ def _add_products(left: Floats, right: Floats, sums: Floats) -> None:
 
 
 @summing_kernel
-def forward(beliefs: Floats, opens: Flags, start: Floats, arrivals: Floats, predicted: Floats) -> float:
-    """Turns densities into filtered probabilities. `predicted`, shape (states, lanes), is carried to the end."""
+def forward(
+    densities: Floats, beliefs: Floats, opens: Flags, start: Floats, arrivals: Floats, predicted: Floats
+) -> float:
+    """Fills `beliefs` (steps, states, lanes) by filtering. `predicted` (states, lanes) is carried to the end."""
     states, lanes = predicted.shape
-    filtered, totals, products = np.empty((states, lanes)), np.empty(lanes), np.ones(lanes)
+    totals, products = np.empty(lanes), np.ones(lanes)
     log_likelihood, steps = 0.0, len(opens) // lanes
     for step in range(steps):
-        at = np.uint64(step * lanes)
+        at, filtered = np.uint64(step * lanes), beliefs[step]
         totals[:] = 0.0
         for state in range(states):
             first = start[state]
             for lane in range(lanes):
                 carried, place = predicted[state, lane], at + np.uint64(lane)
-                joint = (first if opens[place] else carried) * beliefs[state, place]
+                joint = (first if opens[place] else carried) * densities[state, place]
                 filtered[state, lane] = joint
                 totals[lane] += joint
         for lane in range(lanes):
@@ -114,7 +116,6 @@ def forward(beliefs: Floats, opens: Flags, start: Floats, arrivals: Floats, pred
         for state in range(states):
             for lane in range(lanes):
                 filtered[state, lane] *= totals[lane]
-                beliefs[state, at + np.uint64(lane)] = filtered[state, lane]
         _mix(arrivals, filtered, predicted)
         if step % 8 == 7 or step == steps - 1:
             for lane in range(lanes):
@@ -124,26 +125,21 @@ def forward(beliefs: Floats, opens: Flags, start: Floats, arrivals: Floats, pred
 
 
 @summing_kernel
-def backward(beliefs: Floats, opens: Flags, transitions: Floats, arrivals: Floats, later: Floats) -> Floats:
-    """Turns filtered probabilities into smoothed ones, and returns the expected moves over `transitions`.
+def backward(densities: Floats, beliefs: Floats, opens: Flags, transitions: Floats, later: Floats) -> Floats:
+    """Turns densities into smoothed probabilities, using up `beliefs`, and returns the expected moves over `transitions`.
 
     `later`, shape (states, lanes), is the likelihood of all that follows given the next state, up to a factor, or zero
-    where a sequence ends. It is carried back to the first step, where it is left multiplied by the prediction.
+    where a sequence ends. It is carried back to the first step.
     """
     states, lanes = later.shape
-    filtered, predicted, pulled = np.empty((states, lanes)), np.empty((states, lanes)), np.empty((states, lanes))
-    totals, moves = np.empty(lanes), np.zeros((states, states))
-    steps = len(opens) // lanes
-    for step in range(steps - 1, -1, -1):
-        at = np.uint64(step * lanes)
+    seen, pulled = np.empty((states, lanes)), np.empty((states, lanes))
+    totals, goes_on, moves = np.empty(lanes), np.empty(lanes), np.zeros((states, states))
+    for step in range(len(beliefs) - 1, -1, -1):
+        at, filtered = np.uint64(step * lanes), beliefs[step]
+        # The rows lie far apart, and a bare copy fetches them from memory sooner than a loop that also computes.
         for state in range(states):
             for lane in range(lanes):
-                filtered[state, lane] = beliefs[state, at + np.uint64(lane)]
-        if step < steps - 1:
-            _mix(arrivals, filtered, predicted)
-            for state in range(states):
-                for lane in range(lanes):
-                    later[state, lane] /= predicted[state, lane]
+                seen[state, lane] = densities[state, at + np.uint64(lane)]
         _mix(transitions, later, pulled)
         totals[:] = 0.0
         for state in range(states):
@@ -151,16 +147,15 @@ def backward(beliefs: Floats, opens: Flags, transitions: Floats, arrivals: Float
                 totals[lane] += filtered[state, lane] * pulled[state, lane]
         for lane in range(lanes):
             totals[lane] = 1 / totals[lane] if totals[lane] > 0 else 0.0
+            goes_on[lane] = not opens[at + np.uint64(lane)]
         for state in range(states):
             for lane in range(lanes):
                 own, scale = filtered[state, lane], totals[lane]
-                smoothed = own * scale * pulled[state, lane]
-                filtered[state, lane] = own * scale
-                pulled[state, lane] = smoothed if scale > 0 else own
+                share = scale * pulled[state, lane] + (scale == 0)
+                filtered[state, lane], pulled[state, lane] = own * scale, share
+                densities[state, at + np.uint64(lane)] = own * share
         _add_products(filtered, later, moves)
         for state in range(states):
             for lane in range(lanes):
-                smoothed, place = pulled[state, lane], at + np.uint64(lane)
-                beliefs[state, place] = smoothed
-                later[state, lane] = 0.0 if opens[place] else smoothed
+                later[state, lane] = seen[state, lane] * pulled[state, lane] * goes_on[lane]
     return moves

@@ -109,23 +109,26 @@ class Smoother:
         arrivals, tiles, (tails, heads) = hmm.transitions.T.copy(), self._tiles, self._run_ups()
         sent = np.ones((2, hmm.states, len(tiles) * self._lanes))
 
-        def filtered(data: Observations, predicted: Floats) -> tuple[Floats, float]:
-            weights = data.log_densities(hmm.emission)
-            peaks = lanes.relative_densities(weights)
-            return weights, peaks + lanes.forward(weights, data.opens, hmm.start, arrivals, predicted)
+        def filtered(data: Observations, predicted: Floats) -> tuple[Floats, Floats, float]:
+            densities = data.log_densities(hmm.emission)
+            peaks, past = (
+                lanes.relative_densities(densities),
+                np.empty((len(data) // predicted.shape[1], *predicted.shape)),
+            )
+            return densities, past, peaks + lanes.forward(densities, past, data.opens, hmm.start, arrivals, predicted)
 
         def run_up(forwards: bool) -> None:
             if forwards:
                 filtered(tails, sent[0])
             else:
-                lanes.backward(filtered(heads, sent[1].copy())[0], heads.opens, hmm.transitions, arrivals, sent[1])
+                lanes.backward(*filtered(heads, sent[1].copy())[:2], heads.opens, hmm.transitions, sent[1])
 
         def sweep(index: int) -> Expected:
             tile, own = tiles[index], slice(index * self._lanes, (index + 1) * self._lanes)
             ahead, behind = received[:, :, own].copy()
-            weights, log_likelihood = filtered(tile.data, ahead)
-            moves = hmm.transitions * lanes.backward(weights, tile.data.opens, hmm.transitions, arrivals, behind)
-            sent[0, :, own], sent[1, :, own] = ahead, behind / received[0, :, own]
+            weights, past, log_likelihood = filtered(tile.data, ahead)
+            moves = hmm.transitions * lanes.backward(weights, past, tile.data.opens, hmm.transitions, behind)
+            sent[0, :, own], sent[1, :, own] = ahead, behind
             if beliefs is not None:
                 beliefs[:, index] = weights.reshape(hmm.states, -1, self._lanes).transpose(0, 2, 1)
             statistics = hmm.emission.statistics(tile.data.values, weights)
