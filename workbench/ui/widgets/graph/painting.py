@@ -11,7 +11,7 @@ from workbench.ui.theme import colour, font
 from workbench.ui.widgets.graph.geometry import Graph
 
 _MOST_FINE_ARCS = 250
-_HEAD_LENGTH, _HEAD_WIDTH = 10.0, 4.2
+_HEAD_LENGTH, _HEAD_WIDTH, _LEAST_HEAD_ZOOM = 10.0, 4.2, 0.55
 _NAME_FLAGS = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
 
 
@@ -23,10 +23,10 @@ def paint_arrows(
     along = ends[:, 1] - ends[:, 0]
     along /= np.maximum(np.hypot(*along.T), 1e-9)[:, None]
     widths = np.broadcast_to(widths, len(ends))
-    heads = (np.ones(len(ends), dtype=bool) if directed is None else directed) & (zoom > 0.2)
-    size = (heads * np.maximum(1, widths / 2.5))[:, None]
-    necks, across = ends[:, 1] - along * _HEAD_LENGTH * size, along[:, ::-1] * (1, -1) * _HEAD_WIDTH * size
     crowded = len(ends) > _MOST_FINE_ARCS
+    heads = (np.ones(len(ends), dtype=bool) if directed is None else directed) & (zoom > (0.2 if crowded else 0.1))
+    size = (heads * np.maximum(1 if crowded else max(1, _LEAST_HEAD_ZOOM / zoom), widths / 2.5))[:, None]
+    necks, across = ends[:, 1] - along * _HEAD_LENGTH * size, along[:, ::-1] * (1, -1) * _HEAD_WIDTH * size
     painter.setRenderHint(QPainter.RenderHint.Antialiasing, len(ends) < 4 * _MOST_FINE_ARCS)
     for width in np.unique(widths.round(1)):
         painter.setPen(QPen(tint, 0 if width * zoom <= (2 if crowded else 1) else width))
@@ -57,9 +57,14 @@ def paint_arcs(
                 painter.drawText(box, Qt.AlignmentFlag.AlignCenter, graph.labels[arc])
 
 
+def name_fits(painter: QPainter, box: QRectF, name: str) -> bool:
+    inside = box.adjusted(2, 0, -2, 0)
+    return inside.contains(painter.boundingRect(inside, _NAME_FLAGS, name))
+
+
 def paint_name(painter: QPainter, box: QRectF, name: str) -> None:
     """Centred, in the painter's font: wrapped if that fits, or else cut short."""
-    inside = box.adjusted(4, 0, -4, 0)
-    if not inside.contains(painter.boundingRect(inside, _NAME_FLAGS, name)):
+    inside = box.adjusted(2, 0, -2, 0)
+    if not name_fits(painter, box, name):
         name = painter.fontMetrics().elidedText(name, Qt.TextElideMode.ElideRight, int(inside.width()))
     painter.drawText(inside, _NAME_FLAGS, name)

@@ -10,19 +10,24 @@ from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
 
 from workbench.ui.theme import colour, font, theme
 from workbench.ui.widgets.graph.geometry import Graph
-from workbench.ui.widgets.graph.painting import paint_arcs, paint_name
+from workbench.ui.widgets.graph.names import LINE_HEIGHT, room_for_names
+from workbench.ui.widgets.graph.painting import name_fits, paint_arcs, paint_name
 from workbench.ui.widgets.graph.viewport import DETAIL_ZOOM, Viewport
 from workbench.ui.widgets.picture_export import Picture, export_picture
 from workbench.ui.workspace import Workspace
 
 Arc = tuple[str, str]
-_NAME_ZOOM = 0.22
+_CROWD, _CROWD_NAME_ZOOM, _WIDEST_NAME = 160, 0.22, 150
 
 
 class GraphView(Viewport):
-    """`selected` lists node names in the order in which they were selected."""
+    """`selected` lists node names in the order in which they were selected.
+
+    Below `content_zoom` a node shows only its name, which then keeps a size that can be read.
+    """
 
     selection_changed = Signal()
+    content_zoom = DETAIL_ZOOM
 
     def __init__(self, name: str) -> None:
         super().__init__()
@@ -129,22 +134,47 @@ class GraphView(Viewport):
                 painter.setPen(pen)
                 painter.setBrush(_tint(fill))
                 painter.drawRoundedRect(boxes[node], 7, 7)
-                if zoom >= DETAIL_ZOOM:
+                if zoom >= self.content_zoom:
                     self.paint_content(painter, node, boxes[node])
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        if _NAME_ZOOM <= zoom < DETAIL_ZOOM:
-            self._paint_names(painter, boxes, zoom)
-        elif zoom >= DETAIL_ZOOM:
+        if zoom < self.content_zoom and (len(boxes) <= _CROWD or zoom >= _CROWD_NAME_ZOOM):
+            self._paint_names(painter, boxes, zoom, selected)
+        if zoom >= DETAIL_ZOOM:
             self.paint_above(painter, area)
 
-    def _paint_names(self, painter: QPainter, boxes: dict[int, QRectF], zoom: float) -> None:
+    def _paint_names(self, painter: QPainter, boxes: dict[int, QRectF], zoom: float, selected: set[str]) -> None:
         transform = painter.transform()
         painter.resetTransform()
-        painter.setFont(font(round(7 + 10 * zoom), bold=True))
+        painter.setFont(font(min(12, max(10, round(7 + 10 * zoom))), bold=True))
         painter.setPen(colour("text"))
-        for node, box in boxes.items():
-            paint_name(painter, transform.mapRect(box), self.node_label(node))
+        on_screen = {node: transform.mapRect(box) for node, box in boxes.items() if self.node_label(node)}
+        if len(boxes) <= _CROWD:
+            self._widen_for_names(painter, on_screen, selected)
+        for node, box in on_screen.items():
+            paint_name(painter, box, self.node_label(node))
         painter.setTransform(transform)
+
+    def _widen_for_names(self, painter: QPainter, boxes: dict[int, QRectF], selected: set[str]) -> None:
+        """Repaints boxes larger where their names need it, and drops those with no room. Hubs are named first."""
+        nodes, metrics = list(boxes), painter.fontMetrics()
+        widths = np.array([min(_WIDEST_NAME, metrics.horizontalAdvance(self.node_label(node)) + 6) for node in nodes])
+        degrees = np.bincount(self.graph.arcs.ravel(), minlength=len(self.graph.names))[nodes]
+        order = np.lexsort((-degrees, np.array([self.graph.names[node] not in selected for node in nodes]))).tolist()
+        centres = np.array([box.center().toTuple() for box in boxes.values()]).reshape(-1, 2)
+        for node, width in zip(nodes, room_for_names(centres, widths, order).tolist(), strict=True):
+            box = boxes.pop(node)
+            if not width:
+                continue
+            boxes[node] = tag = QRectF(0, 0, max(width, box.width()), max(LINE_HEIGHT, box.height()))
+            tag.moveCenter(box.center())
+            if name_fits(painter, box, self.node_label(node)):
+                boxes[node] = box
+            else:
+                (fill, rim), is_selected = self.node_colours(node), self.graph.names[node] in selected
+                painter.setPen(QPen(_tint("accent" if is_selected else rim), 1 + is_selected))
+                painter.setBrush(_tint(fill))
+                painter.drawRoundedRect(tag, 3, 3)
+        painter.setPen(colour("text"))
 
     def position_of(self, name: str) -> QPointF:
         """Where a node's centre is on screen."""
