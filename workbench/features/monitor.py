@@ -6,11 +6,12 @@ FEATURE = Feature(
     rank=90,
     panels=(
         PanelEntry(
-            "monitor", "EM monitor", "chart-line", "Output", "ui.panels.monitor.panel:MonitorPanel", at_side=True
+            "monitor", "EM monitor", "chart-line", "Output", "ui.panels.monitor.panel:MonitorPanel", at_side=True,
+            help="em-monitor.md", words="convergence, iterations, log-likelihood, expectation maximisation, progress",
         ),
     ),
     saved_types={
         "em history": "engine.em_history:EmHistory",
         "em start": "engine.em_history:StartHistory",
     },
-)
+)  # fmt: skip

@@ -96,7 +96,14 @@ def icon(name: str, role: str = "text") -> QIcon:
 
 @cache
 def _icon(name: str, tint: str, disabled_tint: str) -> QIcon:
-    return qtawesome.icon(f"mdi6.{name}", color=tint, color_disabled=disabled_tint)
+    return _icon_font().icon(f"mdi6.{name}", color=tint, color_disabled=disabled_tint)
+
+
+@cache
+def _icon_font() -> qtawesome.IconicFont:
+    """`qtawesome.icon` would load eleven more fonts, which the bundle leaves out."""
+    name = next(name for name in qtawesome.get_fonts_info()[1] if name.startswith("materialdesignicons6"))
+    return qtawesome.IconicFont(("mdi6", name, name.replace("webfont", "webfont-charmap").replace(".ttf", ".json")))
 
 
 def apply_theme(name: str) -> None:

@@ -3,12 +3,12 @@
 from functools import partial
 
 from PySide6.QtCore import QByteArray, QObject, QPoint, QRect, Qt, QTimer, Signal
-from PySide6.QtWidgets import QDockWidget, QMainWindow, QMenu, QToolButton, QWidget
+from PySide6.QtWidgets import QApplication, QDockWidget, QMainWindow, QMenu, QWidget
 
 from workbench.catalogue import PANELS
 from workbench.features import PanelEntry
 from workbench.lazy import resolve
-from workbench.ui.widgets.controls import action, menu_button, set_icon, tool_button
+from workbench.ui.widgets.controls import action, menu_button, row, set_icon, tool_button
 from workbench.ui.widgets.panel import Panel
 from workbench.ui.workspace import Workspace
 
@@ -20,6 +20,7 @@ class Docks(QObject):
     """Docks exist from the start, so that a saved layout can be restored; their panels are built on first use."""
 
     current_changed = Signal(str)
+    help_requested = Signal(str)
     side_taken = Signal(int)
     """The width that panels beside the main one have, or are just about to take."""
 
@@ -37,15 +38,22 @@ class Docks(QObject):
     def panel(self, name: str) -> Panel:
         if name not in self._panels:
             panel = self._panels[name] = resolve(self._entries[name].build)(self._workspace)
-            panel.header_row.addWidget(self._dock_button(name))
-            if self._entries[name].at_side:
-                close = action(panel, f"Close the {self._entries[name].title}", partial(self._close, name))
-                set_icon(close, "close", "muted")
-                panel.header_row.addWidget(tool_button(close, 16))
+            panel.help_requested.connect(self.help_requested)
+            self._add_header_buttons(panel, self._entries[name])
             self.docks[name].setTitleBarWidget(panel.header)
             self.docks[name].setWidget(panel)
             panel.show()
         return self._panels[name]
+
+    @property
+    def focused(self) -> str:
+        """The panel that has the keyboard's focus, or else the main one."""
+        focus = QApplication.focusWidget() or self._window.focusWidget()
+        return next((name for name, dock in self.docks.items() if focus and dock.isAncestorOf(focus)), self.current)
+
+    def help_topic(self, name: str) -> str:
+        entry, tabs = self._entries[name], self.panel(name).page_tabs()
+        return entry.pages[tabs.currentIndex()].help if entry.pages and tabs and tabs.isVisible() else entry.help
 
     def show(self, name: str, take_focus: bool = True) -> Panel:
         """Brings a panel to the front of its tab group. Its hidden fellows then cost nothing."""
@@ -180,9 +188,18 @@ class Docks(QObject):
             self.show(PANELS[0].name)
         self.keep_side_width()
 
-    def _dock_button(self, name: str) -> QToolButton:
+    def _add_header_buttons(self, panel: Panel, entry: PanelEntry) -> None:
+        name = entry.name
         menu = QMenu(self.docks[name])
         menu.addAction("Float or dock", lambda: self._float_or_dock(name))
         menu.addAction("Split off to the right", lambda: self._split_off(name))
-        menu.addAction("Close", lambda: self._close(name))
-        return menu_button("Float, split off or close this panel", "dots-vertical", menu)
+        menu.addAction("Close the panel", lambda: self._close(name))
+        explain = action(panel, f"Help on {entry.title}", lambda: self.help_requested.emit(self.help_topic(name)))
+        explain.setToolTip(f"{explain.text()} (F1)")
+        set_icon(explain, "help-circle-outline", "muted")
+        buttons = [tool_button(explain, 16), menu_button("Float, split off or close this panel", "dots-vertical", menu)]
+        if entry.at_side:
+            close = action(panel, f"Close the {entry.title}", partial(self._close, name))
+            set_icon(close, "close", "muted")
+            buttons.append(tool_button(close, 16))
+        panel.header_row.addLayout(row(*buttons, spacing=0))

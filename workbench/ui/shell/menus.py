@@ -9,11 +9,14 @@ from PySide6.QtCore import QObject, Qt, QUrl
 from PySide6.QtGui import QAction, QActionGroup, QDesktopServices, QKeySequence
 from PySide6.QtWidgets import QApplication, QMenu, QWidget
 
-from workbench.catalogue import EXAMPLES, PANELS
+from workbench.catalogue import PANELS
 from workbench.locations import state_folder
+from workbench.ui.shell.example_groups import example_groups
+from workbench.ui.shell.help.manual import FIRST_PAGE
 from workbench.ui.shell.recent import recent_files
+from workbench.ui.shell.search.popup import SearchPopup
 from workbench.ui.theme import apply_theme
-from workbench.ui.widgets.controls import Shortcut, action, literal
+from workbench.ui.widgets.controls import Shortcut, action, button, literal, set_icon
 
 if TYPE_CHECKING:
     from workbench.ui.shell.window import MainWindow
@@ -26,6 +29,10 @@ _EDITING = (
     ("&Delete", "delete_selection", _KEYS.Delete),
     ("Select &all", "selectAll", _KEYS.SelectAll),
 )
+_ON_RESULTS = (
+    ("Copy as co&mmand", "copy_as_command", "Ctrl+Shift+C"),
+    ("Add to r&eport", "add_to_report", "Ctrl+Shift+R"),
+)
 
 
 class Menus(QObject):
@@ -35,37 +42,48 @@ class Menus(QObject):
         super().__init__(window)
         self._window, self._workspace = window, window.workspace
         bar = window.menu_bar
-        self._file(bar.addMenu("&File"))
-        self._edit(bar.addMenu("&Edit"))
-        self._view(bar.addMenu("&View"))
+        self.general, self.of_panels = [bar.addMenu(title) for title in ("&File", "&Edit", "&View")], list[QMenu]()
         for entry in PANELS:
             if entry.has_menu:
                 menu = bar.addMenu(f"&{entry.title}")
                 menu.aboutToShow.connect(partial(self._fill_panel_menu, menu, entry.name))
-        self._help(bar.addMenu("&Help"))
+                self.of_panels.append(menu)
+        self.general.append(bar.addMenu("&Help"))
+        for fill, menu in zip((self._file, self._edit, self._view, self._help), self.general, strict=True):
+            fill(menu)
+        self.search_button = button("Search commands and help     Ctrl+K", self.search.trigger, "search")
+        self.search_button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        set_icon(self.search_button, "magnify", "muted")
+        bar.setCornerWidget(self.search_button)
         self._workspace.changed.connect(self._name_undo_and_redo)
         self._name_undo_and_redo()
 
-    def _add(self, menu: QMenu, text: str, on_trigger: Callable[[], object], shortcut: Shortcut = "") -> QAction:
+    def _add(
+        self, menu: QMenu, text: str, on_trigger: Callable[[], object], shortcut: Shortcut = "", words: str = ""
+    ) -> QAction:
+        """`words` lead the command search to it."""
         made = action(self._window, text, on_trigger, shortcut)
         made.setShortcutContext(Qt.ShortcutContext.WindowShortcut)
+        made.setWhatsThis(words)
         menu.addAction(made)
         return made
 
     def _file(self, menu: QMenu) -> None:
         files = self._window.files
         self._add(menu, "&New project", files.new, _KEYS.New)
-        self._add(menu, "&Open…", self._window.ask_to_open, _KEYS.Open)
+        self._add(menu, "&Open…", self._window.ask_to_open, _KEYS.Open, "import, load, file")
         recent = menu.addMenu("Open &recent")
         recent.aboutToShow.connect(partial(self._fill_recent, recent))
-        examples = menu.addMenu("&Examples")
-        for example in EXAMPLES:
-            self._add(examples, example.title, partial(self._window.open_example, example))
+        self.examples = menu.addMenu("&Examples")
+        for aim, examples in example_groups().items():
+            group = self.examples.addMenu(aim)
+            for example in examples:
+                self._add(group, example.title, partial(self._window.open_example, example))
         menu.addSeparator()
         self._add(menu, "&Save project", files.save, _KEYS.Save)
         self._add(menu, "Save project &as…", partial(files.save, ask_where=True), "Ctrl+Shift+S")
         menu.addSeparator()
-        self._add(menu, "&Quit", self._window.close, "Ctrl+Q")
+        self._add(menu, "&Quit", self._window.close, "Ctrl+Q", "exit, close")
 
     def _edit(self, menu: QMenu) -> None:
         self.undo = self._add(menu, "&Undo", self._workspace.project.undo, _KEYS.Undo)
@@ -73,8 +91,14 @@ class Menus(QObject):
         self.redo.setShortcuts([QKeySequence("Ctrl+Shift+Z"), QKeySequence("Ctrl+Y")])
         menu.addSeparator()
         editing = {method: self._add(menu, text, partial(self._send, method), keys) for text, method, keys in _EDITING}
+        menu.addSeparator()
+        on_results = [
+            self._add(menu, text, partial(self._send_to_result, method), keys) for text, method, keys in _ON_RESULTS
+        ]
 
         def enable(showing: bool) -> None:
+            for command in on_results:
+                command.setEnabled(not showing or self._result_buttons() is not None)
             for method, command in editing.items():
                 command.setEnabled(not showing or self._receiver(method) is not None)
 
@@ -82,14 +106,18 @@ class Menus(QObject):
         menu.aboutToHide.connect(lambda: enable(False))
 
     def _view(self, menu: QMenu) -> None:
+        self.panels: dict[str, QAction] = {}
         for number, entry in enumerate(PANELS):
-            self._add(
-                menu, entry.title, partial(self._window.show_panel, entry.name), f"Ctrl+{number}" if number < 10 else ""
-            )
+            if number and entry.group != PANELS[number - 1].group:
+                menu.addSeparator()
+            show, keys = partial(self._window.show_panel, entry.name), f"Ctrl+{number}" if number < 10 else ""
+            self.panels[entry.name] = self._add(menu, entry.title, show, keys)
         menu.addSeparator()
         self.themes = QActionGroup(self)
         for name, text in (("system", "Theme of the &system"), ("light", "&Light theme"), ("dark", "Dar&k theme")):
-            choice = self.themes.addAction(self._add(menu, text, partial(self._choose_theme, name)))
+            choice = self.themes.addAction(
+                self._add(menu, text, partial(self._choose_theme, name), words="mode, colours, appearance")
+            )
             choice.setCheckable(True)
             choice.setChecked(name == self._workspace.preferences.value("theme", "system"))
         menu.addSeparator()
@@ -100,9 +128,20 @@ class Menus(QObject):
             text = f"Inference Workbench {version('inference-workbench')}. Your data stays on this computer."
             self._workspace.notified.emit(text, "info")
 
-        self._add(menu, "&Examples", partial(self._window.show_panel, "welcome"))
+        window, docks = self._window, self._window.docks
+        self._add(
+            menu,
+            "&Help on this panel",
+            lambda: window.show_help(docks.help_topic(docks.focused)),
+            "F1",
+            "manual, documentation",
+        )
+        self._add(menu, "Five-minute &tutorial", partial(window.show_help, FIRST_PAGE), words="getting started, guide")
+        self.search = self._add(menu, "&Search commands and help…", lambda: SearchPopup(window), "Ctrl+K")
+        self._add(menu, "&Examples", partial(window.show_panel, "welcome"))
+        menu.addSeparator()
         self._add(menu, "Show the &log folder", lambda: QDesktopServices.openUrl(QUrl.fromLocalFile(state_folder())))
-        self._add(menu, "&About", about)
+        self._add(menu, "&About", about, words="version")
 
     def _choose_theme(self, name: str) -> None:
         self._workspace.preferences.setValue("theme", name)
@@ -153,6 +192,14 @@ class Menus(QObject):
     def _send(self, method: str) -> None:
         if (receiver := self._receiver(method)) is not None:
             getattr(receiver, method)()
+
+    def _result_buttons(self) -> QWidget | None:
+        docks = self._window.docks
+        return getattr(docks.panel(docks.focused), "result_buttons", None)
+
+    def _send_to_result(self, method: str) -> None:
+        if (buttons := self._result_buttons()) is not None:
+            getattr(buttons, method)()
 
     def _name_undo_and_redo(self) -> None:
         project = self._workspace.project

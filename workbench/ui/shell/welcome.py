@@ -2,10 +2,12 @@
 
 from pathlib import Path
 
-from PySide6.QtWidgets import QGridLayout, QPushButton, QSizePolicy, QWidget
+from PySide6.QtWidgets import QGridLayout, QLayout, QPushButton, QSizePolicy, QWidget
 
 from workbench.catalogue import EXAMPLES, PANELS
 from workbench.features import Example
+from workbench.ui.shell.example_groups import example_groups
+from workbench.ui.shell.help.manual import FIRST_PAGE
 from workbench.ui.shell.recent import recent_files
 from workbench.ui.widgets.controls import (
     ElidedLabel,
@@ -35,20 +37,18 @@ class WelcomePanel(Panel):
         )
         draw = button("Draw a network", lambda: workspace.panel_requested.emit("network"))
         self.cards = {example.title: self._card(example) for example in EXAMPLES}
-        gallery = QGridLayout()
-        gallery.setSpacing(12)
-        for index, card in enumerate(self.cards.values()):
-            gallery.addWidget(card, *divmod(index, _CARDS_ACROSS))
-            gallery.setColumnStretch(index % _CARDS_ACROSS, 1)
+        gallery = column(*(self._group(aim, examples) for aim, examples in example_groups().items()), spacing=18)
+        tutorial = button("Five-minute tutorial", lambda: self.help_requested.emit(FIRST_PAGE))
+        drop = ElidedLabel("or drop a file on this window", "muted")
         self._recent_list, self._shown_recent = column(spacing=0), list[Path]()
         self._recent = boxed(column(12, label("Recent", "strong"), self._recent_list, spacing=4))
         content = boxed(
             column(
                 label("Learn from data, even where it has gaps.", "headline", wrap=True),
                 label("Open a table, draw how its columns relate, and watch the model fit.", "muted", wrap=True),
-                8, row(self.open_button, draw, 6, ElidedLabel("or drop a file on this window", "muted"), None),
-                self._recent, 14, label("Examples", "strong"), gallery, None,
-                margins=(28, 30, 28, 20),
+                8, row(self.open_button, draw, tutorial, 6, drop, None),
+                self._recent, 14, label("Examples, each one click from a result", "title"), gallery, None,
+                margins=(28, 24, 28, 20),
             )
         )  # fmt: skip
         content.setMaximumWidth(1060)
@@ -69,13 +69,25 @@ class WelcomePanel(Panel):
         link = button(path.name, lambda: self.workspace.files_requested.emit([path]), "link")
         return boxed(row(link, ElidedLabel(str(path.parent), "caption"), None))
 
+    def _group(self, aim: str, examples: list[Example]) -> QLayout:
+        cards = QGridLayout()
+        cards.setSpacing(10)
+        for index, example in enumerate(examples):
+            cards.addWidget(self.cards[example.title], *divmod(index, _CARDS_ACROSS))
+        for across in range(_CARDS_ACROSS):
+            cards.setColumnStretch(across, 1)
+        return column(label(aim, "muted"), cards, spacing=6)
+
     def _card(self, example: Example) -> QPushButton:
         card = button("", lambda: self.workspace.example_requested.emit(example), "card")
         card.setAccessibleName(f"Example: {example.title}")
         card.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        card.setFixedHeight(104)
+        card.setFixedHeight(92)
         emblem = mark()
-        set_icon(emblem, next(entry.icon for entry in PANELS if entry.name == example.panel), "accent")
+        panel = next(entry for entry in PANELS if entry.name == example.panel)
+        set_icon(emblem, panel.icon, "accent")
+        card.setToolTip(f"Opens in {panel.title}")
+        card.setAccessibleDescription(example.blurb)
         heading = row(emblem, ElidedLabel(example.title, "strong"), None, spacing=4)
-        column(heading, label(example.blurb, "caption", wrap=True), None, margins=(14, 11, 14, 6), spacing=4, on=card)
+        column(heading, label(example.blurb, "caption", wrap=True), None, margins=(14, 8, 14, 4), spacing=2, on=card)
         return card

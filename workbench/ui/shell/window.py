@@ -21,6 +21,7 @@ from workbench.project.project import Step
 from workbench.project.state import ProjectState
 from workbench.ui.jobs import Job
 from workbench.ui.shell.docks import Docks
+from workbench.ui.shell.help.window import HelpWindow
 from workbench.ui.shell.menus import Menus
 from workbench.ui.shell.navigator import Navigator
 from workbench.ui.shell.project_files import PROJECT_EXTENSION, ProjectFiles
@@ -56,6 +57,7 @@ class MainWindow(QMainWindow):
         self.files = ProjectFiles(self, workspace, self.recovery_notice)
         self.menu_bar = QMenuBar()
         self.menus = Menus(self)
+        self.help: HelpWindow | None = None
         self._may_close = False
         self.setMenuWidget(boxed(column(self.menu_bar, self.recovery_notice, self.notice, spacing=0)))
         self._add_navigator(self.navigator)
@@ -64,6 +66,7 @@ class MainWindow(QMainWindow):
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
 
         self.docks.current_changed.connect(self._on_panel_changed)
+        self.docks.help_requested.connect(self.show_help)
         self.docks.side_taken.connect(self._fold_navigator)
         workspace.changed.connect(self._show_title)
         workspace.project.on_undo_or_redo = self._show_where
@@ -93,6 +96,16 @@ class MainWindow(QMainWindow):
     def show_panel(self, name: str, take_focus: bool = True) -> None:
         if name in self.docks.docks:
             self.docks.show(name, take_focus)
+
+    def show_page(self, name: str, number: int) -> None:
+        if (tabs := self.docks.show(name).page_tabs()) is not None:
+            tabs.setCurrentIndex(number)
+
+    def show_help(self, topic: str) -> None:
+        if self.help is None:
+            self.help = HelpWindow(self)
+            self.help.file_requested.connect(self.open_files)
+        self.help.open(topic)
 
     def notify(self, message: str, level: str) -> None:
         self.notice.say(message, level, {"Dismiss": self.notice.clear})
@@ -195,6 +208,8 @@ class MainWindow(QMainWindow):
             event.ignore()
             self.files.once_safe(self._close_soon)
             return
+        if self.help is not None:
+            self.help.close()
         self.workspace.preferences.setValue("geometry", self.saveGeometry())
         self.workspace.preferences.setValue("layout", self.saveState())
         self.workspace.preferences.sync()

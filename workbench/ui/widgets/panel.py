@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QAction, QShowEvent
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QTabBar, QWidget
 
 from workbench.catalogue import EXAMPLES
 from workbench.features import Example
@@ -17,6 +17,9 @@ HEADER_HEIGHT = 44
 
 class Panel(QWidget):
     """A panel keeps nothing worth saving: it draws `workspace.state` in `refresh`, and edits the project."""
+
+    help_requested = Signal(str)
+    """Asks for a page of the manual, perhaps with `#section`."""
 
     def __init__(self, workspace: Workspace, title: str) -> None:
         super().__init__()
@@ -31,6 +34,10 @@ class Panel(QWidget):
 
     def fill_header(self, *parts: Part) -> None:
         self.header_row.addLayout(row(*parts, spacing=4), 1)
+
+    def page_tabs(self) -> QTabBar | None:
+        """The tabs of the pages that the panel's catalogue entry lists."""
+        return self.header.findChild(QTabBar)
 
     def refresh(self) -> None:
         """Brings the view up to date. It is called after every change, so it should skip what is unchanged."""

@@ -1,0 +1,59 @@
+"""The steps of docs/tutorial.md, click by click. The journey test and the screenshots both follow them."""
+
+from PySide6.QtGui import QTextCursor
+
+from tests.journeys.network_user import NetworkUser
+
+ARCS = (
+    ("Age", "Heart disease"),
+    ("Smoker", "Heart disease"),
+    ("Heart disease", "Chest pain"),
+    ("Heart disease", "ECG"),
+)
+
+
+def click_link(user, view, text):
+    view.moveCursor(QTextCursor.MoveOperation.Start)
+    assert view.find(text)
+    inside = view.textCursor()
+    inside.setPosition(inside.selectionStart() + 2)
+    view.setTextCursor(inside)
+    user.click(view.viewport(), view.cursorRect().center())
+
+
+def follow_tutorial(user, folder):
+    """Yields the name of each stage as it is reached."""
+    user.press_button("Five-minute tutorial")
+    click_link(user, user.window.help.view, "visits.csv")
+    user.window.help.close()
+    user.activate(user.window)
+    user.settle()
+    data = user.panel("data")
+    yield "opened"
+
+    user.press_button("Mark a value as missing…")
+    dialog = user.dialog()
+    user.fill(dialog.form.fields["value"], "-999")
+    yield "marking"
+    user.click(dialog.confirm)
+    user.settle()
+    user.activate(user.window)
+    user.click(data.tabs, data.tabs.tabRect(1).center())
+    user.settle()
+    yield "gaps"
+
+    user.press_button("Draw a network")
+    user.press_button("Add all")
+    user.settle()
+    editor = NetworkUser(user)
+    yield "nodes"
+    for arc in ARCS:
+        editor.draw_arc(*arc)
+    user.keys("Ctrl+L")
+    user.settle()
+    editor.fit()
+    yield "fitted"
+
+    editor.observe("Smoker", "yes")
+    editor.observe("Chest pain", "yes")
+    yield "asked"
