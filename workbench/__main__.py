@@ -1,5 +1,7 @@
 """Where every kind of installation starts."""
 
+import atexit
+import gc
 import sys
 from importlib.util import cache_from_source
 from pathlib import Path
@@ -16,7 +18,19 @@ def _keep_bytecode_elsewhere() -> None:
     sys.dont_write_bytecode = declined
 
 
+class _WithoutPandas:
+    """pyarrow imports pandas wherever it is installed, which takes a quarter of a second and is of no use here."""
+
+    def find_spec(self, name: str, path: object, target: object = None) -> None:
+        if name == "pandas":
+            raise ModuleNotFoundError(name=name)
+
+
 def start() -> int:
+    # Collecting during imports and at exit takes a fifth of a short command's time, and frees nothing.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
+    sys.meta_path.insert(0, _WithoutPandas())
     _keep_bytecode_elsewhere()
     from workbench.cli import main
 
