@@ -201,7 +201,7 @@ def test_focus_and_the_overview_map_leave_the_drawing_alone(user):
 
 def test_arc_thickness_and_d_separation(user, garden):
     garden.choose("Show", "Arc thickness by strength of influence")
-    garden.choose("Show", "Fade nodes d-separated from the selection")
+    garden.choose("Show", "Fade nodes that tell nothing about the selection")
     garden.select("Rain")
     user.settle()
     rain, sprinkler = garden.canvas.graph.widths

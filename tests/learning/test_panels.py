@@ -162,7 +162,9 @@ def test_the_headline_says_which_rows_were_scored_and_why_it_differs_from_the_le
     for training, rows in ((table, "200 rows that it was"), (table.take(np.arange(100)), "200 rows, some of which")):
         result = CLASSIFY(ClassifyInputs(training, table), settings, Progress())
         assert rows in result.headline and "held-out" not in result.headline
-        assert "Left out as the results of an earlier model: “Guess”." in result.warnings
+        assert result.warnings[0].startswith("Left out as the results of an earlier model: “Guess”.")
+        labels = [result.figures[0].x.title, result.figures[2].layers[-1].label, result.tables[1].title]
+        assert all("not held out" in label for label in labels)
     classifier = result.outputs["classifier"]
     assert "not its own 4.1% below" in _headline(classifier, np.array([0.4, 0.041, 0.039]), 1, "9 held-out rows")
     assert "fold" not in _headline(classifier, np.array([0.4, 0.039, 0.039]), 1, "9 held-out rows")

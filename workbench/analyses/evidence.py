@@ -79,6 +79,19 @@ class Query:
         nodes = self.network.nodes
         return {index: _description(nodes[index], likelihood) for index, likelihood in self.findings.items()}
 
+    @property
+    def labelled(self) -> dict[int, str]:
+        """Like `described`, with each node's title in place of its name."""
+        nodes = self.network.nodes
+        return {at: nodes[at].label + text.removeprefix(nodes[at].name) for at, text in self.described.items()}
+
+    def in_words(self) -> str:
+        """A sentence that names the evidence, if there is any."""
+        nodes = self.network.nodes
+        settled = (f"{nodes[at].label} set to {nodes[at].states[state]}" for at, state in self.interventions.items())
+        given = listed([*self.labelled.values(), *settled], 12)
+        return given and f"Given {given}."
+
 
 def pose(network: Network, settings: EvidenceSettings, tables: Floats | None = None) -> Query:
     """`tables`, flat, stand in for the network's own."""

@@ -9,6 +9,7 @@ import numpy as np
 from workbench.analyses.analysis import Analysis
 from workbench.analyses.binding import Binding, bind, binding_warnings, case_codes
 from workbench.analyses.fit_states import with_missing_states, with_rechosen_cuts
+from workbench.analyses.fitted_tables import probability_table
 from workbench.analyses.iterative import IterativeSettings, fit_values, fit_warnings
 from workbench.analyses.settings import option
 from workbench.arrays import Flags, Floats
@@ -116,6 +117,7 @@ def run(inputs: FitInputs, settings: FitSettings, progress: Progress) -> Result:
     return Result(
         f"Fitted “{network.name}” to {some} of “{table.name}”; log-likelihood {fit.best.log_likelihood:,.4f}.",
         " ".join([*changes, verdict + assumption]),
+        tables=(probability_table(fitted),),
         warnings=(
             *uncut,
             *binding_warnings(bindings),

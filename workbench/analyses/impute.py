@@ -32,19 +32,27 @@ class ImputeInputs:
 
 
 class ImputeSettings(Settings):
+    fill: bool = option(True, "Fill missing cells", "Gives each missing cell its most probable value.")
     posteriors: tuple[str, ...] = option(
-        (), "Add posteriors for", "Adds a column for each state of these nodes.", columns=(), in_form=False
+        (),
+        "Add predictions for",
+        "Adds each row's probability of every state of these nodes.",
+        columns=(),
+        in_form=False,
     )
     predict: bool = option(
         True, "Predict them from other cells only",
-        "Leaves each node's own cell out of its posterior, so that the two can be compared.",
+        "Leaves each node's own cell out of its prediction, so that the two can be compared.", advanced=True,
     )  # fmt: skip
-    fill: bool = option(True, "Fill missing cells", "Gives each missing cell its most probable value.")
     probabilities: bool = option(
         True, "Add each filled value's probability",
         "Adds a column for each one that had gaps, empty where nothing was filled.", shown_if={"fill": (True,)},
+        advanced=True,
     )  # fmt: skip
-    surprise: bool = option(False, "Add each row's surprise", "Adds −ln P(the row's cells), divided by their number.")
+    surprise: bool = option(
+        False, "Add each row's surprise", "Adds how unlikely the row is: −ln P(its cells), divided by their number.",
+        advanced=True,
+    )  # fmt: skip
     columns: dict[str, str] = FitSettings.model_fields["columns"]  # type: ignore[assignment]
     values: dict[str, str] = FitSettings.model_fields["values"]  # type: ignore[assignment]
 
@@ -157,7 +165,9 @@ def _histogram(chances: Floats) -> Figure:
 def _surprise_histogram(surprise: Floats) -> Figure:
     counts, edges = np.histogram(surprise[np.isfinite(surprise)], 30)
     bars = Bars((edges[1:] + edges[:-1]) / 2, counts, thickness=0.9 * float(edges[1] - edges[0]))
-    return Figure("How surprising the rows are", Axis("Surprise (nats a cell)"), Axis("Rows", style="whole"), (bars,))
+    return Figure(
+        "How surprising the rows are", Axis("Surprise (higher is odder)"), Axis("Rows", style="whole"), (bars,)
+    )
 
 
 def _filled_table(confidence: Mapping[str, Floats]) -> Table:
@@ -176,7 +186,7 @@ def _surprise_table(bindings: Sequence[Binding], codes: Integers, surprise: Floa
     rows = tuple(
         (row + 1, "impossible" if np.isinf(surprise[row]) else float(surprise[row]), cells(row)) for row in oddest
     )
-    return Table("Most surprising rows", ("Data row", "Surprise (nats a cell)", "Its cells, rarest first"), rows)
+    return Table("Most surprising rows", ("Data row", "Surprise", "Its cells, rarest first"), rows)
 
 
 def _warnings(bindings: Sequence[Binding], gaps_count: Sequence[str], impossible: Integers) -> list[str]:

@@ -17,7 +17,7 @@ from workbench.engine.progress import Progress
 from workbench.errors import InputError
 from workbench.limits import OverBudgetError
 from workbench.models.network import Network
-from workbench.models.result import Result, Table
+from workbench.models.result import Result
 from workbench.wording import counted, from_logarithm, listed
 
 _FEW_EFFECTIVE_SAMPLES = 200
@@ -135,16 +135,6 @@ def _given(query: Query, log_probability: float) -> str:
     if not (given := [counted(count, noun) for count, noun in counts if count]):
         return "with no evidence"
     return f"given {listed(given)}" + (f"; P(evidence) = {from_logarithm(log_probability)}" if query.findings else "")
-
-
-def beliefs_table(result: Result) -> Table:
-    errors = result.values.get("standard_errors")
-    rows = tuple(
-        (name, state, probability, *([errors[name][state]] if errors else []))
-        for name, posterior in result.values["posteriors"].items()
-        for state, probability in posterior.items()
-    )
-    return Table("Beliefs", ("Node", "State", "Probability", *(["Standard error"] if errors else [])), rows)
 
 
 INFER = Analysis("infer", InferSettings, run, propagation.warm_up)

@@ -18,9 +18,10 @@ def _classify(files: Files, settings: ClassifySettings, progress: Progress) -> R
     if files["out"]:
         TABLES.check_writable(files["out"])
     tables = {name: TABLES.read(files[name], progress) for name in ("table", "test", "predict") if files[name]}
-    opened = NETWORKS.read(files["network"], progress) if files["network"] else None
-    notes = [*(note for table in tables.values() for note in table.notes), *(opened.warnings if opened else ())]
-    inputs = ClassifyInputs(tables["table"], tables.get("test"), opened.document.network if opened else None)
+    opened = [NETWORKS.read(files[name], progress) for name in ("network", "network-2", "network-3") if files[name]]
+    notes = [note for table in tables.values() for note in table.notes]
+    notes += [warning for file in opened for warning in file.warnings]
+    inputs = ClassifyInputs(tables["table"], tables.get("test"), *(file.document.network for file in opened))
     result = CLASSIFY(inputs, settings, progress)
     if table := tables.get("predict"):
         costs = PredictSettings(positive=settings.positive, miss_cost=settings.miss_cost)
@@ -39,6 +40,8 @@ CLASSIFY_COMMAND = Command(
     {
         "--test": "Cases to measure the error on, in place of cross-validation.",
         "--network": "A network to compare too.",
+        "--network-2": "A second one.",
+        "--network-3": "A third one.",
         "--predict": "A table to classify.",
         "--out": "Where to save that table with its predictions.",
     },

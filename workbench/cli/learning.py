@@ -37,7 +37,9 @@ def _structure(files: Files, settings: StructureSettings, progress: Progress) ->
 
 
 def _review(files: Files, settings: ReviewSettings, progress: Progress) -> Result:
-    opened = [NETWORKS.read(files[name], progress) for name in ("network", "rival") if files[name]]
+    opened = [
+        NETWORKS.read(files[name], progress) for name in ("network", "rival", "rival-2", "rival-3") if files[name]
+    ]
     network, *rivals = (file.document.network for file in opened)
     table = TABLES.read(files["table"], progress)
     result = REVIEW(ReviewInputs(network, table, *rivals), settings, progress)
@@ -57,7 +59,10 @@ def _cluster(files: Files, settings: ClusterSettings, progress: Progress) -> Res
 CASES = {"table": "The cases, one a row."}
 STRUCTURE_COMMAND = Command(StructureSettings, _structure, CASES, {"--out": "Where to save the network."})
 REVIEW_COMMAND = Command(
-    ReviewSettings, _review, {"network": "The network file.", **CASES}, {"--rival": "A network to compare it with."}
+    ReviewSettings,
+    _review,
+    {"network": "The network file.", **CASES},
+    {"--rival": "A network to compare it with.", "--rival-2": "A second one.", "--rival-3": "A third one."},
 )
 CLUSTER_COMMAND = Command(
     ClusterSettings,

@@ -2,8 +2,9 @@
 
 from dataclasses import replace
 
+from workbench.analyses.beliefs import BELIEFS, BeliefSettings
 from workbench.analyses.fit import FIT, FitInputs, FitSettings
-from workbench.analyses.infer import INFER, InferSettings, NetworkInputs, beliefs_table
+from workbench.analyses.infer import NetworkInputs
 from workbench.analyses.sample import SAMPLE, SampleInputs, SampleSettings
 from workbench.cli.command import Command, Files
 from workbench.cli.output import with_warnings
@@ -14,12 +15,12 @@ from workbench.models.result import Result
 from workbench.wording import listed
 
 
-def _infer(files: Files, settings: InferSettings, progress: Progress) -> Result:
+def _infer(files: Files, settings: BeliefSettings, progress: Progress) -> Result:
     opened = NETWORKS.read(files["network"], progress)
-    result = INFER(NetworkInputs(opened.document.network), settings, progress)
+    result = BELIEFS(NetworkInputs(opened.document.network), settings, progress)
     stored = listed(f"{name}={state}" for name, state in opened.document.evidence.items())
     unused = [f"The findings stored in the file ({stored}) count only if given with --evidence."] if stored else []
-    return with_warnings(replace(result, tables=(beliefs_table(result),)), *opened.warnings, *unused)
+    return with_warnings(result, *opened.warnings, *unused)
 
 
 def _fit(files: Files, settings: FitSettings, progress: Progress) -> Result:
@@ -27,7 +28,8 @@ def _fit(files: Files, settings: FitSettings, progress: Progress) -> Result:
     opened, table = NETWORKS.read(files["network"], progress), TABLES.read(files["table"], progress)
     result = FIT(FitInputs(opened.document.network, table), settings, progress)
     lost = NETWORKS.write(NetworkFile(opened.document.with_network(result.outputs["network"])), files["out"], progress)
-    return with_warnings(result, *opened.warnings, *table.notes, *lost)
+    # The probabilities are in the file, and would bury the verdict on a terminal.
+    return with_warnings(replace(result, tables=()), *opened.warnings, *table.notes, *lost)
 
 
 def _sample(files: Files, settings: SampleSettings, progress: Progress) -> Result:
@@ -38,7 +40,7 @@ def _sample(files: Files, settings: SampleSettings, progress: Progress) -> Resul
 
 
 _NETWORK = {"network": "The network file."}
-INFER_COMMAND = Command(InferSettings, _infer, _NETWORK)
+INFER_COMMAND = Command(BeliefSettings, _infer, _NETWORK)
 FIT_COMMAND = Command(
     FitSettings, _fit, {**_NETWORK, "table": "The cases, one a row.", "--out": "Where to save the fitted network."}
 )

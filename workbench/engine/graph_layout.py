@@ -8,12 +8,12 @@ from fast_sugiyama import from_edges
 
 from workbench.arrays import Floats
 
-_GAP_ACROSS, _GAP_DOWN = 28.0, 56.0
+_GAP_ACROSS = 28.0
 _MOST_IN_A_ROW = 5
 _THOROUGH_UP_TO = 300
 
 
-def layered_layout(sizes: Floats, arcs: Sequence[tuple[int, int]]) -> Floats:
+def layered_layout(sizes: Floats, arcs: Sequence[tuple[int, int]], gap_down: float = 50.0) -> Floats:
     """Centres, shape (nodes, 2), for boxes of these sizes, none overlapping. Separate parts are packed side by side."""
     parts = []
     if arcs:
@@ -23,13 +23,11 @@ def layered_layout(sizes: Floats, arcs: Sequence[tuple[int, int]]) -> Floats:
             arcs, vertex_spacing=10, dummy_vertices=False, ranking_type=ranking, transpose=thorough
         ):
             nodes = np.array([node for node, _ in placed])
-            parts.append((nodes, _spaced(np.array([place for _, place in placed]) / 10, sizes[nodes])))
+            parts.append((nodes, _spaced(np.array([place for _, place in placed]) / 10, sizes[nodes], gap_down)))
     joined = {node for arc in arcs for node in arc}
     parts += [(np.array([node]), sizes[[node]] / 2) for node in range(len(sizes)) if node not in joined]
 
-    extents = [
-        (centres + sizes[nodes] / 2).max(axis=0) + np.array([_GAP_ACROSS, _GAP_DOWN]) for nodes, centres in parts
-    ]
+    extents = [(centres + sizes[nodes] / 2).max(axis=0) + np.array([_GAP_ACROSS, gap_down]) for nodes, centres in parts]
     width = 1.3 * math.sqrt(sum(extent.prod() for extent in extents))
     layout, x, y, row_height = np.zeros((len(sizes), 2)), 0.0, 0.0, 0.0
     for (nodes, centres), extent in zip(parts, extents, strict=True):
@@ -40,7 +38,7 @@ def layered_layout(sizes: Floats, arcs: Sequence[tuple[int, int]]) -> Floats:
     return layout.round()
 
 
-def _spaced(slots: Floats, sizes: Floats) -> Floats:
+def _spaced(slots: Floats, sizes: Floats, gap_down: float) -> Floats:
     """Turns unit slots, with y pointing up, into centres from the origin. A very wide layer is folded into rows."""
     pitch = sizes[:, 0].max() + _GAP_ACROSS
     layers = [np.flatnonzero(slots[:, 1] == level) for level in np.unique(slots[:, 1])[::-1]]
@@ -57,5 +55,5 @@ def _spaced(slots: Floats, sizes: Floats) -> Floats:
             evenly = np.arange(len(nodes)) - (len(nodes) - 1) / 2 + stagger
             centres[nodes, 0] = pitch * (evenly if compact else slots[nodes, 0])
             centres[nodes, 1] = top + sizes[nodes, 1] / 2
-            top += sizes[nodes, 1].max() + _GAP_DOWN
+            top += sizes[nodes, 1].max() + gap_down
     return centres - (centres - sizes / 2).min(axis=0)

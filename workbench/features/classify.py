@@ -1,13 +1,17 @@
 """Classifiers."""
 
-from workbench.features import Example, Feature, PanelEntry
+from workbench.features import Example, Feature, Page, PanelEntry
 
 FEATURE = Feature(
     rank=30,
     panels=(
         PanelEntry(
             "classify", "Classify", "call-split", "Models", "ui.panels.classify.panel:ClassifyPanel",
-            item="models.classifier:Classifier",
+            item="models.classifier:Classifier", help="classify.md", words="predict, spam, churn",
+            pages=(
+                Page("Compare", "classify.md#compare", "naive Bayes, logistic regression, ROC, AUC, cross-validation"),
+                Page("Apply", "classify.md#apply", "score new rows, threshold, costs"),
+            ),
         ),
     ),
     commands={"classify": ("cli.classify:CLASSIFY_COMMAND", "Train and measure a classifier for a column.")},

@@ -14,6 +14,8 @@ FEATURE = Feature(
             formats="formats.networks:NETWORKS",
             item="models.network_document:NetworkDocument",
             has_menu=True,
+            help="network.md",
+            words="Bayesian network, belief network, DAG, causal, evidence, what if, inference, GeNIe, Netica, Hugin",
         ),
     ),
     examples=(

@@ -9,6 +9,7 @@ FEATURE = Feature(
         "fit": ("cli.networks:FIT_COMMAND", "Learn a network's tables from a table of cases."),
         "sample": ("cli.networks:SAMPLE_COMMAND", "Draw a table of cases from a network."),
     },
+    drawings={"infer": "ui.panels.network.drawings:beliefs", "fit": "ui.panels.network.drawings:fitted_network"},
     saved_types={
         "network": "models.network:Network",
         "node": "models.network:Node",

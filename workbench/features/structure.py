@@ -1,10 +1,21 @@
 """Structure learning and hidden classes."""
 
-from workbench.features import Example, Feature, PanelEntry
+from workbench.features import Example, Feature, Page, PanelEntry
 
 FEATURE = Feature(
     rank=25,
-    panels=(PanelEntry("structure", "Structure", "auto-fix", "Models", "ui.panels.structure.panel:StructurePanel"),),
+    panels=(
+        PanelEntry(
+            "structure", "Structure", "auto-fix", "Models", "ui.panels.structure.panel:StructurePanel",
+            help="structure.md",
+            pages=(
+                Page("Arcs", "structure.md#arcs", "learn structure, causal discovery, dependence, hill climbing"),
+                Page("Review", "structure.md#review", "suggest arcs, compare networks, check a network"),
+                Page("Classes", "structure.md#classes", "cluster, k-means, segments, latent class, mixture, groups"),
+            ),
+        ),
+    ),
+    drawings={"structure": "ui.panels.structure.drawings:learned_graph"},
     examples=(
         Example(
             "Why customers leave",
@@ -24,4 +35,4 @@ FEATURE = Feature(
         "review": ("cli.learning:REVIEW_COMMAND", "Suggest arcs for a network, and compare it with another."),
         "cluster": ("cli.learning:CLUSTER_COMMAND", "Group a table's rows into hidden classes."),
     },
-)
+)  # fmt: skip

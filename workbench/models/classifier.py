@@ -15,6 +15,7 @@ class Classifier(Revised):
     """`inputs` have the names, states and intervals of the model's inputs, and `words` come from the `texts` columns.
 
     `held_out` has its probabilities for rows that it did not train on, whose classes were `held_out_labels`.
+    If it was `tested_on_training`, its test set did hold such rows.
     """
 
     method: str
@@ -27,6 +28,11 @@ class Classifier(Revised):
     trained_on: RowSet
     held_out: Floats
     held_out_labels: Integers
+    tested_on_training: bool = False
+
+    @property
+    def scored_rows(self) -> str:
+        return "test rows (not held out)" if self.tested_on_training else "held-out rows"
 
     def summary(self) -> str:
         error = float((self.held_out.argmax(axis=1) != self.held_out_labels).mean())

@@ -18,6 +18,8 @@ from workbench.models.network import Network
 from workbench.models.result import Result, Table
 from workbench.wording import percent, quoted
 
+_UNDECIDED = " A dash marks an arc whose direction the data could not tell; it is measured from left to right."
+
 
 def arc_strengths(network: Network, progress: Progress) -> list[float]:
     """In the order of `network.arcs`. A cause of a noisy node is measured when it acts alone."""
@@ -49,21 +51,24 @@ def separated_from(network: Network, names: Collection[str], settings: EvidenceS
 def run(inputs: NetworkInputs, settings: TargetSettings, progress: Progress) -> Result:
     network = inputs.network
     ranked = sorted(zip(arc_strengths(network, progress), network.arcs, strict=True), key=lambda pair: -pair[0])
+    undecided = set(network.undecided_arcs)
     rows = tuple(
-        (f"{network[parent].label} → {network[child].label}", strength) for strength, (parent, child) in ranked
+        ((" – " if arc in undecided else " → ").join(network[name].label for name in arc), strength)
+        for strength, arc in ranked
     )
     values: dict[str, object] = {"strengths": [[*arc, strength] for strength, arc in ranked]}
     tables, detail = [Table("Strength of influence", ("Arc", "Strength"), rows, {"Strength": "percent"})], ""
     if settings.target is not None:
         target = network.find(settings.target)
         values["separated"] = names = separated_from(network, [target.name], settings)
-        labels = [network[name].label for name in names]
-        detail = f"Given the evidence, no unobserved node is d-separated from “{target.label}”."
+        labels, given = [network[name].label for name in names], pose(network, settings).in_words()
+        detail = f"{given} The arcs let every unobserved node tell something about “{target.label}”."
         if names:
-            detail = (
-                f"Given the evidence, {quoted(labels)} can tell nothing about “{target.label}”, whatever the tables."
+            detail = f"{given} Whatever the tables, {quoted(labels)} can tell nothing about “{target.label}”."
+            tables.append(
+                Table(f"Cut off (d-separated) from {target.label}", ("Node",), tuple(zip(labels, strict=True)))
             )
-            tables.append(Table(f"D-separated from {target.label}", ("Node",), tuple(zip(labels, strict=True))))
+    detail = (detail + _UNDECIDED * bool(undecided)).strip()
     if not rows:
         return Result("The network has no arcs.", detail, values=values)
     axis = Axis("Most probability that the parent can move in the child", style="percent", limits=(0, 1))

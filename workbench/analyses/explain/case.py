@@ -52,6 +52,10 @@ class Case:
         """Observed outright, or set by an intervention."""
         return node in self.query.interventions or np.count_nonzero(self.findings.get(node, ())) == 1
 
+    def given(self, detail: str) -> str:
+        """The detail after a sentence that names the evidence, so that it can be read without the network."""
+        return f"{self.query.in_words()} {detail}".strip()
+
     def label(self, node: int) -> str:
         return self.network.nodes[node].label
 

@@ -7,14 +7,17 @@ import numpy as np
 from workbench.arrays import Floats
 from workbench.models.figure import Axis, Bars, Colour, Figure, Layer
 
-MOST_BARS = 8
+MOST_BARS, _FEWEST_PLACES = 8, 4
 
 
 def ranking(title: str, names: Sequence[str], axis: Axis, *layers: Layer) -> Figure:
     """Only the first few `names` are drawn, and the title says so."""
     shown = tuple(names[:MOST_BARS])
     title += f" (first {len(shown)} of {len(names):,})" * (len(shown) < len(names))
-    return Figure(title, axis, Axis("", categories=shown, limits=(-0.6, len(shown) - 0.4), inverted=True), layers)
+    # One or two bars would otherwise swell to fill the plot.
+    margin = 0.6 + max(0, _FEWEST_PLACES - len(shown)) / 2
+    names_axis = Axis("", categories=shown, limits=(-margin, len(shown) - 1 + margin), inverted=True)
+    return Figure(title, axis, names_axis, layers)
 
 
 def bars(

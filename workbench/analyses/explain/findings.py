@@ -28,7 +28,7 @@ def run(inputs: NetworkInputs, settings: TargetStateSettings, progress: Progress
     shifts = {node: now - float(effect.without[state]) for node, effect in effects.items()}
     order = sorted(effects, key=lambda node: (-round(abs(shifts[node]), 12), -abs(effects[node].alone[state] - before)))
     names = case.network.names
-    described = {node: case.label(node) + text.removeprefix(names[node]) for node, text in case.query.described.items()}
+    described = case.query.labelled
     values = {
         "target_state": case.network.nodes[target].states[state],
         "findings": {
@@ -43,8 +43,12 @@ def run(inputs: NetworkInputs, settings: TargetStateSettings, progress: Progress
         "conflict": conflict,
     }
     if not order:
-        detail = "Observe some nodes to see how each finding moves it."
-        return Result(f"With no findings, P({subject}) is {percent(now)}.", detail, values=values)
+        detail = "Add a finding, which is something that you have observed, to see how it moves this belief."
+        chances, axis = case.beliefs.posteriors[target], Axis("Probability", style="percent", limits=(0, 1))
+        figure = ranking(case.label(target), case.network.nodes[target].states, axis, bars(chances))
+        return Result(
+            f"With no findings, P({subject}) is {percent(now)}.", case.given(detail), (figure,), values=values
+        )
 
     rows = tuple(
         (
@@ -55,10 +59,12 @@ def run(inputs: NetworkInputs, settings: TargetStateSettings, progress: Progress
     )  # fmt: skip
     headings = ("Finding", "Shift (points)", "Without it", "With it alone", "Conflicts with")
     first = order[0]
+    change = f"P({subject}) from {percent(before)} to {percent(now)}."
     most = f"{described[first]} matters most: without it the belief would be {percent(now - shifts[first])}."
+    if abs(shifts[first]) <= _NO_EFFECT:
+        most = "Taking any one of them away would not change it."
     return Result(
-        f"The findings take P({subject}) from {percent(before)} to {percent(now)}. "
-        + (most if abs(shifts[first]) > _NO_EFFECT else "Taking any one of them away would not change it."),
+        f"The findings take {change} {most}" if len(order) > 1 else f"The finding {described[first]} takes {change}",
         _conflict_sentence(effects, conflict, described),
         (_figure(subject, [described[node] for node in order], np.array([shifts[node] for node in order])),),
         (Table(f"Findings and P({subject})", headings, rows, dict.fromkeys(headings[2:4], "percent"), 0),),

@@ -1,5 +1,8 @@
 """A 90% interval for every belief of a fitted network, from the cases behind each table row."""
 
+from collections.abc import Mapping
+from typing import Any
+
 import numpy as np
 
 from workbench.analyses.analysis import Analysis
@@ -59,9 +62,19 @@ def run(inputs: NetworkInputs, settings: IntervalSettings, progress: Progress) -
     return Result(
         f"The beliefs in {quoted(on_prior)} rest mostly on the prior." if on_prior else "The beliefs rest on the data.",
         tables=(Table("90% intervals", ("Node", "State", "From", "To"), rows, {"From": "percent", "To": "percent"}),),
-        warnings=(f"No interval for {quoted(unfounded)}. {WHY_NO_INTERVAL}",) if unfounded else (),
+        warnings=tuple(cautions({"no_interval": unfounded})),
         values={"intervals": intervals, "on_prior": on_prior, "no_interval": unfounded},
     )
+
+
+def cautions(values: Mapping[str, Any]) -> list[str]:
+    """What the marks on the cards say, given the values of a result."""
+    on_prior, unfounded = (quoted(values.get(key, ())) for key in ("on_prior", "no_interval"))
+    sentences = {
+        f"The beliefs in {on_prior} rest mostly on the prior: few cases bear on them.": on_prior,
+        f"No interval for {unfounded}. {WHY_NO_INTERVAL}": unfounded,
+    }
+    return [sentence for sentence, names in sentences.items() if names]
 
 
 def _dirichlet(network: Network, settings: IntervalSettings) -> tuple[Floats, Flags, Flags]:

@@ -47,7 +47,7 @@ def run(inputs: NetworkInputs, settings: JointSettings, progress: Progress) -> R
     axis = Axis("Probability", style="percent")
     return Result(
         f"The likeliest combination is {likeliest}, at {percent(chances[0])}.",
-        "Given the evidence, with all other nodes summed out.",
+        case.given("Each probability holds whatever states the other nodes are in."),
         (ranking(", ".join(labels), [", ".join(combination) for combination in states], axis, bars(chances)),),
         (Table("Joint table", (*labels, heading), rows, {heading: "percent"}, 0),),
         values={"joint": {"nodes": [node.name for node in nodes], "rows": rows}},

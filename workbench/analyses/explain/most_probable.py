@@ -18,6 +18,7 @@ from workbench.models.network_edits import as_tables
 from workbench.models.result import Result, Table
 from workbench.wording import from_logarithm, listed, percent
 
+_WHOLE = "This is the likeliest combination of all the nodes, which can differ from each node's own likeliest state."
 _INEXACT = (
     "A noisy node has too many parents to be written out as a table, so this case was found over the hidden steps of "
     "its causes as well. Its probability is exact, but a likelier case may exist."
@@ -33,18 +34,17 @@ def run(inputs: NetworkInputs, settings: EvidenceSettings, progress: Progress) -
     names = [f"{nodes[node].label} = {nodes[node].states[states[node]]}" for node in free]
     beliefs, priors = ([float(source[node][states[node]]) for node in free] for source in (now, before))
     chance = percent(math.exp(log_probability)) if log_probability > -7 else from_logarithm(log_probability)
+    headings = ("Node", "State", "Belief in it alone", "Before the evidence")[: 4 if case.findings else 3]
     rows = tuple(
-        (nodes[node].label, nodes[node].states[states[node]], belief, prior)
+        (nodes[node].label, nodes[node].states[states[node]], belief, prior)[: len(headings)]
         for node, belief, prior in zip(free, beliefs, priors, strict=True)
     )
-    headings = ("Node", "State", "Belief in it alone", "Before the evidence")
     return Result(
         f"The most probable explanation has {listed(names, 4)}; its probability is {chance}."
         if free
         else "Every node is observed or set, so nothing is left to explain.",
-        "This is the likeliest combination of all the nodes, which can differ from each node's own likeliest state. "
-        "The states that the evidence raised most come first.",
-        (_figure(names, beliefs, priors),) if free else (),
+        case.given(_WHOLE + " The states that the evidence raised most come first." * bool(case.findings)),
+        (_figure(names, beliefs, priors if case.findings else None),) if free else (),
         (Table("Most probable explanation", headings, rows, dict.fromkeys(headings[2:], "percent")),),
         () if exact else (_INEXACT,),
         {
@@ -72,8 +72,10 @@ def _best_case(case: Case, settings: EvidenceSettings, progress: Progress) -> tu
     return states, min(0.0, log_joint - case.beliefs.log_probability), exact
 
 
-def _figure(names: list[str], beliefs: list[float], priors: list[float]) -> Figure:
-    layers = bars(priors, "Before the evidence", "faint", slot=(0, 2)), bars(beliefs, "Now", slot=(1, 2))
+def _figure(names: list[str], beliefs: list[float], priors: list[float] | None) -> Figure:
+    layers = [bars(beliefs)]
+    if priors is not None:
+        layers = [bars(priors, "Before the evidence", "faint", slot=(0, 2)), bars(beliefs, "Now", slot=(1, 2))]
     return ranking("Belief in each state", names, Axis("Probability", style="percent", limits=(0, 1)), *layers)
 
 

@@ -9,7 +9,7 @@ from workbench.engine.networks.influence import mutual_information
 from workbench.engine.progress import Progress
 from workbench.models.figure import Axis
 from workbench.models.result import Result, Table
-from workbench.wording import number, percent
+from workbench.wording import counted, percent
 
 
 def run(inputs: NetworkInputs, settings: TargetSettings, progress: Progress) -> Result:
@@ -26,16 +26,18 @@ def run(inputs: NetworkInputs, settings: TargetSettings, progress: Progress) -> 
         return Result(f"{reason} “{subject}”.", values=values)
 
     labels, shares = [case.label(node) for node in useful], [min(1.0, information[node] / entropy) for node in useful]
-    rows = tuple(zip(labels, (information[node] for node in useful), shares, strict=True))
-    headings = ("Node", "Information (nats)", "Uncertainty removed")
+    rows = tuple(zip(labels, shares, (information[node] for node in useful), strict=True))
+    headings = ("Node", "Uncertainty removed", "Mutual information (nats)")
     silent = len(candidates) - len(useful)
     axis = Axis("Expected share of the uncertainty removed", style="percent")
     return Result(
         f"Observe “{labels[0]}” next: on average it removes {percent(shares[0])} of the uncertainty about “{subject}”.",
-        f"Ranked by mutual information, given the evidence. The uncertainty is now {number(entropy, 3)} nats."
-        + f" Not listed, because they would tell nothing: {silent:,}." * bool(silent),
+        case.given(
+            "Ranked by how much each would tell (mutual information), whatever it costs to observe."
+            + f" Left out, as they would tell nothing: {counted(silent, 'node')}." * bool(silent)
+        ),
         (ranking(f"Information about {subject}", labels, axis, bars(shares)),),
-        (Table("What to observe next", headings, rows, {headings[2]: "percent"}, 0),),
+        (Table("What to observe next", headings, rows, {headings[1]: "percent"}, 0),),
         values=values,
     )
 

@@ -47,12 +47,14 @@ def run(inputs: NetworkInputs, settings: ScenarioSettings, progress: Progress) -
             f"P({rows[state][0]}) runs from {percent(beliefs[state, low])} in “{names[low]}” to "
             f"{percent(beliefs[state, high])} in “{names[high]}”."
         )
+    elif len(names) == 1:
+        headline = f"There is only one scenario so far, “{names[0]}”."
     else:
         headline = f"The belief in “{target.label}” is the same in every scenario."
     layers = (bars(beliefs[:, index], name, index, slot=(index, len(names))) for index, name in enumerate(names))
     return Result(
         headline,
-        "To add a scenario, enter its evidence on the network and save it under a name.",
+        "A scenario is a set of findings. To add one, enter its findings and keep them as a scenario.",
         (ranking(target.label, target.states, Axis("Probability", style="percent", limits=(0, 1)), *layers),),
         (Table("Beliefs in each scenario", ("Belief", *names), rows, dict.fromkeys(names, "percent"), state),),
         tuple(warnings),

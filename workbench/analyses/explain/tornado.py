@@ -28,7 +28,7 @@ class TornadoSettings(TargetStateSettings):
     )  # fmt: skip
     wanted: float | None = option(
         None, "Wanted belief", "Finds the smallest change to one table entry that gives the target this probability.",
-        ge=0, le=1, percent=True, blank="None",
+        ge=0, le=1, percent=True, blank="Optional, such as 50%",
     )  # fmt: skip
 
 
@@ -82,13 +82,11 @@ def run(inputs: NetworkInputs, settings: TornadoSettings, progress: Progress) ->
         f"P({subject}), now {percent(curves.belief)}, is most sensitive to {rows[0][0]}, which can take it from "
         f"{percent(low)} to {percent(high)}."
     )
-    method = (
-        f"Each entry's odds go down and up by a factor of {settings.spread:g}; its row keeps its other proportions."
-    )
+    method = f"Each entry of the network's tables in turn has its odds divided and multiplied by {settings.spread:g}."
     changes = [] if settings.wanted is None else _changes(entries, curves, settings.wanted)
     return Result(
         sentence if settings.wanted is None else _change_sentence(network, subject, settings.wanted, changes),
-        method if settings.wanted is None else f"{sentence} {method}",
+        case.given(method if settings.wanted is None else f"{sentence} {method}"),
         (_figure(subject, names, curves.belief, down[list(ranked)], up[list(ranked)]),),
         (_change_table(network, changes), tornado) if changes else (tornado,),
         values={
@@ -158,7 +156,7 @@ def _change_table(network: Network, changes: list[tuple[Entry, float]]) -> Table
 
 def _figure(subject: str, names: list[str], belief: float, down: Floats, up: Floats) -> Figure:
     layers = bars(down, "Entry lower", 1, belief), bars(up, "Entry higher", 0, belief), Rule(belief, vertical=True)
-    return ranking("Tornado", names, Axis(f"P({subject})", style="percent"), *layers)
+    return ranking("How far each entry can move the belief", names, Axis(f"P({subject})", style="percent"), *layers)
 
 
 TORNADO = Analysis("sensitivity", TornadoSettings, run, propagation.warm_up)

@@ -7,7 +7,7 @@ import numpy as np
 
 from workbench import limits
 from workbench.analyses.binding import Binding, bind, case_codes
-from workbench.analyses.learning.variables import earlier_results, usable_columns
+from workbench.analyses.learning.variables import PUT_BACK, earlier_results, named_columns, usable_columns
 from workbench.arrays import Floats, Integers
 from workbench.engine.classifiers.cases import Cases, RawCases
 from workbench.engine.classifiers.shapes import Shape
@@ -26,15 +26,19 @@ _FEWEST_LABELLED_ROWS, _MOST_NUMBERS_AS_CLASSES, _TEXTS_SAMPLED = 6, 30, 200
 
 @dataclass(frozen=True, eq=False)
 class TrainingData:
-    """`raw` holds the table's `columns`, and after them the `drawn` nodes of a network, whose graph is `network`."""
+    """`raw` holds the table's `columns`, and after them the `drawn` nodes of networks, whose graphs are `networks`.
+
+    `leaking` names the columns that were put back although rows to be tested shaped them.
+    """
 
     target: Column
     columns: tuple[Column, ...]
     texts: tuple[str, ...]
     words: tuple[str, ...]
     drawn: tuple[Node, ...]
-    network: Shape | None
+    networks: tuple[Shape, ...]
     raw: RawCases
+    leaking: tuple[str, ...]
     notes: tuple[str, ...]
 
     def nodes(self, cuts: Mapping[int, Floats]) -> tuple[Node, ...]:
@@ -47,7 +51,7 @@ class TrainingData:
 
 def training_data(
     table: Dataset, tested: Dataset, target_name: str, text: Collection[str], ignored: Collection[str],
-    network: Network | None, progress: Progress,
+    included: Collection[str], networks: Sequence[Network], progress: Progress,
 ) -> TrainingData:  # fmt: skip
     """`tested` is the table whose rows will be scored, which may be `table` itself."""
     target = _classes_of(table.column(target_name, "target"))
@@ -56,37 +60,41 @@ def training_data(
         raise InputError(
             f"“{target.name}” is the target, so it cannot also be an input. Choose another column.", "text"
         )
-    excluded = {target.name, *(table.column(name, "ignore").name for name in ignored)}
-    tested_rows, accounted_for = tested.row_ids(), {*excluded, *earlier_results(table)}
-    leaking = [
-        column.name
-        for column in table.columns
-        if column.name not in accounted_for
-        and column.trained_on is not None
-        and column.trained_on.contains(tested_rows).any()
-    ]
-    texts = [
-        name for name in texts or (column.name for column in table.columns if _is_prose(column)) if name not in excluded
-    ]
-    columns, notes = usable_columns(table, {*excluded, *leaking, *texts}, progress)
-    if leaking:
-        notes.append(f"Left out, as fitted on the rows to be tested, which would flatter the error: {quoted(leaking)}.")
+    excluded, kept = {target.name, *named_columns(table, ignored, "ignore")}, named_columns(table, included, "include")
+    accounted_for = {*excluded, *earlier_results(table, kept)}
+    leaking = [column.name for column in table.columns if column.name not in accounted_for and has_seen(column, tested)]
+    barred = [name for name in leaking if name not in kept]
+    prose = (column.name for column in table.columns if _is_prose(column))
+    texts = [name for name in dict.fromkeys(texts or prose) if name not in excluded]
+    columns, notes = usable_columns(table, {*excluded, *barred, *texts}, kept, progress)
+    if barred:
+        notes.append(
+            f"Left out, as fitted on the rows to be tested, which would flatter the error: {quoted(barred)}. {PUT_BACK}"
+        )
     if not columns and not texts:
         problem = f"“{table.name}” has no column to predict “{target.name}” from."
         raise InputError(" ".join([problem, *notes, "Add or include a category, number or text column."]))
     limits.CLASSIFIER_INPUTS.check(len(columns), f"“{table.name}”", "Leave some columns out.")
     progress.report(None, "Reading the words" * bool(texts))
     matrix, words = word_matrix(_cells(table, texts), table.rows, None, progress)
-    drawn, shape, drawn_codes = _drawn(network, target, table, len(columns), progress) if network else ((), None, ())
+    drawn: list[Node] = []
+    shapes, codes = [], [column.values for column in columns]
+    for network in networks:
+        nodes, shape, drawn_codes = _drawn(network, target, table, len(codes), progress)
+        drawn += nodes
+        codes += list(drawn_codes)
+        shapes.append(shape)
     sizes = (*(len(column.states) for column in columns), *(len(node.states) for node in drawn))
-    raw = RawCases(
-        (*(column.values for column in columns), *drawn_codes),
-        sizes,
-        matrix,
-        target.values.astype(np.int16),
-        len(target.states),
+    raw = RawCases(tuple(codes), sizes, matrix, target.values.astype(np.int16), len(target.states))
+    put_back = tuple(column.name for column in columns if column.name in leaking)
+    return TrainingData(
+        target, tuple(columns), tuple(texts), words, tuple(drawn), tuple(shapes), raw, put_back, tuple(notes)
     )
-    return TrainingData(target, tuple(columns), tuple(dict.fromkeys(texts)), words, drawn, shape, raw, tuple(notes))
+
+
+def has_seen(model: Column | Network, table: Dataset) -> bool:
+    """Whether any of the table's rows shaped it."""
+    return model.trained_on is not None and bool(model.trained_on.contains(table.row_ids()).any())
 
 
 def _classes_of(column: Column) -> Column:

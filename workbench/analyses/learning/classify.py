@@ -1,22 +1,23 @@
 """Trains several classifiers for a target column, picks one, and measures it on rows that it never saw."""
 
 import math
-from dataclasses import dataclass, replace
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 
 from workbench.analyses.analysis import Analysis
 from workbench.analyses.bounds.confidence import rounded_up
-from workbench.analyses.learning.classifier_inputs import TrainingData, cases_for, training_data
-from workbench.analyses.learning.classifier_parts import equivalence_note, network_nodes, telling_words, weight_table
-from workbench.analyses.learning.decisions import CostSettings, Decisions, positive_class
-from workbench.analyses.learning.leaderboard import candidate_name, error_bars, leaderboard_table, learning_curve_figure
-from workbench.analyses.learning.variables import ignore_option, rows_behind
-from workbench.analyses.settings import REQUIRED, Settings, option, seed_option
+from workbench.analyses.learning.candidates import candidate_name, candidates_for
+from workbench.analyses.learning.classifier_inputs import TrainingData, cases_for, has_seen, training_data
+from workbench.analyses.learning.classifier_parts import network_nodes, telling_words, weight_table
+from workbench.analyses.learning.classify_settings import ClassifyInputs as ClassifyInputs
+from workbench.analyses.learning.classify_settings import ClassifySettings as ClassifySettings
+from workbench.analyses.learning.decisions import Decisions, positive_class
+from workbench.analyses.learning.leaderboard import error_bars, leaderboard_table, learning_curve_figure
+from workbench.analyses.learning.variables import rows_behind
 from workbench.arrays import Floats
 from workbench.engine.bounds.tails import binomial_upper
-from workbench.engine.classifiers.selection import Candidate, Family, Task, Trained, train
+from workbench.engine.classifiers.selection import Task, Trained, train
 from workbench.engine.classifiers.validation import HeldOut, cross_validate
 from workbench.engine.networks import expected_counts
 from workbench.engine.progress import Progress
@@ -29,53 +30,14 @@ from workbench.models.result import Result, Table
 from workbench.wording import counted, percent, quoted
 
 
-@dataclass(frozen=True)
-class ClassifyInputs:
-    table: Dataset
-    test: Dataset | None = None
-    network: Network | None = None
-
-
-class _Choices(Settings):
-    target: str = option(REQUIRED, "Target", "The column to predict.", columns=("category", "number"), metavar="COLUMN")
-    model: Literal["auto", "naive", "tan", "network"] = option(
-        "auto", "Model", "Automatic compares them all inside each fold and picks one.",
-        choices={"auto": "Automatic", "naive": "Naive Bayes", "tan": "Tree-augmented", "network": "The chosen network"},
-    )  # fmt: skip
-    training: Literal["auto", "generative", "discriminative"] = option(
-        "auto", "Training", "Generative models every column; discriminative only the target.",
-        choices={"auto": "Automatic"},
-    )  # fmt: skip
-
-
-class ClassifySettings(CostSettings, _Choices):
-    text: tuple[str, ...] = option(
-        (), "Read as words", "Columns whose words become inputs; by default, every column of prose.",
-        columns=("text", "category"), advanced=True,
-    )  # fmt: skip
-    ignore: tuple[str, ...] = ignore_option()
-    prune: bool = option(
-        True, "Prune useless inputs", "Drops inputs that say nothing, alone or in a pair.", advanced=True
-    )
-    folds: int = option(
-        10, "Folds", "The parts of the cross-validation, when there is no test set.", ge=2, le=100, advanced=True
-    )
-    prior_variance: float | None = option(
-        None, "Prior variance", "The variance of each logistic weight's prior; smaller is more cautious.",
-        ge=1e-6, le=1e6, advanced=True,
-    )  # fmt: skip
-    confidence: float = option(
-        0.95, "Confidence", "How sure the guarantee from a test set is.", gt=0, lt=1, percent=True, advanced=True
-    )
-    seed: int = seed_option()
-
-
 def run(inputs: ClassifyInputs, settings: ClassifySettings, progress: Progress) -> Result:
-    table, tested = inputs.table, inputs.test or inputs.table
-    data = training_data(table, tested, settings.target, settings.text, settings.ignore, inputs.network, progress)
+    table, tested, networks = inputs.table, inputs.test or inputs.table, list(inputs.networks.values())
+    data = training_data(
+        table, tested, settings.target, settings.text, settings.ignore, settings.include, networks, progress
+    )
     positive_class(data.target.states, data.raw.labels, settings)
-    candidates, notes = _candidates(inputs, data, settings)
-    task = Task(data.raw, len(data.columns), candidates, data.network, settings.prune, settings.seed)
+    candidates, notes = candidates_for(inputs, data, settings)
+    task = Task(data.raw, len(data.columns), candidates, data.networks, settings.prune, settings.seed)
     labelled, target = table.rows - data.target.missing, node_for(data.target)
     if inputs.test is None:
         held_out = cross_validate(task, folds := min(settings.folds, labelled), progress)
@@ -89,30 +51,36 @@ def run(inputs: ClassifyInputs, settings: ClassifySettings, progress: Progress) 
     else:
         held_out, test_notes = _tested(inputs.test, data, nodes, trained, progress)
         shared = int(np.isin(inputs.test.row_ids(), table.row_ids()).sum())
-        bound, account = _guarantee(inputs, settings, held_out, len(candidates), shared)
+        bound, account = _guarantee(inputs, settings, held_out, len(candidates), shared, data.leaking)
         notes += test_notes + [account] * (bound is None)
+    if data.leaking:
+        notes.append(f"The error is flattering: the rows being tested helped to make {quoted(data.leaking)}.")
 
-    names = [candidate_name(candidate, inputs.network) for candidate in candidates]
-    classifier = _classifier(table, data, nodes, trained, names[trained.picked], held_out)
+    names, model = [candidate_name(candidate, networks) for candidate in candidates], trained.models[trained.picked]
+    classifier = _classifier(table, data, nodes, trained, names[trained.picked], held_out, bool(shared))
     decisions, errors = Decisions(classifier, settings), held_out.errors / len(held_out.labels)
-    leaderboard, model = (
-        leaderboard_table(names, trained.picked, held_out, inputs.test is None),
-        trained.models[trained.picked],
-    )
+    leaderboard = leaderboard_table(names, trained.picked, held_out, inputs.test is None)
     figures = [
-        error_bars(leaderboard),
+        error_bars(leaderboard, classifier.scored_rows),
         decisions.roc(),
         decisions.calibration(),
-        learning_curve_figure(task, trained, progress),
+        learning_curve_figure(task, trained, networks, progress),
     ]
     if len(model.words):
         figures.append(telling_words(model, data.words, trained.split.cases, decisions.positive, decisions.name))
-    weights, networks = _insides(inputs, task, trained, (target, *nodes), classifier, decisions.positive)
+    weights, opened = _insides(inputs, task, trained, (target, *nodes), classifier, decisions.positive)
     return Result(
         _headline(classifier, errors, trained.picked, _rows_scored(len(held_out.labels), shared, tested)),
-        account * (inputs.test is None or bound is not None),
+        " ".join(
+            [account] * (inputs.test is None or bound is not None)
+            + [f"The words in {quoted(classifier.texts)} are among its inputs."] * bool(classifier.texts)
+        ),
         tuple(figures),
-        (leaderboard, decisions.confusion(), *weights),
+        (
+            leaderboard,
+            decisions.confusion(classifier.held_out, classifier.held_out_labels, classifier.scored_rows),
+            *weights,
+        ),
         (*data.notes, *notes, *_training_notes(data, task, trained)),
         {
             "error": float(errors[-1]),
@@ -125,7 +93,7 @@ def run(inputs: ClassifyInputs, settings: ClassifySettings, progress: Progress) 
             "threshold": decisions.threshold,
             "leaderboard": [dict(zip(("name", "error", "log_loss"), row, strict=False)) for row in leaderboard.rows],
         },
-        {"classifier": classifier, **networks},
+        {"classifier": classifier, **opened},
     )
 
 
@@ -145,51 +113,6 @@ def _headline(classifier: Classifier, errors: Floats, picked: int, rows: str) ->
     )
 
 
-def _candidates(
-    inputs: ClassifyInputs, data: TrainingData, settings: ClassifySettings
-) -> tuple[tuple[Candidate, ...], list[str]]:
-    """The baseline comes first."""
-    network, notes = inputs.network, []
-    if settings.model == "network" and network is None:
-        raise InputError("No network is chosen. Choose one, or another model.", "model")
-    families: list[Family] = ["naive", "tan"] if len(data.columns) > 1 else ["naive"]
-    families = families if settings.model == "auto" else [] if settings.model == "network" else [settings.model]
-    ways = [way for way in (False, True) if settings.training in ("auto", "discriminative" if way else "generative")]
-    candidates = [
-        Candidate("majority", eligible=settings.model == "auto"),
-        *(Candidate(family, way) for family in families for way in ways),
-    ]
-    if network is not None and data.network is not None:
-        blanket = data.network.blanket().inputs
-        hidden = [data.drawn[index - len(data.columns)].name for index in blanket if data.raw.columns[index].max() < 0]
-        names = [data.target.name, *(node.name for node in data.drawn)]
-        notes.append(equivalence_note(network.name, data.network, names, hidden))
-        ways = [way for way in ways if not (way and hidden)]
-        if settings.model == "network" and not ways:
-            raise InputError(f"{notes[-1]} Choose generative training.", "training")
-        is_fair = not _has_seen(network, inputs.test or inputs.table)
-        if not is_fair:
-            notes.append(
-                f"“{network.name}” was learned or fitted on the rows being tested. If they chose its arcs, its figures "
-                "are flattering, so it is never picked automatically."
-            )
-        candidates += [
-            Candidate("network", way, settings.model == "network" or (is_fair and settings.model == "auto"))
-            for way in ways
-        ]
-    return tuple(
-        replace(each, tuning=settings.prior_variance) if each.discriminative else each for each in candidates
-    ), notes
-
-
-def _has_seen(network: Network | None, table: Dataset) -> bool:
-    return (
-        network is not None
-        and network.trained_on is not None
-        and bool(network.trained_on.contains(table.row_ids()).any())
-    )
-
-
 def _tested(
     test: Dataset, data: TrainingData, nodes: tuple[Node, ...], trained: Trained, progress: Progress
 ) -> tuple[HeldOut, list[str]]:
@@ -202,7 +125,12 @@ def _tested(
 
 
 def _guarantee(
-    inputs: ClassifyInputs, settings: ClassifySettings, held_out: HeldOut, models: int, shared: int
+    inputs: ClassifyInputs,
+    settings: ClassifySettings,
+    held_out: HeldOut,
+    models: int,
+    shared: int,
+    leaking: tuple[str, ...],
 ) -> tuple[float | None, str]:
     assert inputs.test is not None
     if shared:
@@ -210,8 +138,10 @@ def _guarantee(
             None,
             f"No guarantee, and a flattering error: training also used {counted(shared, 'test row')}.",
         )
-    if settings.model == "network" and _has_seen(inputs.network, inputs.test):
-        return None, "No guarantee: the network has seen rows of the test set."
+    if leaking:
+        return None, "No guarantee: an input has seen rows of the test set."
+    if settings.model == "network" and any(has_seen(network, inputs.test) for network in inputs.networks.values()):
+        return None, "No guarantee: a network has seen rows of the test set."
     bound = float(
         binomial_upper(int(held_out.errors[-1]), len(held_out.labels), 1 - settings.confidence, math.log(models))
     )
@@ -222,8 +152,9 @@ def _guarantee(
 
 
 def _classifier(
-    table: Dataset, data: TrainingData, nodes: tuple[Node, ...], trained: Trained, method: str, held_out: HeldOut
-) -> Classifier:
+    table: Dataset, data: TrainingData, nodes: tuple[Node, ...], trained: Trained, method: str, held_out: HeldOut,
+    tested_on_training: bool,
+) -> Classifier:  # fmt: skip
     model = trained.models[trained.picked]
     return Classifier(
         f"{data.target.name} classifier",
@@ -237,29 +168,31 @@ def _classifier(
         rows_behind(table.row_ids(), data.columns),
         held_out.probabilities[-1].copy(),
         held_out.labels,
+        tested_on_training,
     )
 
 
 def _insides(
     inputs: ClassifyInputs, task: Task, trained: Trained, nodes: tuple[Node, ...], classifier: Classifier, positive: int
 ) -> tuple[list[Table], dict[str, Any]]:
-    """Weights and a network for the picked model, and for the drawn network trained discriminatively."""
-    drawn = [index for index, each in enumerate(task.candidates) if each.family == "network" and each.discriminative]
+    """Weights and a network for the picked model, and for each drawn network trained discriminatively.
+
+    The picked model's network is the output `network`; that of the input `network_2`, say, is `drawn_2`.
+    """
+    given, wanted = list(inputs.networks.values()), {"network": trained.picked}
+    for index, candidate in enumerate(task.candidates):
+        if candidate.family == "network" and candidate.discriminative:
+            wanted[list(inputs.networks)[candidate.network].replace("network", "drawn")] = index
     tables, networks = {}, {}
-    for key, index in (("network", trained.picked), *(("drawn", index) for index in drawn)):
-        model = trained.models[index]
+    for key, index in wanted.items():
+        model, candidate = trained.models[index], task.candidates[index]
         if model.factors:
-            title = f"Logistic weights: {candidate_name(task.candidates[index], inputs.network)}"
+            title = f"Logistic weights: {candidate_name(candidate, given)}"
             tables[index] = weight_table(title, model, classifier.classes, nodes[1:], positive)
         if fitted := network_nodes(model, nodes[0], nodes[1:], trained.split.cases.labelled()):
-            name = (
-                f"{inputs.network.name} (discriminative)"
-                if inputs.network and key == "drawn"
-                else f"{classifier.target} network"
-            )
-            networks[key] = Network(
-                name, fitted, classifier.trained_on.union(inputs.network.trained_on if inputs.network else None)
-            )
+            source = given[candidate.network] if candidate.family == "network" else None
+            name = f"{source.name} (discriminative)" if source and key != "network" else f"{classifier.target} network"
+            networks[key] = Network(name, fitted, classifier.trained_on.union(source.trained_on if source else None))
     return list(tables.values()), networks
 
 

@@ -15,6 +15,7 @@ from workbench.analyses.learning.variables import (
     earlier_results,
     fitted_nodes,
     ignore_option,
+    include_option,
     rows_behind,
 )
 from workbench.analyses.settings import option
@@ -37,9 +38,10 @@ _MOST_AUTOMATIC_CLASSES, _PATIENCE, _MOST_PROFILED = 20, 2, 14
 
 class ClusterSettings(IterativeSettings):
     classes: int | None = option(
-        None, "Classes", "How many classes to find; leave it empty to let BIC choose.", ge=1, blank="Chosen by BIC"
+        None, "Classes", "How many classes to find; left empty, the number with the best BIC.", ge=1
     )
     ignore: tuple[str, ...] = ignore_option()
+    include: tuple[str, ...] = include_option()
     pseudo_count: float = option(
         0.01, "Pseudo-count", "Imaginary cases added to every table cell, so that no answer is impossible in a class.",
         ge=0, le=1e6, advanced=True,
@@ -82,7 +84,7 @@ def run(inputs: TableInputs, settings: ClusterSettings, progress: Progress) -> R
     limits.CLASSES.check(settings.classes or 1, "The number of classes", "Ask for fewer.")
     if (settings.classes or 1) > table.rows:
         raise InputError(f"“{table.name}” has only {counted(table.rows, 'row')}. Ask for fewer classes.", "classes")
-    variables = Variables.of(table, settings.ignore, progress)
+    variables = Variables.of(table, settings.ignore, settings.include, progress)
     trials = {} if settings.classes else _trials(variables, settings, progress)
     classes = settings.classes or max(trials, key=lambda count: trials[count][0])
     model = LatentClasses(variables.codes, variables.sizes, classes, settings.pseudo_count, progress)
@@ -90,7 +92,8 @@ def run(inputs: TableInputs, settings: ClusterSettings, progress: Progress) -> R
     if trials:
         model.given_starts[options.starts - 1] = trials[classes][1]
     labels = [f"class {number}" for number in range(1, classes + 1)]
-    hidden = Node.uniform(unused_name("Hidden class", set(table.names).difference(earlier_results(table))), labels)
+    taken = set(table.names).difference(earlier_results(table, settings.include))
+    hidden = Node.uniform(unused_name("Hidden class", taken), labels)
     unfitted = (hidden, *map(node_for, variables.columns))
     fit = run_em(_Watched(model, unfitted), options, progress)
     bics = {**{count: bic for count, (bic, _) in trials.items()}, classes: model.bic(fit.best.log_likelihood)}
@@ -111,7 +114,7 @@ def run(inputs: TableInputs, settings: ClusterSettings, progress: Progress) -> R
         if classes > 1
         else f"One class: {'the columns look independent' if trials else 'nothing to tell apart'}.",
         " ".join(
-            ["BIC chose the number."] * bool(trials)
+            ["That number fits best for its size (by BIC)."] * bool(trials)
             + ["Within a class, the columns are assumed to be independent."]
             + [MISSING_AT_RANDOM] * bool(variables.codes.min() < 0)
         ),

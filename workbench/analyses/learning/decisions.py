@@ -20,7 +20,7 @@ _DIAGONAL = np.array([0.0, 1.0])
 class CostSettings(Settings):
     positive: str | None = option(
         None, "Class to catch", "The class that costs, the ROC curve and log-odds are about.",
-        blank="The rarest", advanced=True, metavar="CLASS",
+        blank="The rarest", advanced=True, in_form=False, metavar="CLASS",
     )  # fmt: skip
     miss_cost: float = option(
         1.0, "Cost of missing it", "How many false alarms one missed case is worth; this sets the threshold.",
@@ -43,6 +43,7 @@ class Decisions:
     def __init__(self, classifier: Classifier, settings: CostSettings) -> None:
         self._classes, self._cost = classifier.classes, settings.miss_cost
         self._held_out, self._labels = classifier.held_out, classifier.held_out_labels
+        self._scored_rows = classifier.scored_rows
         self.positive = positive_class(self._classes, self._labels, settings)
         self.name = self._classes[self.positive]
         self.threshold = 1 / (1 + self._cost) if len(self._classes) == 2 else None
@@ -60,20 +61,18 @@ class Decisions:
             + "."
         )
 
-    def confusion(self) -> Table:
-        count, called = len(self._classes), self(self._held_out)
-        cells = np.bincount(self._labels.astype(np.intp) * count + called, minlength=(count + 1) * count).reshape(
-            -1, count
-        )
+    def confusion(self, probabilities: Floats, labels: Integers, scored_rows: str) -> Table:
+        count, called = len(self._classes), self(probabilities)
+        cells = np.bincount(labels.astype(np.intp) * count + called, minlength=(count + 1) * count).reshape(-1, count)
         names = (*self._classes, "(not in training)")
         rows: tuple[tuple[Cell, ...], ...] = tuple(
-            (names[label], *row, row[label] / sum(row) if label < count else 0.0)
+            (names[label], row[label] / sum(row) if label < count else 0.0, *row)
             for label, row in enumerate(cells.tolist())
             if sum(row)
         )
         right = unused_name("Right", self._classes)
-        headings = ("True class", *(f"Called {name}" for name in self._classes), right)
-        return Table(f"Confusion matrix on held-out rows. {self.rule()}", headings, rows, {right: "percent"})
+        headings = ("True class", right, *(f"Called {name}" for name in self._classes))
+        return Table(f"Confusion matrix on {scored_rows}. {self.rule()}", headings, rows, {right: "percent"})
 
     def roc(self) -> Figure:
         _, caught, alarms = self._sweep()
@@ -100,9 +99,14 @@ class Decisions:
         layers: tuple[Layer, ...] = (
             Bars(said, np.minimum(said + margin, 1), "expected range", "faint", 0.012, np.maximum(said - margin, 0)),
             Line(_DIAGONAL, _DIAGONAL, "", "faint", dashed=True),
-            Points(said, seen, "held-out rows"),
+            Points(said, seen, self._scored_rows),
         )
-        return Figure(f"Calibration for “{self.name}”", _share("Probability given"), _share("Share that were"), layers)
+        return Figure(
+            f"Calibration for “{self.name}”",
+            _share("Probability given"),
+            _share(f"Share that were “{self.name}”"),
+            layers,
+        )
 
     def cost_curve(self) -> Figure:
         thresholds, caught, alarms = self._sweep()
@@ -111,7 +115,12 @@ class Decisions:
             Line(thresholds[shown], costs[shown]),
             Rule(1 / (1 + self._cost), "least expected cost", "evidence", True),
         )
-        return Figure("Cost on held-out rows", _share(f"Threshold for “{self.name}”"), Axis("Cost a row"), layers)
+        return Figure(
+            f"Cost on training's {self._scored_rows}",
+            _share(f"Threshold for “{self.name}”"),
+            Axis("Mean cost"),
+            layers,
+        )
 
     def _sweep(self) -> tuple[Floats, Floats, Floats]:
         """Falling thresholds, and the cases caught and false alarms at each."""

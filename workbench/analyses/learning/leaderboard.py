@@ -1,22 +1,16 @@
 """The candidates side by side: their errors, and how those fall with more rows."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
-from workbench.engine.classifiers.selection import Candidate, Task, Trained
+from workbench.analyses.learning.candidates import family_name
+from workbench.engine.classifiers.selection import Task, Trained
 from workbench.engine.classifiers.validation import HeldOut, learning_curve
 from workbench.engine.progress import Progress
 from workbench.models.figure import Axis, Bars, Figure, Layer, Line, Points
 from workbench.models.network import Network
 from workbench.models.result import Table
-
-_FAMILIES = {"majority": "Majority baseline", "naive": "Naive Bayes", "tan": "Tree-augmented"}
-
-
-def candidate_name(candidate: Candidate, network: Network | None) -> str:
-    family = _FAMILIES.get(candidate.family) or f"“{network.name if network else ''}”"
-    return family + (" (discriminative)" if candidate.discriminative else " (generative)") * (
-        candidate.family != "majority"
-    )
 
 
 def leaderboard_table(names: list[str], picked: int, held_out: HeldOut, by_folds: bool) -> Table:
@@ -30,7 +24,7 @@ def leaderboard_table(names: list[str], picked: int, held_out: HeldOut, by_folds
     )
 
 
-def error_bars(leaderboard: Table) -> Figure:
+def error_bars(leaderboard: Table, scored_rows: str) -> Figure:
     errors, places = np.array([row[1] for row in leaderboard.rows]), np.arange(len(leaderboard.rows))
     is_picked = places == leaderboard.emphasised
     layers = (
@@ -38,14 +32,16 @@ def error_bars(leaderboard: Table) -> Figure:
         Bars(places[~is_picked], errors[~is_picked], colour="faint", horizontal=True),
     )
     models = Axis("", categories=tuple(str(row[0]) for row in leaderboard.rows), inverted=True)
-    return Figure("Error of each model", Axis("Held-out error", style="percent"), models, layers)
+    return Figure("Error of each model", Axis(f"Error on {scored_rows}", style="percent"), models, layers)
 
 
-def learning_curve_figure(task: Task, trained: Trained, progress: Progress) -> Figure:
+def learning_curve_figure(task: Task, trained: Trained, networks: Sequence[Network], progress: Progress) -> Figure:
     """For the picked model's family, trained each way that was compared."""
-    family = task.candidates[trained.picked or 1].family
+    shown = task.candidates[trained.picked or 1]
     tunings = {
-        index: trained.tunings[index] for index, candidate in enumerate(task.candidates) if candidate.family == family
+        index: trained.tunings[index]
+        for index, candidate in enumerate(task.candidates)
+        if (candidate.family, candidate.network) == (shown.family, shown.network)
     }
     sizes, errors = learning_curve(task, tunings, progress)
     layers: list[Layer] = []
@@ -53,7 +49,7 @@ def learning_curve_figure(task: Task, trained: Trained, progress: Progress) -> F
         way = int(task.candidates[index].discriminative)
         layers.append(Line(sizes, curve, colour=way))
         layers.append(Points(sizes, curve, ("generative", "discriminative")[way], way, "square" if way else "circle"))
-    title = f"Learning curve: {_FAMILIES.get(family, 'The network')}"
+    title = f"Learning curve: {family_name(shown, networks)}"
     return Figure(
         title, Axis("Labelled training rows", scale="log"), Axis("Held-out error", style="percent"), tuple(layers)
     )

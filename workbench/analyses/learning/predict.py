@@ -9,7 +9,7 @@ from workbench.analyses.analysis import Analysis
 from workbench.analyses.learning.classifier_inputs import cases_for
 from workbench.analyses.learning.decisions import CostSettings, Decisions, log_odds_bars
 from workbench.analyses.settings import Settings, option
-from workbench.arrays import Floats, Integers
+from workbench.arrays import Flags, Floats, Integers
 from workbench.engine.classifiers.cases import Cases
 from workbench.engine.networks import expected_counts
 from workbench.engine.progress import Progress
@@ -19,10 +19,10 @@ from workbench.models.column import Column
 from workbench.models.dataset import Dataset
 from workbench.models.figure import Figure
 from workbench.models.network import Node
-from workbench.models.result import Result
+from workbench.models.result import Result, Table
 from workbench.wording import counted, listed, percent
 
-_MOST_BARS = 12
+_MOST_BARS, _MOST_LISTED = 12, 100
 
 
 @dataclass(frozen=True)
@@ -56,18 +56,34 @@ def run(inputs: PredictInputs, settings: PredictSettings, progress: Progress) ->
     shares = listed(
         (f"{counts[index]:,} “{classifier.classes[index]}”" for index in np.argsort(-counts) if counts[index]), 4
     )
+    unseen = (cases.labels >= 0) & ~classifier.trained_on.contains(table.row_ids())
+    if unseen.any():
+        confusion = decisions.confusion(probabilities[unseen], cases.labels[unseen], "the rows that training never saw")
+    else:
+        scored_rows = f"training's {classifier.scored_rows}"
+        confusion = decisions.confusion(classifier.held_out, classifier.held_out_labels, scored_rows)
     return Result(
         f"Classified {counted(table.rows, 'row')} of “{table.name}”: {shares}.",
-        f"{decisions.rule()} {_score(classifier, table, cases.labels, called)}".strip(),
+        f"{decisions.rule()} {_score(cases.labels, called, unseen)}".strip(),
         (_explanation(classifier, cases, settings.row, decisions.positive, progress), decisions.cost_curve()),
-        (decisions.confusion(),),
+        (_predictions(classifier, probabilities, called, cases.labels), confusion),
         tuple(notes),
         outputs={"columns": tuple(replace(column, trained_on=classifier.trained_on) for column in columns)},
     )
 
 
-def _score(classifier: Classifier, table: Dataset, labels: Integers, called: Integers) -> str:
-    unseen = (labels >= 0) & ~classifier.trained_on.contains(table.row_ids())
+def _predictions(classifier: Classifier, probabilities: Floats, called: Integers, labels: Integers) -> Table:
+    truths = (*classifier.classes, "(not in training)", "")
+    headings = ("Row", "Predicted", "Probability", "True class")[: 4 if labels.max() >= 0 else 3]
+    rows = tuple(
+        (row + 1, classifier.classes[call], float(probabilities[row, call]), truths[labels[row]])[: len(headings)]
+        for row, call in enumerate(called[:_MOST_LISTED].tolist())
+    )
+    title = "Predictions" + f" (first {len(rows)} of {len(called):,})" * (len(rows) < len(called))
+    return Table(title, headings, rows, {"Probability": "percent"})
+
+
+def _score(labels: Integers, called: Integers, unseen: Flags) -> str:
     if not unseen.any():
         return "Its labelled rows were used in training, so they are no test." * bool(labels.max() >= 0)
     error = float(np.mean(called[unseen] != labels[unseen]))

@@ -7,8 +7,14 @@ import numpy as np
 
 from workbench.analyses.analysis import Analysis
 from workbench.analyses.binding import bind, case_codes
+from workbench.analyses.fit import FitSettings
 from workbench.analyses.learning.structure import TABLE_EM, ScoreSettings
-from workbench.analyses.learning.variables import MISSING_AT_RANDOM, earlier_results, earlier_results_note
+from workbench.analyses.learning.variables import (
+    MISSING_AT_RANDOM,
+    earlier_results,
+    earlier_results_notes,
+    include_option,
+)
 from workbench.analyses.settings import seed_option
 from workbench.arrays import Floats
 from workbench.engine.networks.estimation import estimate_tables
@@ -32,9 +38,14 @@ class ReviewInputs:
     network: Network
     table: Dataset
     rival: Network | None = None
+    rival_2: Network | None = None
+    rival_3: Network | None = None
 
 
 class ReviewSettings(ScoreSettings):
+    include: tuple[str, ...] = include_option()
+    columns: dict[str, str] = FitSettings.model_fields["columns"]  # type: ignore[assignment]
+    values: dict[str, str] = FitSettings.model_fields["values"]  # type: ignore[assignment]
     seed: int = seed_option()
 
 
@@ -54,11 +65,14 @@ class _Entry:
             raise InputError(f"“{network.name}” has no nodes. Add some first.")
         for node in network.nodes:
             check_table_size(node.name, (*network.parent_sizes(node), len(node.states)))
-        bindings, earlier = bind(network, table, {}, {}, progress), earlier_results(table)
+        bindings, earlier = (
+            bind(network, table, settings.columns, settings.values, progress),
+            earlier_results(table, settings.include),
+        )
         left_out = {binding.node.name: str(binding.column) for binding in bindings if binding.column in earlier}
         if left_out:
             chosen = {each.node.name: "" if each.column in earlier else each.column or "" for each in bindings}
-            bindings = bind(network, table, chosen, {}, progress)
+            bindings = bind(network, table, chosen, settings.values, progress)
         sizes = tuple(len(node.states) for node in network.nodes)
         problem = Problem(
             network.names, case_codes(bindings, table, progress), sizes, Constraints.none(len(sizes)),
@@ -96,15 +110,12 @@ def run(inputs: ReviewInputs, settings: ReviewSettings, progress: Progress) -> R
     if table.rows < _FOLDS:
         raise InputError(f"“{table.name}” has too few rows to hold any out. Choose a table with at least {_FOLDS}.")
     own = _Entry.of(inputs.network, table, settings, progress)
-    entries = [own] if inputs.rival is None else [own, _Entry.of(inputs.rival, table, settings, progress)]
-    if differing := [
-        name for entry in entries for name in entry.observed if own.observed.get(name) != entries[-1].observed.get(name)
-    ]:
-        raise InputError(
-            f"The two networks differ in the nodes or states for {quoted(dict.fromkeys(differing))}, so their scores "
-            "cannot be compared. Choose networks of the same columns."
-        )
-    warnings = [warning for entry in entries for warning in _cautions(entry, table)]
+    by_name = settings.model_copy(update={"columns": {}, "values": {}})
+    entries = [own]
+    for rival in filter(None, (inputs.rival, inputs.rival_2, inputs.rival_3)):
+        entries.append(_Entry.of(rival, table, by_name, progress))
+        _check_comparable(own, entries[-1])
+    warnings = dict.fromkeys(warning for entry in entries for warning in _cautions(entry, table))
     entries.append(replace(own, network=Network("No arcs"), graph=((),) * len(own.graph)))
     rows, tables = [], [entry.settled_tables(progress) for entry in entries]
     for entry, settled in zip(entries, tables, strict=True):
@@ -125,7 +136,7 @@ def run(inputs: ReviewInputs, settings: ReviewSettings, progress: Progress) -> R
         tables=(
             *([Table("Changes, each on its own", ("Change", "From", "To", "Gain"), changes)] if changes else []),
             Table(
-                "Networks, with the mean log-likelihood of a held-out row",
+                "How well each network fits, and predicts held-out rows (mean log-likelihood)",
                 ("Network", "Arcs", score_name, "Held-out"),
                 tuple(rows),
                 emphasised=best,
@@ -134,6 +145,15 @@ def run(inputs: ReviewInputs, settings: ReviewSettings, progress: Progress) -> R
         warnings=tuple(warnings),
         values={"changes": changes, "scores": [row[2] for row in rows], "held_out": [row[3] for row in rows]},
     )
+
+
+def _check_comparable(own: _Entry, rival: _Entry) -> None:
+    columns = own.observed | rival.observed
+    if differing := [name for name in columns if own.observed.get(name) != rival.observed.get(name)]:
+        raise InputError(
+            f"“{own.network.name}” and “{rival.network.name}” differ in the nodes or states for {quoted(differing)}, "
+            "so their scores cannot be compared. Choose networks of the same columns."
+        )
 
 
 def _changes(entry: _Entry, gains: Floats) -> tuple[tuple[str, str, str, float], ...]:
@@ -147,7 +167,7 @@ def _changes(entry: _Entry, gains: Floats) -> tuple[tuple[str, str, str, float],
 
 
 def _cautions(entry: _Entry, table: Dataset) -> list[str]:
-    network, cautions = entry.network, earlier_results_note(entry.left_out)
+    network, cautions = entry.network, earlier_results_notes(table, entry.left_out, entry.observed)
     if network.trained_on is not None and network.trained_on.contains(table.row_ids()).any():
         cautions.append(
             f"“{network.name}” was learned or fitted on rows of “{table.name}”. If they also chose its arcs, its "

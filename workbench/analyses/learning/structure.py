@@ -8,7 +8,14 @@ from workbench import limits
 from workbench.analyses.analysis import Analysis
 from workbench.analyses.describe import TableInputs
 from workbench.analyses.learning.arc_rules import ArcRules, constraints_from
-from workbench.analyses.learning.variables import MISSING_AT_RANDOM, Variables, fitted_nodes, ignore_option, rows_behind
+from workbench.analyses.learning.variables import (
+    MISSING_AT_RANDOM,
+    Variables,
+    fitted_nodes,
+    ignore_option,
+    include_option,
+    rows_behind,
+)
 from workbench.analyses.settings import Settings, option, seed_option
 from workbench.engine.em import EmOptions
 from workbench.engine.networks.estimation import estimate_tables, whole_family_counts
@@ -29,20 +36,21 @@ _RESAMPLES, _MOST_WORK_TO_RESAMPLE = 40, 2e8
 class ScoreSettings(Settings):
     score: Literal["bic", "bdeu", "fnml"] = option(
         "bic", "Score", "How a graph's fit is weighed against its size. BIC gives the fewest arcs.",
-        choices={"bic": "BIC", "bdeu": "BDeu", "fnml": "Factorised NML"},
+        choices={"bic": "BIC", "bdeu": "BDeu", "fnml": "Factorised NML"}, advanced=True,
     )  # fmt: skip
     prior_cases: float = option(
         1.0, "Equivalent sample size", "How many cases BDeu's prior is worth; more gives more arcs.",
-        ge=1e-6, le=1e6, shown_if={"score": ("bdeu",)},
+        ge=1e-6, le=1e6, shown_if={"score": ("bdeu",)}, advanced=True,
     )  # fmt: skip
 
 
 class StructureSettings(ArcRules, ScoreSettings):
     search: Literal["best", "hill-climbing", "exact"] = option(
         "best", "Search", "Best tries many orderings of the columns; exact proves the optimum, for up to 22 columns.",
-        choices={"best": "Best found", "hill-climbing": "Hill climbing", "exact": "Exact"},
+        choices={"best": "Best found", "hill-climbing": "Hill climbing", "exact": "Exact"}, advanced=True,
     )  # fmt: skip
     ignore: tuple[str, ...] = ignore_option()
+    include: tuple[str, ...] = include_option()
     resamples: int | None = option(
         None, "Resamples", "Bootstrap searches that measure each arc's confidence; 0 skips them.",
         ge=0, le=10_000, advanced=True,
@@ -55,7 +63,7 @@ class StructureSettings(ArcRules, ScoreSettings):
 
 def run(inputs: TableInputs, settings: StructureSettings, progress: Progress) -> Result:
     table = inputs.table
-    variables = Variables.of(table, settings.ignore, progress)
+    variables = Variables.of(table, settings.ignore, settings.include, progress)
     names, sizes = variables.names, variables.sizes
     if settings.search == "exact":
         way_out = "Leave some out, or choose the search “best”."

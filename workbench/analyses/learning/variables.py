@@ -22,36 +22,65 @@ from workbench.models.row_set import RowSet
 from workbench.wording import counted, quoted
 
 MISSING_AT_RANDOM = "Missing cells are assumed to be missing at random."
+PUT_BACK = "“Use anyway” puts a column back."
+_IDENTIFIER = "an identifier"
 _IDENTIFIER_NAME = re.compile(r"((^|[\W_])(id|no|nr|number|code|key)|(?-i:[a-z]I[dD]))\.?$", re.IGNORECASE)
-_FEWEST_ROWS_TO_JUDGE = 12
+_FEWEST_ROWS_TO_JUDGE, _MOST_STATES_PUT_BACK = 12, 200
 
 
-def ignore_option() -> Any:
+def ignore_option(advanced: bool = False) -> Any:
     help = "Columns to leave out. Identifiers and constant columns are left out anyway."
-    return option((), "Leave out", help, columns=(), advanced=True)
+    return option((), "Leave out", help, columns=(), advanced=advanced)
 
 
-def earlier_results(table: Dataset) -> list[str]:
+def include_option() -> Any:
+    help = "Columns to use although they look like identifiers or a model wrote them, as it does in filling gaps."
+    return option((), "Use anyway", help, columns=("category", "number"), advanced=True)
+
+
+def named_columns(table: Dataset, names: Iterable[str], field: str) -> set[str]:
+    """As the table spells them."""
+    return {table.column(name, field).name for name in names}
+
+
+def earlier_results(table: Dataset, included: Iterable[str] = ()) -> list[str]:
     """The columns that a model wrote, such as predictions. Learning from them would only find that model again."""
-    return [column.name for column in table.columns if column.trained_on is not None and not column.intervals]
+    kept = named_columns(table, included, "include")
+    written = (column for column in table.columns if column.trained_on is not None and not column.intervals)
+    return [column.name for column in written if column.name not in kept]
 
 
-def earlier_results_note(names: Sequence[str]) -> list[str]:
-    return [f"Left out as the results of an earlier model: {quoted(names)}."] * bool(names)
+def earlier_results_notes(table: Dataset, left_out: Sequence[str], used: Collection[str]) -> list[str]:
+    notes = [f"Left out as the results of an earlier model: {quoted(left_out)}. {PUT_BACK}"] * bool(left_out)
+    if written := [name for name in earlier_results(table) if name in used]:
+        notes.append(f"A model wrote or filled {quoted(written)}, so what is found partly repeats that model.")
+    return notes
 
 
-def usable_columns(table: Dataset, ignored: Collection[str], progress: Progress) -> tuple[list[Column], list[str]]:
+def usable_columns(
+    table: Dataset, ignored: Collection[str], included: Collection[str], progress: Progress
+) -> tuple[list[Column], list[str]]:
     """The category and number columns that can carry a pattern, and notes on the others."""
-    passed_over = {table.column(name, "ignore").name for name in ignored}
-    earlier = [name for name in earlier_results(table) if name not in passed_over]
+    passed_over, kept = named_columns(table, ignored, "ignore"), named_columns(table, included, "include")
+    earlier = [name for name in earlier_results(table, kept) if name not in passed_over]
     passed_over.update(earlier)
     usable, left_out = [], defaultdict(list)
     for column in table.columns:
         progress.check()
-        if column.name not in passed_over:
-            left_out[reason].append(column.name) if (reason := _flaw(column)) else usable.append(column)
-    notes = [f"Left out as {reason}: {quoted(names)}." for reason, names in left_out.items()]
-    return usable, notes + earlier_results_note(earlier)
+        if column.name in passed_over:
+            continue
+        if (reason := _flaw(column)) and not (reason == _IDENTIFIER and column.name in kept):
+            left_out[reason].append(column.name)
+        else:
+            if reason and len(column.states) > _MOST_STATES_PUT_BACK:
+                problem = f"“{column.name}” has {len(column.states):,} different values, too many to learn from."
+                raise InputError(f"{problem} Group them in the Data panel first.", "include")
+            usable.append(column)
+    notes = [
+        f"Left out as {reason}: {quoted(names)}." + f" {PUT_BACK}" * (reason == _IDENTIFIER)
+        for reason, names in left_out.items()
+    ]
+    return usable, notes + earlier_results_notes(table, earlier, {column.name for column in usable})
 
 
 def _flaw(column: Column) -> str:
@@ -66,10 +95,10 @@ def _flaw(column: Column) -> str:
     if count < _FEWEST_ROWS_TO_JUDGE:
         return ""
     if column.kind == "category":
-        return "an identifier" if len(column.states) > 0.8 * count < len(np.unique(present)) else ""
+        return _IDENTIFIER if len(column.states) > 0.8 * count < len(np.unique(present)) else ""
     is_named = _IDENTIFIER_NAME.search(column.name)
     if (is_named or count <= high - low + 1 <= 1.5 * count) and (present == present.round()).all():
-        return "an identifier" if len(np.unique(present)) >= (0.8 if is_named else 1) * count else ""
+        return _IDENTIFIER if len(np.unique(present)) >= (0.8 if is_named else 1) * count else ""
     return ""
 
 
@@ -82,8 +111,8 @@ class Variables:
     notes: tuple[str, ...]
 
     @classmethod
-    def of(cls, table: Dataset, ignored: Collection[str], progress: Progress) -> "Variables":
-        usable, notes = usable_columns(table, ignored, progress)
+    def of(cls, table: Dataset, ignored: Collection[str], included: Collection[str], progress: Progress) -> "Variables":
+        usable, notes = usable_columns(table, ignored, included, progress)
         if len(usable) < 2:
             problem = f"“{table.name}” has {counted(len(usable), 'column')} to learn from, and two are needed."
             raise InputError(" ".join([problem, *notes, "Add or include more category or number columns."]))

@@ -20,22 +20,26 @@ _INNER_FOLDS, _ENOUGH_TO_VALIDATE = 4, 3000
 
 @dataclass(frozen=True)
 class Candidate:
-    """One that is not `eligible` is scored but never picked. A `tuning` that is given is not searched for."""
+    """One that is not `eligible` is scored but never picked. A `tuning` that is given is not searched for.
+
+    `network` says which of the task's networks it is, if that is its family.
+    """
 
     family: Family
     discriminative: bool = False
     eligible: bool = True
     tuning: float | None = None
+    network: int = 0
 
 
 @dataclass(frozen=True, eq=False)
 class Task:
-    """The first `inputs` columns of `raw` are the table's; any others are the nodes of the `network`."""
+    """The first `inputs` columns of `raw` are the table's; any others are the nodes of the `networks`."""
 
     raw: RawCases
     inputs: int
     candidates: tuple[Candidate, ...]
-    network: Shape | None = None
+    networks: tuple[Shape, ...] = ()
     prune: bool = True
     seed: int = 0
 
@@ -61,7 +65,8 @@ class Split:
                 level
             )
         else:
-            shape, vocabulary = (candidate.family == "network" and self._task.network) or Shape(), vocabulary[:0]
+            shape = self._task.networks[candidate.network] if candidate.family == "network" else Shape()
+            vocabulary = vocabulary[:0]
         kind = DiscriminativeTraining if candidate.discriminative else GenerativeTraining
         return kind(self.cases, shape, vocabulary, self._progress)
 

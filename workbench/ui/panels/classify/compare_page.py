@@ -1,5 +1,6 @@
 """The leaderboard, with the picked classifier's curves and insides on tabs of their own."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
 
@@ -10,15 +11,18 @@ from workbench.models.dataset import Dataset
 from workbench.models.network_document import Drawing, NetworkDocument
 from workbench.models.network_layout import placed
 from workbench.models.result import Result
-from workbench.ui.widgets.analysis_page import AnalysisPage, Source
-from workbench.ui.widgets.controls import button, row, set_role
-from workbench.ui.widgets.learned_models import open_network
+from workbench.ui.panels.classify.class_choice import ClassChoice
+from workbench.ui.widgets.analysis_page import Source
+from workbench.ui.widgets.controls import row, set_role
+from workbench.ui.widgets.learning_page import LearningPage
 from workbench.ui.workspace import Workspace
 
 _SOURCES = (
     Source("table", "Training data"),
     Source("test", "Test set", optional=True),
     Source("network", "Also compare a network", NetworkDocument, optional=True),
+    Source("network_2", "And a second", NetworkDocument, optional=True),
+    Source("network_3", "And a third", NetworkDocument, optional=True),
 )
 _SECTIONS = {
     "Leaderboard": ("Error of", "Leaderboard"),
@@ -28,10 +32,13 @@ _SECTIONS = {
     "Weights": ("Logistic",),
 }
 """How the titles of each tab's plots and tables begin."""
+_DRAWN = {"drawn": "network", "drawn_2": "network_2", "drawn_3": "network_3"}
+"""The outputs that are a chosen network with its weights as tables, and their inputs."""
+_MOST_CLASSES_LISTED = 200
 
 
-def _inputs(table: Dataset, test: Dataset | None, network: NetworkDocument | None) -> ClassifyInputs:
-    return ClassifyInputs(table, test, network.network if network else None)
+def _inputs(table: Dataset, test: Dataset | None, **documents: NetworkDocument | None) -> ClassifyInputs:
+    return ClassifyInputs(table, test, **{name: document.network for name, document in documents.items() if document})
 
 
 @lru_cache(maxsize=len(_SECTIONS))
@@ -41,7 +48,7 @@ def _section(result: Result, caption: str) -> Result:
     return replace(result, figures=figures, tables=tables)
 
 
-class ComparePage(AnalysisPage):
+class ComparePage(LearningPage):
     def __init__(self, workspace: Workspace, placeholder: QWidget) -> None:
         super().__init__(
             workspace, "classify/compare", "Train classifiers", CLASSIFY, _SOURCES, _inputs, placeholder=placeholder
@@ -53,15 +60,17 @@ class ComparePage(AnalysisPage):
             self.sections.addTab(caption)
         self.sections.currentChanged.connect(lambda: self.refresh())
         self.view.extras.addLayout(row(self.sections, None))
-        self.keep_button = button(
-            "Save and apply…", self._keep, tip="Keeps the classifier in the project, to use on any table."
+        for source in _SOURCES[1:]:
+            self.form.insert_below("target", self._picker_fields[source.name])
+        self.positive = ClassChoice(self, self._classes)
+        tip = "Keeps the classifier in the project, to use on any table."
+        self.keep_button = self.next_step("Save and apply…", self.keep, lambda: self.has_output("classifier"), tip)
+        self.open_button = self.offer_network()
+        tip = "Opens your networks with the logistic weights turned back into tables."
+        self.tables_button = self.next_step(
+            "Turn weights into tables", self._open_drawn, lambda: any(map(self.has_output, _DRAWN)), tip
         )
-        self.open_button = button("Open as network", lambda: open_network(workspace, self.result))
-        tip = "Opens your network with the logistic weights turned back into tables."
-        self.tables_button = button("Turn weights into tables", self._open_drawn, tip=tip)
-        for control in (self.keep_button, self.open_button, self.tables_button):
-            self.controls.addWidget(control)
-        self.refreshed.connect(self._show_controls)
+        self.refreshed.connect(self._show_sections)
 
     @property
     def result(self) -> Result | None:
@@ -69,23 +78,27 @@ class ComparePage(AnalysisPage):
         whole = super().result
         return whole and _section(whole, self.sections.tabText(self.sections.currentIndex()))
 
-    def _show_controls(self) -> None:
+    def _classes(self) -> Sequence[str]:
+        table, target = self.items()["table"], self.options()["target"]
+        if table is None or target not in table.names:
+            return ()
+        if states := table.column(target).states:
+            return states[:_MOST_CLASSES_LISTED]
+        # Numbers as classes are known only once they have been read.
+        classifier = self.result and self.result.outputs["classifier"]
+        return classifier.classes if classifier and classifier.target == target else ()
+
+    def _show_sections(self) -> None:
         whole = super().result
-        for control, output in (
-            (self.keep_button, "classifier"),
-            (self.open_button, "network"),
-            (self.tables_button, "drawn"),
-        ):
-            control.setVisible(whole is not None and output in whole.outputs)
         self.sections.setVisible(whole is not None)
         for index, caption in enumerate(_SECTIONS if whole else ()):
             part = _section(whole, caption)
             if self.sections.isTabVisible(index) != bool(part.figures or part.tables):
                 self.sections.setTabVisible(index, bool(part.figures or part.tables))
         for plot in self.view.plots[:1]:
-            plot.setMinimumHeight(400 if self.sections.tabText(self.sections.currentIndex()) == "Words" else 220)
+            plot.setMinimumHeight(max(250, 90 + 19 * len(plot.figure.y.categories if plot.figure else ())))
 
-    def _keep(self) -> None:
+    def keep(self) -> None:
         assert self.result is not None
         classifier = self.result.outputs["classifier"]
         saved = [key for key, item in self.workspace.state.items.items() if item.revision == classifier.revision]
@@ -93,8 +106,8 @@ class ComparePage(AnalysisPage):
 
     def _open_drawn(self) -> None:
         assert self.result is not None
-        drawn = self.items()["network"] or NetworkDocument(self.result.outputs["drawn"])
-        document = NetworkDocument(drawn.network, Drawing(drawn.drawing.positions)).with_network(
-            self.result.outputs["drawn"]
-        )
-        self.workspace.add_item("Add network", placed(document))
+        outputs, items = self.result.outputs, self.items()
+        for output in filter(outputs.__contains__, _DRAWN):
+            drawn = items[_DRAWN[output]] or NetworkDocument(outputs[output])
+            document = NetworkDocument(drawn.network, Drawing(drawn.drawing.positions)).with_network(outputs[output])
+            self.workspace.add_item("Add network", placed(document))

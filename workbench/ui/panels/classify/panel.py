@@ -4,11 +4,12 @@ from dataclasses import replace
 
 from workbench.analyses.learning.predict import PREDICT, PredictInputs
 from workbench.models.classifier import Classifier
+from workbench.ui.panels.classify.class_choice import ClassChoice
 from workbench.ui.panels.classify.compare_page import ComparePage
-from workbench.ui.widgets.analysis_page import AnalysisPage, Source
+from workbench.ui.widgets.analysis_page import Source
 from workbench.ui.widgets.analysis_panel import AnalysisPanel
 from workbench.ui.widgets.controls import button
-from workbench.ui.widgets.learned_models import add_columns, can_add_columns
+from workbench.ui.widgets.learning_page import LearningPage
 from workbench.ui.widgets.panel import empty_state
 from workbench.ui.workspace import Workspace
 
@@ -18,19 +19,18 @@ class ClassifyPanel(AnalysisPanel):
         opener = button("Open a table…", lambda: workspace.open_requested.emit("data"))
         purpose = "Choose a table and a target, and press Run for a leaderboard of classifiers. Cells may be missing."
         self.compare = ComparePage(workspace, empty_state(workspace, "Predict a column", purpose, "classify", opener))
-        purpose = (
-            "Train one under Compare and press “Save and apply…”. It can then classify any table with its columns."
-        )
-        self.apply = AnalysisPage(
+        purpose = "A classifier that you train under Compare can classify any table with its columns."
+        self._keep = button("Use the one just trained", self.compare.keep, "primary", "Keeps it in the project.")
+        self._train = button("Train one", lambda: self.tabs.setCurrentIndex(0))
+        empty = empty_state(workspace, "Apply a classifier", purpose, "classify", self._keep, self._train)
+        self.apply = LearningPage(
             workspace, "classify/apply", "Apply classifier", PREDICT,
             [Source("classifier", "Classifier", Classifier), Source("table", "Table to classify")], PredictInputs,
-            live=True, placeholder=empty_state(workspace, "Apply a classifier", purpose, "classify"),
+            live=True, placeholder=empty,
         )  # fmt: skip
+        self.positive = ClassChoice(self.apply, self._classes)
         tip = "Adds each row's class, and its probability of each, to the table."
-        self.add_button = button(
-            "Add predictions to the table", lambda: add_columns(self.apply, "Add predictions"), tip=tip
-        )
-        self.apply.controls.addWidget(self.add_button)
+        self.add_button = self.apply.offer_columns("Add predictions to the table", tip)
         self.apply.form.fold.setChecked(True)
         self.apply.refreshed.connect(self._on_applied)
         super().__init__(workspace, "classify", "Classify", {"Compare": self.compare, "Apply": self.apply})
@@ -49,7 +49,12 @@ class ClassifyPanel(AnalysisPanel):
             replace(state, view={**state.view, "classify": "", "classify page": self.apply.key})
         )
 
+    def _classes(self) -> tuple[str, ...]:
+        classifier = self.apply.items()["classifier"]
+        return classifier.classes if classifier else ()
+
     def _on_applied(self) -> None:
-        self.add_button.setEnabled(can_add_columns(self.apply) and self.apply.key not in self.workspace.jobs.running)
+        self._keep.setVisible(self.compare.result is not None)
+        self._train.setVisible(self.compare.result is None)
         for plot in self.apply.view.plots[:1]:
             plot.setMinimumHeight(340)

@@ -1,5 +1,6 @@
 """One explanation of the network on the canvas, under the evidence entered there."""
 
+from collections import Counter
 from typing import Any
 
 from PySide6.QtWidgets import QWidget
@@ -9,14 +10,19 @@ from workbench.analyses.explain.case import evidence_options
 from workbench.analyses.explain.joint import JointSettings
 from workbench.analyses.infer import NetworkInputs
 from workbench.models.network_document import NetworkDocument
+from workbench.ui.panels.explain.findings_box import FindingsBox
 from workbench.ui.widgets.analysis_page import AnalysisPage
-from workbench.ui.widgets.controls import Choice, boxed, button, column, label, row
+from workbench.ui.widgets.controls import Choice, boxed, button, column, row
 from workbench.ui.widgets.node_list import NodeList
 from workbench.ui.widgets.option_form import Field
 from workbench.ui.workspace import Workspace
-from workbench.wording import unused_name
+from workbench.wording import listed, unused_name
 
-_MOST_FINDINGS_LISTED = 8
+_EVIDENCE_TIP = "What you have observed. It is the same evidence as on the network's canvas."
+
+
+def _is_unsaved(document: NetworkDocument) -> bool:
+    return bool(document.scenario.nodes) and document.scenario not in document.scenarios.values()
 
 
 class ExplainPage(AnalysisPage):
@@ -29,11 +35,15 @@ class ExplainPage(AnalysisPage):
         self._declared = analysis.settings.options()
         self.network, self.target, self.state = Choice("Network"), Choice("Target"), Choice("State")
         self.nodes = NodeList(JointSettings.options()["joint"], lambda names: self._choose(joint=names))
-        self.evidence = label(wrap=True)
-        change = button("Change on the network", lambda: workspace.panel_requested.emit("network"), "link")
+        self.evidence = FindingsBox()
+        self.evidence.finding_changed.connect(self._observe)
+        change = button("Show on the network", lambda: workspace.panel_requested.emit("network"), "link")
+        tip = "Saves this evidence under a name made from it, to set it beside the others."
+        self.keep = button("Keep as a scenario", self._keep_scenario, tip=tip)
+        self.controls.addWidget(self.keep)
         fields = [
             Field("Network", self.network),
-            Field("Evidence", boxed(column(self.evidence, row(change, None), spacing=0))),
+            Field("Evidence", boxed(column(self.evidence, row(change, None), spacing=0)), _EVIDENCE_TIP),
         ]
         for name, control in (("target", self.target), ("state", self.state), ("joint", self.nodes.widget)):
             if name in self._declared:
@@ -57,8 +67,8 @@ class ExplainPage(AnalysisPage):
             return options
         document = shown[1]
         scenarios = {"No evidence": {}, **{name: evidence_options(kept) for name, kept in document.scenarios.items()}}
-        if document.scenario.nodes and document.scenario not in document.scenarios.values():
-            scenarios[unused_name("On the canvas", scenarios)] = evidence_options(document.scenario)
+        if _is_unsaved(document):
+            scenarios[unused_name("Current evidence", scenarios)] = evidence_options(document.scenario)
         given = {**evidence_options(document.scenario), **self._choices(*shown), "scenarios": scenarios}
         return {**options, **{name: value for name, value in given.items() if name in options}}
 
@@ -75,9 +85,12 @@ class ExplainPage(AnalysisPage):
         return shown if shown and shown[1].network.nodes else None
 
     def _choices(self, key: str, document: NetworkDocument) -> dict[str, Any]:
-        """What the user chose and the network still has; otherwise nodes with no evidence of their own."""
+        """What the user chose and the network still has; otherwise the nodes with most arcs and no evidence."""
         network, saved = document.network, self.workspace.state.settings.get(f"explain/{key}", {})
-        free = [name for name in network.names if name not in document.scenario.nodes] or list(network.names)
+        known = set(document.scenario.nodes)
+        free = [name for name in network.names if name not in known] or list(network.names)
+        arcs = Counter(name for arc in network.arcs for name in arc)
+        free.sort(key=lambda name: -arcs[name])
         target = saved["target"] if saved.get("target") in network.index else free[0]
         return {
             "target": target,
@@ -90,13 +103,33 @@ class ExplainPage(AnalysisPage):
             state = self.workspace.state.with_settings(f"explain/{shown[0]}", {**self._choices(*shown), **changes})
             self.workspace.project.apply("Change options", state, merge=self.key)
 
+    def _observe(self, name: str, state: str | None) -> None:
+        """The target stays as it is, unless it is the node observed."""
+        if (shown := self._shown()) is None:
+            return
+        key, document = shown
+        choices = self._choices(key, document)
+        if state is not None and choices["target"] == name:
+            del choices["target"], choices["state"]
+        changed = self.workspace.state.with_item(
+            key, document.with_scenario(document.scenario.with_finding(name, state))
+        )
+        step = f"Clear the finding on “{name}”" if state is None else f"Observe “{name}”"
+        self.workspace.project.apply(step, changed.with_settings(f"explain/{key}", choices))
+
+    def _keep_scenario(self) -> None:
+        if shown := self._shown():
+            key, document = shown
+            name = unused_name(listed(document.scenario.lines(document.network), 3), document.scenarios)
+            saved = document.with_saved_scenario(name, document.scenario)
+            self.workspace.project.apply("Save a scenario", self.workspace.state.with_item(key, saved))
+
     def _show_choices(self, key: str, document: NetworkDocument) -> None:
         network, choices = document.network, self._choices(key, document)
         self.network.choose(key)
-        lines = document.scenario.lines(network)
-        if len(lines) > _MOST_FINDINGS_LISTED:
-            lines[_MOST_FINDINGS_LISTED - 1 :] = [f"and {len(lines) - _MOST_FINDINGS_LISTED + 1:,} more"]
-        self.evidence.setText("\n".join(lines) or "None")
+        self.evidence.show_document(document)
+        self.keep.setVisible("scenarios" in self._declared)
+        self.keep.setEnabled(_is_unsaved(document))
         if "target" in self._declared:
             self.target.set_choices({node.name: node.label for node in network.nodes})
             self.target.choose(choices["target"])

@@ -28,8 +28,9 @@ _PURPOSE = "See which findings moved a belief, what to observe next, and which p
 class ExplainPanel(AnalysisPanel):
     def __init__(self, workspace: Workspace) -> None:
         def placeholder() -> QWidget:
-            opening = button("Open a network…", lambda: workspace.open_requested.emit("network"), "primary")
-            return empty_state(workspace, "Explain a network's answer", _PURPOSE, "explain", opening)
+            opening = button("Open a network…", lambda: workspace.open_requested.emit("network"))
+            drawing = button("Draw one", lambda: workspace.panel_requested.emit("network"))
+            return empty_state(workspace, "Explain a network's answer", _PURPOSE, "explain", opening, drawing)
 
         pages = {caption: ExplainPage(workspace, analysis, placeholder()) for caption, analysis in _PAGES.items()}
         super().__init__(workspace, "explain", "Explain", pages)

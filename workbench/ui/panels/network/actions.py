@@ -8,6 +8,7 @@ from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QWidget
 
 from workbench.models.network_arrangement import Direction
+from workbench.ui.panels.network.onward import Onward
 from workbench.ui.widgets.controls import Shortcut, action
 
 if TYPE_CHECKING:
@@ -20,15 +21,16 @@ _ALIGNMENTS: dict[str, tuple[Direction, int]] = {
 _OVERLAYS = {
     "intervals": "90% intervals on fitted beliefs",
     "strengths": "Arc thickness by strength of influence",
-    "separated": "Fade nodes d-separated from the selection",
+    "separated": "Fade nodes that tell nothing about the selection",
     "overview": "Overview map",
+    "table": "Probability table",
 }
 
 
 class NetworkActions:
     def __init__(self, panel: "NetworkPanel") -> None:
         self._panel, canvas, commands = panel, panel.canvas, panel.commands
-        evidence, arranging, workspace = panel.evidence, panel.arranging, panel.workspace
+        evidence, arranging, onward = panel.evidence, panel.arranging, Onward(panel.editing, canvas)
         self._conditions: dict[QAction, Callable[[], object]] = {}
 
         def add(
@@ -61,6 +63,7 @@ class NetworkActions:
         self.undo = add("Undo", project.undo, icon="undo", needs=lambda: project.undo_label)
         self.redo = add("Redo", project.redo, icon="redo", needs=lambda: project.redo_label)
         self.new = add("New network", panel.new_network, needs=always)
+        self.open = add("Open a network…", lambda: panel.workspace.open_requested.emit("network"), needs=always)
         self.add_node = add("Add a node", commands.add_node, "N", "plus-box-outline", always, canvas)
         self.rename = add("Rename", on_selected(panel.name_field.edit), "F2", "", selection, canvas)
         self.states = add("States…", panel.edit_states, "S", "", selection, canvas)
@@ -83,8 +86,10 @@ class NetworkActions:
         self.sample = add("Sample a table…", panel.ask_to_sample)
         self.export = add("Export the network…", panel.export_network)
         self.export_picture = add("Export the drawing…", lambda: canvas.export(panel.workspace, canvas.document.name))
-        self.learn = add("Learn structure…", partial(workspace.panel_requested.emit, "structure"), needs=always)
-        self.explain = add("Explain the beliefs", partial(workspace.panel_requested.emit, "explain"))
+        self.learn = add("Learn structure…", onward.learn, needs=always)
+        self.review = add("Suggest arcs…", onward.review)
+        self.apply = add("Apply to data…", onward.apply)
+        self.explain = add("Explain the beliefs", onward.explain)
         self.details = add("Title, description and colour…", panel.edit_details, "D", owner=canvas)
         self.add_note = add("Add a note…", panel.notes.add, "Shift+N", owner=canvas)
         self.focus = add(
@@ -94,7 +99,7 @@ class NetworkActions:
         self.weigh = add("Uncertain evidence…", on_selected(evidence.ask_for_likelihood), "L", "", selection, canvas)
         self.number = add("Observe a number…", on_selected(evidence.ask_for_number), "=", "", has_ranges, canvas)
         self.save_scenario = add("Save the evidence as a scenario…", evidence.ask_to_save, needs=has_evidence)
-        self.compare = add("Compare scenarios", evidence.compare)
+        self.compare = add("Compare scenarios", onward.compare_scenarios)
         self.arrange = [
             *(add(text, partial(arranging.align, *how), needs=several(2)) for text, how in _ALIGNMENTS.items()),
             add("Distribute across", partial(arranging.distribute, 0), needs=several(3)),

@@ -1,7 +1,12 @@
 """Keeps the beliefs up to date with the network, its evidence and any fit that is being watched."""
 
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
 from PySide6.QtCore import QObject, QTimer, Signal
 
+from workbench.analyses.beliefs import BeliefSettings, written_out
 from workbench.analyses.explain.case import evidence_options
 from workbench.analyses.infer import INFER, InferSettings, NetworkInputs
 from workbench.arrays import Floats
@@ -27,6 +32,7 @@ class Beliefs(QObject):
         self.error: InputError | None = None
         self.stale = False
         self._asked: object = None
+        self._written: tuple[Result, bool, Result] | None = None
         self._tables: Floats | None = None
         self._waiting: tuple[NetworkDocument, Floats | None] | None = None
         self._slow = QTimer(self, singleShot=True, interval=_STALE_AFTER_MILLISECONDS)
@@ -35,6 +41,21 @@ class Beliefs(QObject):
     @property
     def busy(self) -> bool:
         return _KEY in self._jobs.running
+
+    def written_out(
+        self, document: NetworkDocument, intervals: Mapping[str, Any], prior: Mapping[str, Any]
+    ) -> Result | None:
+        """The answer as it is copied and reported, if it is this document's. `intervals` are those on show."""
+        if self.result is None or self.stale or self.busy or self._tables is not None or document.drafts:
+            return None
+        if self._asked != (document.revision, document.scenario):
+            return None
+        if self._written is None or self._written[:2] != (self.result, bool(intervals)):
+            extra = {"intervals": True, **prior} if intervals else {}
+            settings = BeliefSettings.parse({**self.result.settings, **extra})
+            whole = written_out(self.result, document.network, settings, intervals)
+            self._written = self.result, bool(intervals), replace(whole, settings=settings.model_dump(mode="json"))
+        return self._written[2]
 
     def follow(self, document: NetworkDocument, tables: Floats | None, again: bool = False) -> None:
         asked = (document.revision, document.scenario)

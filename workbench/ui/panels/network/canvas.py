@@ -15,7 +15,7 @@ from workbench.models.network import Network, Node
 from workbench.models.network_document import NetworkDocument, Note, Point
 from workbench.ui.panels.network.cards import ByState, Cards
 from workbench.ui.panels.network.note_shape import note_box, paint_note
-from workbench.ui.theme import colour, font
+from workbench.ui.theme import colour
 from workbench.ui.widgets.controls import as_tooltip
 from workbench.ui.widgets.dragging import COLUMNS_TYPE, dropped_columns
 from workbench.ui.widgets.graph.canvas import GraphCanvas
@@ -23,7 +23,6 @@ from workbench.ui.widgets.graph.geometry import Graph
 from workbench.ui.widgets.graph.painting import paint_arcs
 from workbench.wording import percent
 
-_HINT = "Double-click to add a node, or drag columns here.\nDrag from a node's rim to another node to draw an arc."
 _THINNEST, _THICKEST = 0.5, 6.0
 _MOST_ARCS_SHOWING_THROUGH = 60
 
@@ -138,14 +137,6 @@ class NetworkCanvas(GraphCanvas):
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
         self.resized.emit()
-
-    def paint_overlay(self, painter: QPainter) -> None:
-        super().paint_overlay(painter)
-        if not self.graph.names and not self.notes:
-            painter.resetTransform()
-            painter.setFont(font(14))
-            painter.setPen(colour("muted"))
-            painter.drawText(self.rect(), Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap, _HINT)
 
     def cursor_over(self, node: int, place: QPointF) -> Qt.CursorShape:
         on_state = self.shows_detail and layout.state_at(self._nodes[node], place.y()) is not None

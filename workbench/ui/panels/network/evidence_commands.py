@@ -63,11 +63,6 @@ class EvidenceCommands:
     def ask_to_save(self) -> None:
         ScenarioDialog(self._parent, self._editing).open()
 
-    def compare(self) -> None:
-        workspace = self._editing.workspace
-        workspace.project.amend(workspace.state.with_view("explain page", "explain scenarios"))
-        workspace.panel_requested.emit("explain")
-
     def add_state_menus(self, menu: QMenu, node: Node) -> None:
         scenario = self._editing.document.scenario
         weights = zip(node.states, scenario.likelihoods.get(node.name, ()), strict=False)

@@ -8,7 +8,9 @@ from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMenu, QToolButton
 
+from workbench.formats.tables import TABLES
 from workbench.ui.widgets.controls import literal, menu_button, set_icon, tool_button
+from workbench.ui.widgets.file_dialogs import export_model
 
 if TYPE_CHECKING:
     from workbench.ui.panels.network.panel import NetworkPanel
@@ -45,12 +47,21 @@ class NetworkMenus:
     def main(self) -> list[QAction | None]:
         controls = self._controls
         return [
-            controls.new, controls.fit, controls.learn, controls.explain, controls.sample, controls.export,
-            controls.export_picture, None,
+            controls.new, controls.open, controls.export, controls.export_picture, None,
+            controls.fit, controls.learn, controls.review, controls.explain, controls.apply, controls.sample, None,
             controls.add_node, controls.rename, controls.details, controls.states, controls.table, controls.join,
             controls.reverse, controls.remove_arcs, None,
             *(menu.menuAction() for menu in (self.evidence, self.scenarios, self.notes, self.arrange, self.show)),
         ]  # fmt: skip
+
+    def fill_export(self, menu: QMenu) -> None:
+        menu.addActions([self._controls.export, self._controls.export_picture])
+        if (result := self._panel.beliefs_result()) is not None:
+            table = result.tables[0]
+            menu.addAction(
+                f"Table: {table.title}…",
+                lambda: export_model(self._panel, self._panel.workspace, TABLES, table.as_dataset(), table.title),
+            )
 
     def _menu(self, title: str, fill: Callable[[QMenu], object]) -> QMenu:
         """One that is filled afresh whenever it opens."""
@@ -105,6 +116,7 @@ class NetworkMenus:
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         if canvas.selected:
             self._add_findings(menu)
+            menu.addAction(controls.explain)
             menu.addSeparator()
             menu.addActions([controls.rename, controls.details, controls.states, controls.join, controls.focus])
             if len(canvas.selected) > 1:

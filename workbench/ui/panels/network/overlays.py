@@ -16,7 +16,7 @@ from workbench.ui.jobs import Job
 from workbench.ui.panels.network.editing import Editing
 from workbench.ui.panels.network.fitting import fit_key
 
-_ON_AT_FIRST = {"intervals": True, "strengths": False, "separated": False, "overview": True}
+_ON_AT_FIRST = {"intervals": True, "strengths": False, "separated": False, "overview": True, "table": True}
 
 
 class Overlays(QObject):
@@ -40,16 +40,16 @@ class Overlays(QObject):
         """A key to what is on show."""
         some_lack_one = bool(self.found.get("intervals", {}).get("no_interval"))
         keys = {
-            "intervals": "⊢⊣ 90% interval" + ", none where a belief rests on something never seen" * some_lack_one,
+            "intervals": "⊢⊣ 90% interval" + ", except where marked ?" * some_lack_one,
             "strengths": "thicker arcs are stronger",
-            "separated": f"faded: {len(self.found.get('separated', ())):,} d-separated from the selection",
+            "separated": f"faded: {len(self.found.get('separated', ())):,} that tell nothing about the selection",
         }
         return [key for name, key in keys.items() if name in self.found]
 
     def follow(self, document: NetworkDocument, selected: list[str], beliefs_are_exact: bool) -> None:
         network, options = document.network, evidence_options(document.scenario)
         case = (network.revision, document.scenario)
-        prior = self._prior_of_the_fit()
+        prior = self.prior_of_the_fit()
         self._follow(
             "intervals",
             (case, prior) if beliefs_are_exact and is_fitted(network) else None,
@@ -64,7 +64,7 @@ class Overlays(QObject):
             lambda _: set(separated_from(network, selected, EvidenceSettings.parse(options))),
         )
 
-    def _prior_of_the_fit(self) -> dict[str, Any]:
+    def prior_of_the_fit(self) -> dict[str, Any]:
         fit = self._workspace.state.results.get(fit_key(self._editing.key))
         if fit is None:
             return {}

@@ -10,7 +10,6 @@ from PySide6.QtWidgets import QSplitter
 
 from workbench.analyses.evidence import ImpossibleEvidenceError
 from workbench.arrays import Floats
-from workbench.catalogue import EXAMPLES
 from workbench.engine.networks.propagation import propagator_for
 from workbench.engine.progress import Progress
 from workbench.errors import InputError
@@ -20,6 +19,7 @@ from workbench.models.dataset import Dataset
 from workbench.models.network import Network
 from workbench.models.network_document import NetworkDocument
 from workbench.models.network_layout import placed
+from workbench.models.result import Result
 from workbench.ui.jobs import Job
 from workbench.ui.panels.network.actions import NetworkActions
 from workbench.ui.panels.network.arranging import Arranging
@@ -44,10 +44,11 @@ from workbench.ui.panels.network.table_editor import TableEditor
 from workbench.ui.widgets.controls import boxed, button, column, row
 from workbench.ui.widgets.file_dialogs import export_model
 from workbench.ui.widgets.notice import Notice
-from workbench.ui.widgets.panel import Panel
+from workbench.ui.widgets.panel import Panel, empty_state
 from workbench.ui.workspace import Workspace
 
-_ROOM_TO_LEARN = 760
+_ROOM_TO_LEARN = 860
+_HINT = "Double-click to add a node, or drag columns here. Drag from a node's rim to another node to draw an arc."
 
 
 class NetworkPanel(Panel):
@@ -73,9 +74,10 @@ class NetworkPanel(Panel):
         )
         self.fill_header(*self.menus.toolbar(), None, self.learn_button, self.fit_button)
 
-        example = next(example for example in EXAMPLES if example.panel == "network")
-        self._example = button(f"Example: {example.title}", lambda: workspace.example_requested.emit(example), "link")
-        column(self.notice, None, 110, row(None, self._example, None), None, margins=10, on=self.canvas)
+        opener = button("Open a network…", self.controls.open.trigger)
+        self._ways_in = empty_state(workspace, "Draw a network", _HINT, "network", opener)
+        # Lowered, so that a double click in the middle of the canvas meets no button.
+        column(self.notice, 90, self._ways_in, None, margins=10, on=self.canvas).setStretchFactor(self._ways_in, 1000)
         splitter = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
         splitter.addWidget(boxed(row(self.drawer, column(self.canvas, self.status, spacing=0), spacing=0)))
         splitter.addWidget(self.table)
@@ -109,7 +111,8 @@ class NetworkPanel(Panel):
             self._say("", "info")
         if key != self._shown_key:
             self._take_up(key, document)
-        self._example.setVisible(not document.network.nodes)
+        self._ways_in.setVisible(not document.network.nodes and not document.drawing.notes)
+        self.table.setVisible(self.overlays.is_on("table"))
         self.drawer.setVisible(self._shows_columns(document))
         self.drawer.refresh(document.network.names)
         self.fit_button.setEnabled(bool(document.network.nodes))
@@ -128,7 +131,7 @@ class NetworkPanel(Panel):
             return NetworkFile(placed(opened.document), opened.warnings)
 
         def add(opened: NetworkFile) -> None:
-            self.workspace.add_item("Open network", opened.document)
+            self.workspace.add_item("Open network", opened.document, opened_from=path)
             self._say(" ".join(opened.warnings[:5]), "warning")
 
         self.workspace.jobs.start(Job(f"open/{path}", f"Opening {path.name}", read, add))
@@ -143,6 +146,10 @@ class NetworkPanel(Panel):
     def cut(self) -> None:
         self.commands.copy()
         self.commands.delete_selection()
+
+    def beliefs_result(self) -> Result | None:
+        intervals = self.overlays.found.get("intervals", {})
+        return self.beliefs.written_out(self.editing.document, intervals, self.overlays.prior_of_the_fit())
 
     def has_data(self) -> bool:
         return bool(self.workspace.state.of_kind(Dataset))
@@ -161,6 +168,8 @@ class NetworkPanel(Panel):
         DetailsDialog(self, self.editing, self.canvas.selected).open()
 
     def focus_table(self) -> None:
+        if not self.overlays.is_on("table"):
+            self.overlays.toggle("table")
         self.table.sheet.setCurrentIndex(self.table.model.index(0, self.table.model.first))
         self.table.sheet.setFocus()
 

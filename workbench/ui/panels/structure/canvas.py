@@ -11,13 +11,15 @@ from workbench.arrays import Floats
 from workbench.engine.graph_layout import layered_layout
 from workbench.engine.graphs import directed_path
 from workbench.models.network_document import Point
+from workbench.models.result import Result
 from workbench.ui.theme import colour, font
 from workbench.ui.widgets.graph.canvas import GraphCanvas
 from workbench.ui.widgets.graph.geometry import Graph
 from workbench.ui.widgets.graph.painting import paint_arcs
 from workbench.ui.widgets.graph.view import Arc
 
-_BOX_HEIGHT, _MOST_IN_A_RING = 34, 24
+KEY = "Thicker arcs are surer. Arcs without a head could point either way."
+_BOX_HEIGHT, _GAP_DOWN, _MOST_IN_A_RING = 34, 38, 24
 
 
 @dataclass(frozen=True)
@@ -33,8 +35,16 @@ class Sketch:
     forbidden: Sequence[Arc] = ()
     tiers: Mapping[str, str] = field(default_factory=dict)
 
+    @classmethod
+    def of(cls, result: Result) -> "Sketch":
+        arcs, confidence = result.values["arcs"], result.values["confidence"] or ()
+        names, undecided = result.outputs["network"].names, result.values["undecided"]
+        return cls(names, arcs, arcs, undecided, dict(zip(arcs, confidence, strict=False)))
+
 
 class StructureCanvas(GraphCanvas):
+    in_page = True
+
     def __init__(self) -> None:
         super().__init__("Columns and their arcs")
         self.sketch = Sketch()
@@ -103,7 +113,7 @@ class StructureCanvas(GraphCanvas):
 def _places(sizes: Floats, arcs: Sequence[tuple[int, int]]) -> Floats:
     """Without arcs a few nodes form a ring, in which no arc that comes later hides behind a node."""
     if arcs or len(sizes) > _MOST_IN_A_RING:
-        return layered_layout(sizes, arcs)
+        return layered_layout(sizes, arcs, _GAP_DOWN)
     heights = np.linspace(-1, 1, (len(sizes) + 1) // 2).repeat(2)[: len(sizes)]
     sides = np.resize([-1, 1], len(sizes))
     across = sizes[:, 0].max(initial=0) / 2 + 16 + 70 * np.sqrt(1 - heights**2)

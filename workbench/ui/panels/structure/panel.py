@@ -13,17 +13,15 @@ from workbench.ui.workspace import Workspace
 
 class StructurePanel(AnalysisPanel):
     def __init__(self, workspace: Workspace) -> None:
-        def empty(headline: str, purpose: str) -> QWidget:
-            opener = button("Open a table…", lambda: workspace.open_requested.emit("data"))
+        def empty(headline: str, purpose: str, wanted: str = "table", panel: str = "data") -> QWidget:
+            opener = button(f"Open a {wanted}…", lambda: workspace.open_requested.emit(panel))
             return empty_state(workspace, headline, purpose, "structure", opener)
 
         self.search = SearchPage(
             workspace, empty("Learn a network from a table", "Finds which columns depend on which, using every row.")
         )
-        self.review = ReviewPage(
-            workspace,
-            empty("Review a network", "Choose a network and data, and press Run to see which arcs to add or remove."),
-        )
+        purpose = "Choose a network that you drew or opened, and a table. Run shows which arcs to add or remove."
+        self.review = ReviewPage(workspace, empty("Review a network", purpose, "network", "network"))
         self.classes = ClassesPage(
             workspace, empty("Find hidden classes", "Choose a table and press Run to group the rows that answer alike.")
         )

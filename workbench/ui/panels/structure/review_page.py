@@ -7,35 +7,35 @@ from workbench.errors import InputError
 from workbench.models.dataset import Dataset
 from workbench.models.network_document import NetworkDocument
 from workbench.models.network_edits import add_arcs, remove_arcs
-from workbench.ui.widgets.analysis_page import AnalysisPage, Source
-from workbench.ui.widgets.controls import button
+from workbench.ui.widgets.analysis_page import Source
+from workbench.ui.widgets.matching_page import MatchingPage
 from workbench.ui.workspace import Workspace
 
 _SOURCES = (
     Source("network", "Network", NetworkDocument),
     Source("table", "Data"),
     Source("rival", "Compare with", NetworkDocument, optional=True),
+    Source("rival_2", "And with", NetworkDocument, optional=True),
+    Source("rival_3", "And with a third", NetworkDocument, optional=True),
 )
 
 
-def _inputs(network: NetworkDocument, table: Dataset, rival: NetworkDocument | None) -> ReviewInputs:
-    return ReviewInputs(network.network, table, rival.network if rival else None)
+def _inputs(network: NetworkDocument, table: Dataset, **rivals: NetworkDocument | None) -> ReviewInputs:
+    return ReviewInputs(network.network, table, **{name: rival.network for name, rival in rivals.items() if rival})
 
 
-class ReviewPage(AnalysisPage):
+class ReviewPage(MatchingPage):
     def __init__(self, workspace: Workspace, placeholder: QWidget) -> None:
         super().__init__(
             workspace, "structure/review", "Review network", REVIEW, _SOURCES, _inputs, placeholder=placeholder
         )
         tip = "Makes the selected change, or else the first, in the network. Fit it again afterwards."
-        self.change_button = button("Make the change", self._make_change, tip=tip)
-        self.controls.addWidget(self.change_button)
-        self.refreshed.connect(lambda: self.change_button.setEnabled(bool(self._changes())))
+        self.change_button = self.next_step("Make the change", self._make_change, self._changes, tip)
+        self.match = self.offer_matching()
 
     def _changes(self) -> tuple[tuple[str, str, str, float], ...]:
         result, document = self.result, self.items()["network"]
-        is_current = result is not None and document is not None and result.inputs["network"] == document.revision
-        return result.values["changes"] if result is not None and is_current else ()
+        return result.values["changes"] if result and document and result.inputs["network"] == document.revision else ()
 
     def _make_change(self) -> None:
         verb, parent, child, _ = self._changes()[max(0, self.view.tables[0].grid.currentIndex().row())]

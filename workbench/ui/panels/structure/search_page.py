@@ -1,6 +1,7 @@
 """Learning arcs: the graph grows on a canvas, on which the constraints are also set."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from PySide6.QtWidgets import QMenu, QWidget
 
@@ -8,22 +9,21 @@ from workbench.analyses.describe import TableInputs
 from workbench.analyses.learning.structure import STRUCTURE
 from workbench.analyses.learning.variables import earlier_results
 from workbench.models.result import Result
-from workbench.ui.panels.structure.canvas import Sketch, StructureCanvas
+from workbench.ui.panels.structure.canvas import KEY, Sketch, StructureCanvas
 from workbench.ui.panels.structure.constraint_bar import ConstraintBar, arcs_in
-from workbench.ui.widgets.analysis_page import AnalysisPage, Source
-from workbench.ui.widgets.controls import button, column, label
+from workbench.ui.widgets.analysis_page import Source
+from workbench.ui.widgets.controls import column, label
 from workbench.ui.widgets.graph.view import Arc
-from workbench.ui.widgets.learned_models import open_network
+from workbench.ui.widgets.learning_page import LearningPage
 from workbench.ui.workspace import Workspace
 
 _TABLE_HEIGHT = 180
 _BEFORE = Result("Press Run to learn the arcs.", "First, if you like, say what you already know about them.")
 _DURING = Result("Searching…", "Arcs appear as they raise the score.")
 _HINT = "Drag from a column's rim to another to require an arc; Shift-click selects several."
-_KEY = "Thicker arcs are surer. Arcs without a head could point either way."
 
 
-class SearchPage(AnalysisPage):
+class SearchPage(LearningPage):
     def __init__(self, workspace: Workspace, placeholder: QWidget) -> None:
         sources = [Source("table", "Data")]
         super().__init__(
@@ -33,12 +33,7 @@ class SearchPage(AnalysisPage):
         self._growing: Sequence[Arc] | None = None
         self.canvas, self._hint = StructureCanvas(), label(role="caption", wrap=True)
         self.constraints = ConstraintBar(self, self.canvas)
-        self.open_button = button(
-            "Open as network",
-            lambda: open_network(workspace, self.result),
-            tip="Adds it to the project, with its tables.",
-        )
-        self.controls.addWidget(self.open_button)
+        self.open_button = self.offer_network(lambda: self.previewed is None)
         box = column(self.constraints, self.canvas, self._hint, spacing=6)
         box.setStretchFactor(self.canvas, 1)
         self.view.extras.addLayout(box)
@@ -55,11 +50,10 @@ class SearchPage(AnalysisPage):
         super().refresh()
         for arcs in self.view.tables:
             arcs.grid.setFixedHeight(min(arcs.grid.maximumHeight(), _TABLE_HEIGHT))
-        self.open_button.setEnabled(result is not None and self.previewed is None)
         self._draw()
 
     def fill_export_menu(self, menu: QMenu) -> None:
-        menu.addAction("Graph…", lambda: self.canvas.export(self.workspace, "structure"))
+        menu.addAction("Drawing: the graph…", lambda: self.canvas.export(self.workspace, "structure"))
         super().fill_export_menu(menu)
 
     def _show_job(self) -> None:
@@ -77,28 +71,20 @@ class SearchPage(AnalysisPage):
             self.refresh()
 
     def _draw(self) -> None:
-        table, options, result = self.items()["table"], self.options(), self.result if self.previewed is None else None
-        values = {} if result is None else result.values
-        if result is not None:
-            names = result.outputs["network"].names
-        else:
-            columns = () if table is None else table.columns
-            left_out = {*options["ignore"], *(() if table is None else earlier_results(table))}
-            names = tuple(
-                part.name for part in columns if part.kind in ("category", "number") and part.name not in left_out
-            )
-        arcs, is_final = values.get("arcs", ()), self._growing is None
-        self.canvas.show_sketch(
-            Sketch(
-                names,
-                arcs if self._growing is None else self._growing,
-                arcs,
-                values.get("undecided", ()) if is_final else (),
-                dict(zip(arcs, values.get("confidence") or (), strict=False)) if is_final else {},
-                arcs_in(options["require"], names),
-                arcs_in(options["forbid"], names),
-                options["tiers"],
-            )
-        )
-        self._hint.setText(_HINT if result is None else f"{_KEY} {_HINT}")
+        options, result = self.options(), self.result if self.previewed is None else None
+        sketch = Sketch(self._likely_columns()) if result is None else Sketch.of(result)
+        if self._growing is not None:
+            sketch = Sketch(sketch.names, self._growing, sketch.layout_arcs)
+        required, forbidden = (arcs_in(options[name], sketch.names) for name in ("require", "forbid"))
+        self.canvas.show_sketch(replace(sketch, required=required, forbidden=forbidden, tiers=options["tiers"]))
+        self._hint.setText(_HINT if result is None else f"{KEY} {_HINT}")
         self.constraints.refresh()
+
+    def _likely_columns(self) -> tuple[str, ...]:
+        """Spotting identifiers takes a pass over the data, which is left to the search."""
+        if (table := self.items()["table"]) is None:
+            return ()
+        options = self.options()
+        left_out = {*earlier_results(table)}.difference(options["include"]).union(options["ignore"])
+        usable = (part.name for part in table.columns if part.kind in ("category", "number"))
+        return tuple(name for name in usable if name not in left_out)

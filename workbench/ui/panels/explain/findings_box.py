@@ -1,0 +1,92 @@
+"""The evidence on the network as a list, to add to and take from without going back to the canvas."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QStringListModel, Qt, Signal
+from PySide6.QtGui import QKeyEvent, QMouseEvent
+from PySide6.QtWidgets import QCompleter, QLineEdit, QToolButton, QWidget
+
+from workbench.models.network import Network
+from workbench.models.network_document import NetworkDocument
+from workbench.ui.widgets.controls import as_tooltip, boxed, column, empty_layout, label, row, set_icon
+from workbench.ui.widgets.node_list import full_name
+
+_MOST_LISTED = 8
+
+
+class _FindingField(QLineEdit):
+    """A click or the Down key lists every finding, and typing narrows the list."""
+
+    def __init__(self, network: Callable[[], Network], observe: Callable[[str, str], None]) -> None:
+        super().__init__(placeholderText="Add a finding…")
+        self.setAccessibleName("Add a finding")
+        self._network, self._observe, self._texts = network, observe, QStringListModel(self)
+        self._findings: dict[str, tuple[str, str]] = {}
+        self.choices = QCompleter(self._texts, self, filterMode=Qt.MatchFlag.MatchContains, maxVisibleItems=14)
+        self.choices.setCaseSensitivity(Qt.CaseSensitivity.CaseInsensitive)
+        self.choices.setWidget(self)
+        self.choices.activated.connect(self._take)
+        self.textEdited.connect(self._offer)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        super().mousePressEvent(event)
+        self._offer()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        popup = self.choices.popup()
+        is_open = popup is not None and popup.isVisible()
+        if is_open and event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Escape, Qt.Key.Key_Tab):
+            event.ignore()
+        elif event.key() == Qt.Key.Key_Down and not is_open:
+            self._offer()
+        else:
+            super().keyPressEvent(event)
+
+    def _offer(self) -> None:
+        nodes = self._network().nodes
+        self._findings = {f"{full_name(node)} = {state}": (node.name, state) for node in nodes for state in node.states}
+        self._texts.setStringList(list(self._findings))
+        self.choices.setCompletionPrefix(self.text())
+        self.choices.complete()
+        if popup := self.choices.popup():
+            popup.setCurrentIndex(self.choices.completionModel().index(0, 0))
+
+    def _take(self, text: str) -> None:
+        self.clear()
+        self._observe(*self._findings[text])
+
+
+class FindingsBox(QWidget):
+    finding_changed = Signal(str, object)
+    """A node, and its state or None."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._document = NetworkDocument(Network(""))
+        self._listed: list[tuple[str, str]] = []
+        self._lines = column(spacing=0)
+        self.field = _FindingField(lambda: self._document.network, self.finding_changed.emit)
+        column(self._lines, self.field, spacing=4, on=self)
+
+    def show_document(self, document: NetworkDocument) -> None:
+        self._document, scenario = document, document.scenario
+        if (listed := list(zip(scenario.nodes, scenario.lines(document.network), strict=True))) == self._listed:
+            return
+        self._listed = listed
+        empty_layout(self._lines)
+        for name, text in listed[-_MOST_LISTED:]:
+            self._lines.addWidget(self._line(name, text))
+        if len(listed) > _MOST_LISTED:
+            self._lines.addWidget(label(f"and {len(listed) - _MOST_LISTED:,} more, on the network", "muted"))
+
+    def _line(self, name: str, text: str) -> QWidget:
+        remove = QToolButton()
+        remove.setAccessibleName(f"Remove {text}")
+        remove.setToolTip(as_tooltip("Removes this from the evidence."))
+        set_icon(remove, "close", "muted")
+        remove.clicked.connect(lambda: self._remove(name))
+        return boxed(row(label(text, wrap=True), remove, spacing=2))
+
+    def _remove(self, name: str) -> None:
+        self.field.setFocus()
+        self.finding_changed.emit(name, None)
