@@ -66,7 +66,7 @@ def _plan(
         if end - 2 > room:
             return shape
         tables = (shape_starts[shape + 1] - shape_starts[shape]) // 2
-        steps = 0
+        steps = np.int64(0)  # A literal would have `_reorder_if_cheaper` compiled twice.
         for factor in range(tables):
             node, mask = shapes[shape_starts[shape] + 2 * factor], shapes[shape_starts[shape] + 2 * factor + 1]
             width[factor] = 0

@@ -11,7 +11,7 @@ import numpy as np
 from numba.extending import intrinsic
 
 from workbench.arrays import Array, Floats, Integers
-from workbench.engine.kernel import inlined, kernel
+from workbench.engine.kernel import kernel
 from workbench.engine.networks.structure import Structure
 from workbench.engine.regret import multinomial_regrets
 
@@ -87,7 +87,10 @@ class FamilyScores:
 
         A family scores terms[0, family] - terms[0, parents], less terms[1 + regret row, parents] under fNML.
         """
-        _score_subsets(self.codes, self._sizes, chosen, free, most_cells, most_members, self.rule, terms)
+        # Made here, since allocating in a kernel is slow to compile.
+        cell_of_row, cells = np.zeros((free + 1, self.rows), dtype=np.uint32), np.ones(free + 1)
+        counts, tally = np.zeros(most_cells, dtype=np.int32), np.zeros(_TALLIED, dtype=np.int64)
+        _score_subsets(self.codes, self._sizes, chosen, most_members, self.rule, terms, cell_of_row, cells, counts, tally)
 
 
 @intrinsic  # type: ignore[untyped-decorator]
@@ -95,7 +98,7 @@ def _count_bits(context: Any, word: Any) -> Any:
     return word(word), lambda context, builder, signature, arguments: builder.ctpop(arguments[0])
 
 
-@inlined
+@kernel
 def _term(count: float, imaginary_cases: float) -> float:
     if count <= 0:
         return 0.0
@@ -120,7 +123,7 @@ def _table_score(counts: Floats, states: int, child: int, rule: Rule) -> float:
     return score
 
 
-@inlined
+@kernel
 def _split_cells(cells: Array, column: Array, states: int, into: Array) -> None:
     for row in range(len(column)):
         into[row] = cells[row] * np.uint32(states) + np.uint32(column[row])
@@ -148,7 +151,8 @@ def _score_additions(
     cell_of_row = np.zeros(0, dtype=np.uint32)
     if by_bits:
         filled = 1
-        masks[0, :] = ~np.uint64(0)
+        for word in range(bits.shape[1]):
+            masks[0, word] = ~np.uint64(0)
         for member in members:
             for cell in range(filled * sizes[member] - 1, -1, -1):
                 whole, state, part = (
@@ -195,13 +199,12 @@ def _score_additions(
 
 @kernel
 def _score_subsets(
-    codes: Array, sizes: Array, chosen: int, free: int, most_cells: int, most_members: int, rule: Rule, terms: Floats
-) -> None:
+    codes: Array, sizes: Array, chosen: int, most_members: int, rule: Rule, terms: Floats,
+    cell_of_row: Array, cells: Floats, counts: Array, tally: Array,
+) -> None:  # fmt: skip
     """Counting upwards visits each set after the set without its lowest node, whose cells it then splits."""
     penalty, imaginary_cases, regrets, _, weight = rule
-    rows, members = codes.shape[1], _count_bits(chosen)
-    cell_of_row, cells = np.zeros((free + 1, rows), dtype=np.uint32), np.ones(free + 1)
-    counts, tally = np.zeros(most_cells, dtype=np.int32), np.zeros(_TALLIED, dtype=np.int64)
+    rows, members, free, most_cells = codes.shape[1], _count_bits(chosen), len(cells) - 1, len(counts)
     for node in range(len(sizes)):
         if chosen >> node & 1:
             cells[0] *= sizes[node]
@@ -218,7 +221,8 @@ def _score_subsets(
         for row in range(rows):
             counts[here[row]] += 1
         found = terms[:, chosen | subset]
-        found[:] = 0.0
+        for size in range(len(regrets)):
+            found[1 + size] = 0.0
         found[0] = -penalty * cells[depth]
         by_row = rows < cells[depth]
         visits = rows if by_row else int(cells[depth])

@@ -11,7 +11,6 @@ import numpy as np
 from workbench.arrays import Floats, Integers
 from workbench.engine.em import EmOptions
 from workbench.engine.em_history import EmHistory, Ending, StartHistory
-from workbench.engine.networks import expected_counts
 from workbench.engine.networks.estimation import Estimate, estimate_tables, normalised_tables, whole_family_counts
 from workbench.engine.networks.structure import Structure
 from workbench.engine.parallel import parallel_map
@@ -197,7 +196,7 @@ def arc_gains(problem: Problem, graph: Graph, tables: Floats, progress: Progress
 
 
 def warm_up() -> None:
-    expected_counts.warm_up()
+    """Leaves out EM's kernels, which take as long again to compile and which complete data does not need."""
     problem = Problem(("a", "b"), np.eye(2, dtype=np.int16), (2, 2), Constraints.none(2))
     scores = FamilyScores(problem.codes, problem.sizes, problem.rule())
     problem.scored(exact_search(scores, problem.constraints, Progress()), Progress())

@@ -43,7 +43,7 @@ class Sketch:
 
 
 class StructureCanvas(GraphCanvas):
-    in_page = True
+    in_page, content_zoom = True, 0.8
 
     def __init__(self) -> None:
         super().__init__("Columns and their arcs")

@@ -31,7 +31,7 @@ class ConstraintBar(QWidget):
         for tier in range(1, _TIERS + 1):
             self.tiers.addAction(f"Tier {tier}" + " (earliest)" * (tier == 1), partial(self._set_tier, str(tier)))
         self.clear = button("Clear", self._clear, tip="Removes the constraints on the selection, or else all of them.")
-        fit = action(canvas, "Zoom to fit", canvas.zoom_to_fit, "Ctrl+0", "fit-to-screen-outline")
+        fit = action(canvas, "Zoom to fit", canvas.zoom_to_fit, "F", "fit-to-screen-outline")
         action(canvas, "Clear the selection's constraints", self._clear_selection, "Delete")
         row(self.require, self.forbid, self.tier, self.clear, None, tool_button(fit), spacing=6, on=self)
         canvas.arc_drawn.connect(lambda parent, child: self._require([(parent, child)]))
