@@ -25,7 +25,10 @@ def saved(tmp_path):
 def test_structure_leaves_out_identifiers_and_constants_and_writes_the_network(command, saved, tmp_path):
     extra = Column.of_numbers("customer", np.arange(2000) + 7000), Column.of_numbers("year", np.full(2000, 2020))
     answer = command.json("structure", saved("a", customer_table(2000, 0), *extra), "--out", tmp_path / "a.bif")
-    assert {"Left out as an identifier: “customer”. “Use anyway” puts a column back.", "Left out as constant: “year”."} <= set(answer["warnings"])
+    assert {
+        "Left out as an identifier: “customer”. “Use anyway” puts a column back.",
+        "Left out as constant: “year”.",
+    } <= set(answer["warnings"])
     assert answer["optimal"] and ["Outages", "Complained"] in answer["arcs"]
     assert answer["confidence"][answer["arcs"].index(["Outages", "Complained"])] == 1
     assert len(command.json("infer", tmp_path / "a.bif")["posteriors"]) == 10

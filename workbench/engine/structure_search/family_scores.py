@@ -90,7 +90,9 @@ class FamilyScores:
         # Made here, since allocating in a kernel is slow to compile.
         cell_of_row, cells = np.zeros((free + 1, self.rows), dtype=np.uint32), np.ones(free + 1)
         counts, tally = np.zeros(most_cells, dtype=np.int32), np.zeros(_TALLIED, dtype=np.int64)
-        _score_subsets(self.codes, self._sizes, chosen, most_members, self.rule, terms, cell_of_row, cells, counts, tally)
+        _score_subsets(
+            self.codes, self._sizes, chosen, most_members, self.rule, terms, cell_of_row, cells, counts, tally
+        )
 
 
 @intrinsic  # type: ignore[untyped-decorator]
