@@ -87,7 +87,7 @@ def test_a_slow_page_waits_for_run_and_marks_a_stale_result(user, make_page):
     assert (page.view.headline.text(), page.view.notice.text) == ("The sum is 3.", "")
     user.fill(page.form.fields["factor"], "10")
     assert "out of date" in page.view.notice.text
-    assert not page.parent().parent().copy_button.isEnabled()
+    assert not page.parent().parent().result_buttons.copy_button.isEnabled()
 
 
 def test_opening_another_table_leaves_a_run_alone(user, make_page):

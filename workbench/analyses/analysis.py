@@ -2,8 +2,8 @@
 
 import time
 from collections.abc import Callable
-from dataclasses import dataclass, fields, replace
-from typing import Any, Generic, TypeVar
+from dataclasses import dataclass, fields, is_dataclass, replace
+from typing import Any, Generic, TypeVar, get_type_hints
 
 from workbench.analyses.settings import Settings
 from workbench.engine.progress import Progress
@@ -21,6 +21,12 @@ class Analysis(Generic[Inputs, Chosen]):
     settings: type[Chosen]
     run: Callable[[Inputs, Chosen, Progress], Result]
     warm_up: Callable[[], None] | None = None
+
+    @property
+    def inputs(self) -> Any:
+        """The class of its inputs, or None."""
+        kind = next(iter(get_type_hints(self.run).values()))
+        return kind if is_dataclass(kind) else None
 
     def __call__(self, inputs: Inputs, settings: Chosen, progress: Progress) -> Result:
         """Runs, and stamps the result with what it came from."""

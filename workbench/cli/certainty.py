@@ -10,9 +10,9 @@ from workbench.analyses.bounds.held_out import HELD_OUT, HeldOutSettings
 from workbench.analyses.bounds.unseen import UNSEEN, UnseenSettings
 from workbench.cli.command import Command, Files
 from workbench.cli.output import with_warnings
+from workbench.cli.reading import read_table
 from workbench.engine.progress import Progress
 from workbench.errors import InputError
-from workbench.formats.tables import TABLES
 from workbench.models.result import Result
 
 
@@ -24,12 +24,12 @@ def _run(analysis: Analysis[OptionalTable, Any], path: Path | None, settings: An
         if name in settings.model_fields_set and not option.applies(dict(settings)):
             way_out = "needs a table. Name one" if path is None else "does not go with this use of a table. Change that"
             raise InputError(f"{option.flag} {way_out}, or leave the flag out.")
-    table = None if path is None else TABLES.read(path, progress)
+    table = None if path is None else read_table(path, progress)
     return with_warnings(analysis(OptionalTable(table), settings, progress), *(table.notes if table else ()))
 
 
 def _update(files: Files, settings: UpdateSettings, progress: Progress) -> Result:
-    table = TABLES.read(files["hypotheses"], progress)
+    table = read_table(files["hypotheses"], progress)
     try:
         result = _run(UPDATE, files["table"], settings.model_copy(update={"hypotheses": cells_of(table)}), progress)
     except InputError as error:

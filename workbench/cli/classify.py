@@ -5,9 +5,9 @@ from workbench.analyses.learning.predict import PREDICT, PredictInputs, PredictS
 from workbench.analyses.preparation.replay import with_results
 from workbench.cli.command import Command, Files
 from workbench.cli.output import with_warnings
+from workbench.cli.reading import read_network, read_table
 from workbench.engine.progress import Progress
 from workbench.errors import InputError
-from workbench.formats.networks import NETWORKS
 from workbench.formats.tables import TABLES
 from workbench.models.result import Result
 
@@ -17,8 +17,8 @@ def _classify(files: Files, settings: ClassifySettings, progress: Progress) -> R
         raise InputError("--predict and --out go together: the table to classify, and where to save it. Give both.")
     if files["out"]:
         TABLES.check_writable(files["out"])
-    tables = {name: TABLES.read(files[name], progress) for name in ("table", "test", "predict") if files[name]}
-    opened = [NETWORKS.read(files[name], progress) for name in ("network", "network-2", "network-3") if files[name]]
+    tables = {name: read_table(files[name], progress) for name in ("table", "test", "predict") if files[name]}
+    opened = [read_network(files[name], progress) for name in ("network", "network-2", "network-3") if files[name]]
     notes = [note for table in tables.values() for note in table.notes]
     notes += [warning for file in opened for warning in file.warnings]
     inputs = ClassifyInputs(tables["table"], tables.get("test"), *(file.document.network for file in opened))

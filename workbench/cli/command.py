@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
+from workbench.analyses.flags import flag_value, json_value
 from workbench.analyses.settings import Option, Settings
 from workbench.cli.output import as_json, as_text, shown_on_terminal
 from workbench.engine.progress import Progress
@@ -21,18 +22,24 @@ Files = Mapping[str, Any]
 
 @dataclass(frozen=True)
 class Command(Generic[Chosen]):
-    """`files` and `optional_files` map `name` (positional) or `--name` to a line of help."""
+    """`files` and `optional_files` map `name` (positional) or `--name` to a line of help.
+
+    With `every_option`, even those that usually follow from the files have flags, and `--set` takes any value.
+    """
 
     settings: type[Chosen]
     run: Callable[[Files, Chosen, Progress], Result]
     files: Mapping[str, str] = field(default_factory=dict)
     optional_files: Mapping[str, str] = field(default_factory=dict)
+    every_option: bool = False
 
     def main(self, name: str, summary: str, words: Sequence[str]) -> int:
         options = self._options()
         given = vars(self._parser(name, summary).parse_args(words))
         try:
-            values = {key: _value(options[key], given[key]) for key in options if given[key] is not None}
+            values = {key: flag_value(options[key], given[key]) for key in options if given[key] is not None}
+            for key, _, text in (pair.partition("=") for pair in given.get("set") or ()):
+                values[key] = json_value(text, key)
             files = {key.lstrip("-"): given[_destination(key)] for key in (*self.files, *self.optional_files)}
             with shown_on_terminal(Progress()) as progress:
                 result = self.run(files, self.settings.parse(values), progress)
@@ -52,7 +59,8 @@ class Command(Generic[Chosen]):
         return 0
 
     def _options(self) -> dict[str, Option]:
-        return {name: option for name, option in self.settings.options().items() if option.shown.in_command}
+        options = self.settings.options().items()
+        return {name: option for name, option in options if option.shown.in_command or self.every_option}
 
     def _parser(self, name: str, summary: str) -> argparse.ArgumentParser:
         parser = argparse.ArgumentParser(f"workbench {name}", description=summary, allow_abbrev=False)
@@ -64,7 +72,11 @@ class Command(Generic[Chosen]):
                 parser.add_argument(_destination(key), nargs=None if key in self.files else "?", **shared)
         options = self._options()
         for option in sorted(options.values(), key=lambda option: option.shown.advanced):
-            parser.add_argument(option.flag, dest=option.name, required=option.required, **_flag_details(option))
+            required = option.required and not self.every_option
+            parser.add_argument(option.flag, dest=option.name, required=required, **_flag_details(option))
+        if self.every_option:
+            help = "Sets an option to a value that its flag cannot spell."
+            parser.add_argument("--set", action="append", metavar="OPTION=JSON", help=help)
         if "seed" not in options:
             parser.add_argument("--seed", type=int, metavar="N", help="Accepted everywhere; nothing here is random.")
         parser.add_argument("--json", action="store_true", help="Prints one JSON object instead of a summary.")
@@ -82,21 +94,6 @@ def _flag_details(option: Option) -> dict[str, Any]:
         return {"help": help, "action": argparse.BooleanOptionalAction}
     if option.control == "choice":
         return {"help": help, "choices": list(option.choices)}
-    usual = {"whole": "N", "number": "X", "names": "A,B"}.get(option.control, "NAME")
+    usual = {"whole": "N", "number": "X", "names": "A,B", "custom": "JSON"}.get(option.control, "NAME")
     action = "append" if option.control in ("pairs", "names") else "store"
     return {"help": help, "metavar": option.shown.metavar or usual, "action": action}
-
-
-def _value(option: Option, given: Any) -> Any:
-    if option.control == "names":
-        return [name.strip() for names in given for name in names.split(",") if name.strip()]
-    if option.control != "pairs":
-        return given
-    pairs: dict[str, str] = {}
-    for pair in given:
-        key, equals, value = pair.partition("=")
-        if not equals:
-            raise InputError(f"“{pair}” has no “=”. Write {option.shown.metavar}.", option.name)
-        if pairs.setdefault(key, value) != value:
-            raise InputError(f"“{key}” is given as both “{pairs[key]}” and “{value}”. Keep one.", option.name)
-    return pairs

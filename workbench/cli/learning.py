@@ -9,6 +9,7 @@ from workbench.analyses.learning.structure import STRUCTURE, StructureSettings
 from workbench.analyses.preparation.replay import with_results
 from workbench.cli.command import Command, Files
 from workbench.cli.output import with_warnings
+from workbench.cli.reading import read_network, read_table
 from workbench.engine.progress import Progress
 from workbench.formats.networks import NETWORKS, NetworkFile
 from workbench.formats.tables import TABLES
@@ -31,24 +32,24 @@ def write_network(network: Network, path: Path | None, progress: Progress) -> li
 
 def _structure(files: Files, settings: StructureSettings, progress: Progress) -> Result:
     check_outputs(files["out"])
-    table = TABLES.read(files["table"], progress)
+    table = read_table(files["table"], progress)
     result = STRUCTURE(TableInputs(table), settings, progress)
     return with_warnings(result, *table.notes, *write_network(result.outputs["network"], files["out"], progress))
 
 
 def _review(files: Files, settings: ReviewSettings, progress: Progress) -> Result:
     opened = [
-        NETWORKS.read(files[name], progress) for name in ("network", "rival", "rival-2", "rival-3") if files[name]
+        read_network(files[name], progress) for name in ("network", "rival", "rival-2", "rival-3") if files[name]
     ]
     network, *rivals = (file.document.network for file in opened)
-    table = TABLES.read(files["table"], progress)
+    table = read_table(files["table"], progress)
     result = REVIEW(ReviewInputs(network, table, *rivals), settings, progress)
     return with_warnings(result, *(warning for file in opened for warning in file.warnings), *table.notes)
 
 
 def _cluster(files: Files, settings: ClusterSettings, progress: Progress) -> Result:
     check_outputs(files["network"], files["out"])
-    table = TABLES.read(files["table"], progress)
+    table = read_table(files["table"], progress)
     result = CLUSTER(TableInputs(table), settings, progress)
     lost = write_network(result.outputs["network"], files["network"], progress)
     if files["out"]:

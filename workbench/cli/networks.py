@@ -8,6 +8,7 @@ from workbench.analyses.infer import NetworkInputs
 from workbench.analyses.sample import SAMPLE, SampleInputs, SampleSettings
 from workbench.cli.command import Command, Files
 from workbench.cli.output import with_warnings
+from workbench.cli.reading import read_network, read_table
 from workbench.engine.progress import Progress
 from workbench.formats.networks import NETWORKS, NetworkFile
 from workbench.formats.tables import TABLES
@@ -16,7 +17,7 @@ from workbench.wording import listed
 
 
 def _infer(files: Files, settings: BeliefSettings, progress: Progress) -> Result:
-    opened = NETWORKS.read(files["network"], progress)
+    opened = read_network(files["network"], progress)
     result = BELIEFS(NetworkInputs(opened.document.network), settings, progress)
     stored = listed(f"{name}={state}" for name, state in opened.document.evidence.items())
     unused = [f"The findings stored in the file ({stored}) count only if given with --evidence."] if stored else []
@@ -25,7 +26,7 @@ def _infer(files: Files, settings: BeliefSettings, progress: Progress) -> Result
 
 def _fit(files: Files, settings: FitSettings, progress: Progress) -> Result:
     NETWORKS.check_writable(files["out"])
-    opened, table = NETWORKS.read(files["network"], progress), TABLES.read(files["table"], progress)
+    opened, table = read_network(files["network"], progress), read_table(files["table"], progress)
     result = FIT(FitInputs(opened.document.network, table), settings, progress)
     lost = NETWORKS.write(NetworkFile(opened.document.with_network(result.outputs["network"])), files["out"], progress)
     # The probabilities are in the file, and would bury the verdict on a terminal.
@@ -34,7 +35,7 @@ def _fit(files: Files, settings: FitSettings, progress: Progress) -> Result:
 
 def _sample(files: Files, settings: SampleSettings, progress: Progress) -> Result:
     TABLES.check_writable(files["out"])
-    opened = NETWORKS.read(files["network"], progress)
+    opened = read_network(files["network"], progress)
     result = SAMPLE(SampleInputs(opened.document.network), settings, progress)
     return with_warnings(result, *opened.warnings, *TABLES.write(result.outputs["table"], files["out"], progress))
 

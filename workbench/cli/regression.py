@@ -5,6 +5,7 @@ from workbench.analyses.regression.predict import PREDICT, PredictInputs, Predic
 from workbench.analyses.regression.settings import RegressionSettings
 from workbench.cli.command import Command, Files
 from workbench.cli.output import with_warnings
+from workbench.cli.reading import read_table
 from workbench.engine.progress import Progress
 from workbench.errors import InputError
 from workbench.formats.tables import TABLES
@@ -20,11 +21,11 @@ def _regress(files: Files, settings: _CommandSettings, progress: Progress) -> Re
         TABLES.check_writable(files["out"])
     elif files["predict"] is not None or settings.exceeds is not None:
         raise InputError("Predictions are written to a table. Name it with --out.")
-    table = TABLES.read(files["table"], progress)
+    table = read_table(files["table"], progress)
     result = with_warnings(REGRESS(RegressionInputs(table), settings, progress), *table.notes)
     if files["out"] is None:
         return result
-    cases = table if files["predict"] is None else TABLES.read(files["predict"], progress)
+    cases = table if files["predict"] is None else read_table(files["predict"], progress)
     wanted = PredictSettings(subject="table", exceeds=settings.exceeds, confidence=settings.confidence)
     predicted = PREDICT(PredictInputs(result.outputs["model"], cases), wanted, progress)
     lost = TABLES.write(predicted.outputs["table"], files["out"], progress)

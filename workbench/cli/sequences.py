@@ -10,11 +10,13 @@ from workbench.analyses.sequences.kalman_settings import KalmanSettings
 from workbench.analyses.sequences.markov import MARKOV, ChainInputs, ChainSettings
 from workbench.cli.command import Command, Files
 from workbench.cli.output import with_warnings
+from workbench.cli.reading import read_model, read_table
 from workbench.engine.progress import Progress
 from workbench.errors import InputError
-from workbench.formats.hidden_markov import read_model, write_model
+from workbench.formats import hidden_markov
 from workbench.formats.tables import TABLES
 from workbench.models.dataset import Dataset
+from workbench.models.hidden_markov import HiddenMarkovModel
 from workbench.models.result import Result
 
 
@@ -23,7 +25,7 @@ def _on_table(files: Files, output: str, analyse: Callable[[Dataset], Result], p
     wanted = {name: files[key] for name, key in ((output, "out"), ("forecast", "forecast-out")) if files.get(key)}
     for path in wanted.values():
         TABLES.check_writable(path)
-    table = TABLES.read(files["table"], progress)
+    table = read_table(files["table"], progress)
     result = analyse(table)
     if not wanted.keys() <= result.outputs.keys():
         raise InputError("There is no forecast to save. Say how many steps to look ahead.", "forecast")
@@ -36,15 +38,15 @@ def _markov(files: Files, settings: ChainSettings, progress: Progress) -> Result
 
 
 def _hmm(files: Files, settings: HmmSettings, progress: Progress) -> Result:
-    model = files["adapt"] and read_model(files["adapt"], progress)
+    model = files["adapt"] and read_model(HiddenMarkovModel, hidden_markov.read_model, files["adapt"], progress)
     result = _on_table(files, "states", lambda table: HMM(HmmInputs(table, model), settings, progress), progress)
     if files["save-model"]:
-        write_model(result.outputs["model"], files["save-model"])
+        hidden_markov.write_model(result.outputs["model"], files["save-model"])
     return result
 
 
 def _use_hmm(files: Files, settings: UseSettings, progress: Progress) -> Result:
-    model = read_model(files["model"], progress)
+    model = read_model(HiddenMarkovModel, hidden_markov.read_model, files["model"], progress)
     if files["table"]:
         return _on_table(files, "states", lambda table: USE_HMM(UseInputs(model, table), settings, progress), progress)
     if not files["out"]:

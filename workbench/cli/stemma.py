@@ -7,10 +7,12 @@ from workbench.analyses.stemma.settings import StemmaInputs, StemmaSettings
 from workbench.analyses.stemma.trace import STEMMA
 from workbench.cli.command import Command, Files
 from workbench.cli.output import with_warnings
+from workbench.cli.reading import read_model
 from workbench.engine.progress import Progress
 from workbench.formats.collations import COLLATIONS, STEMMATA
 from workbench.formats.collations.plain_texts import read_together
 from workbench.formats.files import extension
+from workbench.models.collation import Collation
 from workbench.models.result import Result
 
 
@@ -25,7 +27,7 @@ def _stemma(files: Files, settings: _CommandSettings, progress: Progress) -> Res
     if source.is_dir():
         collation = read_together(sorted(path for path in source.iterdir() if extension(path) == ".txt"), progress)
     else:
-        collation = COLLATIONS.read(source, progress)
+        collation = read_model(Collation, COLLATIONS.read, source, progress)
     if files["reference"]:
         collation = replace(collation, reference=STEMMATA.read(files["reference"], progress))
     result = STEMMA(StemmaInputs(collation), settings, progress)

@@ -7,6 +7,7 @@ from functools import reduce
 from pathlib import Path
 from typing import Any, Protocol, Self, TypeVar
 
+from workbench.models.report import Report
 from workbench.models.result import Result
 from workbench.wording import unused_name
 
@@ -45,6 +46,7 @@ class ProjectState:
     results: Mapping[str, Result] = field(default_factory=dict)
     view: Mapping[str, str] = field(default_factory=dict)
     files: Mapping[str, tuple[str, str]] = field(default_factory=dict)
+    report: Report = field(default_factory=Report)
 
     def of_kind(self, kind: type[Kind]) -> dict[str, Kind]:
         return {key: item for key, item in self.items.items() if isinstance(item, kind)}
@@ -71,7 +73,7 @@ class ProjectState:
         )
 
     def joined(self, other: "ProjectState") -> "ProjectState":
-        """With the other state's items added, and its settings, results and view on top."""
+        """With the other state's items and report added, and its settings, results and view on top."""
         items = reduce(lambda state, entry: state.with_item(*entry), other.items.items(), self).items
         return replace(
             self,
@@ -79,6 +81,7 @@ class ProjectState:
             settings={**self.settings, **other.settings},
             results={**self.results, **other.results},
             view={**self.view, **other.view},
+            report=Report(self.report.title or other.report.title, (*self.report.blocks, *other.report.blocks)),
         )
 
     def with_file(self, key: str, path: Path) -> "ProjectState":
@@ -89,6 +92,9 @@ class ProjectState:
 
     def with_result(self, key: str, result: Result) -> "ProjectState":
         return replace(self, results={**self.results, key: result})
+
+    def with_report(self, report: Report) -> "ProjectState":
+        return replace(self, report=report)
 
     def with_view(self, key: str, value: str) -> "ProjectState":
         return replace(self, view={**self.view, key: value})

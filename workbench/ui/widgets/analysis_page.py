@@ -70,6 +70,7 @@ class AnalysisPage(QWidget):
         self._options_shown: ProjectState | None = None
         self._first_look: tuple[Job | None, Result] | None = None
         self.previewed: Result | None = None
+        self._part_shown: Result | None = None
         self._stale = self._is_warm = False
         self._failure: tuple[object, InputError] | None = None
 
@@ -206,11 +207,12 @@ class AnalysisPage(QWidget):
         except (InputError, LookupError) as error:
             has_begun = result is not None or (isinstance(error, InputError) and (self._live or self._saved("options")))
             problem = error if has_begun else None
+        part = self._part_shown = result and self.shown_part(result)
         stale = result is not None and not current and (problem is not None or not self._live)
         if self._first_look and self._first_look[0] is not self.workspace.jobs.running.get(self.key):
             self._first_look = None
-        self.view.show_result(self.previewed or (self._first_look[1] if self._first_look else result))
-        self._stale = stale and self.view.result is result
+        self.view.show_result(self.previewed or (self._first_look[1] if self._first_look else part))
+        self._stale = stale and self.view.result is part
         self._show_problem(problem)
         if self._stale and not self._live and not self._is_running and not self.view.notice.text:
             self.view.notice.say("This result is out of date: its inputs or options have changed.", "info")
@@ -220,6 +222,10 @@ class AnalysisPage(QWidget):
         self._show_job()
         self._warm_up()
         self.refreshed.emit()
+
+    def shown_part(self, result: Result) -> Result:
+        """What the view shows of the result. It should give the same object until there is something else to show."""
+        return result
 
     def preview(self, result: Result | None) -> None:
         """Shows a passing result in place of the real one, for a fit that is being watched or replayed."""
@@ -305,6 +311,8 @@ class AnalysisPage(QWidget):
         hidden.hide()
         show_progress(self._bar, job)
         overdue = (
-            job is not None and self.view.result is self.result and time.monotonic() - job.began > _DIM_AFTER_SECONDS
+            job is not None
+            and self.view.result is self._part_shown
+            and time.monotonic() - job.began > _DIM_AFTER_SECONDS
         )
         self.view.set_dimmed(self._stale or overdue)

@@ -1,13 +1,15 @@
-"""A panel made of analysis pages, with tabs if there are several, and Copy and Export in the usual place."""
+"""A panel made of analysis pages, with tabs if there are several, and the result's buttons in the usual place."""
 
 from collections.abc import Mapping
 
-from PySide6.QtWidgets import QMenu, QPushButton, QStackedWidget, QTabBar
+from PySide6.QtWidgets import QStackedWidget, QTabBar
 
 from workbench.features import Example
+from workbench.models.result import Result
 from workbench.ui.widgets.analysis_page import AnalysisPage
-from workbench.ui.widgets.controls import button, column, set_role
+from workbench.ui.widgets.controls import column, set_role
 from workbench.ui.widgets.panel import Panel
+from workbench.ui.widgets.result_buttons import ResultButtons
 from workbench.ui.workspace import Workspace
 
 
@@ -24,13 +26,14 @@ class AnalysisPanel(Panel):
         for caption, page in pages.items():
             self.tabs.addTab(caption)
             self._stack.addWidget(page)
-        self.copy_button = button("Copy", self.copy, tip="Copies the sentence and the tables at full precision.")
-        self.export_button, self.export_menu = QPushButton("Export…"), QMenu(self)
-        self.export_button.setMenu(self.export_menu)
+        self._offered: Result | None = None
+        self.result_buttons = ResultButtons(
+            workspace, lambda: self._offered, lambda menu: self.page.fill_export_menu(menu)
+        )
+        self.copy, self.export_menu = self.result_buttons.copy, self.result_buttons.export_menu
         for page in self.pages:
             page.refreshed.connect(self._offer_result)
-        self.export_menu.aboutToShow.connect(self._fill_export_menu)
-        self.fill_header(self.tabs, None, self.copy_button, 2, self.export_button)
+        self.fill_header(self.tabs, None, self.result_buttons)
         self.tabs.setVisible(len(pages) > 1)
         self.tabs.currentChanged.connect(self._on_tab_chosen)
         column(self._stack, on=self)
@@ -48,15 +51,11 @@ class AnalysisPanel(Panel):
 
     def _offer_result(self) -> None:
         """A result that is out of date must not find its way into a report."""
-        for control in (self.copy_button, self.export_button):
-            control.setEnabled(self.page.is_current())
+        self._offered = self.page.result if self.page.is_current() else None
+        self.result_buttons.refresh()
 
     def start_example(self, example: Example) -> None:
         self.page.run(watch=True)
-
-    def copy(self) -> None:
-        if self.page.is_current():
-            self.page.view.copy()
 
     def _on_tab_chosen(self, index: int) -> None:
         if self.pages[index] is not self.page:
@@ -64,7 +63,3 @@ class AnalysisPanel(Panel):
             if key in state.results and state.results[key].history and not self.workspace.is_fitting:
                 state = state.with_view("monitor", key).with_view(f"fit of {self._name}", key)
             self.workspace.project.amend(state.with_view(self._view_key, key))
-
-    def _fill_export_menu(self) -> None:
-        self.export_menu.clear()
-        self.page.fill_export_menu(self.export_menu)

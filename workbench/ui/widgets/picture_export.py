@@ -2,17 +2,16 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QBuffer, QMarginsF, QRectF, QSize
+from PySide6.QtCore import QBuffer, QMarginsF, QPoint, QRect, QRectF, QSize
 from PySide6.QtGui import QImage, QImageWriter, QPageSize, QPaintDevice, QPainter, QPdfWriter
 from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QWidget
 
 from workbench.formats.files import extension, writing
 from workbench.models.result import Result
-from workbench.ui.theme import colour
+from workbench.ui.theme import colour, on_paper
 from workbench.ui.widgets.file_dialogs import ask_file_to_save
 from workbench.ui.workspace import Workspace
 
@@ -36,40 +35,59 @@ Drawings = Callable[[Workspace, Result, Mapping[str, Any]], Sequence[Picture]]
 
 def export_picture(parent: QWidget, workspace: Workspace, name: str, size: QSize, paint: Paint) -> None:
     if path := ask_file_to_save(parent, workspace, "Export picture", name, _FILTERS):
-        save_picture(path, size, paint)
+        content = _ENCODERS[extension(path)](Picture(name, size, paint))
+        with writing(path) as file:
+            file.write(content)
         workspace.notified.emit(f"Exported {path.name}.", "info")
 
 
-def save_picture(path: Path, size: QSize, paint: Paint) -> None:
-    content, area = QBuffer(), QRectF(0, 0, size.width(), size.height())
+def _paint_on(device: QPaintDevice, picture: Picture) -> None:
+    """In light colours whatever the theme, since it is bound for a page."""
+    area = QRectF(0, 0, picture.size.width(), picture.size.height())
+    with on_paper(), QPainter(device) as painter:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.fillRect(area, colour("surface"))
+        picture.paint(painter, area)
+
+
+def _buffer() -> QBuffer:
+    content = QBuffer()
     content.open(QBuffer.OpenModeFlag.WriteOnly)
+    return content
 
-    def paint_on(device: QPaintDevice) -> None:
-        with QPainter(device) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.fillRect(area, colour("surface"))
-            paint(painter, area)
 
-    if extension(path) == ".svg":
-        drawing = QSvgGenerator()
-        drawing.setOutputDevice(content)
-        drawing.setSize(size)
-        drawing.setViewBox(area)
-        drawing.setResolution(96)
-        paint_on(drawing)
-    elif extension(path) == ".pdf":
-        document = QPdfWriter(content)
-        document.setResolution(96)
-        document.setPageSize(
-            QPageSize(area.size() * 0.75, QPageSize.Unit.Point, "", QPageSize.SizeMatchPolicy.ExactMatch)
-        )
-        document.setPageMargins(QMarginsF())
-        paint_on(document)
-    else:
-        scale = min(2.0, _MOST_PIXELS_ACROSS / max(size.width(), size.height()))
-        image = QImage(size * scale, QImage.Format.Format_RGB32)
-        image.setDevicePixelRatio(scale)
-        paint_on(image)
-        QImageWriter(content, b"png").write(image)
-    with writing(path) as file:
-        file.write(content.data().data())
+def as_image(picture: Picture, most_pixels_across: int = _MOST_PIXELS_ACROSS) -> QImage:
+    size = picture.size.expandedTo(QSize(1, 1))
+    scale = min(2.0, most_pixels_across / max(size.width(), size.height()))
+    image = QImage((size * scale).expandedTo(QSize(1, 1)), QImage.Format.Format_RGB32)
+    image.setDevicePixelRatio(scale)
+    _paint_on(image, picture)
+    return image
+
+
+def as_png(image: QImage) -> bytes:
+    QImageWriter(content := _buffer(), b"png").write(image)
+    return bytes(content.data().data())
+
+
+def _as_svg(picture: Picture) -> bytes:
+    drawing = QSvgGenerator()
+    drawing.setOutputDevice(content := _buffer())
+    drawing.setSize(picture.size)
+    drawing.setViewBox(QRect(QPoint(), picture.size))
+    drawing.setResolution(96)
+    _paint_on(drawing, picture)
+    return bytes(content.data().data())
+
+
+def _as_pdf(picture: Picture) -> bytes:
+    document = QPdfWriter(content := _buffer())
+    document.setResolution(96)
+    points = picture.size.toSizeF() * 0.75
+    document.setPageSize(QPageSize(points, QPageSize.Unit.Point, "", QPageSize.SizeMatchPolicy.ExactMatch))
+    document.setPageMargins(QMarginsF())
+    _paint_on(document, picture)
+    return bytes(content.data().data())
+
+
+_ENCODERS = {".png": lambda picture: as_png(as_image(picture)), ".svg": _as_svg, ".pdf": _as_pdf}

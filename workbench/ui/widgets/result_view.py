@@ -13,7 +13,7 @@ from workbench.models.result import Cell, Result, Table
 from workbench.ui.theme import colour
 from workbench.ui.widgets.controls import boxed, column, label, literal
 from workbench.ui.widgets.file_dialogs import export_model
-from workbench.ui.widgets.grid import ROW_HEIGHT, Grid, GridModel, copy_cells
+from workbench.ui.widgets.grid import ROW_HEIGHT, Grid, GridModel
 from workbench.ui.widgets.notice import Notice
 from workbench.ui.widgets.plot import Plot
 from workbench.ui.workspace import Workspace
@@ -149,11 +149,6 @@ class ResultView(QWidget):
                 else:
                     below, side = divmod(index - whole_width, 2)
                     self._plot_box.addWidget(plot, whole_width + below, side)
-
-    def copy(self) -> None:
-        if (result := self.result) is not None:
-            rows = [row for table in result.tables for row in ((), table.headings, *table.rows)]
-            copy_cells(rows, [line for line in (result.headline, result.detail, *result.warnings) if line])
 
     def fill_export_menu(self, menu: QMenu) -> None:
         """Offers each plot and table, and adds any dataset among the outputs to the project."""

@@ -1,0 +1,93 @@
+"""Every page's result can be reported, refreshed and repeated by the command that it copies."""
+
+import shlex
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from PySide6.QtGui import QGuiApplication
+
+from workbench.analyses.flags import flag_value, flag_words
+from workbench.analyses.learning.structure import StructureSettings
+from workbench.analyses.listing import BY_WORD, LISTINGS
+from workbench.catalogue import DRAWINGS, EXAMPLES
+from workbench.cli import main
+from workbench.engine.progress import Progress
+from workbench.project.requests import run_again
+
+FIRST_OF_EACH_PANEL = {example.panel: example.title for example in reversed(EXAMPLES) if example.panel != "report"}
+
+
+def copied_words(user, panel):
+    QGuiApplication.clipboard().clear()
+    buttons = user.panel(panel).result_buttons
+    buttons.export_menu.aboutToShow.emit()
+    next(entry for entry in buttons.export_menu.actions() if entry.text() == "Copy as command").trigger()
+    if not QGuiApplication.clipboard().text():
+        user.press_button("Save and copy")
+        user.settle()
+    program, *words = shlex.split(QGuiApplication.clipboard().text())
+    assert program == "workbench"
+    return words
+
+
+def check_the_page(user, command, name):
+    user.click(user.panel(name).result_buttons.add_button)
+    user.settle()
+    excerpt = user.state.report.blocks[-1].excerpt
+    assert excerpt.tables or excerpt.illustrations
+    assert excerpt.request.analysis not in DRAWINGS or excerpt.illustrations
+    assert run_again(excerpt.request, user.state, Progress())[1].headline == excerpt.headline
+    assert command.text(*copied_words(user, name)).startswith(excerpt.headline)
+
+
+@pytest.mark.parametrize(("name", "example"), FIRST_OF_EACH_PANEL.items())
+def test_each_page_with_a_result(user, command, tmp_path, monkeypatch, name, example):
+    monkeypatch.chdir(tmp_path)
+    user.open_example(example)
+    user.will_pick(tmp_path / "a study.wbench")
+    panel = user.panel(name)
+    tabs = getattr(panel, "tabs", None)
+    for tab in range(tabs.count() if tabs else 1):
+        if tabs:
+            user.click(tabs, tabs.tabRect(tab).center())
+        user.settle()
+        if panel.result_buttons.add_button.isEnabled():
+            check_the_page(user, command, name)
+    assert user.state.report.blocks
+
+
+def test_a_file_is_named_while_it_is_unchanged_and_the_project_afterwards(user, command, tmp_path):
+    (table := tmp_path / "it's 100%.csv").write_text("a,b\nx,1\ny,2\nx,3\n")
+    user.open(table)
+    assert copied_words(user, "data") == ["describe", str(table)]
+    table.unlink()
+    user.will_pick(project := tmp_path / "study.wbench")
+    words = copied_words(user, "data")
+    assert words == ["describe", f"{project}#it's 100%"] and command.json(*words)["rows"] == 3
+    assert "“it's 100%”" in command.refusal("describe", f"{project}#other")
+    assert "none of that kind" in command.refusal("infer", f"{project}#it's 100%")
+
+
+def test_every_analysis_is_listed_under_its_own_name_and_has_flags(capsys):
+    for word, name in BY_WORD.items():
+        assert LISTINGS[name].analysis.name == name
+        with pytest.raises(SystemExit, match="0"):
+            main(["run", word, "--help"])
+        assert "--set" in capsys.readouterr().out
+
+
+@given(st.lists(st.text("ab,= -", max_size=4), min_size=1, max_size=3))
+def test_a_flag_gives_back_its_value_or_is_not_used(names):
+    for name, value in (("ignore", names), ("tiers", dict(zip(names, reversed(names), strict=True)))):
+        option = StructureSettings.options()[name]
+        if (words := flag_words(option, value)) is not None:
+            texts = [word.removeprefix(f"{option.flag}=") for word in words if word != option.flag]
+            assert flag_value(option, texts) == value
+
+
+def test_set_gives_a_value_that_no_flag_can_spell(command, tmp_path):
+    (table := tmp_path / "t.csv").write_text('"a,b",c,d\n' + "x,y,u\nz,w,v\n" * 20)
+    learned = command.json("run", "structure", "--table", table, "--set", 'ignore=["a,b"]')
+    assert sorted(*learned["arcs"]) == ["c", "d"]
+    assert "not JSON" in command.refusal("run", "structure", "--table", table, "--set", "ignore=[a")

@@ -1,0 +1,185 @@
+import base64
+import re
+from dataclasses import replace
+from html.parser import HTMLParser
+
+import numpy as np
+from PySide6.QtCore import QMimeData, QPointF, Qt
+from PySide6.QtGui import QDropEvent, QImage
+
+from workbench.models.report import Report
+from workbench.models.result import Table
+from workbench.project.reporting import MOST_ROWS, _shortened
+from workbench.ui.theme import apply_theme
+
+
+class Page(HTMLParser):
+    def __init__(self, path):
+        super().__init__()
+        self.tags, self.text = [], ""
+        self.feed(path.read_text(encoding="utf-8"))
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.append((tag, dict(attributes)))
+
+    def handle_data(self, text):
+        self.text += text
+
+    def pictures(self):
+        sources = (attributes["src"] for tag, attributes in self.tags if tag == "img")
+        return [QImage.fromData(base64.b64decode(src.removeprefix("data:image/png;base64,"))) for src in sources]
+
+
+def headings(user):
+    return [block.heading for block in user.state.report.blocks]
+
+
+def add(user, panel):
+    user.settle()
+    user.click(user.panel(panel).result_buttons.add_button)
+    user.settle()
+
+
+def exported(user, path):
+    user.will_pick(path)
+    user.go_to("report").export_menu.actions()[path.suffix == ".pdf"].trigger()
+    user.settle()
+    return path
+
+
+def write_trials(path, wrong, truth="truth"):
+    path.write_text(f"{truth},guess\n" + "a,b\n" * wrong + "a,a\n" * (20 - wrong) + "b,b\n" * 10, encoding="utf-8")
+    return path
+
+
+def bound_a_table(user, path, truth="truth"):
+    user.open(path)
+    page = user.go_to("bounds").page
+    user.choose(page.form.fields["source"], "A dataset's columns")
+    user.choose(page.form.fields["truth"], truth)
+    user.choose(page.form.fields["prediction"], "guess")
+    add(user, "bounds")
+
+
+def reload_table(user):
+    user.go_to("data")
+    user.menu("Data", "Reload")
+    user.settle()
+
+
+def test_results_are_collected_annotated_reordered_and_kept(user, tmp_path):
+    page = user.go_to("bounds").page
+    add(user, "bounds")
+    user.fill(page.form.fields["errors"], "3")
+    add(user, "bounds")
+    user.press_button("Show the report")
+    panel = user.panel("report")
+    assert panel.isVisible() and headings(user) == ["Bound on the true error", "Bound on the true error 2"]
+
+    user.fill(panel.form.heading, "Three errors")
+    user.click(panel.form.note.viewport())
+    user.type("Better than before.")
+    user.keys("Alt+Up")
+    user.fill(panel.title_field, "Detector trial")
+    user.press_button("Add text")
+    user.type("Between")
+    assert headings(user) == ["Three errors", "Between", "Bound on the true error"]
+    end = QPointF(panel.outline.viewport().rect().bottomLeft())
+    panel.outline.dropEvent(QDropEvent(end, Qt.MoveAction, QMimeData(), Qt.LeftButton, Qt.NoModifier))
+    assert headings(user)[-1] == "Between"
+    user.click(panel.outline.viewport(), panel.outline.visualItemRect(panel.outline.item(2)).center())
+    user.keys("Del")
+    assert headings(user) == ["Three errors", "Bound on the true error"]
+    user.keys("Ctrl+Z", "Ctrl+Z")
+    assert headings(user)[1] == "Between"
+
+    before = exported(user, tmp_path / "before.html")
+    user.save_and_reopen(tmp_path / "trial.wbench")
+    assert exported(user, tmp_path / "after.html").read_bytes() == before.read_bytes()
+    text = Page(before).text
+    order = ["Detector trial", "Three errors", "23.9%", "Better than before.", "Errors: 3.", "Between", "50.0%"]
+    assert re.search(".*".join(map(re.escape, order)), text, re.DOTALL)
+
+
+def test_a_changed_table_is_flagged_until_its_block_is_refreshed(user, tmp_path, command):
+    bound_a_table(user, write_trials(tmp_path / "trials.csv", 10))
+    add(user, "bounds")
+    panel = user.go_to("report")
+    user.click(panel.form.kept, QPointF(8, 8))
+    write_trials(tmp_path / "trials.csv", 3)
+    reload_table(user)
+    text = Page(exported(user, tmp_path / "stale.html")).text
+    assert "Out of date: “trials” has changed" in text and "Kept as it was" in text and "23.9%" not in text
+
+    user.save_and_reopen(project := tmp_path / "trial.wbench")
+    saved = project.read_bytes()
+    told = command.json("report", project, "--out", tmp_path / "rebuilt.html")
+    assert (told["blocks"], told["refreshed"], told["out_of_date"]) == (2, 1, []) and project.read_bytes() == saved
+    assert command.json("report", project, "--out", tmp_path / "old.html", "--no-refresh")["warnings"]
+
+    user.go_to("report")
+    user.press_button("Refresh all")
+    user.settle()
+    for path in (tmp_path / "rebuilt.html", exported(user, tmp_path / "fresh.html")):
+        text = Page(path).text
+        assert "Out of date" not in text and text.index("23.9%") < text.index("50.0%")
+        assert "From trials.csv" in text and str(tmp_path) not in text
+    user.keys("Ctrl+Z")
+    assert "1 block is out of date" in user.panel("report").notice.text
+
+
+def test_a_block_outlives_its_table(user, tmp_path):
+    bound_a_table(user, write_trials(tmp_path / "trials.csv", 10))
+    user.go_to(*user.state.items)
+    user.keys("Del")
+    user.go_to("report")
+    user.press_button("Refresh all")
+    user.settle()
+    assert "no longer in the project" in user.window.notice.text
+    assert "50.0%" in Page(exported(user, tmp_path / "report.html")).text
+
+
+def test_the_page_is_self_contained_light_and_keeps_text_as_text(user, tmp_path):
+    apply_theme("dark")
+    name = "<b>x</b><img src=y>"
+    bound_a_table(user, write_trials(tmp_path / "a&b.csv", 10, name), name)
+    panel = user.go_to("report")
+    user.fill(panel.title_field, "</title><script>")
+    user.fill(panel.form.heading, "{{ 7 * 7 }} <i>")
+    page = Page(exported(user, tmp_path / "report.html"))
+    apply_theme("light")
+    assert not {"b", "i", "script", "link"} & {tag for tag, _ in page.tags}
+    assert all(words in page.text for words in (name, "{{ 7 * 7 }} <i>", "a&b.csv"))
+    picture, second = page.pictures()
+    shades = np.frombuffer(picture.constBits(), np.uint8)
+    assert picture.width() > 1000 and shades.mean() > 230 and shades.min() < 60
+    user.wait_until(lambda: panel.preview.is_laid_out)
+    (sheet,) = panel.preview.sheets.values()
+    assert name in sheet.document.toPlainText()
+
+    panel.form.parts.setCurrentRow(0)
+    panel.form.parts.setFocus()
+    user.keys("Space")
+    assert Page(exported(user, tmp_path / "report.html")).pictures() == [second]
+
+
+def test_the_example_exports_as_a_pdf_with_its_pictures(user, tmp_path):
+    user.open_example("A short report")
+    pictures = sum(len(block.excerpt.illustrations) for block in user.state.report.blocks if block.excerpt)
+    content = exported(user, tmp_path / "report.pdf").read_bytes()
+    assert content.startswith(b"%PDF") and content.count(b"/Subtype /Image") == pictures >= 3
+    assert 2 <= len(re.findall(rb"/Type /Page\b", content)) <= 4
+
+
+def test_a_long_table_says_that_it_was_cut():
+    short = _shortened(Table("Rows", ("n",), tuple((n,) for n in range(5000))))
+    assert len(short.rows) == MOST_ROWS and "200 of 5,000 rows" in short.title
+
+
+def test_the_command_names_what_is_wrong(user, tmp_path, command):
+    user.open_example("A short report")
+    user.save_and_reopen(project := tmp_path / "clinic.wbench")
+    assert ".html" in command.refusal("report", project, "--out", tmp_path / "report.docx")
+    user.workspace.project.apply("Empty", replace(user.state, report=Report()))
+    user.save_and_reopen(project)
+    assert "Add to report" in command.refusal("report", project, "--out", tmp_path / "report.pdf")

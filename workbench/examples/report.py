@@ -1,0 +1,33 @@
+"""An example of a report."""
+
+from workbench.engine.progress import Progress
+from workbench.examples.networks import diagnosis
+from workbench.models.network_document import NetworkDocument
+from workbench.models.report import Block, Report, Request
+from workbench.project.reporting import excerpt_of
+from workbench.project.requests import run_again
+from workbench.project.state import ProjectState, new_id
+
+_SUMMARY = (
+    "The patient smokes, has visited Asia, is short of breath and has an abnormal X-ray. "
+    "The probabilities are those of Lauritzen and Spiegelhalter (1988)."
+)
+
+
+def clinic_report() -> ProjectState:
+    """Its pictures are drawn when the panel takes it up."""
+    state, progress = diagnosis(), Progress()
+    ((key, document),) = state.of_kind(NetworkDocument).items()
+
+    def block(heading: str, analysis: str, note: str, **options: str) -> Block:
+        request = Request(analysis, {"evidence": document.evidence, **options}, {"network": (key, document.revision)})
+        excerpt = excerpt_of(*run_again(request, state, progress), state, lambda *_: (), progress)
+        return Block(new_id(), heading, excerpt, note)
+
+    blocks = (
+        Block(new_id(), "The case", note=_SUMMARY),
+        block("Diagnosis", "infer", "Edit a probability in the Network panel, and this block asks to be refreshed."),
+        block("Why lung cancer?", "findings", "", target="Lung cancer"),
+        block("The next test", "next observation", "", target="Lung cancer"),
+    )
+    return state.with_report(Report("A patient at the chest clinic", blocks)).with_view("report", blocks[1].id)

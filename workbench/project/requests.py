@@ -1,0 +1,57 @@
+"""Finds out what a result was computed from, and computes it again from the project as it now stands."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from workbench.analyses.listing import listing
+from workbench.engine.progress import Progress
+from workbench.errors import InputError
+from workbench.models.network_document import NetworkDocument
+from workbench.models.report import Request
+from workbench.models.result import Result
+from workbench.project.state import ProjectState
+
+
+def _revision(model: object) -> str | None:
+    return getattr(model, "revision", None)
+
+
+def request_of(result: Result, state: ProjectState) -> Request:
+    """An input that the result replaced, as a fit replaces its network, is followed to its successor."""
+    ids = {item.revision: key for key, item in state.items.items()}
+    items, earlier = {}, {}
+    for name, revision in result.inputs.items():
+        makers = [other for other in state.results.values() if _revision(other.outputs.get(name)) == revision]
+        if key := ids.get(revision) or ids.get(_revision(result.outputs.get(name)) or ""):
+            items[name] = (key, state.items[key].revision)
+        elif makers and makers[0] is not result:
+            earlier[name] = request_of(makers[0], state)
+        else:
+            raise InputError(f"This result is out of date: its {name} has changed. Run it again first.")
+    return Request(result.analysis, result.settings, items, earlier)
+
+
+def items_of(request: Request, state: ProjectState) -> dict[str, Any]:
+    if gone := [name for name, (key, _) in request.items.items() if key not in state.items]:
+        raise InputError(f"Its {gone[0]} is no longer in the project. Undo the removal, or add the result anew.")
+    return {name: state.items[key] for name, (key, _) in request.items.items()}
+
+
+def as_inputs(name: str, models: Mapping[str, Any]) -> Any:
+    """The inputs of the analysis of this name. It takes a network without its drawing."""
+    bare = {key: item.finished_network() if isinstance(item, NetworkDocument) else item for key, item in models.items()}
+    kind = listing(name).analysis.inputs
+    return kind and kind(**bare)
+
+
+def run_again(request: Request, state: ProjectState, progress: Progress) -> tuple[Request, Result]:
+    """Also returns the request with the revisions that were used. The project is left as it is."""
+    models, earlier = items_of(request, state), {}
+    for name, maker in request.earlier.items():
+        earlier[name], made = run_again(maker, state, progress)
+        models[name] = made.outputs[name]
+    analysis = listing(request.analysis).analysis
+    result = analysis(as_inputs(request.analysis, models), analysis.settings.parse(request.settings), progress)
+    items = {name: (key, state.items[key].revision) for name, (key, _) in request.items.items()}
+    return replace(request, items=items, earlier=earlier), result

@@ -1,0 +1,36 @@
+"""A report laid out by Qt, for the preview and the PDF."""
+
+from PySide6.QtCore import Qt, QUrl
+from PySide6.QtGui import QImage, QTextDocument
+
+from workbench.formats.report import ReportPages, as_html
+from workbench.models.report import Illustration
+from workbench.ui.theme import font
+
+
+class ReportDocument(QTextDocument):
+    """Given a `pixel_ratio`, pictures are scaled to the screen once, smoothly; otherwise they keep every pixel."""
+
+    def __init__(self, pages: ReportPages, width: int, pixel_ratio: float | None = None) -> None:
+        super().__init__()
+        self._pictures: dict[str, tuple[Illustration, int]] = {}
+        self._pixel_ratio = pixel_ratio
+        self.setUndoRedoEnabled(False)
+        self.setDefaultFont(font())
+        self.setDocumentMargin(0)
+        self.setUseDesignMetrics(pixel_ratio is None)
+        self.setHtml(as_html(pages, self._address, width))
+        self.setTextWidth(width)
+
+    def _address(self, illustration: Illustration, width: int) -> str:
+        address = f"picture:{len(self._pictures)}"
+        self._pictures[address] = (illustration, width)
+        return address
+
+    def loadResource(self, kind: int, name: QUrl | str) -> QImage:
+        illustration, width = self._pictures[QUrl(name).toString()]
+        image = QImage.fromData(illustration.png.tobytes())
+        if self._pixel_ratio is not None and not image.isNull():
+            image = image.scaledToWidth(round(width * self._pixel_ratio), Qt.TransformationMode.SmoothTransformation)
+        self.addResource(kind, name, image)
+        return image

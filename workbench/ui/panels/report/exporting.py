@@ -1,0 +1,47 @@
+"""Saves a project's report, with the window or without."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from PySide6.QtGui import QFontDatabase
+from PySide6.QtWidgets import QApplication
+
+from workbench.errors import InputError
+from workbench.formats.registry import Format, Formats
+from workbench.formats.report import ReportPages
+from workbench.project.reporting import Illustrate, caveat
+from workbench.project.state import ProjectState
+from workbench.ui.theme import apply_theme
+from workbench.ui.widgets.illustrator import Illustrator
+from workbench.ui.workspace import Workspace
+
+REPORTS = Formats[ReportPages](
+    "a report",
+    (
+        Format("Web page", (".html", ".htm"), None, "formats.report:write"),
+        Format("PDF document", (".pdf",), None, "ui.panels.report.pdf:write"),
+    ),
+)
+
+
+def pages_of(state: ProjectState, untitled: str) -> ReportPages:
+    blocks = state.report.blocks
+    return ReportPages(state.report.title or untitled, blocks, {block.id: caveat(block, state) for block in blocks})
+
+
+@contextmanager
+def drawing_unseen(state: ProjectState) -> Iterator[Illustrate]:
+    """Starts as much of Qt as it takes to draw, which needs no display."""
+    if QApplication.instance() is None:
+        os.environ["QT_QPA_PLATFORM"] = "offscreen"
+        QApplication([])
+        apply_theme("light")
+    if not QFontDatabase.families():
+        raise InputError("This computer has no fonts. On Debian or Ubuntu, run: sudo apt install fonts-dejavu-core")
+    workspace = Workspace(None)
+    workspace.project.reset(state, None)
+    try:
+        yield Illustrator.of(workspace).illustrate
+    finally:
+        workspace.jobs.close()

@@ -1,0 +1,86 @@
+"""Draws results for the report, from any thread."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import Future, wait
+from functools import partial
+from typing import Any, TypeVar
+
+import numpy as np
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtGui import QImage
+
+from workbench.catalogue import DRAWINGS
+from workbench.engine.progress import Progress
+from workbench.formats.report import PAGE_WIDTH
+from workbench.lazy import resolve
+from workbench.models.em_figures import objective_figure
+from workbench.models.figure import Figure
+from workbench.models.report import Illustration
+from workbench.models.result import Result
+from workbench.ui.theme import on_paper
+from workbench.ui.widgets.picture_export import Picture, as_image, as_png
+from workbench.ui.widgets.plot import Plot
+from workbench.ui.workspace import Workspace
+
+Outcome = TypeVar("Outcome")
+_PLOT_HEIGHT, _SQUARE_PLOT_HEIGHT = 300, 440
+_MOST_PIXELS_ACROSS = 3000
+
+
+def _figures(result: Result) -> Sequence[Figure]:
+    """A fit with no plot of its own shows how it converged."""
+    history = result.history
+    if result.figures or history is None or history.best_start.iterations <= 1:
+        return result.figures
+    return [objective_figure(history, (history.best_start, history.best_start.iterations))]
+
+
+class Illustrator(QObject):
+    """Widgets paint only on the GUI thread, so a job hands each picture over to it and compresses the image itself."""
+
+    _asked = Signal(object, object)
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self._workspace = workspace
+        self._asked.connect(self._serve)
+
+    @staticmethod
+    def of(workspace: Workspace) -> "Illustrator":
+        return workspace.findChild(Illustrator) or Illustrator(workspace)
+
+    def illustrate(self, result: Result, items: Mapping[str, Any], progress: Progress) -> tuple[Illustration, ...]:
+        made = []
+        draw = resolve(DRAWINGS[result.analysis]) if result.analysis in DRAWINGS else lambda *_: ()
+        images = self._images(partial(draw, self._workspace, result, items), _figures(result))
+        while drawn := self._on_gui_thread(partial(next, images, None), progress):
+            title, image = drawn
+            size = image.deviceIndependentSize().toSize()
+            made.append(Illustration(title, np.frombuffer(as_png(image), np.uint8), size.width(), size.height()))
+        return tuple(made)
+
+    def _images(self, draw: Callable[[], Sequence[Picture]], figures: Sequence[Figure]) -> Iterator[tuple[str, QImage]]:
+        for picture in draw():
+            yield picture.title, as_image(picture, _MOST_PIXELS_ACROSS)
+        for figure in figures:
+            plot = Plot(self._workspace)
+            plot.resize(PAGE_WIDTH, _SQUARE_PLOT_HEIGHT if figure.equal_axes else _PLOT_HEIGHT)
+            plot.show_figure(figure)
+            image = as_image(plot.picture(), _MOST_PIXELS_ACROSS)
+            plot.deleteLater()
+            yield figure.title, image
+
+    def _on_gui_thread(self, work: Callable[[], Outcome], progress: Progress) -> Outcome:
+        outcome: Future[Outcome] = Future()
+        self._asked.emit(work, outcome)
+        # A window that is closing waits for its jobs, and would never serve this one.
+        while not wait([outcome], 0.05).done:
+            progress.check()
+        return outcome.result()
+
+    def _serve(self, work: Callable[[], object], outcome: Future[object]) -> None:
+        try:
+            with on_paper():
+                outcome.set_result(work())
+        except Exception as error:
+            outcome.set_exception(error)

@@ -1,0 +1,56 @@
+"""Passing a result on: into the report, or to the clipboard as a command."""
+
+from functools import partial
+
+from PySide6.QtGui import QGuiApplication
+
+from workbench.analyses.listing import listing
+from workbench.errors import InputError
+from workbench.models.report import Block, Excerpt
+from workbench.models.result import Result
+from workbench.project.command_text import command_for
+from workbench.project.reporting import excerpt_of
+from workbench.project.requests import request_of
+from workbench.project.state import new_id
+from workbench.ui.jobs import Job
+from workbench.ui.widgets.illustrator import Illustrator
+from workbench.ui.workspace import Workspace
+from workbench.wording import quoted, unused_name
+
+
+def add_to_report(workspace: Workspace, result: Result) -> None:
+    state, key = workspace.state, new_id()
+    try:
+        request = request_of(result, state)
+    except InputError as error:
+        workspace.notified.emit(str(error), "warning")
+        return
+
+    def add(excerpt: Excerpt) -> None:
+        report = workspace.state.report
+        heading = unused_name(listing(result.analysis).title, (block.heading for block in report.blocks))
+        added = workspace.state.with_report(report.with_block(Block(key, heading, excerpt))).with_view("report", key)
+        workspace.project.apply("Add to report", added)
+        show = {"Show the report": lambda: workspace.panel_requested.emit("report")}
+        workspace.offered.emit(f"Added “{heading}” to the report.", show)
+
+    work = partial(excerpt_of, request, result, state, Illustrator.of(workspace).illustrate)
+    workspace.jobs.start(Job(f"add to report/{key}", "Adding to the report", work, add))
+
+
+def copy_as_command(workspace: Workspace, result: Result) -> None:
+    """A command that reads the project is only given out once the file holds what is on screen."""
+    project = workspace.project
+    try:
+        command = command_for(result, workspace.state, project.path)
+    except InputError as error:
+        workspace.notified.emit(str(error), "warning")
+        return
+    read = quoted(dict.fromkeys(command.from_project))
+    if read and (project.path is None or project.modified):
+        save = {"Save and copy": lambda: workspace.save_requested.emit(lambda: copy_as_command(workspace, result))}
+        workspace.offered.emit(f"The command will read {read} from the project's file, which is not saved yet.", save)
+        return
+    QGuiApplication.clipboard().setText(command.text)
+    source = f"It reads {read} from {project.path.name}." if read and project.path else ""
+    workspace.notified.emit(" ".join(filter(None, ["Copied the command.", source, command.remark])), "info")
