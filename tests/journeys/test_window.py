@@ -4,6 +4,7 @@ import threading
 
 import pytest
 from PySide6.QtCore import QMimeData, QPoint, QTimer, QUrl
+from PySide6.QtWidgets import QApplication
 
 from tests.journeys.network_user import WET_GRASS, NetworkUser
 from tests.project.crashing import crash_with_unsaved_work
@@ -11,6 +12,7 @@ from workbench.catalogue import PANELS
 from workbench.project.recovery import abandoned_work
 from workbench.ui.jobs import Job
 from workbench.ui.theme import colour
+from workbench.ui.widgets.tab_order import tab_stops
 
 
 @pytest.fixture
@@ -29,6 +31,28 @@ def test_every_panel_opens_empty_and_fits_a_small_screen_beside_the_monitor(user
     user.settle()
     assert (user.window.width(), user.window.height()) == (1280, 720)
     assert not user.workspace.project.modified
+    for stop in tab_stops(user.window):
+        assert stop.accessibleName() or getattr(stop, "text", str)() or stop.parent() is user.window, stop
+
+
+def test_tab_goes_through_the_window_in_reading_order(user):
+    panel = user.go_to("bounds")
+    user.settle()
+    user.window.navigator.setFocus()
+    visited = []
+    while not visited or visited[-1] is not user.window.navigator:
+        user.keys("Tab")
+        visited.append(QApplication.focusWidget())
+        assert len(visited) < 60
+    fields = [field.control for field in panel.page.form.fields.values() if field.isVisible()]
+    plot = panel.page.view.plots[0]
+    wanted = [panel.tabs, *sorted(fields, key=lambda field: field.mapTo(panel, QPoint()).y()), plot]
+    assert [stop for stop in visited if stop in wanted] == wanted
+
+    plot.setFocus()
+    whole = plot.area.vb.viewRect()
+    user.keys("+", "Right")
+    assert plot.area.vb.viewRect().width() < whole.width() and plot.area.vb.viewRect().center().x() > whole.center().x()
 
 
 def test_the_monitor_stays_with_the_panel_that_fitted(user):

@@ -56,13 +56,9 @@ def starts_table(history: EmHistory) -> Table:
             return {"limit": "hit the limit"}.get(start.ending, start.ending)
         if start.degenerate:
             return "collapsed"
-        return (
-            "converged, best"
-            if start is history.best_start
-            else "converged"
-            if history.agrees(start)
-            else "local optimum"
-        )
+        if start is history.best_start:
+            return "best"
+        return "converged" if history.agrees(start) else "local optimum"
 
     rows = tuple((str(number), start.objective, outcome(start)) for number, start in enumerate(history.starts, 1))
     return Table("", ("Start", history.objective_name, "Outcome"), rows, emphasised=history.best)

@@ -10,10 +10,18 @@ from workbench.features import PanelEntry
 from workbench.lazy import resolve
 from workbench.ui.widgets.controls import action, menu_button, row, set_icon, tool_button
 from workbench.ui.widgets.panel import Panel
+from workbench.ui.widgets.tab_order import order_tab_stops
 from workbench.ui.workspace import Workspace
 
 _MAIN, _SIDE = Qt.DockWidgetArea.LeftDockWidgetArea, Qt.DockWidgetArea.RightDockWidgetArea
 _LEAST_SIDE_WIDTH, _SIDE_SHARE = 310, 0.23
+
+
+class _Dock(QDockWidget):
+    def focusNextPrevChild(self, forward: bool) -> bool:
+        if self.isFloating():
+            order_tab_stops(self)
+        return super().focusNextPrevChild(forward)
 
 
 class Docks(QObject):
@@ -141,7 +149,7 @@ class Docks(QObject):
             dock.hide()
 
     def _dock(self, entry: PanelEntry) -> QDockWidget:
-        dock = QDockWidget(entry.title, self._window)
+        dock = _Dock(entry.title, self._window)
         dock.setObjectName(entry.name)
         dock.setTitleBarWidget(QWidget())
         return dock

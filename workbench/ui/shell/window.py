@@ -8,7 +8,7 @@ from types import TracebackType
 
 from PySide6.QtCore import QByteArray, QSize, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QResizeEvent
-from PySide6.QtWidgets import QMainWindow, QMenuBar, QToolBar, QWidget
+from PySide6.QtWidgets import QMainWindow, QMenuBar, QTabBar, QToolBar, QWidget
 
 from workbench.catalogue import PANELS
 from workbench.engine.progress import Progress
@@ -32,6 +32,7 @@ from workbench.ui.theme import apply_theme
 from workbench.ui.widgets.controls import boxed, column
 from workbench.ui.widgets.file_dialogs import ask_files_to_open
 from workbench.ui.widgets.notice import Notice
+from workbench.ui.widgets.tab_order import order_tab_stops
 from workbench.ui.workspace import Workspace
 from workbench.wording import listed
 
@@ -193,6 +194,12 @@ class MainWindow(QMainWindow):
     def _show_title(self) -> None:
         self.setWindowTitle(f"{self.files.name}[*] - Inference Workbench")
         self.setWindowModified(self.workspace.project.modified)
+
+    def focusNextPrevChild(self, forward: bool) -> bool:
+        for unseen in self.findChildren(QTabBar, options=Qt.FindChildOption.FindDirectChildrenOnly):
+            unseen.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        order_tab_stops(self)
+        return super().focusNextPrevChild(forward)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.docks.keep_side_width()

@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QDialog, QWidget
 from workbench.errors import InputError
 from workbench.ui.widgets.controls import Part, button, column, row
 from workbench.ui.widgets.notice import Notice
+from workbench.ui.widgets.tab_order import order_tab_stops
 
 
 class Dialog(QDialog):
@@ -27,6 +28,10 @@ class Dialog(QDialog):
 
     def show_problem(self, error: InputError) -> None:
         self.notice.say(str(error))
+
+    def focusNextPrevChild(self, forward: bool) -> bool:
+        order_tab_stops(self)
+        return super().focusNextPrevChild(forward)
 
     def accept(self) -> None:
         try:

@@ -16,12 +16,14 @@ from workbench.errors import InputError
 from workbench.models.result import Cell
 from workbench.ui.theme import colour, font
 from workbench.ui.widgets.controls import as_tooltip
+from workbench.wording import listed
 
 Index = QModelIndex | QPersistentModelIndex
 NO_INDEX = QModelIndex()
 ROW_HEIGHT = 28
 LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+_SECOND_LINE, _WIDEST_COLUMN, _PADDING = 12, 420, 20
 _MOST_COPIED_CELLS = 1_000_000
 _FORMULA = re.compile(r"\s*([=@]|[+-](?![\d.,eE+-]*$))")
 # Looking a Qt enum up is slow, and `data` runs thousands of times a frame.
@@ -88,29 +90,43 @@ class GridHeader(QHeaderView):
 
     def __init__(self, model: GridModel, height: int = ROW_HEIGHT) -> None:
         super().__init__(Qt.Orientation.Horizontal)
-        self._model, self._height = model, height
+        self._model, self._height, self.wraps = model, height, False
         self.setSectionsClickable(True)
         self.setMinimumSectionSize(36)
 
     def sizeHint(self) -> QSize:
-        return QSize(0, self._height)
+        return QSize(0, self._height + _SECOND_LINE * self.wraps)
+
+    def set_wrapping(self, wraps: bool) -> None:
+        """Gives the headings two lines."""
+        if wraps != self.wraps:
+            self.wraps = wraps
+            self.geometriesChanged.emit()
 
     def paintSection(self, painter: QPainter, rect: QRect, section: int) -> None:
         painter.fillRect(rect, colour("window"))
         painter.setFont(font(12, bold=True))
         painter.setPen(colour("muted"))
-        line = QRect(rect.x() + 9, rect.y(), rect.width() - 18, ROW_HEIGHT)
-        heading = painter.fontMetrics().elidedText(
-            self._model.headings[section], Qt.TextElideMode.ElideRight, line.width()
-        )
-        painter.drawText(line, RIGHT if self._model.is_numeric(section) else LEFT, heading)
+        line = QRect(rect.x() + 9, rect.y(), rect.width() - 18, ROW_HEIGHT + _SECOND_LINE * self.wraps)
+        metrics, heading = painter.fontMetrics(), self._model.headings[section]
+        wraps = self.wraps and metrics.horizontalAdvance(heading) > line.width()
+        parts = _two_lines(heading, metrics) if wraps else (heading,)
+        shown = "\n".join(metrics.elidedText(part, Qt.TextElideMode.ElideRight, line.width()) for part in parts)
+        painter.drawText(line, RIGHT if self._model.is_numeric(section) else LEFT, shown)
+
+
+def _two_lines(heading: str, metrics: QFontMetrics) -> tuple[str, ...]:
+    """Broken at the space that leaves it narrowest."""
+    breaks = [(heading[: space.start()], heading[space.end() :]) for space in re.finditer(" ", heading[:200])]
+    return min([(heading,), *breaks], key=lambda parts: max(map(metrics.horizontalAdvance, parts)))
 
 
 class Grid(QTableView):
     def __init__(self, model: GridModel, name: str, header: GridHeader | None = None) -> None:
         super().__init__()
         self._model = model
-        self.setHorizontalHeader(header or GridHeader(model))
+        self._header, self._may_wrap = header or GridHeader(model), header is None
+        self.setHorizontalHeader(self._header)
         self.setModel(model)
         model.setParent(self)
         self.setAccessibleName(name)
@@ -126,6 +142,7 @@ class Grid(QTableView):
         rows.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         rows.hide()
         self._natural_widths: list[int] = []
+        self._tight_widths: list[int] = []
 
     def block(self) -> tuple[range, range]:
         """The selected rows and columns; the whole table if nothing is selected."""
@@ -145,18 +162,26 @@ class Grid(QTableView):
         copy_cells([[self._model.exact(row, column) for column in columns] for row in rows])
 
     def fit_columns(self, sample_rows: int = 40) -> None:
-        """Sizes the columns by their first rows, and shares out any room that is left."""
-        metrics, model = QFontMetrics(font(bold=True)), self._model
-        rows = range(min(sample_rows, model.row_count))
-        self._natural_widths = [
-            24 + min(420, max(map(metrics.horizontalAdvance, (heading, *(model.text(row, column) for row in rows)))))
-            for column, heading in enumerate(model.headings)
-        ]
+        """Sizes the columns by their first rows, and shares out spare room. Headings wrap if that saves scrolling."""
+        plain, bold, small = (QFontMetrics(face) for face in (font(), font(bold=True), font(12, bold=True)))
+        model, self._natural_widths, self._tight_widths = self._model, [], []
+        rows = [(row, bold if model.is_bold(row) else plain) for row in range(min(sample_rows, model.row_count))]
+        for column, heading in enumerate(model.headings):
+            cells = max((metrics.horizontalAdvance(model.text(row, column)) for row, metrics in rows), default=0)
+            lines = _two_lines(heading, small) if self._may_wrap else (heading,)
+            for widths, parts in ((self._natural_widths, (heading,)), (self._tight_widths, lines)):
+                widths.append(_PADDING + min(_WIDEST_COLUMN, max(cells, *map(small.horizontalAdvance, parts))))
+        self.setAccessibleName(self.accessibleName() or listed(model.headings, 4))
         self._share_width()
 
     def _share_width(self) -> None:
-        widths = self._natural_widths
-        spare = max(0, self.viewport().width() - sum(widths))
+        room = self.viewport().width()
+        # Wrapping can itself bring a scroll bar, which must not undo it.
+        leeway = self.verticalScrollBar().sizeHint().width() * self._header.wraps
+        wraps = sum(self._tight_widths) - leeway <= room < sum(self._natural_widths)
+        self._header.set_wrapping(wraps)
+        widths = self._tight_widths if wraps else self._natural_widths
+        spare = max(0, room - sum(widths))
         for column, width in enumerate(widths):
             self.setColumnWidth(column, width + spare // len(widths))
 

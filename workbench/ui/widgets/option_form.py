@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QToolButton, QVBoxLayout, QWidget
 from workbench.analyses.settings import Settings
 from workbench.errors import InputError
 from workbench.models.dataset import Dataset
-from workbench.ui.widgets.controls import as_tooltip, boxed, column, label, set_icon, set_role
+from workbench.ui.widgets.controls import as_tooltip, boxed, column, label, literal, set_icon, set_role
 from workbench.ui.widgets.option_editors import editor_for
 
 Chosen = TypeVar("Chosen", bound=Settings)
@@ -22,11 +22,15 @@ class Field(QWidget):
     def __init__(self, caption: str, control: QWidget, help: str = "", show_caption: bool = True) -> None:
         super().__init__()
         self.control, self.problem = control, label(role="problem", wrap=True)
-        control.setAccessibleName(caption)
+        for named in (control, control.focusProxy() or control):
+            named.setAccessibleName(caption)
         self.setToolTip(as_tooltip(help))
-        column(
-            *([label(caption, "caption", wrap=True)] if show_caption else []), control, self.problem, spacing=4, on=self
-        )
+        (control.focusProxy() or control).setAccessibleDescription(help)
+        above = [label(literal(caption), "caption", wrap=True)] if show_caption else []
+        for text in above:
+            # On Linux a screen reader names a drop-down list by its label alone.
+            text.setBuddy(control)
+        column(*above, control, self.problem, spacing=4, on=self)
         self.problem.hide()
 
     def blame(self, message: str) -> None:

@@ -5,7 +5,16 @@ from typing import Any
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt, Signal
-from PySide6.QtGui import QContextMenuEvent, QHelpEvent, QMouseEvent, QPainter, QResizeEvent, QWheelEvent
+from PySide6.QtGui import (
+    QContextMenuEvent,
+    QFocusEvent,
+    QHelpEvent,
+    QKeyEvent,
+    QMouseEvent,
+    QPainter,
+    QResizeEvent,
+    QWheelEvent,
+)
 from PySide6.QtWidgets import QApplication, QMenu, QSizePolicy, QToolTip
 
 from workbench.models.figure import Figure, Line, Points
@@ -18,6 +27,13 @@ from workbench.ui.workspace import Workspace
 
 _SNAP_PIXELS = 24
 _MOST_LABELS = 60
+_ZOOMS: dict[int, float] = {Qt.Key.Key_Plus: 0.8, Qt.Key.Key_Equal: 0.8, Qt.Key.Key_Minus: 1.25}
+_PANS: dict[int, tuple[int, int]] = {
+    Qt.Key.Key_Left: (-1, 0),
+    Qt.Key.Key_Right: (1, 0),
+    Qt.Key.Key_Up: (0, -1),
+    Qt.Key.Key_Down: (0, 1),
+}
 
 
 class Plot(pg.GraphicsLayoutWidget):
@@ -43,7 +59,7 @@ class Plot(pg.GraphicsLayoutWidget):
         self._least_height = least_height
         self.setMinimumHeight(least_height)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
-        self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setBackground(colour("surface"))
         self._colours = theme().colours
         theme().changed.connect(self._redraw)
@@ -79,6 +95,7 @@ class Plot(pg.GraphicsLayoutWidget):
 
         def paint(painter: QPainter, area: QRectF) -> None:
             on_screen = self._colours
+            self._mark_focus(False)
             self._draw_layers(painter.device().devicePixelRatioF())
             # An axis learns how wide its labels are only by being painted, and the layout follows an event later.
             for _ in range(2):
@@ -163,6 +180,32 @@ class Plot(pg.GraphicsLayoutWidget):
             super().wheelEvent(event)
         else:
             event.ignore()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """+ and - zoom, the arrows pan a plot that is zoomed, and Home resets."""
+        view, key = self.area.vb, event.key()
+        if key in _ZOOMS:
+            view.scaleBy([_ZOOMS[key] if free else 1 for free in view.mouseEnabled()])
+            self._zoomed = True
+        elif key in _PANS and self._zoomed:
+            shift = QPointF(*_PANS[key]) * view.height() / 8
+            view.translateBy(view.mapToView(shift) - view.mapToView(QPointF()))
+        elif key == Qt.Key.Key_Home:
+            self.reset_zoom()
+        else:
+            event.ignore()
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        super().focusInEvent(event)
+        self._mark_focus(event.reason() in (Qt.FocusReason.TabFocusReason, Qt.FocusReason.BacktabFocusReason))
+
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        super().focusOutEvent(event)
+        self._mark_focus(False)
+
+    def _mark_focus(self, marked: bool) -> None:
+        self._caption.marked = marked
+        self._caption.update()
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         self.reset_zoom()

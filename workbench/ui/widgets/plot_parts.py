@@ -98,7 +98,11 @@ class ValueAxis(pg.AxisItem):
             low, high = 10**low, 10**high
         least = max((high - low) / room, 1e-300)
         unit = 10 ** math.floor(math.log10(least))
-        step = next(unit * factor for factor in (1, 2, 5, 10) if unit * factor >= least)
+        steps = [unit * factor for factor in (1, 2, 5, 10)]
+        step = next(step for step in steps if step >= least)
+        if math.floor(high / step) - math.ceil(low / step) < 1:
+            # One tick alone gives no scale.
+            step = steps[max(0, steps.index(step) - 1)]
         if self.axis.categories or self.axis.style == "whole" or (self.axis.scale == "log" and not is_narrow_log):
             step = max(1.0, step)
         ticks = [index * step for index in range(math.ceil(low / step), math.floor(high / step) + 1)]
@@ -129,7 +133,7 @@ class Caption(pg.GraphicsWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self._title = ""
+        self._title, self.marked = "", False
         self._entries: list[tuple[QPointF, Layer]] = []
 
     def arrange(self, title: str, layers: Sequence[Layer], width: float) -> None:
@@ -152,6 +156,8 @@ class Caption(pg.GraphicsWidget):
 
     def paint(self, painter: QPainter, *_: Any) -> None:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        if self.marked:
+            painter.fillRect(self.rect(), colour("accent_soft"))
         painter.setPen(colour("text"))
         painter.setFont(font(12, bold=True))
         painter.drawText(QPointF(0, _LINE_HEIGHT / 2 + 4), self._title)

@@ -43,6 +43,8 @@ class MonitorPanel(Panel):
             self, "Pause or resume", self._steering(lambda fit: fit.set_paused(not fit.paused)), "F6", "pause"
         )
         self.step = action(self, "Step one iteration", self._steering(Progress.step), "F7", "debug-step-over")
+        for command in (self.pause, self.step):
+            command.setShortcutContext(Qt.ShortcutContext.WindowShortcut)
         self.pause_button, self.step_button = tool_button(self.pause), tool_button(self.step)
         self.watch = button("Watch", lambda: self._set_pace("watch"), tip="Spreads the iterations over a few seconds.")
         self.full_speed = button("Full speed", lambda: self._set_pace("full"), tip="Never slows the fit.")
@@ -138,10 +140,12 @@ class MonitorPanel(Panel):
             return
         self.headline.setText(result.headline)
         verdict = result.history.verdict()
-        says_it = verdict in result.detail or result.history.best_start.iterations <= 1
-        verdict = result.detail if says_it else verdict
+        # Every other panel shows its result's details and warnings itself.
+        shown_only_here = self._key == self.workspace.state.view.get("fit of network")
+        if result.history.best_start.iterations <= 1 or (shown_only_here and verdict in result.detail):
+            verdict = result.detail
         self.verdict.setText(verdict if drawn[1] else "Out of date: the model or its data has changed since.")
-        self.warnings.warn([warning for warning in result.warnings if warning not in verdict])
+        self.warnings.warn([warning for warning in result.warnings if shown_only_here and warning not in verdict])
         self._progress.show()
         self._afterwards.setVisible(drawn[1])
         with QSignalBlocker(self.slider):
