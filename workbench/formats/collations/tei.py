@@ -5,16 +5,18 @@ from pathlib import Path
 from xml.etree.ElementTree import Element
 
 from workbench.engine.progress import Progress
+from workbench.engine.stemmata.alignment import align
 from workbench.errors import InputError
 from workbench.formats.files import plain_name
 from workbench.formats.networks.xml_tree import XmlFile
-from workbench.models.collation import Collation, check_size
+from workbench.models.collation import Collation, check_size, plain
 from workbench.wording import counted
 
 _ID = "{http://www.w3.org/xml/1998/namespace}id"
 _NOT_TEXT = {"note", "witdetail", "wit", "teiheader", "listwit", "del", "fw", "expan", "reg", "corr"}
 _WITHIN_WORDS = {"hi", "ex", "am", "abbr", "unclear", "supplied", "add", "c", "g", "choice", "subst", "sic", "orig"}
 _LAYERS = {"a.c.": "a.c.", "ac": "a.c.", "p.c.": "p.c.", "pc": "p.c.", "s.l.": "s.l.", "sl": "s.l.", "margin": "margin"}
+_LATEST_FIRST = ("p.c.", "s.l.", "margin", "a.c.")
 _UNREADABLE = {"illegible", "lac", "lacuna", "lacunose"}
 _TURNS = {"witstart": True, "lacunaend": True, "witend": False, "lacunastart": False}
 
@@ -29,7 +31,7 @@ def read(path: Path, progress: Progress) -> Collation:
         raise InputError("it has no <app> element. Save it as TEI with parallel segmentation.")
     if any("from" in app.attrib for app in root.iter("app")):
         raise InputError("its apparatus points into a base text. Save it with parallel segmentation.")
-    apparatus = _Apparatus(root)
+    apparatus = _Apparatus(root, progress)
     places = []
     for place in apparatus.places(root if (body := root.find(".//body")) is None else body, apparatus.hands):
         progress.check()
@@ -61,10 +63,19 @@ def _pieces(element: Element) -> Iterator[str | Element]:
         yield child.tail or ""
 
 
+def _aligned(readings: list[list[Place]], progress: Progress) -> Iterable[Iterable[Place]]:
+    """The places of an app's readings that share each row."""
+    if len(readings) < 2 or max(map(len, readings)) == 1:
+        return zip(*readings, strict=True)
+    texts = [[plain(next(filter(None, place.values()), "")) for place in reading] for reading in readings]
+    rows = align(texts, progress.inner()).tolist()
+    return ([reading[at] for reading, at in zip(readings, row, strict=True) if at >= 0] for row in rows)
+
+
 class _Apparatus:
     """Follows which witnesses are extant as it goes through the text. One that has a `witStart` first begins there."""
 
-    def __init__(self, root: Element) -> None:
+    def __init__(self, root: Element, progress: Progress) -> None:
         def name(witness: Element) -> str:
             return witness.get(_ID) or witness.get("n") or ""
 
@@ -79,7 +90,7 @@ class _Apparatus:
         check_size(len(sigla), 0)
         layers = sorted({hand for hand in cited if hand[1]})
         self.hands = [hand for siglum in sigla for hand in ((siglum, ""), *(h for h in layers if h[0] == siglum))]
-        self.uncited = 0
+        self.uncited, self._progress = 0, progress
         self._extant: dict[str, bool] = {}
         for reading in readings:
             for turn in (part.tag for part in reading if part.tag in _TURNS):
@@ -106,9 +117,11 @@ class _Apparatus:
         return place | {hand: None for hand in self.hands if not self._extant.get(hand[0], True)}
 
     def _apparatus_places(self, app: Element, hands: list[Hand]) -> Iterator[Place]:
-        """The readings' first words share a row, then their second words, and so on."""
+        """A witness that is cited only by its layers has the latest of them as its main text."""
         readings = list(_readings(app))
         cited = {hand: reading for reading in readings for hand in self._cited(reading)}
+        for layer in _LATEST_FIRST:
+            cited = {(siglum, ""): reading for (siglum, own), reading in cited.items() if own == layer} | cited
         default = next((reading for reading in readings if not reading.get("wit")), None)
         chosen = {hand: cited.get(hand, cited.get((hand[0], ""), default)) for hand in hands}
         self._turn(readings, True)
@@ -118,10 +131,8 @@ class _Apparatus:
             self.uncited += sum(
                 chosen[hand] is None and self._extant.get(hand[0], True) for hand in hands if not hand[1]
             )
-        for index in range(max(map(len, columns), default=0)):
-            cells = {
-                hand: word for column in columns for place in column[index : index + 1] for hand, word in place.items()
-            }
+        for places in _aligned([column for column in columns if column], self._progress):
+            cells = {hand: word for place in places for hand, word in place.items()}
             yield self._unless_lost(cells | unreadable)
         self._turn(readings, False)
 
