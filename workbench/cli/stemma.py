@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-from workbench.analyses.settings import option
 from workbench.analyses.stemma.settings import StemmaInputs, StemmaSettings
 from workbench.analyses.stemma.trace import STEMMA
 from workbench.cli.command import Command, Files
@@ -16,11 +15,7 @@ from workbench.models.collation import Collation
 from workbench.models.result import Result
 
 
-class _CommandSettings(StemmaSettings):
-    root: str | None = option(None, "Root", "The node from which the edges run. Without it the tree is unrooted.")
-
-
-def _stemma(files: Files, settings: _CommandSettings, progress: Progress) -> Result:
+def _stemma(files: Files, settings: StemmaSettings, progress: Progress) -> Result:
     source, out = files["collation"], files["out"]
     if out:
         STEMMATA.check_writable(out)
@@ -31,13 +26,11 @@ def _stemma(files: Files, settings: _CommandSettings, progress: Progress) -> Res
     if files["reference"]:
         collation = replace(collation, reference=STEMMATA.read(files["reference"], progress))
     result = STEMMA(StemmaInputs(collation), settings, progress)
-    stemma = result.outputs["stemma"].rooted_at(settings.root) if settings.root else result.outputs["stemma"]
-    result = replace(result, values={**result.values, "edges": stemma.named_edges})
-    return with_warnings(result, *(STEMMATA.write(stemma, out, progress) if out else ()))
+    return with_warnings(result, *(STEMMATA.write(result.outputs["stemma"], out, progress) if out else ()))
 
 
 STEMMA_COMMAND = Command(
-    _CommandSettings,
+    StemmaSettings,
     _stemma,
     {"collation": "Aligned witnesses (a table, CollateX JSON, TEI or NEXUS), or a folder of .txt files to align."},
     {

@@ -13,6 +13,8 @@ FEATURE = Feature(
             "ui.panels.stemma.panel:StemmaPanel",
             formats="formats.collations:COLLATIONS",
             item="models.collation:Collation",
+            help="stemma.md",
+            words="manuscripts, witnesses, collation, phylogeny, family tree, textual criticism, Newick",
         ),
     ),
     commands={"stemma": ("cli.stemma:STEMMA_COMMAND", "Trace the family tree of a text's manuscripts.")},
@@ -24,5 +26,6 @@ FEATURE = Feature(
             "examples.stemma:tradition",
         ),
     ),
+    drawings={"stemma": "ui.panels.stemma.drawings:tree"},
     saved_types={"collation": "models.collation:Collation", "stemma": "models.stemma:Stemma"},
 )

@@ -13,6 +13,7 @@ from workbench.models.result import Table
 from workbench.models.stemma import Stemma
 from workbench.wording import counted, quoted
 
+_FIRM = 0.7
 _ANCESTORS = "witness seems to be an ancestor", "witnesses seem to be ancestors"
 
 
@@ -22,6 +23,18 @@ def shape_of(stemma: Stemma) -> str:
     ancestors = f"; {counted(inner, *_ANCESTORS)} of others" if inner else ""
     through = counted(lost, "lost copy", "lost copies") if lost else "no lost copy"
     return f"The stemma joins {stemma.witnesses:,} witnesses through {through}{ancestors}."
+
+
+def firmness(stemma: Stemma, resamples: int) -> str:
+    """An edge to a leaf makes no group, and would flatter the count."""
+    inner = (np.bincount(stemma.edges.ravel())[stemma.edges] > 1).all(axis=1)
+    if stemma.support is None or not inner.any():
+        return ""
+    firm = int((stemma.support[inner] >= _FIRM).sum())
+    return (
+        f" Of its {counted(inner.sum(), 'grouping')}, {firm or 'none'} held in at least {_FIRM:.0%} of "
+        f"{counted(resamples, 'resample')}{'; the rest are unsure' * bool(0 < firm < inner.sum())}."
+    )
 
 
 def cost_figure(trace: Floats) -> Figure:

@@ -60,4 +60,7 @@ class StemmaSettings(Settings):
         advanced=True,
         shown_if=_FOR_RHM,
     )
+    root: str | None = option(
+        None, "Root", "The node from which the edges run. Without it the tree is unrooted.", in_form=False
+    )
     seed: int = seed_option()

@@ -1,5 +1,6 @@
 """Finds a stemma, its support, the changes on its edges and signs of contamination."""
 
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -45,9 +46,10 @@ def _run(inputs: StemmaInputs, settings: StemmaSettings, progress: Progress) -> 
     mixed = suspects(estimate.tree, found)
     score, remarks = report.similarity(stemma, collation.reference) if collation.reference else (None, [])
     agreement = "" if score is None else f" Sign similarity to the reference is {percent(score)}."
-    return Result(
+    result = Result(
         report.shape_of(stemma) + agreement,
-        _detail(estimate, settings, len(places), resamples),
+        f"{_how_found(estimate, settings, len(places))}{report.firmness(stemma, resamples)} "
+        "Readings alone cannot show the root.",
         () if estimate.trace is None else (report.cost_figure(estimate.trace),),
         (*([report.suspect_table(stemma, mixed)] if mixed else []), report.edge_table(stemma, changes)),
         (*collation.notes, *text.warnings, *_doubts(text, places), *remarks),
@@ -64,6 +66,18 @@ def _run(inputs: StemmaInputs, settings: StemmaSettings, progress: Progress) -> 
             "sign_similarity": score,
         },
         {"stemma": stemma, "places": places, "readings": readings, "columns": text.columns},
+    )
+    return rooted(result, settings.root) if settings.root else result
+
+
+def rooted(result: Result, root: str | None) -> Result:
+    """The same tree with its edges running away from `root`, or with no direction."""
+    stemma = replace(result.outputs["stemma"], root=None) if root is None else result.outputs["stemma"].rooted_at(root)
+    return replace(
+        result,
+        values={**result.values, "edges": stemma.named_edges},
+        outputs={**result.outputs, "stemma": stemma, "centres": None},
+        settings={**result.settings, "root": root},
     )
 
 
@@ -92,19 +106,16 @@ def _show(text: Compared, progress: Progress, estimate: Estimate, done: float) -
     progress.publish(so_far, _WATCHED_SECONDS)
 
 
-def _detail(estimate: Estimate, settings: StemmaSettings, places: int, resamples: int) -> str:
+def _how_found(estimate: Estimate, settings: StemmaSettings, places: int) -> str:
     varied = counted(places, "varying place")
     if estimate.trace is not None:
-        how = f"RHM's cheapest tree costs {estimate.trace[-1, 2]:,.0f} bytes; all witnesses are leaves."
-    elif estimate.threshold is not None:
-        few = f"up to {counted(estimate.threshold, 'change')}" if estimate.threshold else "no change"
-        how = f"Auto sought the shortest account of {varied}, then merged copies separated by {few} in shared variants."
-    elif settings.method == "nj":
-        how = f"Neighbour joining on {varied}; all witnesses are leaves."
-    else:
-        how = f"The minimum spanning tree on {varied} assumes that no copy is lost."
-    support = f" Support is from {counted(resamples, 'resample')}." if resamples else ""
-    return f"{how}{support} Readings alone cannot show the root."
+        return f"RHM's cheapest tree costs {estimate.trace[-1, 2]:,.0f} bytes; all witnesses are leaves."
+    if estimate.threshold is not None:
+        few = f"at most {counted(estimate.threshold, 'change')}" if estimate.threshold else "no change"
+        return f"Auto sought the tree that explains {varied} most briefly, and merged copies with {few} between them."
+    if settings.method == "nj":
+        return f"Neighbour joining on {varied}; all witnesses are leaves."
+    return f"The minimum spanning tree on {varied} assumes that no copy is lost."
 
 
 def _doubts(text: Compared, places: Integers) -> list[str]:

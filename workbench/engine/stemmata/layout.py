@@ -6,6 +6,7 @@ from workbench.arrays import Floats
 from workbench.engine.stemmata.trees import Tree
 
 _GAP, _GENERATION, _WIDENING = 8.0, 62.0, 1.5
+_MOST_WIDTH, _BRANCH, _GAP_PER_HEIGHT = 1100.0, 44.0, 0.12
 _RELAXATIONS, _SEPARATIONS = 60, 60
 
 
@@ -24,15 +25,47 @@ def _spans(tree: Tree, root: int, widths: Floats) -> tuple[Floats, Floats]:
     return starts, lengths
 
 
-def rooted_layout(tree: Tree, root: int, sizes: Floats) -> Floats:
-    """Centres (nodes, 2), one generation under another, with no crossing."""
+def is_crowded(tree: Tree, sizes: Floats) -> bool:
+    """Whether the names are too many or too long to be read in a fan, or side by side."""
+    return bool(sizes[: tree.witnesses, 0].sum() > _MOST_WIDTH)
+
+
+def layout(tree: Tree, root: int | None, sizes: Floats) -> Floats:
+    """Centres, shape (nodes, 2)."""
+    if is_crowded(tree, sizes):
+        return _sideways(tree, root, sizes)
+    return _fanned(tree, sizes) if root is None else _by_generation(tree, root, sizes)
+
+
+def _sideways(tree: Tree, root: int | None, sizes: Floats) -> Floats:
+    """Names one below another, branching to the right of a root, or else to both sides of the centre."""
+    top = tree.centre() if root is None else root
+    (order, parents), (starts, lengths) = tree.hung_from(top), _spans(tree, top, sizes[:, 1] + _GAP / 2)
+    sides, shifts, heights = np.ones(tree.nodes), np.zeros(tree.nodes), {1: 0.0, -1: 0.0}
+    for branch in sorted(np.flatnonzero(parents == top), key=lambda node: -lengths[node]):
+        side = -1 if root is None and heights[-1] < heights[1] else 1
+        sides[branch], shifts[branch] = side, heights[side] - starts[branch]
+        heights[side] += lengths[branch]
+    centres = np.zeros((tree.nodes, 2))
+    for node in order[1:]:
+        if (parent := parents[node]) != top:
+            sides[node], shifts[node] = sides[parent], shifts[parent]
+        height = heights[int(sides[node])]
+        gap = max(_BRANCH, _GAP_PER_HEIGHT * (height if parent == top else lengths[parent]))
+        across = centres[parent, 0] + sides[node] * (gap + sizes[[parent, node], 0].mean())
+        centres[node] = across, starts[node] + shifts[node] + (lengths[node] - height) / 2
+    return centres
+
+
+def _by_generation(tree: Tree, root: int, sizes: Floats) -> Floats:
+    """One generation under another, with no crossing."""
     starts, lengths = _spans(tree, root, np.maximum(sizes[:, 0] + _GAP, _GENERATION))
     generations = tree.steps()[root]
     pitch = max(_GENERATION, min(2 * _GENERATION, lengths[root] / 3 / max(1, generations.max())))
     return np.column_stack([starts + lengths / 2, pitch * generations])
 
 
-def unrooted_layout(tree: Tree, sizes: Floats) -> Floats:
+def _fanned(tree: Tree, sizes: Floats) -> Floats:
     """Fans out from the centre, relaxes towards distances along the tree, and then parts boxes that overlap."""
     steps, centre = tree.steps(), tree.centre()
     starts, lengths = _spans(tree, centre, np.ones(tree.nodes))

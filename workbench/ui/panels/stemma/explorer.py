@@ -2,16 +2,16 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QCheckBox, QSplitter
 
+from workbench.analyses.stemma.trace import rooted
 from workbench.arrays import Floats, Integers
 from workbench.engine.stemmata import LOST
-from workbench.engine.stemmata.layout import rooted_layout, unrooted_layout
+from workbench.engine.stemmata.layout import layout
 from workbench.models.collation import Collation
 from workbench.models.result import Result
 from workbench.models.stemma import Stemma
@@ -25,7 +25,8 @@ from workbench.wording import counted
 
 _LAYOUT_JOB = "stemma layout"
 _SIDE_BY_SIDE_WIDTH = 1150
-_KEY = "Dots are lost copies, thin edges are unsure, ⚑ marks two sources. To root, select a node, then Root here."
+_KEY = "Dots are lost copies, thin edges are unsure, ⚑ marks two sources."
+_MOVING = "Shows the whole tree. After a click on it the wheel zooms, and dragging with Space held pans."
 _HINT = "Click a row to colour the tree, or an edge to list its changes."
 
 
@@ -42,9 +43,11 @@ class Explorer(QSplitter):
         self._listed: object = None
         self.canvas, self.collation_view = TreeCanvas(), CollationView()
         self.tree_caption, self.caption = ElidedLabel(_KEY, "caption"), ElidedLabel(_HINT, "caption")
-        self.root_button = button("Root here", self._root, "link", "Makes the selected node the ancestor of all.")
+        self.root_button = button(
+            "Root here", self._root, "link", "Select a node first; it becomes the ancestor of all."
+        )
         self.unroot_button = button("Unroot", self._unroot, "link", "Draws the tree without a direction.")
-        fit = button("Fit", self.canvas.zoom_to_fit, "link", "Shows the whole tree.")
+        fit = button("Show all", self.canvas.zoom_to_fit, "link", _MOVING)
         self.only_variants = QCheckBox("Only variants")
         self.only_variants.setChecked(True)
         self.only_variants.setToolTip("Hides the rows on which all agree.")
@@ -93,24 +96,19 @@ class Explorer(QSplitter):
         flagged = result.values.get("contaminated", ())
         sizes = node_sizes(stemma, flagged)
 
-        def lay_out(progress: object) -> Floats:
-            if stemma.root is None:
-                return unrooted_layout(stemma.tree, sizes)
-            return rooted_layout(stemma.tree, stemma.root, sizes)
-
         def show(centres: Floats) -> None:
             is_new = self._drawn is None or self._drawn.outputs["stemma"] is not stemma
             self._drawn = result
             self.canvas.show_stemma(stemma, centres, flagged)
             if is_new:
-                self.canvas.zoom_to_fit()
+                self.canvas.zoom_to_read()
             self._draw()
             self._list_places()
 
         if result.outputs.get("centres") is not None:
             show(result.outputs["centres"])
         else:
-            self._workspace.jobs.start(Job(_LAYOUT_JOB, "", lay_out, show))
+            self._workspace.jobs.start(Job(_LAYOUT_JOB, "", lambda _: layout(stemma.tree, stemma.root, sizes), show))
 
     def _chosen_edge(self) -> tuple[str, ...]:
         """A clicked edge or, for the keyboard, the one between two selected nodes."""
@@ -120,7 +118,7 @@ class Explorer(QSplitter):
 
     def _list_places(self) -> None:
         collation, result = self._collation, self._finished
-        self.root_button.setVisible(result is not None and len(self.canvas.selected) == 1)
+        self.root_button.setEnabled(result is not None and len(self.canvas.selected) == 1)
         self.unroot_button.setVisible(result is not None and result.outputs["stemma"].root is not None)
         ends = self._chosen_edge() if result else ()
         self.only_variants.setEnabled(result is not None and not ends)
@@ -172,21 +170,16 @@ class Explorer(QSplitter):
         key = {int(ranks[carrier]): reading_text(collation, place, carrier) for carrier in carriers.values()}
         self.canvas.tint({node: tint for node, tint in tints.items() if node not in lost}, key)
 
-    def _change(self, step: str, **outputs: Any) -> None:
-        if (result := self._finished) is not None:
-            self._revise(step, replace(result, outputs={**result.outputs, **outputs}))
-
     def _root(self) -> None:
         if (result := self._finished) is not None:
-            self._change(
-                "Root the stemma", stemma=result.outputs["stemma"].rooted_at(self.canvas.selected[0]), centres=None
-            )
+            self._revise("Root the stemma", rooted(result, self.canvas.selected[0]))
 
     def _unroot(self) -> None:
         if (result := self._finished) is not None:
-            self._change("Unroot the stemma", stemma=replace(result.outputs["stemma"], root=None), centres=None)
+            self._revise("Unroot the stemma", rooted(result, None))
 
     def _move(self, places: dict[str, tuple[float, float]]) -> None:
-        centres = self.canvas.graph.centres.copy()
-        centres[[self.canvas.graph.index[name] for name in places]] = list(places.values())
-        self._change("Move", centres=centres)
+        if (result := self._finished) is not None:
+            centres = self.canvas.graph.centres.copy()
+            centres[[self.canvas.graph.index[name] for name in places]] = list(places.values())
+            self._revise("Move", replace(result, outputs={**result.outputs, "centres": centres}))

@@ -6,6 +6,7 @@ from functools import partial
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QCheckBox, QMenu, QWidget
 
+from workbench.analyses.settings import Settings
 from workbench.analyses.stemma.settings import StemmaInputs
 from workbench.analyses.stemma.trace import STEMMA
 from workbench.formats.collations import STEMMATA
@@ -20,7 +21,7 @@ from workbench.ui.widgets.file_dialogs import ask_files_to_open, export_model
 from workbench.ui.workspace import Workspace
 
 _WAITING = Result("Tracing the stemma…")
-_LEAST_HEIGHT, _ROOM_FOR_SENTENCE = 480, 170
+_LEAST_HEIGHT, _ROOM_FOR_SENTENCE = 560, 170
 _IGNORABLE = ("ignore_case", "ignore_punctuation", "ignore_accents")
 
 
@@ -48,6 +49,14 @@ class StemmaPage(AnalysisPage):
     def _item_id(self, source: Source) -> str:
         """The collation on view, so that the navigator and the picker agree."""
         return (self.workspace.state.shown(self.key, Collation) or ("",))[0]
+
+    def settings(self) -> Settings:
+        """The root belongs to one tree, so it lasts only until that is computed again."""
+        chosen, result, collation = super().settings(), self.result, self.items()["collation"]
+        if result is None or collation is None or result.inputs["collation"] != collation.revision:
+            return chosen
+        with_root = chosen.model_copy(update={"root": result.settings.get("root")})
+        return with_root if with_root == STEMMA.settings.parse(result.settings) else chosen
 
     def run(self, watch: bool = False) -> None:
         super().run()

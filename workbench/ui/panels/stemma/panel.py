@@ -56,11 +56,14 @@ class StemmaPanel(AnalysisPanel):
         if len(paths) == 1:
             self._open(paths[0], partial(COLLATIONS.read, paths[0]))
         elif paths:
+            folder = paths[0].parent
             self._open(
-                paths[0].parent,
+                folder,
                 lambda progress: resolve("formats.collations.plain_texts:read_together")(paths, progress),
+                sorted(path for path in folder.glob("*") if extension(path) == ".txt") == sorted(paths),
             )
 
-    def _open(self, path: Path, read: Callable[[Progress], Collation]) -> None:
-        add = partial(self.workspace.add_item, f"Open {path.name}")
+    def _open(self, path: Path, read: Callable[[Progress], Collation], is_whole: bool = True) -> None:
+        """`is_whole` says that the command, given `path`, would read the same."""
+        add = partial(self.workspace.add_item, f"Open {path.name}", opened_from=path if is_whole else None)
         self.workspace.jobs.start(Job(f"open/{path}", f"Opening {path.name}", read, add))

@@ -1,12 +1,14 @@
 """The stemma on the shared graph canvas."""
 
 from collections.abc import Collection, Mapping
+from functools import cached_property
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QFontMetrics, QPainter
+from PySide6.QtGui import QFontMetrics, QPainter, QResizeEvent
 
 from workbench.arrays import Floats
+from workbench.engine.stemmata.layout import is_crowded
 from workbench.models.stemma import Stemma
 from workbench.ui.theme import colour, font
 from workbench.ui.widgets.graph.canvas import GraphCanvas
@@ -17,6 +19,7 @@ _HEIGHT, _LOST_SIZE, _WIDEST = 26.0, 14.0, 170
 _FLAG = " ⚑"
 _SURE = 0.95
 _MOST_IN_KEY = 14
+_READABLE_ZOOM = 0.68
 
 
 def _letter(tint: int) -> str:
@@ -30,15 +33,26 @@ def node_sizes(stemma: Stemma, flagged: Collection[str]) -> Floats:
     return sizes
 
 
+class _SidewaysGraph(Graph):
+    @cached_property
+    def arc_ends(self) -> Floats:
+        """Edges join the sides of boxes, so that they pass behind no neighbour."""
+        ends = self.centres[self.arcs]
+        ends[..., 0] += np.sign(ends[:, ::-1, 0] - ends[..., 0]) * self.sizes[self.arcs, 0] / 2
+        return ends
+
+
 class TreeCanvas(GraphCanvas):
     """Witnesses are boxes and lost copies dots. A `tint` is a node's place in the series palette."""
+
+    in_page = True
 
     def __init__(self) -> None:
         super().__init__("Stemma")
         self._witnesses, self._flagged = 0, frozenset[str]()
         self.tints: Mapping[int, int] = {}
         self.readings: Mapping[int, str] = {}
-        self.setMinimumHeight(270)
+        self.setMinimumHeight(330)
 
     def show_stemma(self, stemma: Stemma, centres: Floats, flagged: Collection[str]) -> None:
         self._witnesses, self._flagged = stemma.witnesses, frozenset(flagged)
@@ -46,7 +60,16 @@ class TreeCanvas(GraphCanvas):
         labels = () if stemma.support is None else tuple("" if share >= _SURE else f"{share:.0%}" for share in support)
         directed, sizes = np.full(len(support), stemma.root is not None), node_sizes(stemma, flagged)
         widths = np.full(len(support), 1.4) if stemma.support is None else 0.5 + 3 * support**2
-        self.show_graph(Graph(stemma.names, centres, sizes, stemma.edges, widths, directed, labels))
+        kind = _SidewaysGraph if is_crowded(stemma.tree, sizes) else Graph
+        self.show_graph(kind(stemma.names, centres, sizes, stemma.edges, widths, directed, labels))
+
+    def zoom_to_read(self) -> None:
+        """The whole tree if its names can then be read, or else its middle."""
+        self.zoom_to_fit(_READABLE_ZOOM)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        if self._fitted:
+            self.zoom_to_fit(min(self.zoom, _READABLE_ZOOM))
 
     def tint(self, tints: Mapping[int, int], readings: Mapping[int, str]) -> None:
         self.tints, self.readings = tints, readings
