@@ -192,6 +192,6 @@ def test_cell_id_matches_the_published_baseline(command, reference, tmp_path):
 def test_a_raw_log_gives_the_same_survey_as_its_wide_table(reference):
     names = ("survey_log_long.csv.gz", "train.csv", "sensor_ids.csv")
     log, wide, ids = (TABLES.read(reference / "positioning" / "ble" / name, Progress()) for name in names)
-    site = read_site(LocateInputs(log, wide, ids=ids), ReadingSettings())
+    site = read_site(LocateInputs(log, wide, ids=ids), ReadingSettings(), Progress())
     assert len(np.unique(site.survey.points, axis=0)) == 81
     assert np.nanmean(site.survey.readings, axis=0) == pytest.approx(np.nanmean(site.readings, axis=0), abs=0.15)

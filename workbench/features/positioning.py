@@ -1,6 +1,6 @@
 """Positioning from signal strengths."""
 
-from workbench.features import Example, Feature, PanelEntry
+from workbench.features import Example, Feature, Page, PanelEntry
 
 FEATURE = Feature(
     rank=50,
@@ -11,6 +11,12 @@ FEATURE = Feature(
             "map-marker-radius-outline",
             "Models",
             "ui.panels.positioning.panel:PositioningPanel",
+            help="positioning.md",
+            words="map, signal strength, RSSI, wifi, Bluetooth, indoor",
+            pages=(
+                Page("Locate", "positioning.md#locate", "survey, fingerprinting, tracking, floor plan, GeoJSON"),
+                Page("Simulator", "positioning.md#simulator", "coverage, antennas, radio planning"),
+            ),
         ),
     ),
     commands={"locate": ("cli.positioning:LOCATE_COMMAND", "Find where scans were made, from a survey of signals.")},
@@ -28,6 +34,10 @@ FEATURE = Feature(
             "examples.positioning:planner",
         ),
     ),
+    drawings={
+        "locate": "ui.panels.positioning.drawings:located_maps",
+        "simulate network": "ui.panels.positioning.drawings:simulated_map",
+    },
     saved_types={
         "site map": "models.site_map:SiteMap",
         "signals": "models.site_map:Signals",

@@ -36,7 +36,7 @@ def test_censored_em_recovers_the_model_and_dropping_overestimates_signal():
     model, far = fit.best.parameters, np.array([2000.0])
     assert (np.abs(model.coefficients - NETWORK.model.coefficients) < (2.0, 0.35, 0.05)).all()
     assert model.sigma == pytest.approx(6, abs=0.2)
-    assert fit_heard_only(links).attenuation(far, np.pi) > NETWORK.model.attenuation(far, np.pi) + 5
+    assert fit_heard_only(links, Progress()).attenuation(far, np.pi) > NETWORK.model.attenuation(far, np.pi) + 5
 
 
 def test_the_mix_of_weak_and_absent_maximises_its_likelihood():

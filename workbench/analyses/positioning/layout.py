@@ -7,6 +7,7 @@ from workbench.analyses.positioning.settings import LocateInputs, ReadingSetting
 from workbench.analyses.positioning.site import Site, read_site
 from workbench.arrays import Array
 from workbench.engine.positioning.grid import grid_over
+from workbench.engine.positioning.survey import distinct
 from workbench.engine.progress import Progress
 from workbench.models.result import Result
 from workbench.models.site_map import SiteMap
@@ -19,7 +20,7 @@ def strengths_of(readings: Array) -> tuple[float, float]:
 
 
 def bare_map(site: Site) -> SiteMap:
-    spots = np.unique(site.survey.points, axis=0)
+    spots = distinct(site.survey.points)
     return SiteMap(
         site.frame,
         site.ids,
@@ -32,7 +33,7 @@ def bare_map(site: Site) -> SiteMap:
 
 
 def run(inputs: LocateInputs, settings: ReadingSettings, progress: Progress) -> Result:
-    site = read_site(inputs, settings)
+    site = read_site(inputs, settings, progress)
     drawn = bare_map(site)
     headline = (
         f"The survey has {counted(len(site.survey.points), 'scan')} of {counted(len(site.ids), 'transmitter')} "

@@ -8,6 +8,7 @@ from scipy.spatial import KDTree
 
 from workbench.analyses.analysis import Analysis
 from workbench.analyses.iterative import fit_values, fit_warnings
+from workbench.analyses.positioning import roles
 from workbench.analyses.positioning.evaluation import Score, comparison_table, error_curves, error_map, metres
 from workbench.analyses.positioning.layout import bare_map
 from workbench.analyses.positioning.positions import TRACKED, locate_scans, positions_table
@@ -19,6 +20,7 @@ from workbench.engine.em import EmOptions
 from workbench.engine.positioning import evidence
 from workbench.engine.positioning.locator import Locator, fit_locator
 from workbench.engine.positioning.methods import held_out_radii
+from workbench.engine.positioning.survey import distinct
 from workbench.engine.progress import Progress
 from workbench.engine.regression import censored
 from workbench.errors import InputError
@@ -32,7 +34,7 @@ _COINCIDENCES = 0.05
 
 def run(inputs: LocateInputs, settings: LocateSettings, progress: Progress) -> Result:
     progress.report(None, "Reading the tables")
-    site = read_site(inputs, settings, settings.track)
+    site = read_site(inputs, settings, progress, settings.track)
     locator = _fit(site, settings, progress)
     sample, has_floors = locator.trial.sample, bool(site.floors)
     held_out = {
@@ -49,7 +51,7 @@ def run(inputs: LocateInputs, settings: LocateSettings, progress: Progress) -> R
     else:
         positions = locate_scans(site, locator, settings, progress)
         located, fair = positions.located, _fair_scans(site, warnings)
-        notes.append(positions.note)
+        notes.append(positions.note or _tracking_advice(inputs))
         values |= {"scans": len(located.radii), "located": int(np.isfinite(located.estimates[:, 0]).sum())}
         values |= {} if positions.stride is None else {"stride": positions.stride}
         if lost := values["scans"] - values["located"]:
@@ -61,13 +63,14 @@ def run(inputs: LocateInputs, settings: LocateSettings, progress: Progress) -> R
         if values.get("scored"):
             judged, chosen, where = scores, final, f"on {counted(values['scored'], 'scan')}"
             tables.insert(0, comparison_table("Errors on the scans", scores, final, has_floors))
+    progress.check()
     drawn = bare_map(site)
     drawn = replace(
         drawn, located=located, errors=error_map(judged[chosen], drawn.area), signals=_signals(site, locator, settings)
     )
     result = Result(
         _headline(judged[chosen], where, values),
-        " ".join(filter(None, [_assumption(judged[chosen]), *notes])),
+        " ".join(filter(None, [_assumption(judged[chosen], has_floors), *notes])),
         (error_curves(f"Errors {where}", judged),),
         tuple(tables),
         tuple(warnings),
@@ -98,6 +101,11 @@ def _fit(site: Site, settings: LocateSettings, progress: Progress) -> Locator:
     return locator
 
 
+def _tracking_advice(inputs: LocateInputs) -> str:
+    tracks = roles.named(inputs.scans, "track") if inputs.scans else []
+    return f"Each scan was located alone; following “{tracks[0].name}” as the track may do better." if tracks else ""
+
+
 def _values(scores: dict[str, Score], has_floors: bool) -> dict[str, Any]:
     return {name: score.values(has_floors) for name, score in scores.items()}
 
@@ -107,7 +115,7 @@ def _fair_scans(site: Site, warnings: list[str]) -> Flags:
     known = np.isfinite(site.truth[:, 0])
     truth, surveyed = site.truth[known], site.survey.points
     axes = 3 if np.isfinite(truth[:, 2]).all() else 2
-    repeated = KDTree(np.unique(surveyed[:, :axes], axis=0)).query(truth[:, :axes])[0] < 0.005
+    repeated = KDTree(distinct(surveyed[:, :axes])).query(truth[:, :axes])[0] < 0.005
     if repeated.sum() > _COINCIDENCES * len(truth):
         known[known] = ~repeated
         warnings.append(
@@ -134,9 +142,13 @@ def _headline(score: Score, where: str, values: dict[str, Any]) -> str:
     return f"The {error}"
 
 
-def _assumption(score: Score) -> str:
-    held = percent(score.values(False)["coverage_90"] or 0)
-    return f"The 90% circles held the truth {held} of the time. Positions are sought in and around the surveyed area."
+def _assumption(score: Score, has_floors: bool) -> str:
+    values = score.values(has_floors)
+    floor = "" if (right := values.get("floor_accuracy")) is None else f", and the floor was right {percent(right)}"
+    return (
+        f"The 90% circles held the true position {percent(values['coverage_90'] or 0)} of the time{floor}. "
+        "Positions are sought in and around the surveyed area."
+    )
 
 
 def _with_models(result: Result, site: Site, locator: Locator, progress: Progress) -> Result:
@@ -146,7 +158,7 @@ def _with_models(result: Result, site: Site, locator: Locator, progress: Progres
         result = replace(
             result,
             detail=result.detail + sampled * (fit.scans < len(site.survey.points)),
-            figures=(*result.figures, attenuation_figure(fit, bool(site.transmitters.powers.any()))),
+            figures=(*result.figures, attenuation_figure(fit, bool(site.transmitters.powers.any()), progress)),
             tables=(*result.tables, transmitter_table(site, fit, progress)),
             warnings=(*result.warnings, *(f"Propagation model: {text}" for text in fit_warnings(fit.history))),
             values={**result.values, **fit_values(fit.history), "propagation": propagation_values(fit)},
@@ -154,7 +166,9 @@ def _with_models(result: Result, site: Site, locator: Locator, progress: Progres
         )
     if locator.auto is not None:
         weights = dict(zip(evidence.USUAL_WEIGHTS, locator.auto.weights.round(3).tolist(), strict=True))
-        table = Table("What Auto weighs", ("Evidence", "Weight"), tuple(weights.items()))
+        table = Table(
+            "What Auto weighs", ("Evidence", "Weight"), tuple(zip(weights, locator.auto.weights.tolist(), strict=True))
+        )
         result = replace(result, tables=(*result.tables, table), values={**result.values, "weights": weights})
     return result
 

@@ -15,12 +15,12 @@ from workbench.models.result import Table
 _MOST_POINTS = 1200
 
 
-def attenuation_figure(fit: PropagationFit, has_powers: bool) -> Figure:
+def attenuation_figure(fit: PropagationFit, has_powers: bool, progress: Progress) -> Figure:
     links, model = fit.links, fit.model
     distances = np.exp(links.design[:, 1])
     span = np.geomspace(distances.min(), distances.max(), 50)
     layers: list[Layer] = []
-    for chosen, label, share in ((links.silent, "Not heard: limit", 3), (~links.silent, "Heard", 1)):
+    for chosen, label, share in ((links.silent, "Not heard: at most this", 3), (~links.silent, "Heard", 1)):
         rows = np.random.default_rng(0).permutation(np.flatnonzero(chosen))[: _MOST_POINTS // share]
         if len(rows) and share == 1:
             layers.append(Points(distances[rows], (links.lower[rows] + links.upper[rows]) / 2, label, "muted", size=4))
@@ -28,13 +28,15 @@ def attenuation_figure(fit: PropagationFit, has_powers: bool) -> Figure:
             layers.append(Points(distances[rows], links.upper[rows], label, "faint", "down", 7))
     if links.design[:, 2].any():
         layers += [
-            Line(span, model.attenuation(span, 0.0), "0°", 0),
-            Line(span, model.attenuation(span, np.pi), "180°", 2),
+            Line(span, model.attenuation(span, 0.0), "Ahead (0°)", 0),
+            Line(span, model.attenuation(span, np.pi), "Behind (180°)", 2),
         ]
     else:
         layers.append(Line(span, model.attenuation(span, 0.0), "Fit, any direction", 0))
     if links.silent.any() and model.absent < 1:
-        layers.append(Line(span, fit_heard_only(links).attenuation(span, 0.0), "Dropping the not heard", 1, True))
+        layers.append(
+            Line(span, fit_heard_only(links, progress).attenuation(span, 0.0), "Biased fit to the heard alone", 1, True)
+        )
     level = "Reading less power (dB)" if has_powers else "Reading (dB)"
     return Figure("Attenuation", Axis("Distance (m)", "log"), Axis(level), tuple(layers))
 

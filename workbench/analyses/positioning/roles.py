@@ -26,6 +26,7 @@ _NAMES = {
     "reading": "rssi rss rsrp rxlev signal signalstrength strength dbm level reading value power",
     "station": "id transmitter tx receiver rx station sensor gateway bssid mac ap accesspoint beacon anchor cell name",
     "device": "device deviceid phone phoneid user userid track trackid",
+    "track": "track trackid",
     "direction": "direction azimuth bearing heading",
     "power": "power txpower eirp",
     "other": "z height altitude alt elevation building buildingid room space spaceid scene sceneid relativeposition "

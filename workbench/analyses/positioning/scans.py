@@ -9,6 +9,7 @@ from workbench.analyses.positioning import roles
 from workbench.analyses.positioning.roles import Coordinates
 from workbench.analyses.positioning.settings import ReadingSettings
 from workbench.arrays import Array, Floats, Integers
+from workbench.engine.positioning.survey import distinct
 from workbench.errors import InputError
 from workbench.models.column import Column
 from workbench.models.dataset import Dataset
@@ -135,7 +136,7 @@ def _from_long(
             raise InputError(f"“{table.name}”, row {np.isnan(scans.times).argmax() + 1:,} has no time. Fill it in.")
         keys.append((scans.times - scans.times.min() + 1e-6) // settings.window)
         rule = f"windows of {settings.window:g} s"
-        if is_survey and where and len(np.unique(where.values, axis=0)) < table.rows / 3:
+        if is_survey and where and len(distinct(np.nan_to_num(where.values))) < table.rows / 3:
             keys += list(np.nan_to_num(where.values).T)
     elif is_survey and where:
         keys, rule = [*keys, *np.nan_to_num(where.values).T], "position"
@@ -168,6 +169,6 @@ def _groups(keys: list[Array]) -> tuple[Integers, Integers]:
     """The first row of each distinct combination of keys, in the table's order, and each row's group."""
     combined = np.zeros(len(keys[0]), np.int64)
     for key in keys:
-        distinct, codes = np.unique(key, return_inverse=True)
-        _, firsts, combined = np.unique(combined * len(distinct) + codes, return_index=True, return_inverse=True)
+        values, codes = np.unique(key, return_inverse=True)
+        _, firsts, combined = np.unique(combined * len(values) + codes, return_index=True, return_inverse=True)
     return np.sort(firsts), np.argsort(np.argsort(firsts))[combined]

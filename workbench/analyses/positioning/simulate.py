@@ -98,8 +98,7 @@ def run(inputs: None, settings: SimulatorSettings, progress: Progress) -> Result
     )  # fmt: skip
     return Result(
         f"Expect a mean error of {metres(errors['propagation'])}, against {metres(errors['cell-id'])} for Cell-ID.",
-        f"From {counted(len(truth), 'simulated scan')} across the area, located with the true model. "
-        "Drag a transmitter by its dot, or turn it by its tip.",
+        f"From {counted(len(truth), 'simulated scan')} across the area, located with the true model.",
         (error_curves("Expected errors", scores),),
         (errors_only,),
         values={"mean_errors": errors},

@@ -11,6 +11,7 @@ from workbench.analyses.positioning.settings import LocateInputs, ReadingSetting
 from workbench.analyses.positioning.stations import check_same_units, read_transmitters, survey_ids_of, with_placed
 from workbench.arrays import Array, Floats
 from workbench.engine.positioning.survey import Survey, Transmitters, squares
+from workbench.engine.progress import Progress
 from workbench.errors import InputError
 from workbench.models.column import Column
 from workbench.models.frame import Frame
@@ -40,13 +41,15 @@ class Site:
     warnings: tuple[str, ...]
 
 
-def read_site(inputs: LocateInputs, settings: ReadingSettings, track: str | None = None) -> Site:
+def read_site(inputs: LocateInputs, settings: ReadingSettings, progress: Progress, track: str | None = None) -> Site:
     for role in ("x", "y", "floor", "time", "station", "reading", "scan"):
         if name := getattr(settings, role):
             tables = [table for table in (inputs.scans, inputs.survey) if table and match_names([name], table.names)]
             (tables[0] if tables else inputs.survey).column(name, role)
     surveyed, warnings = read_scans(inputs.survey, settings, is_survey=True), list[str]()
+    progress.check()
     frame, floors, survey = _survey(surveyed, warnings)
+    progress.check()
     ids, matches = surveyed.ids, dict[str, str | None]()
 
     def columns_of(others: tuple[str, ...], table: str) -> tuple[list[int], list[int]]:

@@ -26,10 +26,11 @@ class Powing:
     exponent: float
 
     def __call__(self, readings: Array) -> Array:
-        heights = np.fmax(readings - self.silence, 0).astype(np.float32) / np.float32(50)
-        np.power(heights, np.float32(self.exponent), out=heights, where=heights > 0)
+        heard, powed = readings > self.silence, np.zeros(readings.shape, np.float32)
+        heights = (readings[heard] - self.silence).astype(np.float32) / np.float32(50)
         # Whole multiples of a power of two add up exactly, so the order of the columns cannot break a tie.
-        return np.ceil(heights * _QUANTA) / _QUANTA
+        powed[heard] = np.ceil(heights ** np.float32(self.exponent) * _QUANTA) / _QUANTA
+        return powed
 
 
 @kernel
@@ -121,6 +122,7 @@ def tune_fingerprints(
         widest = Fingerprints(survey, Powing(silence, exponent), max(_COUNTS))
         found = widest.neighbours(survey.readings[held_out], progress, (fold_of_row[held_out], fold_of_row))
         for count in _COUNTS:
+            progress.check()
             nearest = found.take(count=count)
             error = nearest.estimates(survey).errors(survey.points[held_out]).mean()
             trials.append((error, widest.powing, count, nearest))

@@ -57,6 +57,7 @@ def fit_locator(
     """The survey needs at least three places, and every row must have heard something."""
     random = np.random.default_rng(options.seed)
     division = divide(survey, random)
+    progress.check()
     trial = Trial(survey, transmitters, division, division.sample(_HELD_OUT_SCANS, random))
     grid, fitted = grid_over(survey.points), {}
     fit = auto = None
@@ -94,9 +95,10 @@ def _fit_propagation(
     def without(fold: int) -> Propagation:
         kept = survey.take(fewer[trial.division.fold_of_row[fewer] != fold])
         quick = EmOptions(max_iterations=60, tolerance=2e-3)
-        return as_stated(fit_propagation(links_of(kept, stations), silence, quick, Progress()).best.parameters)
+        return as_stated(fit_propagation(links_of(kept, stations), silence, quick, progress.inner()).best.parameters)
 
     try:
+        progress.check()
         links = links_of(survey.take(rows), stations)
         fit = fit_propagation(links, silence, options, progress)
         progress.report(0.1, "Refitting with places held out")

@@ -106,23 +106,25 @@ def _model(estimate: Estimate, absent: float) -> Propagation:
     return Propagation(np.append(estimate.coefficients, 0.0)[:3], estimate.sigma, absent)
 
 
-def _fit_weighted(links: Links, weights: Floats, absent: float) -> Propagation:
+def _fit_weighted(links: Links, weights: Floats, absent: float, progress: Progress) -> Propagation:
     design, names = links.design[:, : _terms(links)], ("level", "distance", "direction")
-    fit = fit_censored(design, links.lower, links.upper, EmOptions(), Progress(), weights, names[: design.shape[1]])
+    fit = fit_censored(
+        design, links.lower, links.upper, EmOptions(), progress.inner(), weights, names[: design.shape[1]]
+    )
     return _model(fit.estimate, absent)
 
 
-def fit_heard_only(links: Links) -> Propagation:
+def fit_heard_only(links: Links, progress: Progress) -> Propagation:
     """What dropping the silences gives: too strong a signal far away, if they are weak ones."""
     heard = links.take(~links.silent)
     if len(heard.counts) < 4:
         raise NoUniqueFitError("Too few readings were heard.")
-    return _fit_weighted(heard, heard.counts, 1.0)
+    return _fit_weighted(heard, heard.counts, 1.0, progress)
 
 
 def fit_propagation(links: Links, silence: Silence, options: EmOptions, progress: Progress) -> EmFit[Propagation]:
     """Starts from the heard readings alone. Raises `NoUniqueFitError` if they do not settle the coefficients."""
-    start = fit_heard_only(links)
+    start = fit_heard_only(links, progress)
     if silence == "absent":
         links = links.take(~links.silent)
     absent = links.counts[links.silent].sum() / links.counts.sum() / 10 if silence == "auto" else 0.0
@@ -143,7 +145,7 @@ def fit_each(links: Links, shared: Propagation, count: int, progress: Progress) 
         own = links.take(rows)
         try:
             enough = len(np.unique(own.design[~own.silent, 1])) >= 5
-            fits.append(_fit_weighted(own, weights[rows], shared.absent) if enough else None)
+            fits.append(_fit_weighted(own, weights[rows], shared.absent, progress) if enough else None)
         except NoUniqueFitError:
             fits.append(None)
     return fits

@@ -44,14 +44,23 @@ class Survey:
 def squares(points: Floats, most: int) -> Integers:
     """Each point's square, for the smallest side that leaves at most `most` occupied."""
     shifted = points[:, :2] - points[:, :2].min(axis=0)
-    floors = points[:, 2].astype(np.int64)
-    side = max(shifted.max() / 4000, 1e-9)
-    while True:
-        column, row = (shifted // side).astype(np.int64).T
-        occupied, square = np.unique((floors * 4096 + row) * 4096 + column, return_inverse=True)
-        if len(occupied) <= most or side > shifted.max() / 3:
-            return square
-        side *= 1.15
+    floors, extent = points[:, 2].astype(np.int64), shifted.max()
+    side = max(extent / 4000, 1e-9)
+    # A side that is too small for a sample is too small for all the points, and far quicker to rule out.
+    for chosen in (slice(None, None, 1 + len(points) // (4 * most)), slice(None)):
+        while True:
+            column, row = (shifted[chosen] // side).astype(np.int64).T
+            occupied, square = np.unique((floors[chosen] * 4096 + row) * 4096 + column, return_inverse=True)
+            if len(occupied) <= most or side > extent / 3:
+                break
+            side *= 1.15
+    return square
+
+
+def distinct(points: Floats) -> Floats:
+    """Sorted, like `np.unique(points, axis=0)`, which is slower and holds Python's lock throughout."""
+    ordered = points[np.lexsort(points.T[::-1])]
+    return ordered[np.append(True, (ordered[1:] != ordered[:-1]).any(axis=1))[: len(ordered)]]
 
 
 @dataclass(frozen=True, eq=False)

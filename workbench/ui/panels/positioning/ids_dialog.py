@@ -15,7 +15,10 @@ class IdsDialog(Dialog):
         self._matches = dict(sorted(matches.items(), key=lambda entry: entry[1] is not None))
         self._choices = {"": "Leave out", **{name: name for name in survey_ids}}
         self.table = MappingTable(("Id in the scans or transmitters", "Id in the survey", ""), self._choose)
-        advice = "Say which survey id each one means. If a file lists them, open it and choose it under “Id table”."
+        advice = (
+            "Say which survey id each one means. If a file lists them, open it and choose it under "
+            "“Other names of transmitters”."
+        )
         self.fill(label(advice, "muted", wrap=True), self.table)
         self.resize(680, 480)
         self._show_rows()

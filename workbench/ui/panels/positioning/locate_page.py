@@ -22,7 +22,7 @@ from workbench.ui.panels.positioning.map_box import MapBox
 from workbench.ui.panels.positioning.plans import Plans
 from workbench.ui.panels.positioning.scene import LAYERS
 from workbench.ui.widgets.analysis_page import AnalysisPage, Source
-from workbench.ui.widgets.controls import button, literal, menu_button
+from workbench.ui.widgets.controls import as_tooltip, button, literal, menu_button
 from workbench.ui.widgets.file_dialogs import export_model
 from workbench.ui.widgets.panel import empty_state
 from workbench.ui.workspace import Workspace
@@ -31,8 +31,14 @@ _SOURCES = (
     Source("survey", "Survey"),
     Source("scans", "Scans to locate", optional=True),
     Source("transmitters", "Transmitters (or fixed receivers)", optional=True),
-    Source("ids", "Id table", optional=True),
+    Source("ids", "Other names of transmitters", optional=True),
 )
+_TIPS = {
+    "survey": "Signal strengths measured at known positions.",
+    "scans": "The signal strengths to find positions for. Without them, parts of the survey are held out and located.",
+    "transmitters": "The fixed stations: an id and a position, and any direction and power.",
+    "ids": "If your tables name transmitters differently: a table with a row of names for each transmitter.",
+}
 _LAYOUT_KEY = "positioning layout"
 _PURPOSE = (
     "Open a survey of signal strengths at known positions, and the scans that you want located. "
@@ -47,12 +53,15 @@ class LocatePage(AnalysisPage):
         super().__init__(workspace, LOCATE_KEY, "Locate", LOCATE, _SOURCES, LocateInputs, False, True, placeholder)
         self.survey_layout: Result | InputError | None = None
         self._layout_request: object = None
-        self.map, self.plans = MapBox(self, "signal", tuple(LAYERS)), Plans(self, workspace)
+        self.plans = Plans(self, workspace)
+        self.map = MapBox(self, "signal", tuple(LAYERS), plan_of=self.plans.picture)
+        for name, tip in _TIPS.items():
+            self.pickers[name].setToolTip(as_tooltip(tip))
         self.add_menu = QMenu(self)
         self.add_menu.setStyleSheet("QMenu { menu-scrollable: 1; }")
         self.add_menu.aboutToShow.connect(self._offer_unplaced)
-        self.map.tools.insertWidget(0, menu_button("Floor plan", "floor-plan", self.plans.menu))
-        self.map.tools.insertWidget(0, menu_button("Add a transmitter", "access-point-plus", self.add_menu))
+        self.map.add_tool(menu_button("Floor plan", "floor-plan", self.plans.menu))
+        self.map.add_tool(menu_button("Add a transmitter", "access-point-plus", self.add_menu))
         self.view.extras.addWidget(self.map)
         self.match_button = button("Match ids…", self._match_ids, tip="Pairs the other tables' ids with the survey's.")
         self.controls.insertWidget(len(_SOURCES), self.match_button)
@@ -79,7 +88,7 @@ class LocatePage(AnalysisPage):
         is_same_site = site is not None and newest is not None and (site.ids, site.frame) == (newest.ids, newest.frame)
         if site is not None:
             self.plans.frame = site.frame
-        self.map.show_site(site, newest.transmitters if newest and is_same_site else None, self.plans.picture())
+        self.map.show_site(site, newest.transmitters if newest and is_same_site else None)
         matches = layout.outputs["matches"] if layout else {}
         unmatched = sum(match is None and name not in self.options()["same"] for name, match in matches.items())
         self.match_button.setVisible(bool(matches))

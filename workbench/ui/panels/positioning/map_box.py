@@ -4,8 +4,9 @@ from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
-from PySide6.QtCore import QEvent, QObject, QSignalBlocker, Qt
-from PySide6.QtWidgets import QMenu, QSlider, QWidget
+from PySide6.QtCore import QEvent, QObject, QSignalBlocker, QSize, Qt
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QMenu, QSizePolicy, QSlider, QToolButton, QWidget
 
 from workbench.analyses.positioning.evaluation import metres
 from workbench.analyses.positioning.stations import placement
@@ -19,21 +20,31 @@ from workbench.ui.theme import theme
 from workbench.ui.widgets.analysis_page import AnalysisPage
 from workbench.ui.widgets.controls import Choice, ElidedLabel, as_tooltip, boxed, column, label, menu_button, row
 
-_SHADES = {"signal": "Predicted signal", "server": "Best server", "error": "Where errors are large", "": "No shading"}
-_LEAST_HEIGHT, _HEIGHT_ABOVE = 380, 225
+_SHADES = {
+    "signal": "Predicted signal",
+    "server": "Strongest transmitter",
+    "error": "Where errors are large",
+    "": "No shading",
+}
+_LEAST_HEIGHT, _HEIGHT_ABOVE, _NAMED_TOOLS_WIDTH = 380, 205, 560
 
 
 class MapBox(QWidget):
-    """Moving a transmitter edits the option `placed` of `page`. `tools` takes the page's own buttons."""
+    """Moving a transmitter edits the option `placed` of `page`. `plan_of` gives a floor's picture by its name."""
 
     def __init__(
-        self, page: AnalysisPage, shade: str, layers: tuple[str, ...], direction_of_new: float = np.nan
+        self,
+        page: AnalysisPage,
+        shade: str,
+        layers: tuple[str, ...],
+        direction_of_new: float = np.nan,
+        plan_of: Callable[[str], PlacedPicture | None] = lambda floor: None,
+        advice: str = "",
     ) -> None:
         super().__init__()
-        self._page, self._direction_of_new = page, direction_of_new
+        self._page, self._direction_of_new, self._plan_of, self._advice = page, direction_of_new, plan_of, advice
         self._site: SiteMap | None = None
         self._transmitters: Transmitters | None = None
-        self._plan: PlacedPicture | None = None
         self._passing: Signals | None = None
         self._wanted_shade = shade
         self._shading: tuple[object, Shading | None] = (None, None)
@@ -50,13 +61,17 @@ class MapBox(QWidget):
         self.slider, self.caption = QSlider(Qt.Orientation.Horizontal), ElidedLabel(role="muted")
         self.slider.setAccessibleName("Scan")
         self._hint = label(role="muted", wrap=True)
-        self.tools = row(menu_button("Layers", "layers-outline", menu), spacing=2)
-        self._stepper = boxed(row(self.track, self.slider))
-        self.track.setFixedWidth(170)
-        bar = row(self.shade, self.floor, None, self.tools)
-        column(bar, self._hint, self._stepper, self.caption, self.view, spacing=6, on=self).setStretchFactor(
-            self.view, 1
-        )
+        self._tools, self._buttons = row(spacing=2), list[QToolButton]()
+        self.add_tool(menu_button("Layers", "layers-outline", menu))
+        self.slider.setToolTip("Steps through the scans.")
+        self.caption.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        stepper = row(self.track, self.slider, self.caption)
+        stepper.setStretchFactor(self.slider, 2)
+        stepper.setStretchFactor(self.caption, 3)
+        self._stepper = boxed(stepper)
+        self.track.setFixedWidth(150)
+        bar = row(self.shade, self.floor, None, self._tools)
+        column(bar, self._hint, self._stepper, self.view, spacing=6, on=self).setStretchFactor(self.view, 1)
 
         self.shade.activated.connect(self._choose_shade)
         self.floor.activated.connect(self._draw)
@@ -69,27 +84,43 @@ class MapBox(QWidget):
         theme().changed.connect(self._draw)
         page.installEventFilter(self)
 
+    def add_tool(self, tool: QToolButton) -> None:
+        tool.setText(tool.accessibleName())
+        self._buttons.append(tool)
+        self._tools.insertWidget(0, tool)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        """The tools have their names beside them where there is room."""
+        styles, needed = Qt.ToolButtonStyle, _NAMED_TOOLS_WIDTH + self.floor.isVisible() * self.floor.width()
+        for tool in self._buttons:
+            named = self.width() >= needed
+            tool.setToolButtonStyle(styles.ToolButtonTextBesideIcon if named else styles.ToolButtonIconOnly)
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(0, super().minimumSizeHint().height())
+
     def eventFilter(self, page: QObject, event: QEvent) -> bool:
         """The map fills the page's first screen, and the plots and tables follow below."""
         if event.type() == QEvent.Type.Resize:
             self.view.setMinimumHeight(max(_LEAST_HEIGHT, self._page.height() - _HEIGHT_ABOVE))
         return False
 
-    def show_site(
-        self, site: SiteMap | None, transmitters: Transmitters | None = None, plan: PlacedPicture | None = None
-    ) -> None:
+    def show_site(self, site: SiteMap | None, transmitters: Transmitters | None = None) -> None:
         """`transmitters` replace the site's own, if they have moved since it was worked out."""
         self.setVisible(site is not None)
-        if site is None or (site, transmitters, plan) == (self._site, self._transmitters, self._plan):
+        if site is None:
             return
-        previous, self._site, self._transmitters, self._plan = self._site, site, transmitters, plan
+        if (site, transmitters) == (self._site, self._transmitters):
+            if self.view.shown is None or self.view.shown.plan is not self._plan(site):
+                self._draw()
+            return
+        previous, self._site, self._transmitters = self._site, site, transmitters
         self.floor.set_choices({str(index): f"Floor {name}" for index, name in enumerate(site.floors)})
         self.floor.setVisible(bool(site.floors))
         names = site.located.track_names if site.located else ()
         self.track.set_choices({**{str(index): name for index, name in enumerate(names)}, "": "All scans"})
         self.track.setVisible(len(names) > 1)
-        for part in (self._stepper, self.caption):
-            part.setVisible(site.located is not None)
+        self._stepper.setVisible(site.located is not None)
         if previous is None or previous.located is not site.located:
             self.track.setCurrentIndex(0 if len(names) > 1 else self.track.count() - 1)
             self._restart_slider()
@@ -100,6 +131,9 @@ class MapBox(QWidget):
         """Shades the map with a fit in progress."""
         self._passing = signals_of(self._site) if signals_of and self._site else None
         self._draw()
+
+    def _plan(self, site: SiteMap) -> PlacedPicture | None:
+        return self._plan_of(site.floors[int(self.floor.key or 0)] if site.floors else "")
 
     def _scans(self) -> Integers:
         if self._site is None or (located := self._site.located) is None:
@@ -153,10 +187,11 @@ class MapBox(QWidget):
         transmitters = self._transmitters or site.transmitters
         shown = replace(site, transmitters=transmitters)
         self.view.show_scene(
-            Scene(shown, layers, floor, self._shading_of(site, floor), self._plan, scans, scan), transmitters
+            Scene(shown, layers, floor, self._shading_of(site, floor), self._plan(site), scans, scan), transmitters
         )
-        self._hint.setText(f"Click the map where “{self.view.placing}” is. Esc cancels.")
-        self._hint.setVisible(self.view.placing is not None)
+        placing = self.view.placing
+        self._hint.setText(f"Click the map where “{placing}” is. Esc cancels." if placing else self._advice)
+        self._hint.setVisible(bool(self._hint.text()))
 
     def _move(self, name: str, point: Floats, direction: float) -> None:
         assert self._site is not None

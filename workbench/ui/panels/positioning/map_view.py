@@ -75,7 +75,7 @@ class MapView(Plot):
         if (
             old is None
             or [layer.label for layer in old.layers] != [layer.label for layer in new.layers]
-            or old.x.limits != new.x.limits
+            or (old.title, old.x.limits) != (new.title, new.x.limits)
         ):
             self.show_figure(new)
         if old is None or (old.x.limits, old.y.limits) != (new.x.limits, new.y.limits):

@@ -83,13 +83,14 @@ class Scene:
             if "errors" in self.layers and np.isfinite(located.truth[:, 0]).any():
                 legend.append(Points(_NONE, _NONE, "True", 3, "square"))
             if "scan" in self.layers:
-                legend.append(Line(_NONE, _NONE, "90% region", "evidence", dashed=True))
+                legend.append(Line(_NONE, _NONE, "90% circle", "evidence", dashed=True))
                 if self._posterior is not None:
-                    legend.append(Heatmap(np.zeros((1, 1)), (0, 0, 0, 0), "Posterior", "evidence"))
+                    legend.append(Heatmap(np.zeros((1, 1)), (0, 0, 0, 0), self._posterior.label, "evidence"))
         high = area.corner + area.step * np.array(area.mask.shape[:0:-1])
         titles = ("x (m)", "y (m)") if self.site.frame.centre is None else ("East (m)", "North (m)")
         x, y = (Axis(titles[axis], limits=(area.corner[axis], high[axis])) for axis in (0, 1))
-        return Figure("Map", x, y, tuple(legend), equal_axes=True)
+        title = f"Map of floor {self.site.floors[self.floor]}" if self.site.floors else "Map"
+        return Figure(title, x, y, tuple(legend), equal_axes=True)
 
     def paint(self, brushes: Brushes, transmitters: Transmitters, chosen: int | None) -> None:
         """`transmitters` may be in the middle of a drag."""
@@ -130,7 +131,7 @@ class Scene:
 
     def _paint_selected_scan(self, brushes: Brushes) -> None:
         located, scan = self.site.located, self.scan
-        if located is None or scan is None or "scan" not in self.layers:
+        if located is None or scan is None or "scan" not in self.layers or not self._here(located.estimates[[scan]]):
             return
         estimate, truth = located.estimates[[scan]], located.truth[[scan]]
         if np.isfinite(located.radii[scan]):

@@ -78,7 +78,7 @@ def signal_shading(site: SiteMap, signals: Signals, transmitter: int | None, flo
 def server_shading(site: SiteMap, signals: Signals, floor: int) -> Shading:
     levels = np.fmax(signals.levels.astype(np.float32), -np.inf)
     values = _on_floor(signals.grid, np.where(np.isfinite(levels.max(axis=0)), levels.argmax(axis=0), np.nan), floor)
-    return Shading("Best server", signals.grid, values, 2, None, lambda index: site.ids[int(index)])
+    return Shading("Strongest transmitter", signals.grid, values, 2, None, lambda index: site.ids[int(index)])
 
 
 def error_shading(site: SiteMap, errors: Array) -> Shading:
@@ -88,4 +88,4 @@ def error_shading(site: SiteMap, errors: Array) -> Shading:
 
 def posterior_shading(grid: Grid, picture: Array, floor: int) -> Shading:
     values = _on_floor(grid, picture / 255, floor)
-    return Shading("Posterior", grid, values, "evidence", (0, 1), lambda root: f"{root**2:.0%} of its peak", 0.9)
+    return Shading("Likely places", grid, values, "evidence", (0, 1), lambda root: f"{root**2:.0%} of its peak", 0.9)
