@@ -29,13 +29,13 @@ def test_regimes_are_found_named_edited_and_kept(user, tmp_path):
     assert panel.page is panel.use and "no test of it" in panel.use.view.detail.text()
     score = panel.use.result.values["log_likelihood"]
     assert score == pytest.approx(panel.hmm.result.values["log_likelihood"])
-    type_into(user, panel.editor.states, 0, 0, "idle")
-    type_into(user, panel.editor.moves, 0, 1, "50")
+    type_into(user, panel.use.editor.states, 0, 0, "idle")
+    type_into(user, panel.use.editor.moves, 0, 1, "50")
     assert panel.use.result.values["transitions"][0].tolist()[0] == pytest.approx(0.5)
     assert panel.use.result.values["log_likelihood"] < score
     user.menu("Edit", "Undo")
-    type_into(user, panel.editor.states, 1, 2, "-1")
-    assert "must be above 0" in panel.editor.notice.text
+    type_into(user, panel.use.editor.states, 1, 2, "-1")
+    assert "must be above 0" in panel.use.editor.notice.text
     assert panel.use.result.values["log_likelihood"] == pytest.approx(score)
 
     user.press_button("Decoded states", panel)
@@ -43,7 +43,7 @@ def test_regimes_are_found_named_edited_and_kept(user, tmp_path):
     assert (decoded.rows, decoded.column("State").states[0]) == (400, "idle")
     user.save_and_reopen(tmp_path / "pump.wbench")
     panel = user.go_to(*user.state.of_kind(HiddenMarkovModel))
-    assert panel.page is panel.use and panel.editor.states.cells[0][0] == "idle"
+    assert panel.page is panel.use and panel.use.editor.states.cells[0][0] == "idle"
     user.choose(panel.use.form.fields["task"], "Simulate new sequences")
     user.settle()
     assert [name for name, field in panel.use.form.fields.items() if field.isVisible()] == [
@@ -96,7 +96,6 @@ def test_zooming_into_a_long_series_brings_back_every_step(user):
     values[12_345] = 11
     user.workspace.add_item("Add", Dataset("long", (Column.of_numbers("y", values),)))
     page = user.go_to("sequences").hmm
-    user.tick(page.form.fields["columns"], "y")
     user.fill(page.form.fields["states"], "2")
     page.edit(starts=1)
     user.click(page.run_button)

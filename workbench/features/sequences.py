@@ -1,6 +1,6 @@
 """Markov chains, hidden Markov models and Kalman models."""
 
-from workbench.features import Example, Feature, PanelEntry
+from workbench.features import Example, Feature, Page, PanelEntry
 
 FEATURE = Feature(
     rank=45,
@@ -12,6 +12,16 @@ FEATURE = Feature(
             "Models",
             "ui.panels.sequences.panel:SequencesPanel",
             item="models.hidden_markov:HiddenMarkovModel",
+            help="sequences.md",
+            words="time series, events, gaps",
+            pages=(
+                Page(
+                    "Hidden states", "sequences.md#hidden-states", "HMM, hidden Markov, regimes, Viterbi, change point"
+                ),
+                Page("Use a model", "sequences.md#use-a-model", "decode, simulate sequences, name states, score"),
+                Page("Kalman", "sequences.md#kalman", "forecast, trend, smooth, state space, fill gaps, outliers"),
+                Page("Markov chain", "sequences.md#markov-chain", "transitions, steady state, stationary, churn"),
+            ),
         ),
     ),
     commands={
@@ -40,6 +50,7 @@ FEATURE = Feature(
             "examples.sequences:customer_plans",
         ),
     ),
+    drawings={"markov": "ui.panels.sequences.diagram:drawings"},
     saved_types={
         "hidden markov model": "models.hidden_markov:HiddenMarkovModel",
         "hmm": "engine.sequences.hmm:Hmm",

@@ -12,7 +12,7 @@ _NEW = {"begin": ("new",)}
 
 class _ModelSettings(Settings):
     states: int | None = option(
-        None, "States", "How many hidden states, or regimes, there are.", ge=1, blank="Chosen by BIC", shown_if=_NEW
+        None, "States", "How many regimes there are. Automatic weighs fit against size by BIC.", ge=1, shown_if=_NEW
     )
     emission: Literal["gaussian", "poisson", "categorical"] | None = option(
         None, "Values are", "The kind of distribution that each state gives its values.",

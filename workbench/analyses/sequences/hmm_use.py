@@ -38,7 +38,7 @@ class UseInputs:
 class _Task(Settings):
     task: Literal["decode", "simulate"] = option(
         "decode", "Task", "What to do with the model.",
-        choices={"decode": "Decode, score and forecast", "simulate": "Simulate new sequences"}, in_command=False,
+        choices={"decode": "Find states, score and forecast", "simulate": "Simulate new sequences"}, in_command=False,
     )  # fmt: skip
     columns: tuple[str, ...] = option(
         (), "Columns", "The columns to read, if they do not have the model's names.", columns=(), advanced=True

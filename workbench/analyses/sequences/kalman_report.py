@@ -87,7 +87,7 @@ class Tracking:
                 last = Estimate(*(part[-self.horizon :] for part in vars(self.ahead[index]).values()))
                 layers += last.layers(series.x_ahead(self.horizon), "Forecast", 2, dashed=True)
             if len(odd := self.outliers[~np.isnan(values[self.outliers])]):
-                layers.append(Points(x[odd], values[odd], "Outlying innovation", "bad", "diamond", 11))
+                layers.append(Points(x[odd], values[odd], "Outlier", "bad", "diamond", 11))
             figures.append(Figure(f"{name}, with {self._level} bands", axis, Axis(name), tuple(layers)))
         for index, name in enumerate(self._design.names[:_MOST_PLOTTED_STATES]):
             layers = self.filtered[index].layers(x, "Filtered: from the past only", 1)
@@ -124,7 +124,7 @@ class Tracking:
             (row + 1, *(key.cell(row) for key in keys), *series.values[:, step].tolist(), self._surprises[step] ** 0.5)
             for step, row in zip(steps, timeline.row_of(steps).tolist(), strict=True)
         )
-        title = f"Innovations beyond {self._threshold:g} standard deviations"
+        title = f"Outliers: over {self._threshold:g} standard deviations from their forecast"
         title += f" (the largest {len(steps)} of {len(self.outliers):,})" * (len(steps) < len(self.outliers))
         headings = ("Data row", *(key.name for key in keys), *series.names, "Standard deviations")
         return [Table(title, headings, rows)] if rows else []

@@ -25,8 +25,8 @@ class _ModelSettings(Settings):
     model: Literal["level", "trend", "velocity", "free"] = option(
         "level", "Model", "How the quantity behind the noisy measurements moves from step to step.",
         choices={
-            "level": "Local level", "trend": "Local trend",
-            "velocity": "Constant velocity", "free": "Free linear-Gaussian",
+            "level": "Local level: it drifts", "trend": "Local trend: level and slope",
+            "velocity": "Constant velocity", "free": "Free: your own matrices",
         },
     )  # fmt: skip
     names: tuple[str, ...] = option(
@@ -38,7 +38,12 @@ class _ModelSettings(Settings):
     state_covariance: str | None = _matrix_option("State noise covariance", "The random push at each step.")
     observation_covariance: str | None = _matrix_option("Observation noise covariance", "The measurement error.")
     outlier_threshold: float = option(
-        3.0, "Mark innovations beyond", "In standard deviations of the one-step forecast.", ge=0.5, le=30, advanced=True
+        3.0,
+        "Mark outliers beyond",
+        "How far a value lies from its one-step forecast, in standard deviations.",
+        ge=0.5,
+        le=30,
+        advanced=True,
     )
 
 

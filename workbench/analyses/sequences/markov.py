@@ -39,7 +39,11 @@ class _StateColumn(Settings):
 
 class ChainSettings(IterativeSettings, OrderSettings, _StateColumn):
     order: int | None = option(
-        None, "Order", "How many past steps the next one depends on.", ge=0, le=20, blank="Chosen by BIC"
+        None,
+        "Order (steps remembered)",
+        "How many past steps the next one depends on. Automatic chooses by BIC.",
+        ge=0,
+        le=20,
     )
 
 
@@ -68,13 +72,7 @@ def run(inputs: ChainInputs, settings: ChainSettings, progress: Progress) -> Res
     method = "The table could be counted directly."
     if model.moves_over_gaps:
         method = f"{fit.history.verdict()} Gaps are bridged, and assumed to be missing at random."
-    choice = (
-        "BIC favours"
-        if settings.order is None and candidates
-        else "You chose"
-        if settings.order is not None
-        else "Using"
-    )
+    choice = "You chose" if settings.order is not None else "BIC favours" if candidates else "Using"
     memory = {0: "does not depend on the past", 1: "depends on the last step only"}.get(order)
     return Result(
         f"The next “{column.name}” {memory or f'depends on the last {order} steps'}. In the long run, "

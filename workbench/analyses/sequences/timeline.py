@@ -1,6 +1,5 @@
 """Lays a table's rows out as steps: sequence after sequence, in time order, with skipped times as gaps."""
 
-import re
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -10,19 +9,15 @@ from typing import Literal
 import numpy as np
 
 from workbench import limits
+from workbench.analyses.sequences.clock import OFF_STEP, Clock, clock_of
 from workbench.analyses.settings import Settings, option
-from workbench.arrays import Array, Flags, Floats, Integers
+from workbench.analyses.time_columns import is_called_time, may_be_time
+from workbench.arrays import Array, Flags, Integers
 from workbench.errors import InputError
 from workbench.models.column import Column
 from workbench.models.dataset import Dataset
-from workbench.wording import counted, number, quoted
+from workbench.wording import counted, quoted
 
-_DAY = 86_400_000
-_DURATIONS = (("week", 7 * _DAY), ("day", _DAY), ("hour", 3_600_000), ("minute", 60_000), ("second", 1000))
-_USUAL_SHARE = 0.1
-_OFF_STEP = 0.02
-_TIME_NAMES = {"time", "year", "date", "day", "t"}
-_TIME_WORDS = {"time", "year", "date", "day", "timestamp", "month", "week", "quarter", "hour"}
 _MOST_STEPS_A_ROW = 4
 _ROWS_INSTEAD = "To take the rows as they stand, set “Steps” to row order (--spacing rows)."
 _EVENTS_INSTEAD = "If each row is simply the next event, set “Steps” to one a row."
@@ -44,39 +39,6 @@ class OrderSettings(Settings):
         "regular", "Steps", "With regular times, a skipped time is a gap; with events, the time only gives the order.",
         choices={"regular": "Regular times, with gaps", "events": "One a row (events)", "rows": "Row order, no time"},
     )  # fmt: skip
-
-
-@dataclass(frozen=True, eq=False)
-class Clock:
-    """Each step's time in ticks: the column's numbers, milliseconds, or months if `day_of_month` is set."""
-
-    column: Column
-    ticks: Floats
-    step: float
-    day_of_month: int | None = None
-
-    def as_column(self, ticks: Floats) -> Column:
-        if self.column.kind == "number":
-            return Column.of_numbers(self.column.name, ticks)
-        if self.day_of_month is None:
-            return Column.of_dates(self.column.name, ticks.round().astype(np.int64))
-        months = ticks.round().astype(np.int64).astype("datetime64[M]")
-        last_days = (months + 1).astype("datetime64[D]") - 1
-        return Column.of_dates(
-            self.column.name, np.minimum(months.astype(last_days.dtype) + self.day_of_month, last_days)
-        )
-
-    def places(self, ticks: Floats) -> Floats:
-        """On a plot's axis."""
-        return ticks if self.column.kind == "number" else self.as_column(ticks).values.astype(np.int64) / 1000
-
-    def step_text(self) -> str:
-        if self.column.kind == "number":
-            return number(self.step)
-        if self.day_of_month is not None:
-            return counted(self.step, "month") if self.step % 12 else counted(self.step / 12, "year")
-        unit, size = next((entry for entry in _DURATIONS if self.step % entry[1] == 0), ("millisecond", 1))
-        return counted(self.step / size, unit)
 
 
 @dataclass(frozen=True, eq=False)
@@ -135,17 +97,8 @@ def lay_out(table: Dataset, settings: OrderSettings, modelled: Iterable[Column])
     if time is not None or settings.spacing == "rows":
         return _along(table, time, sequence, settings)
     taken = {column.name for column in (*modelled, sequence) if column is not None}
-    suspects = [column for column in table.columns if column.name not in taken and _may_be_time(column)]
+    suspects = [column for column in table.columns if column.name not in taken and may_be_time(column)]
     return _along_found_time(table, suspects, sequence, settings)
-
-
-def _may_be_time(column: Column) -> bool:
-    words = re.findall(r"[a-z]+", column.name.lower())
-    return column.kind == "date" or _is_named_time(column) or not _TIME_WORDS.isdisjoint(words)
-
-
-def _is_named_time(column: Column) -> bool:
-    return column.kind == "number" and column.name.strip().lower() in _TIME_NAMES
 
 
 def _along_found_time(
@@ -154,7 +107,7 @@ def _along_found_time(
     """A time is clear if it places every row on a step of its own, and does not leave mostly gaps."""
     plain, clear = _along(table, None, sequence, settings), []
     for column in suspects:
-        if (column.kind == "date" or _is_named_time(column)) and not column.missing:
+        if is_called_time(column) and not column.missing:
             with suppress(InputError):
                 timeline = _along(table, column, sequence, settings, _MOST_STEPS_A_ROW * table.rows)
                 if timeline.is_even:
@@ -188,7 +141,7 @@ def _along(
     if time is not None:
         timeline = _with_repeats_noted(timeline, time, times)
         if settings.spacing == "regular":
-            timeline = _with_gaps(timeline, _clock(time, times, timeline.opens), most_steps)
+            timeline = _with_gaps(timeline, clock_of(time, times, timeline.opens), most_steps)
     as_they_stand = len(timeline) == table.rows == len(rows) and (rows[1:] > rows[:-1]).all()
     return replace(timeline, rows=None) if as_they_stand else timeline
 
@@ -229,29 +182,6 @@ def _with_repeats_noted(timeline: Timeline, time: Column, times: Array) -> Timel
     return replace(timeline, warnings=(*timeline.warnings, warning), is_even=False)
 
 
-def _clock(time: Column, times: Array, opens: Flags) -> Clock:
-    """The step is the shortest interval that is common, or else the median one."""
-    day = _day_of_month(times) if time.kind == "date" else None
-    ticks = (times if day is None else times.astype("datetime64[M]")).astype(float)
-    intervals = np.diff(ticks)[~opens[1:]]
-    intervals = np.sort(intervals[intervals > 0])
-    if not len(intervals):
-        return Clock(time, ticks, 1.0 if time.kind == "number" or day is not None else _DAY, day)
-    reach = int(_USUAL_SHARE * len(intervals))
-    common = intervals[reach:] <= intervals[: len(intervals) - reach] * (1 + _OFF_STEP)
-    step = intervals[common.argmax() + reach // 2] if common.any() else intervals[len(intervals) // 2]
-    return Clock(time, ticks, float(f"{step:.12g}"), day)
-
-
-def _day_of_month(dates: Array) -> int | None:
-    """Days after the first, if the dates all fall on one day of the month, or on the last of a month too short."""
-    months = dates.astype("datetime64[M]")
-    days = (dates - months).astype("timedelta64[ms]").astype(np.int64) / _DAY
-    lengths = ((months + 1).astype("datetime64[D]") - months).astype(np.int64)
-    day = int(days.max())
-    return day if (days == np.minimum(day, lengths - 1)).all() else None
-
-
 def _with_gaps(timeline: Timeline, clock: Clock, most_steps: float) -> Timeline:
     exact = np.where(timeline.opens[1:], 1.0, np.diff(clock.ticks) / clock.step)
     strides, name, warnings = np.maximum(1, exact.round()), clock.column.name, list(timeline.warnings)
@@ -259,7 +189,7 @@ def _with_gaps(timeline: Timeline, clock: Clock, most_steps: float) -> Timeline:
         return replace(timeline, is_even=False)
     way_out = f"Look for a mistyped time in “{name}”, whose usual step is {clock.step_text()}. {_EVENTS_INSTEAD}"
     limits.SEQUENCE_STEPS.check(1 + strides.sum(), "With its skipped times, the series", way_out)
-    irregular = np.flatnonzero((exact > 0) & (np.abs(exact - strides) > _OFF_STEP * strides**0.5)) + 1
+    irregular = np.flatnonzero((exact > 0) & (np.abs(exact - strides) > OFF_STEP * strides**0.5)) + 1
     if len(irregular):
         timeline = replace(timeline, is_even=False)
         row = int(timeline.row_of(irregular)[0])

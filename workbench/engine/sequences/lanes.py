@@ -126,7 +126,7 @@ def forward(
 
 @summing_kernel
 def backward(densities: Floats, beliefs: Floats, opens: Flags, transitions: Floats, later: Floats) -> Floats:
-    """Turns densities into smoothed probabilities, using up `beliefs`, and returns the expected moves over `transitions`.
+    """Turns densities into smoothed probabilities, using up `beliefs`. Gives the expected moves over `transitions`.
 
     `later`, shape (states, lanes), is the likelihood of all that follows given the next state, up to a factor, or zero
     where a sequence ends. It is carried back to the first step.

@@ -1,11 +1,13 @@
 """A Markov chain's states on a ring, with an arrow for each move that is at all likely."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QPainter, QWheelEvent
+from PySide6.QtCore import QRectF
+from PySide6.QtGui import QPainter
 
 from workbench.arrays import Floats
 from workbench.models.result import Result
@@ -13,6 +15,8 @@ from workbench.ui.theme import colour, font
 from workbench.ui.widgets.graph.canvas import GraphCanvas
 from workbench.ui.widgets.graph.geometry import Graph
 from workbench.ui.widgets.graph.painting import paint_name
+from workbench.ui.widgets.picture_export import Picture
+from workbench.ui.workspace import Workspace
 from workbench.wording import percent
 
 _NODE_SIZE = (112.0, 52.0)
@@ -33,6 +37,8 @@ class _TwoWayGraph(Graph):
 
 
 class TransitionDiagram(GraphCanvas):
+    in_page = True
+
     def __init__(self) -> None:
         super().__init__("Transition diagram")
         self._transitions = np.zeros((0, 0))
@@ -41,7 +47,6 @@ class TransitionDiagram(GraphCanvas):
         self.nodes_moved.connect(self._move)
 
     def show_result(self, result: Result | None) -> None:
-        self.setVisible(result is not None)
         if result is None or result.values["transitions"] is self._transitions:
             return
         names, self._transitions = tuple(result.values["states"]), result.values["transitions"]
@@ -68,12 +73,11 @@ class TransitionDiagram(GraphCanvas):
         painter.setPen(colour("muted"))
         paint_name(painter, box.adjusted(0, box.height() / 2, 0, -5), f"stays {percent(self._transitions[node, node])}")
 
-    def wheelEvent(self, event: QWheelEvent) -> None:
-        """The wheel scrolls the page until the diagram has been clicked."""
-        if self.hasFocus() or event.modifiers() & Qt.KeyboardModifier.ControlModifier:
-            super().wheelEvent(event)
-        else:
-            event.ignore()
+
+def drawings(workspace: Workspace, result: Result, items: Mapping[str, Any]) -> list[Picture]:
+    diagram = TransitionDiagram()
+    diagram.show_result(result)
+    return [diagram.picture(f"The likeliest moves between states (none under {_LEAST_CHANCE:.0%})")]
 
 
 def _ring(count: int) -> Floats:
