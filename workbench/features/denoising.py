@@ -1,6 +1,6 @@
 """Denoising signals and images."""
 
-from workbench.features import Example, Feature, PanelEntry
+from workbench.features import Example, Feature, Page, PanelEntry
 
 FEATURE = Feature(
     rank=70,
@@ -13,6 +13,12 @@ FEATURE = Feature(
             "ui.panels.denoise.panel:DenoisePanel",
             formats="formats.recordings:RECORDINGS",
             item="models.recording:Recording",
+            help="denoise.md",
+            words="noise, wavelet, MDL, image, audio",
+            pages=(
+                Page("Remove noise", "denoise.md#remove-noise", "clean, filter, photograph, sound, signal"),
+                Page("Compare methods", "denoise.md#compare-methods", "add noise, BayesShrink, VisuShrink"),
+            ),
         ),
     ),
     commands={"denoise": ("cli.denoising:DENOISE_COMMAND", "Remove noise from a column, an image or a sound.")},
@@ -30,5 +36,6 @@ FEATURE = Feature(
             "examples.denoising:doppler",
         ),
     ),
+    drawings={"denoise": "ui.panels.denoise.drawings:before_and_after"},
     saved_types={"recording": "models.recording:Recording"},
 )

@@ -112,9 +112,9 @@ def _what_was_done(settings: DenoiseSettings, estimate: Estimate, is_image: bool
         return f"{METHOD_NAMES[settings.method]}, using {wavelet} and {counted(int(settings.shifts), 'shift')}."
     if is_image:
         return (
-            "Auto found similar patches in a first MDL estimate, then thresholded and Wiener filtered them in groups."
+            "Auto made a rough estimate by MDL, used it to find patches that look alike, and filtered those together."
         )
-    return f"Auto made an MDL estimate with {wavelet}, whose code was shortest, and refined it by Wiener filters."
+    return f"Auto made a rough estimate by MDL with {wavelet}, which suited best, and refined it by Wiener filters."
 
 
 def _with_column(table: Dataset, source: str, after: Recording) -> Dataset:

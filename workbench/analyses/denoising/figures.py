@@ -6,7 +6,7 @@ from workbench.engine.denoising.methods import Estimate
 from workbench.models.figure import Axis, Bars, Figure, Line, Points, Rule
 from workbench.models.recording import Recording
 
-_DIRECTIONS = {"d": "", "da": "horizontal", "ad": "vertical", "dd": "diagonal"}
+_DIRECTIONS = {"d": "", "da": "Horizontal", "ad": "Vertical", "dd": "Diagonal"}
 _MOST_CHANNELS_DRAWN = 2
 
 
@@ -17,14 +17,14 @@ def signal_figures(before: Recording, after: Recording) -> tuple[Figure, ...]:
     figures = []
     for channel, (noisy, clean) in enumerate(zip(before.planes[:_MOST_CHANNELS_DRAWN], after.planes, strict=False)):
         which = f", channel {channel + 1}" if len(before.planes) > 1 else ""
-        lines = (Line(x, noisy, "before", "faint", width=1), Line(x, clean, "after", "accent", width=1.6))
+        lines = (Line(x, noisy, "Before", "faint", width=1), Line(x, clean, "After", "accent", width=1.6))
         figures.append(Figure(f"Before and after{which}", time, value, lines))
         figures.append(Figure(f"Removed{which}", time, value, (Line(x, noisy - clean, colour="muted", width=1),)))
     return tuple(figures)
 
 
 def model_figures(estimate: Estimate, is_first_step: bool) -> tuple[Figure, ...]:
-    note = " (first step)" if is_first_step else ""
+    note = " (rough estimate)" if is_first_step else ""
     return (*_code_length(estimate, note), _shares(estimate, note))
 
 
@@ -36,10 +36,10 @@ def _code_length(estimate: Estimate, note: str) -> tuple[Figure, ...]:
     shown = np.union1d(np.searchsorted(split.counts, np.geomspace(1, split.counts[-1], 300).round()), [best])
     layers: list[Line | Points | Rule] = [
         Line(split.counts[shown], bits[shown], colour="accent"),
-        Points(split.counts[[best]], bits[[best]], "shortest", "evidence"),
+        Points(split.counts[[best]], bits[[best]], "Shortest", "evidence"),
     ]
     if split.refinements.subbands:
-        layers.append(Rule((split.length - split.lengths[best]) / np.log(2), "with subbands", "good"))
+        layers.append(Rule((split.length - split.lengths[best]) / np.log(2), "With subbands", "good"))
     return (
         Figure(f"Code length{note}", Axis("Coefficients kept", "log"), Axis("Bits above the shortest"), tuple(layers)),
     )

@@ -7,6 +7,7 @@ import numpy as np
 
 from workbench import limits
 from workbench.analyses.settings import Settings, option, seed_option
+from workbench.analyses.time_columns import measured_names
 from workbench.arrays import Array
 from workbench.engine.denoising.gaps import with_gaps_filled
 from workbench.errors import InputError
@@ -29,8 +30,8 @@ class SourceSettings(Settings):
         choices={"recording": "An image or a sound", "table": "A table's column"}, in_command=False,
     )  # fmt: skip
     column: str | None = option(
-        None, "Column", "The evenly spaced measurements to denoise.",
-        columns=("number",), blank="Automatic, if there is only one", shown_if={"source": ("table",)},
+        None, "Column", "The evenly spaced measurements. Automatic is the only number column besides the time.",
+        columns=("number",), blank="Automatic", shown_if={"source": ("table",)},
     )  # fmt: skip
     seed: int = seed_option()
 
@@ -39,7 +40,7 @@ def chosen_recording(inputs: DenoiseInputs, settings: SourceSettings) -> Recordi
     """A column comes as a signal named after it. Refuses what is too small to tell noise from signal."""
     recording = inputs.recording
     if (table := inputs.table) is not None:
-        names = [settings.column] if settings.column else [part.name for part in table.columns if part.kind == "number"]
+        names = [settings.column] if settings.column else measured_names(table, ["number"])
         if len(names) != 1:
             found = f"has the number columns {quoted(names)}. Choose one" if names else "has no number column"
             raise InputError(f"“{table.name}” {found}.", "column")

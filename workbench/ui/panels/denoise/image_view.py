@@ -1,31 +1,27 @@
 """An image before and after, either side of a divider, and what was removed, zooming together."""
 
 import math
-from collections.abc import Callable
 from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QImage, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen, QResizeEvent
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen, QResizeEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from workbench.arrays import Array
-from workbench.models.recording import Recording
+from workbench.models.result import Result
+from workbench.ui.panels.denoise.drawings import Shades, as_image, shades_of
 from workbench.ui.theme import colour, font
 from workbench.ui.widgets.controls import as_tooltip, row
 from workbench.ui.widgets.graph.viewport import Viewport
 
-Shades = Callable[[tuple[slice, ...]], Array]
-"""The brightness from 0 to 255 of a part of the planes."""
 _GRAB_PIXELS = 10
-_REMOVED_SDS = 3
 
 
 class ImagePane(Viewport):
     """Shows one picture, or two either side of `divider`. Only the pixels in view are ever converted."""
 
     most_zoom = most_fitted_zoom = 32.0
-    margin = 0
+    margin, in_page = 0, True
 
     def __init__(self, *captions: str) -> None:
         super().__init__()
@@ -34,7 +30,9 @@ class ImagePane(Viewport):
         self._moving_divider, self._last = False, QPointF()
         self.setAccessibleName(" and ".join(captions))
         keys = " The left and right arrows move the divider." * (len(captions) > 1)
-        self.setToolTip(as_tooltip(f"The wheel or + and - zoom, dragging pans, and a double click resets.{keys}"))
+        self.setToolTip(
+            as_tooltip(f"After a click the wheel or + and - zoom, dragging pans, and a double click resets.{keys}")
+        )
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
 
     def show_pictures(self, shape: tuple[int, ...], *pictures: Shades) -> None:
@@ -73,13 +71,11 @@ class ImagePane(Viewport):
             return
         step = max(1, int(1 / self.zoom / self.devicePixelRatioF()))
         top, left = int(area.top()) // step * step, int(area.left()) // step * step
-        shades = picture(np.s_[:3, top : math.ceil(area.bottom()) : step, left : math.ceil(area.right()) : step])
-        _, height, width = shades.shape
-        pixels = np.empty((height, width, 3), np.uint8)
-        np.moveaxis(pixels, -1, 0)[...] = np.fmin(np.fmax(shades if len(shades) == 3 else shades[:1], 0), 255)
-        image = QImage(pixels.data, width, height, 3 * width, QImage.Format.Format_RGB888)
+        image = as_image(
+            picture(np.s_[:3, top : math.ceil(area.bottom()) : step, left : math.ceil(area.right()) : step])
+        )
         painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, self.zoom < 1)
-        painter.drawImage(self.transform.mapRect(QRectF(left, top, width * step, height * step)), image)
+        painter.drawImage(self.transform.mapRect(QRectF(left, top, image.width() * step, image.height() * step)), image)
 
     def _is_on_divider(self, event: QMouseEvent) -> bool:
         return len(self._captions) > 1 and abs(event.position().x() - self.divider * self.width()) < _GRAB_PIXELS
@@ -125,23 +121,7 @@ class ImageComparison(QWidget):
             leader.view_changed.connect(partial(follower.copy_view, leader))
         self.setMinimumHeight(320)
 
-    def show_images(self, before: Recording, after: Recording, noise_sd: float) -> None:
-        step = max(1, max(before.planes.shape) // 300)
-        sample = after.planes[:, ::step, ::step]
-        sample = sample[np.isfinite(sample)]
-        low, high = (
-            (0.0, 255.0)
-            if before.depth == "uint8"
-            else (float(sample.min(initial=np.inf)), float(sample.max(initial=-np.inf)))
-        )
-
-        def shades(image: Recording) -> Shades:
-            return lambda part: (image.planes[part].astype(np.float32) - low) * (255 / ((high - low) or 1))
-
-        def difference(part: tuple[slice, ...]) -> Array:
-            return 128 + (before.planes[part].astype(np.float32) - after.planes[part]) * (
-                127 / _REMOVED_SDS / (noise_sd or 1)
-            )
-
-        self.compared.show_pictures(before.planes.shape, shades(before), shades(after))
-        self.removed.show_pictures(before.planes.shape, difference)
+    def show_images(self, result: Result) -> None:
+        shape, (before, after, removed) = result.outputs["before"].planes.shape, shades_of(result)
+        self.compared.show_pictures(shape, before, after)
+        self.removed.show_pictures(shape, removed)

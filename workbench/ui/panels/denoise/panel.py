@@ -9,6 +9,7 @@ from workbench.analyses.denoising.comparison import COMPARE
 from workbench.analyses.denoising.denoise import DENOISE
 from workbench.analyses.denoising.source import DenoiseInputs
 from workbench.formats.recordings import ARRAY_FORMAT, IMAGE_FORMATS, RECORDINGS, SOUND_FORMAT
+from workbench.models.dataset import Dataset
 from workbench.models.figure import Line
 from workbench.models.recording import Recording
 from workbench.models.result import Result
@@ -23,9 +24,10 @@ from workbench.ui.widgets.panel import empty_state
 from workbench.ui.widgets.time_zoom import TimeZoom
 from workbench.ui.workspace import Workspace
 
+_OPEN = "Open an image or a sound…"
 _SOURCES = (
     Source("recording", "Image or sound", Recording, needed_if={"source": ("recording",)}),
-    Source("table", "Dataset", needed_if={"source": ("table",)}),
+    Source("table", "Data", needed_if={"source": ("table",)}),
 )
 
 
@@ -34,12 +36,20 @@ class DenoisePanel(AnalysisPanel):
         def ask_to_open() -> None:
             workspace.open_requested.emit("denoise")
 
+        def use_a_column() -> None:
+            self.page.edit(source="table")
+            if not workspace.state.of_kind(Dataset):
+                workspace.open_requested.emit("data")
+
         def page(title: str, analysis: Analysis[Any, Any], purpose: str) -> AnalysisPage:
-            opener = button("Open an image or a sound…", ask_to_open, "primary")
-            placeholder = empty_state(workspace, title, purpose, "denoise", opener)
-            return AnalysisPage(
+            ways_in = button(_OPEN, ask_to_open, "primary"), button("Use a table's column", use_a_column)
+            placeholder = empty_state(workspace, title, purpose, "denoise", *ways_in)
+            made = AnalysisPage(
                 workspace, analysis.name, title, analysis, _SOURCES, DenoiseInputs, True, placeholder=placeholder
             )
+            made.form.insert_below("source", opener := button(_OPEN, ask_to_open))
+            made.refreshed.connect(lambda: opener.setVisible(made.options()["source"] == "recording"))
+            return made
 
         self.cleaning = page(
             "Remove noise", DENOISE, "From an image, a sound or a column. The noise level is found for you."
@@ -55,7 +65,6 @@ class DenoisePanel(AnalysisPanel):
         self._shown: Result | None = None
         self.keep = button("Save the result…", self._keep, "primary")
         self.cleaning.controls.addWidget(self.keep)
-        self.cleaning.controls.addWidget(button("Open an image or a sound…", ask_to_open, "link"))
         self.cleaning.view.extras.addWidget(self.images)
         self.cleaning.refreshed.connect(self._show_result)
         self.export_menu.aboutToShow.connect(self._offer_the_result)
@@ -66,18 +75,25 @@ class DenoisePanel(AnalysisPanel):
             f"open/{path}",
             f"Opening {path.name}",
             lambda progress: RECORDINGS.read(path, progress),
-            lambda recording: self.workspace.add_item("Open", recording),
+            lambda recording: self.workspace.add_item(f"Open {path.name}", recording, opened_from=path),
         )
         self.workspace.jobs.start(job)
 
     def refresh(self) -> None:
-        """A recording that was just opened, or clicked in the navigator, becomes the input."""
+        """A recording that was just opened, or clicked in the navigator, becomes the input.
+
+        The comparison begins with the input of the first page.
+        """
         state = self.workspace.state
         if (asked := state.view.get("denoise")) in state.items:
             saved = state.settings.get(self.page.key, {})
             options = {**saved.get("options", {}), "source": "recording"}
             chosen = {"items": {**saved.get("items", {}), "recording": asked}, "options": options}
             self.workspace.project.amend(state.with_settings(self.page.key, chosen).with_view("denoise", ""))
+        elif self.page is self.comparing and self.comparing.key not in state.settings and self.cleaning.result:
+            options = {name: self.cleaning.options()[name] for name in ("source", "column")}
+            chosen = {**state.settings.get(self.cleaning.key, {}), "options": options}
+            self.workspace.project.amend(state.with_settings(self.comparing.key, chosen))
         super().refresh()
 
     def _show_result(self) -> None:
@@ -90,7 +106,7 @@ class DenoisePanel(AnalysisPanel):
         before = None if result is None else result.outputs["before"]
         self.images.setVisible(before is not None and before.is_image)
         if result is not None and before is not None and before.is_image:
-            self.images.show_images(before, result.outputs["after"], result.values["noise_sd"])
+            self.images.show_images(result)
         line = result.figures[0].layers[0] if result and before and not before.is_image and result.figures else None
         if self.divider is None and line is not None:
             self.divider = SignalDivider(view.plots[0])
