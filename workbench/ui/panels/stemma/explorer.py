@@ -101,7 +101,7 @@ class Explorer(QSplitter):
             self._drawn = result
             self.canvas.show_stemma(stemma, centres, flagged)
             if is_new:
-                self.canvas.zoom_to_read()
+                self.canvas.zoom_to_read(stemma.root)
             self._draw()
             self._list_places()
 

@@ -19,7 +19,7 @@ _HEIGHT, _LOST_SIZE, _WIDEST = 26.0, 14.0, 170
 _FLAG = " ⚑"
 _SURE = 0.95
 _MOST_IN_KEY = 14
-_READABLE_ZOOM = 0.68
+_READABLE_ZOOM = 0.46
 
 
 def _letter(tint: int) -> str:
@@ -45,7 +45,7 @@ class _SidewaysGraph(Graph):
 class TreeCanvas(GraphCanvas):
     """Witnesses are boxes and lost copies dots. A `tint` is a node's place in the series palette."""
 
-    in_page = True
+    in_page, content_zoom = True, 0.75
 
     def __init__(self) -> None:
         super().__init__("Stemma")
@@ -63,9 +63,11 @@ class TreeCanvas(GraphCanvas):
         kind = _SidewaysGraph if is_crowded(stemma.tree, sizes) else Graph
         self.show_graph(kind(stemma.names, centres, sizes, stemma.edges, widths, directed, labels))
 
-    def zoom_to_read(self) -> None:
-        """The whole tree if its names can then be read, or else its middle."""
+    def zoom_to_read(self, root: int | None) -> None:
+        """The whole tree if its names can then be read, or else its middle or its root."""
         self.zoom_to_fit(_READABLE_ZOOM)
+        if root is not None:
+            self.reveal(self.graph.names[root])
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         if self._fitted:
