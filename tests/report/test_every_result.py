@@ -49,7 +49,7 @@ def test_each_page_with_a_result(user, command, tmp_path, monkeypatch, name, exa
     panel = user.panel(name)
     tabs = getattr(panel, "tabs", None)
     for tab in range(tabs.count() if tabs else 1):
-        if tabs:
+        if tab:
             user.click(tabs, tabs.tabRect(tab).center())
         user.settle()
         if panel.result_buttons.add_button.isEnabled():

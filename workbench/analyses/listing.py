@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from workbench.analyses.analysis import Analysis
+from workbench.analyses.flags import input_flag
 from workbench.errors import InputError
 from workbench.lazy import resolve
 
@@ -39,8 +40,12 @@ def _of(title: str, reference: str, *usages: Usage) -> Listing:
     return Listing(title, reference, usages)
 
 
+def _flags(*inputs: str) -> dict[str, str]:
+    return {name: input_flag(name) for name in inputs}
+
+
 _TABLE, _BOTH = ("table",), ("network", "table")
-_STATIONS = {"transmitters": "--transmitters", "ids": "--ids"}
+_STATIONS = _flags("transmitters", "ids")
 LISTINGS = {
     "describe": _of("The table", "describe:DESCRIBE", Usage("describe", _TABLE)),
     "profile": _of("One column", "profile:PROFILE"),
@@ -57,12 +62,14 @@ LISTINGS = {
     "scenarios": _of("Scenarios", "explain.scenarios:SCENARIOS"),
     "impute": _of("The network applied to data", "impute:IMPUTE", Usage("impute", _BOTH, out="filled.csv")),
     "structure": _of("Learned structure", "learning.structure:STRUCTURE", Usage("structure", _TABLE)),
-    "review": _of("Review of a network", "learning.review:REVIEW", Usage("review", _BOTH, {"rival": "--rival"})),
+    "review": _of(
+        "Review of a network", "learning.review:REVIEW", Usage("review", _BOTH, _flags("rival", "rival_2", "rival_3"))
+    ),
     "cluster": _of("Hidden classes", "learning.cluster:CLUSTER", Usage("cluster", _TABLE)),
     "classify": _of(
         "Classifiers compared",
         "learning.classify:CLASSIFY",
-        Usage("classify", _TABLE, {"test": "--test", "network": "--network"}),
+        Usage("classify", _TABLE, _flags("test", "network", "network_2", "network_3")),
     ),
     "predict": _of("A classifier applied", "learning.predict:PREDICT"),
     "regress": _of("Regression", "regression.fit:REGRESS", Usage("regress", _TABLE)),

@@ -1,7 +1,6 @@
 """Finds out what a result was computed from, and computes it again from the project as it now stands."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import Any
 
 from workbench.analyses.listing import listing
@@ -54,4 +53,4 @@ def run_again(request: Request, state: ProjectState, progress: Progress) -> tupl
     analysis = listing(request.analysis).analysis
     result = analysis(as_inputs(request.analysis, models), analysis.settings.parse(request.settings), progress)
     items = {name: (key, state.items[key].revision) for name, (key, _) in request.items.items()}
-    return replace(request, items=items, earlier=earlier), result
+    return Request(request.analysis, result.settings, items, earlier), result

@@ -25,7 +25,7 @@ class BlockForm(QWidget):
     def __init__(self, edit: Callable[..., None]) -> None:
         super().__init__()
         self.heading, self.note, self.parts = QLineEdit(), QPlainTextEdit(tabChangesFocus=True), QListWidget()
-        self.kept = QCheckBox("Keep as it is when the data changes")
+        self.kept = QCheckBox("Keep as it is")
         self.kept.setToolTip("Refreshing passes over this block, so that it can show an earlier state.")
         self.note.setPlaceholderText("Your own words")
         self.note.setUndoRedoEnabled(False)

@@ -10,6 +10,8 @@ from workbench.models.report import Block
 from workbench.ui.theme import icon, theme
 from workbench.ui.widgets.controls import as_tooltip
 
+_LEAST_HEIGHT = 110
+
 
 def _look(block: Block, caveat: str) -> tuple[str, str]:
     if block.kept:
@@ -29,7 +31,7 @@ class Outline(QListWidget):
         self.setAccessibleName("Blocks of the report")
         self.setDragDropMode(QListWidget.DragDropMode.InternalMove)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.setMinimumHeight(110)
+        self.setMinimumHeight(_LEAST_HEIGHT)
 
     def show_blocks(self, blocks: Sequence[Block], caveats: Mapping[str, str], chosen: int) -> None:
         entries = [(block.heading or "Text", caveats[block.id], _look(block, caveats[block.id])) for block in blocks]
@@ -39,6 +41,7 @@ class Outline(QListWidget):
                 self.clear()
                 for heading, caveat, look in entries:
                     QListWidgetItem(icon(*look), heading, self).setToolTip(as_tooltip(caveat or heading))
+                self.setMaximumHeight(max(_LEAST_HEIGHT, self.sizeHintForRow(0) * (len(entries) + 1)))
             self.setCurrentRow(chosen)
 
     def dropEvent(self, event: QDropEvent) -> None:

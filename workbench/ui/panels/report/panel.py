@@ -18,7 +18,7 @@ from workbench.ui.panels.report.exporting import REPORTS, pages_of
 from workbench.ui.panels.report.outline import Outline
 from workbench.ui.panels.report.preview import Preview
 from workbench.ui.widgets.analysis_page import SIDEBAR_WIDTH
-from workbench.ui.widgets.controls import action, boxed, button, column, row, scrolling, set_role, tool_button
+from workbench.ui.widgets.controls import action, boxed, button, column, label, row, scrolling, set_role, tool_button
 from workbench.ui.widgets.file_dialogs import export_model
 from workbench.ui.widgets.illustrator import Illustrator
 from workbench.ui.widgets.notice import Notice
@@ -109,10 +109,10 @@ class ReportPanel(Panel):
     def _build_pages(self) -> None:
         tools = map(tool_button, (self.up, self.down, self.refresh_block, self.remove))
         add_text = button("Add text", self._add_text, tip="Adds a block of your own words below the chosen one.")
-        blocks = column(Field("Blocks", self.outline), row(*tools, None, add_text, spacing=2), spacing=4)
+        blocks = column(label("Blocks", "caption"), self.outline, row(*tools, None, add_text, spacing=2), spacing=4)
         title = Field("Title of the report", self.title_field, "Stands at the top of the exported file.")
-        controls = column(title, blocks, self.form, margins=(16, 14, 16, 12), spacing=10)
-        controls.setStretchFactor(blocks, 1)
+        controls = column(title, blocks, self.form, None, margins=(16, 14, 16, 12), spacing=10)
+        controls.setStretchFactor(blocks, 1000)
         sidebar = boxed(column(scrolling(boxed(controls)), margins=(0, 0, 1, 0)), "sidebar")
         sidebar.setFixedWidth(SIDEBAR_WIDTH)
         self._pages = QStackedWidget()
