@@ -203,3 +203,12 @@ def test_the_qq_plot_is_straight_for_censored_normal_noise_and_bends_for_skewed(
 def test_bad_input_names_its_cause(command, saved, changes, flags, message):
     table = {"lower": [1, 3, 2, 6, 4, 5], "upper": [1, 3, 2, 6, 4, 5], "x": [1, 2, 3, 4, 5, 6], **changes}
     assert message in command.refusal("regress", saved(table), *flags)
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+def test_swapped_ends_are_noticed_without_telling_names(command, tmp_path, sign):
+    y = np.random.default_rng(0).normal(0, 1, 100)
+    ends = sign * np.where(y < -0.5, np.nan, y), sign * y.clip(-0.5)
+    pd.DataFrame(dict(zip("ab"[::sign], ends, strict=True))).to_csv(path := tmp_path / "t.csv", index=False)
+    assert not command.json("regress", path, "--lower", "a", "--upper", "b")["warnings"]
+    assert "swapped" in command.json("regress", path, "--lower", "b", "--upper", "a")["warnings"][0]

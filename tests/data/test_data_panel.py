@@ -132,7 +132,8 @@ def test_paste_join_split_and_export(user, tmp_path):
     confirm(user, step_dialog(user, "Split"))
     assert [item.rows for item in user.state.items.values()] == [40, 3, 30, 10]
     user.will_pick(tmp_path / "out.csv")
-    user.press_button("Export…")
+    panel.result_buttons.export_menu.aboutToShow.emit()
+    panel.result_buttons.export_menu.actions()[0].trigger()
     user.settle()
     assert len((tmp_path / "out.csv").read_text().splitlines()) == 31
 
@@ -204,3 +205,26 @@ def test_a_wrapped_message_does_not_squash_the_filter(user, tmp_path):
     user.settle()
     assert dialog.height() >= dialog.layout().totalHeightForWidth(dialog.width())
     assert value.control.height() >= value.control.sizeHint().height()
+
+
+def test_a_formula_is_built_by_pointing_and_previewed(user, tmp_path):
+    begin(user, tmp_path)
+    dialog = step_dialog(user, "Add a computed")
+    user.choose(dialog.functions, "if(condition, then, otherwise)")
+    user.choose(dialog.columns, "id")
+    user.type(" < 2, 7, age")
+    user.wait_until(dialog.first_rows.isVisible)
+    preview = dialog.first_rows.grid.model().table
+    assert preview.headings == ("id", "age", "New column") and [row[2] for row in preview.rows] == [7, 7, 22, -999, 24]
+    dialog.reject()
+
+
+def test_a_reloaded_table_keeps_its_rows_and_says_what_changed(user, tmp_path):
+    begin(user, tmp_path)
+    ids, said = table(user).row_ids().tolist(), []
+    user.workspace.notified.connect(lambda text, _: said.append(text))
+    (tmp_path / "visits.csv").write_text(VISITS.replace("-999", "23") + "40,21,no\n")
+    user.menu("Data", "Reload")
+    user.settle()
+    assert table(user).row_ids()[:40].tolist() == ids
+    assert said == ["Read visits.csv again: 39 rows as before, 1 changed and 1 new."]

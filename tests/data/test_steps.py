@@ -6,8 +6,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from workbench.analyses.missingness import missingness
-from workbench.analyses.pair_plot import pair_plot
+from workbench.analyses.describe import TableInputs
+from workbench.analyses.missingness import MISSINGNESS
+from workbench.analyses.pair_plot import PAIR_PLOT
 from workbench.analyses.preparation.formula import computed_column
 from workbench.analyses.preparation.replay import replay, with_results, with_step
 from workbench.analyses.row_order import shown_rows
@@ -157,10 +158,15 @@ def test_result_columns_follow_their_rows_when_an_earlier_step_goes(people):
 
 def test_views_match_pandas(many):
     frame, table = many
-    assert missingness(table, Progress()).tables[0].rows[1][:2] == ("x", frame.x.isna().sum())
-    boxes = pair_plot(table.column("g"), table.column("x")).tables[0].rows
-    assert [row[3] for row in boxes] == pytest.approx(frame.groupby("g").x.median().tolist())
-    assert f"{frame.t.corr(frame.x):.2f}" in pair_plot(table.column("t"), table.column("x")).headline
+
+    def view(analysis, of=table, **options):
+        return analysis(TableInputs(of), analysis.settings(**options), Progress())
+
+    assert view(MISSINGNESS).tables[0].rows[1][:2] == ("x", frame.x.isna().sum())
+    boxes, medians = view(PAIR_PLOT, across="g", up="x"), frame.groupby("g").x.median()
+    assert [row[3] for row in boxes.tables[0].rows] == pytest.approx(medians.tolist())
+    assert boxes.headline.endswith(f"where it is “{medians.idxmax()}”.")
+    assert f"{frame.t.corr(frame.x):.2f}" in view(PAIR_PLOT, across="t", up="x").headline
     order = frame[frame.g == "b"].sort_values("x", ascending=False, kind="stable").index
     assert shown_rows(table, "B", "x", True, Progress()).tolist() == order.tolist()
-    assert missingness(Dataset("t", table.columns[:2]), Progress()).headline == "No cell is missing."
+    assert view(MISSINGNESS, Dataset("t", table.columns[:2])).headline == "No cell is missing."

@@ -67,7 +67,7 @@ def test_predictions_on_their_own_training_rows_get_an_offer_and_no_bound(user):
     guess = replace(table.columns[0], name="guess", trained_on=RowSet.of(table.row_ids()))
     user.workspace.add_item("Add", replace(table, columns=(*table.columns, guess)))
     page = user.go_to("bounds").held_out
-    assert choose(user, page, source="A dataset's columns", truth="truth", prediction="guess").startswith("No bound")
+    assert choose(user, page, source="A table's columns", truth="truth", prediction="guess").startswith("No bound")
     assert "binomial" not in page.result.values
     user.settle()
     assert page.view.extras.itemAt(0).widget().layout().itemAt(0).widget().height() < 60
@@ -143,6 +143,28 @@ def test_proportions_from_typed_counts_and_from_columns(user):
     choose(user, page, prior="My own counts")
     type_in(user, page.prior, 0, 1, "500")
     assert "Beta(500, 1)" in page.view.detail.text()
-    choose(user, page, source="A dataset's columns", column="Line")
+    choose(user, page, source="A table's columns", column="Line")
     assert "the rate of “C” is between" in choose(user, page, outcome="C")
     assert "Dirichlet(1, 1, 1, 1, 1, 1)" in page.view.detail.text()
+
+
+def test_obvious_columns_are_chosen_and_hypotheses_come_from_tables(user, tmp_path):
+    (tmp_path / "coins.csv").write_text("hypothesis,prior,heads,tails\nfair,0.5,0.5,0.5\nbent,0.5,0.9,0.1\n")
+    (tmp_path / "t.csv").write_text("side,called,predicted side\n" + "heads,tails,heads\n" * 9 + "tails,heads,heads\n")
+    for name in ("coins.csv", "t.csv"):
+        user.open(tmp_path / name)
+    page = user.go_to("bounds").page
+    user.choose(page.form.fields["source"], "A table's columns")
+    user.settle()
+    assert (page.result.values["errors"], page.result.values["trials"]) == (1, 10)
+
+    page = user.go_to("bayes").page
+    user.choose(page.form.fields["source"], "A table's column")
+    user.choose(page.form.fields["column"], "side")
+    user.settle()
+    user.press_button("Start from this column's outcomes")
+    user.settle()
+    assert page.result.values["map"] == ["Mostly heads"]
+    user.press_button("Take them from “coins”")
+    user.settle()
+    assert page.result.values["posterior"]["fair"] == pytest.approx(0.5**10 / (0.5**10 + 0.9**9 * 0.1))

@@ -41,16 +41,16 @@ def test_terms_are_built_by_pointing_and_undone(user, tmp_path):
     random = np.random.default_rng(0)
     x, kind = random.uniform(1, 50, 30).repeat(4), np.resize(["a", "b"], 30).repeat(4)
     y = np.log(x) * (1 + (kind == "b")) + random.normal(0, 0.1, 120) - 2
-    pd.DataFrame({"lo": np.where(y < 0, np.nan, y), "hi": y.clip(0), "x": x, "kind": kind}).to_csv(
+    pd.DataFrame({"a": np.where(y < 0, np.nan, y), "b": y.clip(0), "x": x, "kind": kind}).to_csv(
         tmp_path / "t.csv", index=False
     )
     user.open(tmp_path / "t.csv")
     page = user.go_to("regression").page
     fields = page.form.fields
     user.choose(fields["given_as"], "Lower and upper columns")
-    user.choose(fields["lower"], "lo")
+    user.choose(fields["lower"], "a")
     assert run(user, page) is None and "Choose a column" in fields["upper"].problem.text()
-    user.choose(fields["upper"], "hi")
+    user.choose(fields["upper"], "b")
     user.tick(fields["predictors"], "x", "kind")
     user.settle()
     user.choose(page.terms.shapes["x"], "Natural log")
@@ -101,3 +101,25 @@ def test_a_saved_fit_is_checked_replayed_and_predicts_in_original_units(user, tm
     table = list(user.state.items.values())[-1]
     assert table.column("Median").trained_on.contains(table.row_ids()).all()
     assert table.names[-1] == "Chance above 6" and (table.column("95% from").values > 0).all()
+
+
+def test_the_ends_are_found_by_name_and_a_swap_is_put_right(user, tmp_path):
+    random = np.random.default_rng(0)
+    y = (x := random.uniform(0, 4, 200)) + random.normal(0, 1, 200)
+    pd.DataFrame({"x": x, "low y": np.where(y < 1, np.nan, y), "high y": y.clip(1)}).to_csv(
+        tmp_path / "t.csv", index=False
+    )
+    user.open(tmp_path / "t.csv")
+    panel = user.go_to("regression")
+    turn_to(user, panel, 1)
+    user.press_button("Go to Fit")
+    page, fields = panel.page, panel.page.form.fields
+    user.tick(fields["predictors"], "x")
+    slope = run(user, page).values["coefficients"]["x"]
+    assert slope == pytest.approx(1, abs=0.2) and not page.result.warnings
+    user.choose(fields["lower"], "high y")
+    user.choose(fields["upper"], "low y")
+    assert "swapped" in run(user, page).warnings[0]
+    user.press_button("Swap them")
+    user.settle()
+    assert page.result.values["coefficients"]["x"] == slope

@@ -2,10 +2,12 @@
 
 import numpy as np
 
+from workbench.analyses.analysis import Analysis
+from workbench.analyses.describe import TableInputs
 from workbench.analyses.profile import short
+from workbench.analyses.settings import Settings
 from workbench.engine.progress import Progress
 from workbench.models.column import Column
-from workbench.models.dataset import Dataset
 from workbench.models.figure import Axis, Figure, Heatmap
 from workbench.models.result import Cell, Result, Table
 from workbench.wording import counted, listed, percent
@@ -15,10 +17,13 @@ _MOST_NAMED_COLUMNS = 18
 _MOST_PATTERNS = 12
 
 
-def missingness(table: Dataset, progress: Progress) -> Result:
+def missingness(inputs: TableInputs, settings: Settings, progress: Progress) -> Result:
+    table = inputs.table
     gappy = [column for column in table.columns if column.missing]
     if not gappy:
-        return Result("No cell is missing.", "If a value such as -999 stands for a gap, mark it under Prepare.")
+        return Result(
+            "No cell is missing.", "If a value such as -999 stands for a gap, choose Data > Mark a value as missing."
+        )
     starts = np.unique(np.linspace(0, table.rows, _BANDS, endpoint=False).astype(np.int64))
     shares = np.empty((len(gappy), len(starts)))
     # Rows with the same gaps get the same sum of random keys; two patterns collide once in 2^64.
@@ -52,9 +57,19 @@ def missingness(table: Dataset, progress: Progress) -> Result:
                 tuple(_pattern(gappy, int(examples[at]), int(counts[at]), table.rows) for at in commonest),
                 {"Share": "percent"},
             ),
+            Table(
+                "Gaps in each column",
+                ("Column", "Missing", "Share"),
+                tuple((c.name, c.missing, c.missing / table.rows) for c in sorted(gappy, key=lambda c: -c.missing)),
+                {"Share": "percent"},
+            ),
         ),
+        values={"missing_cells": cells, "incomplete_rows": incomplete, "patterns": len(counts)},
     )
 
 
 def _pattern(gappy: list[Column], row: int, count: int, rows: int) -> tuple[Cell, ...]:
     return listed(column.name for column in gappy if column.cell(row) is None) or "Nothing", count, count / rows
+
+
+MISSINGNESS = Analysis("missing cells", Settings, missingness)

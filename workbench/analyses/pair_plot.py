@@ -1,13 +1,19 @@
 """Two columns against each other: a scatter plot, box plots or a mosaic, by their kinds."""
 
+from collections.abc import Callable
+
 import numpy as np
 
+from workbench.analyses.analysis import Analysis
+from workbench.analyses.describe import TableInputs
 from workbench.analyses.profile import axis_for, positions, short, state_counts
+from workbench.analyses.settings import REQUIRED, Settings, option
 from workbench.arrays import Array, Floats, Integers
+from workbench.engine.progress import Progress
 from workbench.models.column import Column, recoded
 from workbench.models.figure import Axis, Bars, Figure, Layer, Line, Points
 from workbench.models.result import Cell, Result, Table
-from workbench.wording import counted, unused_name
+from workbench.wording import counted, number, percent, unused_name
 
 _MOST_POINTS = 10_000
 _MOST_GROUPS = 12
@@ -16,7 +22,13 @@ _GAP = 0.012
 _LETTERS_ACROSS = 90
 
 
-def pair_plot(first: Column, second: Column) -> Result:
+class PairSettings(Settings):
+    across: str = option(REQUIRED, "Across", "The column along the bottom.", columns=(), metavar="COLUMN")
+    up: str = option(REQUIRED, "Up", "The column up the side.", columns=(), metavar="COLUMN")
+
+
+def pair_plot(inputs: TableInputs, settings: PairSettings, progress: Progress) -> Result:
+    first, second = inputs.table.column(settings.across, "across"), inputs.table.column(settings.up, "up")
     on_a_scale = [column.kind in ("number", "date") for column in (first, second)]
     absent = [
         np.isnan(positions(c)) if scale else c.is_missing()
@@ -24,7 +36,7 @@ def pair_plot(first: Column, second: Column) -> Result:
     ]
     rows = np.flatnonzero(~(absent[0] | absent[1]))
     if not len(rows):
-        return Result("No row has a value in both columns.")
+        return Result("No row has a value in both columns.", "Choose other columns.")
     left_out = len(first) - len(rows)
     detail = f"{counted(len(rows), 'row')}" + (f"; {left_out:,} more lack one of the values." if left_out else ".")
     headline = f"“{second.name}” against “{first.name}”"
@@ -77,7 +89,17 @@ def _boxes(groups: Column, values: Column, rows: Integers, headline: str, detail
     )
     table = Table("", (groups.name, "Rows", "Lower quartile", "Median", "Upper quartile"), tuple(summary))
     figure = Figure("Box plots", across, axis_for(values), layers)
+    if values.kind == "number" and np.ptp(middle):
+        headline = f"The median of “{values.name}” {_range(middle, number, groups, names)}"
     return Result(f"{headline}.", detail, (figure,), (table,) if values.kind == "number" else ())
+
+
+def _range(values: Floats, shown: Callable[[float], str], groups: Column, names: list[str]) -> str:
+    low, high = values.argmin(), values.argmax()
+    return (
+        f"runs from {shown(values[low])}, where “{groups.name}” is “{names[low]}”, "
+        f"to {shown(values[high])}, where it is “{names[high]}”"
+    )
 
 
 def _segments(x0: Array, y0: Floats, x1: Array, y1: Floats) -> tuple[Floats, Floats]:
@@ -105,5 +127,13 @@ def _mosaic(first: Column, second: Column, rows: Integers, headline: str, detail
         limits=(0, 1),
     )
     figure = Figure("Mosaic", x, Axis(f"Share of each {second.name}", style="percent", limits=(0, 1)), tuple(layers))
+    if (spreads := np.ptp(shares, axis=0).round(12)[::-1]).any():
+        state = len(stacked) - 1 - int(spreads.argmax())
+        headline = (
+            f"The share of “{stacked[state]}” in “{second.name}” {_range(shares[:, state], percent, first, names)}"
+        )
     cells: tuple[tuple[Cell, ...], ...] = tuple((name, *row) for name, row in zip(names, counts.tolist(), strict=True))
     return Result(f"{headline}.", detail, (figure,), (Table("Rows", (first.name, *stacked), cells),))
+
+
+PAIR_PLOT = Analysis("pair plot", PairSettings, pair_plot)

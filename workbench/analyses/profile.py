@@ -2,7 +2,11 @@
 
 import numpy as np
 
+from workbench.analyses.analysis import Analysis
+from workbench.analyses.describe import TableInputs
+from workbench.analyses.settings import REQUIRED, Settings, option
 from workbench.arrays import Floats, Integers
+from workbench.engine.progress import Progress
 from workbench.models.column import Column
 from workbench.models.figure import Axis, Bars, Figure
 from workbench.models.result import Cell, Result, Table
@@ -67,17 +71,30 @@ def thumbnail(column: Column) -> Floats:
     return counts / max(1, counts.max())
 
 
-def profile(column: Column) -> Result:
+class ProfileSettings(Settings):
+    column: str = option(REQUIRED, "Column", "The column to describe.", columns=(), metavar="COLUMN")
+
+
+def profile(inputs: TableInputs, settings: ProfileSettings, progress: Progress) -> Result:
+    column = inputs.table.column(settings.column, "column")
     gaps = f"{column.missing:,} missing ({percent(column.missing / len(column))})" if column.missing else "none missing"
     detail = f"{column.kind.capitalize()}, {gaps}"
     if column.missing == len(column):
-        return Result(column.name, detail)
+        return Result(f"“{column.name}” has no values.", detail)
+    if column.kind in ("number", "date"):
+        table = _statistics(column)
+        least, middle, most = (table.shown(row, 1) for row in (0, 2, 4))
+        headline = f"“{column.name}” runs from {least} to {most}, with a median of {middle}."
+        return Result(headline, detail, (histogram_figure(column, 24),), (table,))
     if column.kind == "text":
-        return Result(column.name, detail, tables=(_commonest_texts(column),))
-    if column.kind == "category":
-        counts = state_counts(column.values, len(column.states))
-        return Result(column.name, detail, (_state_figure(column, counts),), (_state_table(column, counts),))
-    return Result(column.name, detail, (histogram_figure(column, 24),), (_statistics(column),))
+        table = _commonest_texts(column)
+        return Result(f"“{column.name}” holds {table.title} texts.", detail, tables=(table,))
+    counts = state_counts(column.values, len(column.states))
+    share = percent(counts.max() / counts.sum())
+    headline = (
+        f"The commonest state of “{column.name}” is “{column.states[counts.argmax()]}”, at {share} of its values."
+    )
+    return Result(headline, detail, (_state_figure(column, counts),), (_state_table(column, counts),))
 
 
 def _state_figure(column: Column, counts: Integers) -> Figure:
@@ -96,7 +113,7 @@ def _commonest_texts(column: Column) -> Table:
     counted = column.as_text().drop_null().value_counts()
     counts = counted.field("counts").to_numpy()
     shown = np.argsort(-counts, kind="stable")[:_MOST_LISTED]
-    texts = (short(text, 20) for text in counted.field("values").take(shown).to_pylist())
+    texts = (short(text, 200) for text in counted.field("values").take(shown).to_pylist())
     rows = tuple(zip(texts, counts[shown].tolist(), strict=True))
     return Table(f"{len(counts):,} different", ("Commonest", "Rows"), rows)
 
@@ -114,3 +131,6 @@ def _statistics(column: Column) -> Table:
             spread = float(present.std(ddof=1)) if len(present) > 1 else None
             rows += [("Mean", float(present.mean())), ("Standard deviation", spread)]
     return Table("", ("Statistic", "Value"), tuple(rows))
+
+
+PROFILE = Analysis("profile", ProfileSettings, profile)

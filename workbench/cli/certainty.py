@@ -4,7 +4,8 @@ from pathlib import Path
 from typing import Any
 
 from workbench.analyses.analysis import Analysis
-from workbench.analyses.bayes.hypotheses import UPDATE, UpdateSettings, cells_of
+from workbench.analyses.bayes.hypotheses import UPDATE, UpdateSettings
+from workbench.analyses.bayes.hypothesis_table import cells_of
 from workbench.analyses.bounds.confidence import OptionalTable
 from workbench.analyses.bounds.held_out import HELD_OUT, HeldOutSettings
 from workbench.analyses.bounds.unseen import UNSEEN, UnseenSettings

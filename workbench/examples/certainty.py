@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from workbench.analyses.bayes.hypotheses import CANDY_BAGS, UPDATE
+from workbench.analyses.bayes.hypotheses import UPDATE
+from workbench.analyses.bayes.hypothesis_table import CANDY_BAGS
 from workbench.analyses.bounds.choice import CHOICE
 from workbench.analyses.bounds.held_out import HELD_OUT
 from workbench.analyses.bounds.unseen import UNSEEN

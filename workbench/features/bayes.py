@@ -1,10 +1,24 @@
 """Bayesian updating."""
 
-from workbench.features import Example, Feature, PanelEntry
+from workbench.features import Example, Feature, Page, PanelEntry
 
 FEATURE = Feature(
     rank=61,
-    panels=(PanelEntry("bayes", "Bayes update", "chart-bell-curve", "Certainty", "ui.panels.bayes.panel:BayesPanel"),),
+    panels=(
+        PanelEntry(
+            "bayes",
+            "Bayes update",
+            "chart-bell-curve",
+            "Certainty",
+            "ui.panels.bayes.panel:BayesPanel",
+            help="bayes-update.md",
+            words="prior, posterior, Bayes' rule",
+            pages=(
+                Page("Hypotheses", "bayes-update.md#hypotheses", "likelihood, MAP, observations, candy"),
+                Page("Proportions", "bayes-update.md#proportions", "A/B test, beta, rate, credible interval, groups"),
+            ),
+        ),
+    ),
     commands={"update": ("cli.certainty:UPDATE_COMMAND", "Update belief in a table of hypotheses by observations.")},
     examples=(
         Example(

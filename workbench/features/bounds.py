@@ -1,11 +1,25 @@
 """Guarantees on error rates."""
 
-from workbench.features import Example, Feature, PanelEntry
+from workbench.features import Example, Feature, Page, PanelEntry
 
 FEATURE = Feature(
     rank=60,
     panels=(
-        PanelEntry("bounds", "Bounds", "arrow-collapse-horizontal", "Certainty", "ui.panels.bounds.panel:BoundsPanel"),
+        PanelEntry(
+            "bounds",
+            "Bounds",
+            "arrow-collapse-horizontal",
+            "Certainty",
+            "ui.panels.bounds.panel:BoundsPanel",
+            help="bounds.md",
+            words="guarantee, confidence, true error",
+            pages=(
+                Page("Test set", "bounds.md#test-set", "confidence interval, accuracy, error bar, hold-out, McNemar"),
+                Page("Unseen cases", "bounds.md#unseen-cases", "Good-Turing, coverage, missing mass, new values"),
+                Page("Choose a model", "bounds.md#choose-a-model", "Occam, overfitting, VC, Rademacher, PAC-Bayes"),
+                Page("Plan a sample", "bounds.md#plan-a-sample", "sample size, power, how many cases"),
+            ),
+        ),
     ),
     commands={
         "bound": ("cli.certainty:BOUND_COMMAND", "Bound a model's true error from its errors on a test set."),

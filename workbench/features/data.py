@@ -1,6 +1,6 @@
 """Tables."""
 
-from workbench.features import Example, Feature, PanelEntry
+from workbench.features import Example, Feature, Page, PanelEntry
 
 FEATURE = Feature(
     rank=10,
@@ -14,6 +14,13 @@ FEATURE = Feature(
             formats="formats.tables:TABLES",
             item="models.dataset:Dataset",
             has_menu=True,
+            help="data.md",
+            words="csv, excel, spreadsheet, spss, stata, sas, import, clean, prepare, recode, discretise, bin",
+            pages=(
+                Page("Table", "data.md", "cells, rows, columns, sort, histogram, describe, summary, profile"),
+                Page("Missing", "data.md#missing", "missing values, gaps, NA, blanks, patterns"),
+                Page("Plot", "data.md#plot", "scatter, crosstab, correlation, box plot, mosaic, chart"),
+            ),
         ),
     ),
     examples=(

@@ -1,12 +1,23 @@
 """Censored regression."""
 
-from workbench.features import Example, Feature, PanelEntry
+from workbench.features import Example, Feature, Page, PanelEntry
 
 FEATURE = Feature(
     rank=40,
     panels=(
         PanelEntry(
-            "regression", "Regression", "chart-scatter-plot", "Models", "ui.panels.regression.panel:RegressionPanel"
+            "regression",
+            "Regression",
+            "chart-scatter-plot",
+            "Models",
+            "ui.panels.regression.panel:RegressionPanel",
+            help="regression.md",
+            words="tobit, censored, detection limit, linear, least squares, OLS, survival, interval",
+            pages=(
+                Page("Fit", "regression.md#fit", "coefficients, slope, line"),
+                Page("Residuals", "regression.md#residuals", "Q-Q plot, diagnostics, normality"),
+                Page("Predict", "regression.md#predict", "prediction interval, exceed a limit"),
+            ),
         ),
     ),
     commands={"regress": ("cli.regression:REGRESS_COMMAND", "Fit a line to exact, binned and censored readings.")},

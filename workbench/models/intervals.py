@@ -37,7 +37,7 @@ def as_states(column: Column) -> Column:
     codes, states = column.categories()
     if len(states) > _MOST_LABELS_AS_STATES:
         raise InputError(f"“{column.name}” has {len(states):,} different values. Group them into a few first.")
-    return Column.of_categories(column.name, codes, states)
+    return replace(Column.of_categories(column.name, codes, states), trained_on=column.trained_on)
 
 
 def node_for(column: Column) -> Node:

@@ -1,17 +1,16 @@
 """Which of a few hypotheses to believe, and what to expect next, as observations arrive."""
 
-import math
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import chain
 from typing import Any, Literal
 
 import numpy as np
 
-from workbench import limits
 from workbench.analyses.analysis import Analysis
+from workbench.analyses.bayes.hypothesis_table import CANDY_BAGS, FIELD, Hypotheses
 from workbench.analyses.bounds.confidence import OptionalTable, needed
-from workbench.analyses.cells import Cells, cell_numbers, distinct_names, named_rows
+from workbench.analyses.cells import Cells
 from workbench.analyses.settings import Settings, option
 from workbench.arrays import Floats, Integers
 from workbench.engine.bayes.hypotheses import Course, first_impossible, leaders, update
@@ -22,19 +21,9 @@ from workbench.models.dataset import Dataset
 from workbench.models.figure import Axis, Figure, Layer, Line, Points
 from workbench.models.matching import match_names
 from workbench.models.result import Result, Table
-from workbench.wording import counted, from_logarithm, number, percent, quoted
+from workbench.wording import counted, from_logarithm, percent, quoted
 
-FIXED_HEADINGS = ("Hypothesis", "Prior")
-CANDY_BAGS: Cells = (
-    (*FIXED_HEADINGS, "chocolate", "lemon"),
-    ("All chocolate", "0.1", "1", "0"),
-    ("75% chocolate", "0.2", "0.75", "0.25"),
-    ("Half and half", "0.4", "0.5", "0.5"),
-    ("25% chocolate", "0.2", "0.25", "0.75"),
-    ("All lemon", "0.1", "0", "1"),
-)
-SCALE_THEM = "Correct them (fractions such as 1/3 are understood), or scale them to 1."
-_FIELD = "hypotheses"
+ADD_THEM = "Correct the observation, or add the outcome."
 _MOST_CURVES = 8
 _WAYS = ("Full Bayes", "MAP", "Maximum likelihood")
 _SHAPES: tuple[Any, ...] = ("circle", "square", "up", "down", "diamond", "cross")
@@ -47,7 +36,7 @@ class UpdateSettings(Settings):
     )  # fmt: skip
     source: Literal["typed", "dataset"] = option(
         "typed", "Observations come from", "Click or type them, or take them from a column in its order.",
-        choices={"typed": "Clicking or typing", "dataset": "A dataset's column"}, in_command=False,
+        choices={"typed": "Clicking or typing", "dataset": "A table's column"}, in_command=False,
     )  # fmt: skip
     observed: tuple[str, ...] = option(
         (), "Observed so far", "The outcomes seen, in order, with commas between.", shown_if={"source": ("typed",)}
@@ -58,54 +47,6 @@ class UpdateSettings(Settings):
     outcome: str | None = option(
         None, "Outcome to predict", "The outcome that is plotted; by default the last.", in_form=False, in_command=False
     )
-
-
-@dataclass(frozen=True)
-class Hypotheses:
-    names: tuple[str, ...]
-    outcomes: tuple[str, ...]
-    priors: Floats
-    chances: Floats
-
-    @classmethod
-    def typed(cls, cells: Cells) -> "Hypotheses":
-        """As they stand, whatever they sum to."""
-        outcomes = distinct_names(cells[0][2:], "outcome", _FIELD)
-        if len(outcomes) < 2:
-            raise InputError("At least two outcomes are needed, each with a column. Add an outcome.", _FIELD)
-        limits.OUTCOMES.check(len(outcomes), "The table of hypotheses", "Merge rare outcomes.")
-        names, rows = named_rows(cells[1:], "hypothesis", _FIELD)
-        numbers = cell_numbers(names, ("Prior", *outcomes), rows, _FIELD, most=1e300)
-        return cls(names, outcomes, numbers[:, 0], numbers[:, 1:])
-
-    def check_sums(self) -> None:
-        totals = {"The priors": self.priors.sum()}
-        totals |= {f"The chances under “{name}”": row.sum() for name, row in zip(self.names, self.chances, strict=True)}
-        for what, total in totals.items():
-            if abs(total - 1) > 1e-5:
-                raise InputError(f"{what} sum to {number(total, 6)}, not 1. {SCALE_THEM}", _FIELD)
-
-    def scaled(self) -> "Hypotheses":
-        totals = self.chances.sum(axis=1, keepdims=True)
-        if not self.priors.any() or not totals.all():
-            raise InputError("Numbers that are all 0 cannot be scaled to 1. Raise one of them.", _FIELD)
-        return replace(self, priors=self.priors / self.priors.sum(), chances=self.chances / totals)
-
-
-def cells_of(table: Dataset) -> Cells:
-    """A table with the columns `hypothesis`, `prior` and one for each outcome, as if it had been typed."""
-    limits.TYPED_CELLS.check(table.rows * len(table.columns), f"“{table.name}”", "Use fewer hypotheses.")
-    name, prior = table.column("hypothesis"), table.column("prior")
-    outcomes = [column for column in table.columns if column not in (name, prior)]
-
-    def text(column: Column, row: int) -> str:
-        """The reader knows the file's decimal mark, but reads 50% as 50."""
-        typed = (column.cell(row) if column.typed is None else column.typed[row].as_py()) or ""
-        is_read = column.kind == "number" and column is not name and not math.isnan(column.values[row])
-        return f"{column.values[row]:.15g}" if is_read and "%" not in typed else typed
-
-    rows = (tuple(text(column, row) for column in (name, prior, *outcomes)) for row in range(table.rows))
-    return ((*FIXED_HEADINGS, *(column.name for column in outcomes)), *rows)
 
 
 def run(inputs: OptionalTable, settings: UpdateSettings, progress: Progress) -> Result:
@@ -152,7 +93,7 @@ def _observations(
     if table is not None:
         column, field = table.column(needed(settings, "column"), "column"), "column"
     elif with_comma := [name for name in model.outcomes if "," in name]:
-        raise InputError(f"Commas separate observations, so rename the outcome “{with_comma[0]}”.", _FIELD)
+        raise InputError(f"Commas separate observations, so rename the outcome “{with_comma[0]}”.", FIELD)
     else:
         column, field = Column.of_text("observed", settings.observed), "observed"
     codes, labels = column.categories()
@@ -161,8 +102,7 @@ def _observations(
     matches = match_names(used, model.outcomes)
     if strange := [label for label in used if label not in matches]:
         raise InputError(
-            f"The table has no outcome {quoted(strange, 3)}; it has {quoted(model.outcomes)}. "
-            "Correct the observation, or add the outcome.",
+            f"The hypotheses have no outcome {quoted(strange, 3)}; they have {quoted(model.outcomes)}. {ADD_THEM}",
             field,
         )
     places = [model.outcomes.index(matches[label]) if label in matches else -1 for label in labels]

@@ -36,8 +36,8 @@ _MOST_CURVES = 8
 
 class ProportionSettings(Settings):
     source: Literal["typed", "dataset"] = option(
-        "typed", "Counts come from", "Type the counts, or have them counted in a dataset.",
-        choices={"typed": "Typed numbers", "dataset": "A dataset's columns"},
+        "typed", "Counts come from", "Type the counts, or have them counted in a table.",
+        choices={"typed": "Typed numbers", "dataset": "A table's columns"},
     )  # fmt: skip
     counts: Cells = option(
         MADE_UP_COUNTS, "Cases of each outcome", "One row for each group, and one column for each outcome.",

@@ -79,8 +79,8 @@ def needed(settings: Any, name: str) -> Any:
     """The value of an option that may be blank only while it does not apply."""
     if (value := getattr(settings, name)) is None:
         declared = settings.options()[name]
-        verb = "Enter" if declared.shown.columns is None else "Choose"
-        raise InputError(f"{verb} a value for “{declared.label}”.", name)
+        request = "Enter a value" if declared.shown.columns is None else "Choose a column"
+        raise InputError(f"{request} for “{declared.label}”.", name)
     return value
 
 

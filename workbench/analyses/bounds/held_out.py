@@ -33,8 +33,8 @@ _MOST_BARS = 120
 
 class HeldOutSettings(Settings):
     source: Literal["typed", "dataset"] = option(
-        "typed", "Counts come from", "Type the counts, or have them counted in a dataset.",
-        choices={"typed": "Typed numbers", "dataset": "A dataset's columns"}, in_command=False,
+        "typed", "Counts come from", "Type the counts, or have them counted in a table.",
+        choices={"typed": "Typed numbers", "dataset": "A table's columns"}, in_command=False,
     )  # fmt: skip
     trials: int | None = option(
         None, "Test cases", "How many cases the model was tested on.", ge=1, le=sure.MOST_CASES, first=30, **_TYPED

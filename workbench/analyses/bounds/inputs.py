@@ -35,12 +35,12 @@ def column_codes(column: Column) -> tuple[Integers, int]:
     """Equal cells get equal codes (−1 missing), in no order. Also how many codes there are."""
     if column.kind == "category":
         return column.values, len(column.states)
-    # Adding zero makes −0.0 equal to 0.0.
-    cells = (
-        pa.chunked_array([pa.array(column.values + 0.0, mask=column.is_missing())])
-        if column.kind == "number"
-        else column.as_text()
-    )
+    if column.kind == "text":
+        cells = column.as_text()
+    else:
+        # Adding zero makes −0.0 equal to 0.0.
+        values = column.values + 0.0 if column.kind == "number" else column.values.astype(np.int64)
+        cells = pa.chunked_array([pa.array(values, mask=column.is_missing())])
     encoded = cells.dictionary_encode().combine_chunks()
     return encoded.indices.fill_null(-1).to_numpy(), len(encoded.dictionary)
 

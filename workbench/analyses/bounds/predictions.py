@@ -1,5 +1,6 @@
 """Which predictions were wrong, on the rows where that can fairly be judged."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -10,9 +11,11 @@ from workbench.arrays import Flags, Integers
 from workbench.errors import InputError
 from workbench.models.column import Column, recoded
 from workbench.models.dataset import Dataset
-from workbench.models.matching import match_names
+from workbench.models.matching import folded, match_names
 from workbench.models.result import Result
 from workbench.wording import counted, quoted
+
+_PREDICTION, _TRUTH = re.compile(r"(?i)predict|guess|\bpred\b|_pred"), re.compile(r"(?i)tru|actual|label|target|class")
 
 UNTESTED = "untested"
 """The key, among a result's values, that is true when there is no bound for want of a proper test."""
@@ -40,6 +43,19 @@ class Mistakes:
             "says little about new cases. Set some rows aside, train on the rest, and predict the rows set aside.",
             values={UNTESTED: True},
         )
+
+
+def likely_columns(table: Dataset) -> dict[str, str]:
+    """The options `prediction` and `truth`, as far as the columns' history, names and states give them away."""
+    labels = [column for column in table.columns if column.kind == "category" and not column.intervals]
+    made = [column for column in labels if column.trained_on is not None or _PREDICTION.search(column.name)]
+    if not made:
+        return {}
+    guess, states = made[-1], set(map(folded, made[-1].states))
+    alike = [column.name for column in labels if column not in made and states <= set(map(folded, column.states))]
+    named = [name for name in alike if folded(name) in folded(guess.name)] or list(filter(_TRUTH.search, alike))
+    truth = max(named, key=len) if named else alike[0] if len(alike) == 1 else None
+    return {"prediction": guess.name, **({"truth": truth} if truth else {})}
 
 
 def find_mistakes(table: Dataset, truth_name: str, predictions: Sequence[tuple[str, str]]) -> Mistakes:

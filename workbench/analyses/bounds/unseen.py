@@ -30,15 +30,15 @@ _AT_MOST = "At most"
 
 class UnseenSettings(Settings):
     source: Literal["typed", "dataset", "column"] = option(
-        "typed", "Counts come from", "Type the counts, or have them counted in a dataset.", in_command=False,
-        choices={"typed": "Typed numbers", "dataset": "A dataset's inputs", "column": "One column's values"},
+        "typed", "Counts come from", "Type the counts, or have them counted in a table.", in_command=False,
+        choices={"typed": "Typed numbers", "dataset": "A table's inputs", "column": "One column's values"},
     )  # fmt: skip
     rows: int | None = option(
         None, "Cases, n", "How many cases the sample has.", ge=1, le=10**10, first=4177, blank="", **_TYPED
     )
     repetitions: int | None = option(
-        None, "Repetitions, r: cases minus distinct inputs. The inputs 1, 3, 4, 1, 2 have r = 1.",
-        "Cases less distinct inputs: 1, 3, 4, 1, 2 has one repetition, not two.", ge=0, first=0, blank="", **_TYPED,
+        None, "Repetitions, r: cases less distinct inputs",
+        "The inputs 1, 3, 4, 1, 2 have one repetition, not two.", ge=0, first=0, blank="", **_TYPED,
     )  # fmt: skip
     target: str | None = option(
         None, "Target", "The column to predict, which is not an input.", blank="None", **_INPUTS

@@ -1,5 +1,6 @@
 """Steps that change columns and their states."""
 
+import re
 from dataclasses import replace
 from typing import Literal
 
@@ -82,7 +83,10 @@ class MarkMissing(Operation):
             if (marked := equal_to(column, self.value)).any():
                 changed.append(_blanked(column, marked))
                 count += int(marked.sum())
-        return Outcome(with_changed(table, changed), f"Marked {counted(count, 'cell')} as missing.")
+        report, result = f"Marked {counted(count, 'cell')} as missing.", with_changed(table, changed)
+        if elsewhere := [column.name for column in result.columns if equal_to(column, self.value).any()]:
+            report += f" {self.value} is left as it is in {quoted(elsewhere)}."
+        return Outcome(result, report)
 
 
 def _blanked(column: Column, marked: Flags) -> Column:
@@ -167,4 +171,6 @@ class Compute(Operation):
     def apply(self, table: Dataset, other: Dataset) -> Outcome:
         column = computed_column(free_name(table, self.name), self.formula, table)
         report = f"The formula has no value in {counted(column.missing, 'row')}." if column.missing else ""
-        return Outcome(with_changed(table, [column]), report)
+        if re.search(r"(?i)\blog\s*\(", self.formula):
+            report += " Here log is the natural logarithm; a spreadsheet's LOG is log10."
+        return Outcome(with_changed(table, [column]), report.strip())

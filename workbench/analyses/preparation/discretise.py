@@ -27,15 +27,15 @@ class Discretise(Operation):
     title = "Cut numbers into states"
     column: str = column_option("Column", "The number column to cut.", "number")
     method: Literal["default", "frequency", "width", "target", "histogram", "manual"] = option(
-        "default", "Method", "How the cut points are chosen. Dragging one on the histogram makes them your own.",
+        "default", "Method", "Automatic fills the states equally, but gives a very common value a state of its own.",
         choices={
-            "default": "Equal frequency, spike apart", "frequency": "Equal frequency", "width": "Equal width",
-            "target": "MDL against a target", "histogram": "MDL-optimal histogram", "manual": "My own cut points",
+            "default": "Automatic", "frequency": "Equal numbers of rows", "width": "Equal width",
+            "target": "To predict a column (MDL)", "histogram": "By the histogram (MDL)", "manual": "My own cut points",
         },
     )  # fmt: skip
     states: int = option(3, "States", "How many states to make.", ge=2, le=100, shown_if={"method": tuple(_BY_COUNT)})
     target: str | None = column_option(
-        "Target", "The column that the states should predict, by Fayyad and Irani's rule.", optional=True,
+        "Column to predict", "The column that the states should predict, by Fayyad and Irani's rule.", optional=True,
         blank="Choose…", shown_if={"method": ("target",)},
     )  # fmt: skip
     cuts: str = option(

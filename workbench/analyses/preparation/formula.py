@@ -22,6 +22,7 @@ _LENGTH = limits.Limit(2000, "characters")
 _TEXT = r""""([^"]*)"|'([^']*)'|“([^”]*)”"""
 _TOKEN = re.compile(rf"\[([^\]]+)\]|{_TEXT}|[\d.]+(?:[eE][+-]?\d+)?|([^\W\d]\w*)(\s*\()?|[<>!=]+|\S")
 _SPELLINGS = {"=": "==", "<>": "!=", "^": "**", "−": "-", "×": "*", "≤": "<=", "≥": ">=", "≠": "!="}
+_JOINTS = ("and", "or", "not")
 _ANSWERS = ("no", "yes")
 _ARITHMETIC = {
     ast.Add: np.add, ast.Sub: np.subtract, ast.Mult: np.multiply, ast.Div: np.divide, ast.Pow: np.power,
@@ -59,6 +60,17 @@ def computed_column(name: str, formula: str, table: Dataset) -> Column:
     return replace(column, name=name, trained_on=reduce(RowSet.union, shaped_by) if shaped_by else None)
 
 
+def columns_in(formula: str, table: Dataset) -> list[Column]:
+    walker = _Walker(table)
+    walker.parse(formula)
+    return list(dict.fromkeys(used for used in walker.names.values() if isinstance(used, Column)))
+
+
+def as_written(name: str) -> str:
+    """A column's name in a formula."""
+    return name if re.fullmatch(r"[^\W\d]\w*", name) and name.lower() not in _JOINTS else f"[{name}]"
+
+
 def truth(column: Column) -> Floats:
     """1 for yes, 0 for no, and NaN where it is not known."""
     if column.kind != "category" or not set(column.states) <= set(_ANSWERS):
@@ -87,7 +99,7 @@ class _Walker:
 
     def _word(self, token: re.Match[str]) -> str:
         bracketed, *texts, bare, opening = token.groups()
-        if bare and bare.lower() in ("and", "or", "not"):
+        if bare and bare.lower() in _JOINTS:
             return bare.lower() + (opening or "")
         if opening:
             if bare.lower() not in FUNCTIONS:

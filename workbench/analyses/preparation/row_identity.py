@@ -66,7 +66,7 @@ def as_copy_of_any(new: Dataset, others: Iterable[Dataset], progress: Progress) 
 
 def group_ids(keys: Sequence[Column]) -> Integers:
     """Offsets from an origin that depend on each row's labels alone."""
-    ids = np.zeros(len(keys[0]), np.uint64)
+    ids: Integers = np.zeros(len(keys[0]), np.uint64)
     for codes, labels in (key.categories() for key in keys):
         ids = _mixed(ids + recoded(codes, [zlib.crc32(folded(label).encode()) for label in labels]).astype(np.uint64))
     return (ids >> 4).astype(np.int64)

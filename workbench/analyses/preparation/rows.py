@@ -62,6 +62,8 @@ class Filter(Operation):
         return np.where(column.is_missing(), np.nan, self._passes(column))
 
     def _passes(self, column: Column) -> Flags:
+        if column.kind == "text" and not self.value:
+            raise InputError("Enter the text to look for.", "value")
         if self.test == "contains":
             return containing(column, self.value)
         if column.kind != "text" and magnitude(column, self.value) is None:

@@ -33,6 +33,7 @@ class Cases:
     design: Floats
     groups: Integers | None
     notes: tuple[str, ...]
+    swap_warning: str
 
 
 def gather_cases(table: Dataset, settings: RegressionSettings) -> Cases:
@@ -70,7 +71,17 @@ def gather_cases(table: Dataset, settings: RegressionSettings) -> Cases:
         groups = np.unique(keys, return_inverse=True)[1]
     design, notes = terms.design(bases, len(rows)), (*response.notes, *left_out)
     return Cases(
-        response.name, rows, response.lower[kept], response.upper[kept], terms, values, averages, design, groups, notes
+        response.name,
+        rows,
+        response.lower[kept],
+        response.upper[kept],
+        terms,
+        values,
+        averages,
+        design,
+        groups,
+        notes,
+        response.swap_warning,
     )
 
 

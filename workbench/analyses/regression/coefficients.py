@@ -59,7 +59,10 @@ def headline(model: RegressionModel, coefficients: Coefficients, confidence: flo
         "category": f"Changing {predictor.name} from {' to '.join(predictor.levels)}",
     }[predictor.shape]
     change = effect(coefficients.names.index(names[0])) * (np.log(2) if predictor.shape == "log" else 1)
-    size = np.copysign(1, change[0]) * (100 * np.expm1(np.minimum(change, 700)) if scene.logged else change)
+    change = 100 * np.expm1(np.minimum(change, 700)) if scene.logged else change
+    if change[1] < 0 < change[2]:
+        return f"{step} goes with no clear change in {scene.response}: {with_interval(change, '%' * scene.logged)}."
+    size = np.copysign(1, change[0]) * change
     direction = "a rise" if change[0] > 0 else "a fall"
     return f"{step} goes with {direction} in {scene.response} of {with_interval(size, '%' * scene.logged)}."
 

@@ -53,12 +53,13 @@ def regress(inputs: RegressionInputs, settings: RegressionSettings, progress: Pr
         errors = f"Errors allow for {counted(cases.groups.max() + 1, 'group')} of related rows."
     kinds = listed(f"{count:,} {kind}" for kind, count in counts.items() if count)
     scale = "log" if scene.logged else "raw"
+    warnings = (cases.swap_warning, *cases.notes, *fit_warnings(fit.history), *grouping_warnings, suggestion)
     return Result(
         headline(model, coefficients, settings.confidence),
         f"{counted(scene.rows, 'row')}: {kinds}. {why_this_scale or f'Fitted on the {scale} scale.'} {errors}",
         (fit_figure(scene, model.coefficients, model.sigma),),
         (coefficient_table(coefficients, scene, settings.confidence), _summary_table(fit, model, criteria)),
-        (*cases.notes, *fit_warnings(fit.history), *grouping_warnings, *filter(None, [suggestion])),
+        tuple(filter(None, warnings)),
         {
             **fit_values(fit.history),
             "coefficients": coefficients.by_name(coefficients.estimates),
@@ -74,7 +75,7 @@ def regress(inputs: RegressionInputs, settings: RegressionSettings, progress: Pr
             "groups": None if cases.groups is None else int(cases.groups.max()) + 1,
             "without_censored": None if scene.biased is None else coefficients.by_name(scene.biased),
         },
-        {"model": model, "suggests_groups": bool(suggestion)},
+        {"model": model, "suggests_groups": bool(suggestion), "suggests_swap": bool(cases.swap_warning)},
         fit.history,
     )
 

@@ -85,7 +85,7 @@ def _predict_case(model: RegressionModel, settings: PredictSettings) -> Result:
     answers = predictions(model, scene.terms.design(held, 1), settings)
     median, low, high, *chance = cells = tuple(float(numbers[0]) for numbers in answers.values())
     headline = (
-        f"Expect {scene.response} of {number(median, 3)} "
+        f"The predicted {scene.response} is {number(median, 3)} "
         f"({100 * settings.confidence:g}% interval {number(low, 3)} to {number(high, 3)})"
     )
     headline += f"; the chance of exceeding {settings.exceeds:g} is {percent(chance[0])}." if chance else "."

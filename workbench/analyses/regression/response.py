@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from workbench.analyses.regression.clues import swap_warning
 from workbench.analyses.regression.reading_cells import ABOVE_SIGNS, BELOW_SIGNS, NOT_DETECTED, cell_intervals
 from workbench.analyses.regression.settings import RegressionSettings
 from workbench.arrays import Flags, Floats
@@ -28,6 +29,7 @@ class Response:
     lower: Floats
     upper: Floats
     notes: tuple[str, ...] = ()
+    swap_warning: str = ""
 
 
 def response_columns(table: Dataset, settings: RegressionSettings) -> list[str]:
@@ -54,7 +56,8 @@ def _from_two_columns(table: Dataset, settings: RegressionSettings) -> Response:
     low, high = _chosen(table, settings, "lower"), _chosen(table, settings, "upper")
     first, second = (re.split(r"[\s_.]+", column.name) for column in (low, high))
     name = low.name if low is high else " ".join(word for word in first if word in second) or "response"
-    return Response(name, cell_intervals(low, "lower")[0], cell_intervals(high, "upper")[1])
+    lower, upper = cell_intervals(low, "lower")[0], cell_intervals(high, "upper")[1]
+    return Response(name, lower, upper, swap_warning=swap_warning(low.name, high.name, lower, upper))
 
 
 def _from_one_column(table: Dataset, settings: RegressionSettings) -> Response:

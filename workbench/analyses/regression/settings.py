@@ -30,7 +30,7 @@ class RegressionSettings(IterativeSettings):
         "How the table says which readings are only limits or ranges.",
         in_command=False,
         choices={
-            "cells": "Cells such as 3.2, <0.5, >800",
+            "cells": "Numbers, or cells like <0.5",
             "limits": "Values with limits or bins",
             "flag": "Values with a flag column",
             "interval": "Lower and upper columns",
@@ -76,7 +76,7 @@ class RegressionSettings(IterativeSettings):
         (), "Interactions", "Pairs of predictors that change each other's effect.", in_form=False, metavar="A:B"
     )
     scale: Literal["auto", "raw", "log"] = option(
-        "raw", "Scale", "Fits the response itself (raw) or its logarithm (log); auto takes whichever is more likely.",
+        "raw", "Scale", "Fits the response itself (raw) or its logarithm (log); auto takes whichever fits better.",
         choices={"auto": "Whichever fits better", "log": "Logarithmic"}, first="auto",
     )  # fmt: skip
     group: str | None = _column_option(

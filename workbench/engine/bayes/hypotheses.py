@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import logsumexp, softmax
 
 from workbench.arrays import Floats, Integers
 
@@ -43,9 +42,10 @@ def update(priors: Floats, chances: Floats, observed: Integers) -> Course:
     log_likelihoods[counts @ (chances == 0).T > 0] = -np.inf
     with np.errstate(divide="ignore"):
         log_joint = log_likelihoods + np.log(priors)
-    posteriors = softmax(log_joint, axis=1)
+    odds = np.exp(log_joint - (peaks := log_joint.max(axis=1, keepdims=True)))
+    posteriors, log_marginal = odds / odds.sum(axis=1, keepdims=True), peaks[:, 0] + np.log(odds.sum(axis=1))
     predictions = (weights @ chances for weights in (posteriors, leaders(log_joint), leaders(log_likelihoods)))
-    return Course(steps, log_likelihoods, logsumexp(log_joint, axis=1), posteriors, *predictions)
+    return Course(steps, log_likelihoods, log_marginal, posteriors, *predictions)
 
 
 def leaders(scores: Floats) -> Floats:

@@ -9,7 +9,6 @@ from collections.abc import Iterable
 from functools import lru_cache
 
 import numpy as np
-from scipy.optimize import brentq
 from scipy.special import gammaln
 
 from workbench.arrays import Integers
@@ -23,6 +22,8 @@ _NEGLIGIBLE = 1e-9
 @lru_cache(maxsize=4096)
 def repetition_bound(rows: int, repetitions: int, delta: float) -> float:
     """The ε at which Σ Binomial(k; rows, ε)·f(k) = δ, or 1. f(k) bounds the chance of so few repetitions in k draws."""
+
+    from scipy.optimize import brentq
 
     def log_f(draws: Numbers) -> Numbers:
         fresh = draws - repetitions

@@ -5,10 +5,19 @@ from functools import partial
 
 from PySide6.QtWidgets import QGridLayout, QSizePolicy
 
-from workbench.analyses.bayes.hypotheses import FIXED_HEADINGS, SCALE_THEM, UPDATE, Hypotheses
+from workbench.analyses.bayes.hypotheses import ADD_THEM, UPDATE
+from workbench.analyses.bayes.hypothesis_table import (
+    FIXED_HEADINGS,
+    SCALE_THEM,
+    Hypotheses,
+    cells_of,
+    holds_hypotheses,
+    starter_cells,
+)
 from workbench.analyses.cells import Cells
+from workbench.models.dataset import Dataset
 from workbench.ui.panels.bayes.outcome_page import OutcomePage
-from workbench.ui.widgets.controls import boxed, button, column, empty_layout, row
+from workbench.ui.widgets.controls import boxed, button, column, empty_layout, literal, row
 from workbench.ui.widgets.editable_table import EditableTable
 from workbench.ui.workspace import Workspace
 
@@ -25,6 +34,13 @@ class HypothesesPage(OutcomePage):
         )
         self.form.add_field("hypotheses", self.table)
         self.form.insert_below("hypotheses", self._scale)
+        self._take = button("", self._take_hypotheses, "link", "Replaces the hypotheses with those of this table.")
+        self._take.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.form.insert_below("hypotheses", self._take)
+        self._start = button(
+            "Start from this column's outcomes", self._start_over, tip="Replaces the hypotheses with a set to edit."
+        )
+        self.form.insert_below("column", self._start)
         self._outcomes: Sequence[str] = ()
         self._outcome_buttons = QGridLayout()
         self._take_back = button("Take back the last", lambda: self._observe("Take back", self._observed[:-1]), "link")
@@ -60,12 +76,29 @@ class HypothesesPage(OutcomePage):
         )
         self.change("Scale to 1", {"hypotheses": (self.table.headings, *rows)})
 
+    def _table_of_hypotheses(self) -> Dataset | None:
+        return next(filter(holds_hypotheses, reversed(self.workspace.state.of_kind(Dataset).values())), None)
+
+    def _take_hypotheses(self) -> None:
+        if table := self._table_of_hypotheses():
+            cells = cells_of(table)
+            observed = self._observed if set(self._observed) <= set(cells[0]) else ()
+            self.change("Take hypotheses", {"hypotheses": cells, "observed": observed})
+
+    def _start_over(self) -> None:
+        _, outcomes = self.items()["table"].column(self.options()["column"]).categories()
+        self.change("Start from a column", {"hypotheses": starter_cells(outcomes), "observed": ()})
+
     def _show_controls(self) -> None:
         options = self.options()
         headings, *rows = options["hypotheses"]
         self.table.show_cells(headings, rows)
         self.offer_outcomes(outcomes := headings[len(FIXED_HEADINGS) :], usual=-1)
         self._scale.setVisible(self.form.fields["hypotheses"].problem.text().endswith(SCALE_THEM))
+        self._start.setVisible(self.form.fields["column"].problem.text().endswith(ADD_THEM))
+        table = self._table_of_hypotheses()
+        self._take.setText(literal(f"Take them from “{table.name}”") if table else "")
+        self._take.setVisible(table is not None)
         self._clicking.setVisible(options["source"] == "typed")
         for link in (self._take_back, self._clear):
             link.setEnabled(bool(self._observed))

@@ -1,4 +1,4 @@
-"""What both pages share: room for a table, an optional dataset, and a choice of the outcome to look at."""
+"""What both pages share: room for a table, an optional table of data, and a choice of the outcome to look at."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -13,7 +13,7 @@ from workbench.ui.workspace import Workspace
 
 class OutcomePage(AnalysisPage):
     def __init__(self, workspace: Workspace, title: str, analysis: Analysis[Any, Any]) -> None:
-        source = Source("table", "Dataset", needed_if={"source": ("dataset",)})
+        source = Source("table", "Table", needed_if={"source": ("dataset",)})
         super().__init__(workspace, analysis.name, title, analysis, [source], OptionalTable, live=True)
         self.sidebar.setFixedWidth(WIDE_SIDEBAR)
         self.outcome = Choice("Outcome")
@@ -22,5 +22,6 @@ class OutcomePage(AnalysisPage):
 
     def offer_outcomes(self, outcomes: Sequence[str], usual: int) -> None:
         self.outcome.set_choices({name: name for name in outcomes})
+        self.form.fields["outcome"].setVisible(bool(outcomes))
         if outcomes:
             self.outcome.choose(chosen if (chosen := self.options()["outcome"]) in outcomes else outcomes[usual])

@@ -24,7 +24,7 @@ class ProportionsPage(OutcomePage):
         options = self.options()
         headings, *rows = options["counts"]
         self.counts.show_cells(headings, rows)
-        counted = self.result.values["outcomes"] if self.result else ()
+        counted = self.result.values["outcomes"] if self.result and self.result.settings["source"] == "dataset" else ()
         outcomes = headings[1:] if options["source"] == "typed" else counted
         self.prior.show_cells(
             ("Outcome", "Cases"), [(name, options["prior_counts"].get(name, "1")) for name in outcomes]

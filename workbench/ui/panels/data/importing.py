@@ -23,8 +23,9 @@ from workbench.ui.workspace import Workspace
 
 
 class Importing:
-    def __init__(self, parent: QWidget, workspace: Workspace) -> None:
-        self._parent, self._workspace = parent, workspace
+    def __init__(self, parent: QWidget, workspace: Workspace, previewed: Callable[[tuple[str, ...]], None]) -> None:
+        """`previewed` is told the notes that the user has accepted in a preview."""
+        self._parent, self._workspace, self._previewed = parent, workspace, previewed
 
     def open_file(self, path: Path) -> None:
         def add(opened: Opened, options: Options) -> None:
@@ -84,8 +85,12 @@ class Importing:
     ) -> None:
         """A file that raises no new question is taken without a preview."""
 
+        def accepted(opened: Opened, chosen: Options) -> None:
+            self._previewed(opened.table.notes)
+            then(opened, chosen)
+
         def dialog() -> ImportDialog:
-            made = ImportDialog(self._parent, self._workspace, name, read, options, then)
+            made = ImportDialog(self._parent, self._workspace, name, read, options, accepted)
             made.open()
             return made
 

@@ -8,20 +8,38 @@ from PySide6.QtCore import QItemSelectionModel, QModelIndex, QPoint, Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMenu, QPushButton, QStackedWidget, QTabBar, QWidget
 
+from workbench.analyses.describe import DESCRIBE
+from workbench.analyses.missingness import MISSINGNESS
 from workbench.analyses.preparation.replay import OPERATIONS
 from workbench.formats.tables import TABLES
 from workbench.models.dataset import Dataset
+from workbench.models.result import Result
 from workbench.ui.panels.data.importing import Importing
 from workbench.ui.panels.data.steps_view import StepsView
 from workbench.ui.panels.data.table_page import TablePage
-from workbench.ui.panels.data.views import MissingPage, PairPage, ProfileView
+from workbench.ui.panels.data.views import Computed, PairPage, ProfileView, ResultPage
 from workbench.ui.widgets.column_list import ColumnList
 from workbench.ui.widgets.controls import action, boxed, button, column, label, row, scrolling, set_role
 from workbench.ui.widgets.file_dialogs import export_model
 from workbench.ui.widgets.panel import Panel, empty_state
+from workbench.ui.widgets.result_buttons import ResultButtons
 from workbench.ui.workspace import Workspace
 
 _FIRST_OF_A_GROUP = ("mark-missing", "filter", "append")
+_SEARCH_WORDS = {
+    "drop": "delete, remove, select variables",
+    "retype": "type, convert, numeric, factor, date",
+    "compute": "formula, calculate, derive, new variable, transform",
+    "mark-missing": "NA code, -999, blank",
+    "missing-state": "NA as a category, fill gaps",
+    "states": "recode, relabel, levels, categories",
+    "discretise": "discretise, discretize, bin, bucket",
+    "filter": "subset, select cases, exclude, where",
+    "split": "train, test, hold-out, partition",
+    "append": "stack, concatenate, add rows",
+    "join": "merge, lookup, vlookup",
+    "summarise": "aggregate, group by, pivot, mean",
+}
 _PURPOSE = (
     "Open a CSV, Excel, Parquet, ARFF, JSON, SPSS, Stata or SAS file with one case a row, or paste cells from a "
     "spreadsheet. Empty cells are fine: every row is used."
@@ -31,18 +49,23 @@ _PURPOSE = (
 class DataPanel(Panel):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace, "Data")
-        self._dataset, self._importing = Dataset("", ()), Importing(self, workspace)
-        self.columns = ColumnList()
+        self._dataset, self.columns, self.cells = Dataset("", ()), ColumnList(), TablePage(workspace)
+        self._importing = Importing(self, workspace, self.cells.seen.update)
         self.steps = StepsView(workspace, lambda preview: self._importing.reload(self._dataset, preview))
-        self.cells, self.missing, self.pairs = TablePage(workspace), MissingPage(workspace), PairPage(workspace)
+        self.missing, self.pairs = ResultPage(workspace, MISSINGNESS, "Mapping the gaps"), PairPage(workspace)
+        self._described = Computed(self, workspace, DESCRIBE)
         self.table, self.profile = self.cells.grid, ProfileView(workspace, self._add_step)
         self._commands = {
             kind: action(self, f"{op.title}…", partial(self._add_step, kind)) for kind, op in OPERATIONS.items()
         }
+        for kind, words in _SEARCH_WORDS.items():
+            self._commands[kind].setWhatsThis(words)
         self._paste = action(self, "Paste as a new table", self.paste)
         self._options = action(self, "Import options…", lambda: self._importing.reload(self._dataset, True))
         self._build_header()
         self._build_pages()
+        for computed in (self._described, self.missing.computed, self.pairs.computed):
+            computed.changed.connect(self.result_buttons.refresh)
         self.columns.selectionModel().currentChanged.connect(self._show_column)
         self.table.selectionModel().currentColumnChanged.connect(self._follow_table)
         for view in (self.columns, self.table.horizontalHeader()):
@@ -61,7 +84,7 @@ class DataPanel(Panel):
     def refresh(self) -> None:
         shown = self.workspace.state.shown("data", Dataset)
         self._pages.setCurrentIndex(int(shown is not None))
-        for control in (self.tabs, self.prepare, self._export, self._draw):
+        for control in (self.tabs, self.result_buttons, self._draw):
             control.setVisible(shown is not None)
         for command in self._commands.values():
             command.setEnabled(shown is not None)
@@ -73,8 +96,10 @@ class DataPanel(Panel):
             self._show_dataset(*shown)
         self._options.setEnabled(self.steps.reload.isEnabled())
         self._views.setCurrentIndex(self.tabs.currentIndex())
-        if shown is not None and (page := self._result_page()):
-            page.show_dataset(self._dataset)
+        if shown is not None:
+            page = self._result_page()
+            page.show_dataset(self._dataset) if page else self._described.ask(self._dataset)
+        self.result_buttons.refresh()
 
     def _build_header(self) -> None:
         self.tabs = QTabBar(expanding=False)
@@ -83,17 +108,18 @@ class DataPanel(Panel):
         for caption in ("Table", "Missing", "Plot"):
             self.tabs.addTab(caption)
         self.tabs.currentChanged.connect(lambda: self.refresh())
-        self.prepare, self._export = QPushButton("Prepare…"), button("Export…", self._export_shown)
+        self.result_buttons = ResultButtons(self.workspace, self._result, self._fill_export_menu, always_export=True)
+        self._draw = button("Draw a network", lambda: self.workspace.panel_requested.emit("network"), "primary")
+        self.fill_header(self.tabs, None, button("Open…", self._ask_to_open), 2, self._draw, 2, self.result_buttons)
+
+    def _build_pages(self) -> None:
+        self.prepare = QPushButton(
+            "Add a step…", toolTip="Renames, filters, cuts, joins or otherwise prepares the table."
+        )
         self.prepare.setMenu(QMenu(self))
         for command in self._step_actions():
             self.prepare.menu().addAction(command) if command else self.prepare.menu().addSeparator()
-        self._draw = button("Draw a network", lambda: self.workspace.panel_requested.emit("network"), "primary")
-        self.fill_header(
-            self.tabs, None, button("Open…", self._ask_to_open), 2, self.prepare, 2, self._export, 2, self._draw
-        )
-
-    def _build_pages(self) -> None:
-        lists = column(label("Columns", "caption"), self.columns, self.steps, margins=12)
+        lists = column(label("Columns", "caption"), self.columns, self.steps, self.prepare, margins=12)
         lists.setStretchFactor(self.columns, 1)
         lists.setStretchFactor(self.steps, 1)
         sidebar, beside = boxed(lists, "sidebar"), scrolling(self.profile)
@@ -114,8 +140,13 @@ class DataPanel(Panel):
     def _step_actions(self) -> list[QAction | None]:
         return [part for kind, step in self._commands.items() for part in (None, step)[kind not in _FIRST_OF_A_GROUP :]]
 
-    def _result_page(self) -> MissingPage | PairPage | None:
+    def _result_page(self) -> ResultPage | None:
         return (None, self.missing, self.pairs)[self.tabs.currentIndex()]
+
+    def _result(self) -> Result | None:
+        page = self._result_page()
+        result = (page.computed if page else self._described).result
+        return result if result and result.inputs["table"] == self._dataset.revision else None
 
     def _show_dataset(self, key: str, dataset: Dataset) -> None:
         """Stays on the chosen column, or goes to one that a step has just added."""
@@ -139,7 +170,7 @@ class DataPanel(Panel):
         if index.isValid():
             chosen = self._dataset.columns[index.row()]
             self.cells.choose(chosen.name)
-            self.profile.show_column(chosen)
+            self.profile.show_column(self._dataset, chosen)
             self.table.show_column(index.row())
 
     def _add_step(self, kind: str) -> None:
@@ -156,12 +187,7 @@ class DataPanel(Panel):
     def _export_table(self) -> None:
         export_model(self, self.workspace, TABLES, self._dataset, self._dataset.name)
 
-    def _export_shown(self) -> None:
-        if (page := self._result_page()) is None:
-            self._export_table()
-            return
-        menu = QMenu(self)
-        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    def _fill_export_menu(self, menu: QMenu) -> None:
         menu.addAction("The whole table…", self._export_table)
-        page.view.fill_export_menu(menu)
-        menu.popup(self._export.mapToGlobal(self._export.rect().bottomLeft()))
+        if (page := self._result_page()) and self._result():
+            page.view.fill_export_menu(menu)

@@ -7,7 +7,6 @@ from typing import Any
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QDialog, QWidget
 
-from workbench.analyses.preparation.formula import FUNCTIONS
 from workbench.analyses.preparation.replay import OPERATIONS, recipe_of, with_step
 from workbench.analyses.preparation.revising import sharing_step, split_parts, with_step_replaced
 from workbench.engine.progress import Progress
@@ -23,9 +22,9 @@ from workbench.ui.widgets.option_form import Field, OptionForm
 from workbench.ui.workspace import Workspace
 
 _AS_BEFORE = "as before"
-_FORMULA_HELP = (
-    'Use + − * / ^, comparisons, and, or, not. Put [square brackets] around a name with spaces, and "quotes" around '
-    f"text. Functions: {', '.join(FUNCTIONS)}."
+FORMULA_HELP = (
+    'Use + − * / ^, comparisons, and, or, not, as in if([age in years] < 18, "child", "adult"). '
+    "A name with spaces needs square brackets, and text needs quotes."
 )
 
 
@@ -52,16 +51,20 @@ class StepDialog(Dialog):
         self.other = Choice("Other table", names)
         self.other.setPlaceholderText("Open the other table first")
         self.other.activated.connect(lambda: self._offer_columns(self.form.values()))
+        if step.kind == "append" and place.index is None and self._others:
+            shared = {key: len(set(table.names) & set(place.before.names)) for key, table in self._others.items()}
+            self.other.choose(max(reversed(shared), key=shared.__getitem__))
         self._typing = QTimer(self, singleShot=True, interval=150)
         self._typing.timeout.connect(self._preview)
         self.form.edited.connect(self.changed)
         self.finished.connect(self._stop)
         self._offer_columns(step.options)
         self.lay_out(*([Field("Other table", self.other)] if operation.needs_other else []), self.form)
+        if step.kind == "rename":
+            self.form.fields["name"].control.setFocus()
 
     def lay_out(self, *controls: Part) -> None:
-        help = [label(_FORMULA_HELP, "caption", wrap=True)] if self._step.kind == "compute" else []
-        self.fill(column(*controls, *help, self.outcome, None, spacing=12))
+        self.fill(column(*controls, self.outcome, None, spacing=12))
         self.setMinimumWidth(420)
 
     def other_options(self) -> Mapping[str, Any]:

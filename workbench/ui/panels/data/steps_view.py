@@ -16,13 +16,16 @@ from workbench.models.dataset import Dataset
 from workbench.models.recipe import Step
 from workbench.ui.jobs import Job
 from workbench.ui.panels.data.cuts_dialog import CutsDialog
+from workbench.ui.panels.data.filter_dialog import FilterDialog
+from workbench.ui.panels.data.formula_dialog import FormulaDialog
 from workbench.ui.panels.data.states_dialog import StatesDialog
 from workbench.ui.panels.data.step_dialog import StepDialog, StepPlace
 from workbench.ui.panels.data.table_changes import change_tables
 from workbench.ui.widgets.controls import action, as_tooltip, column, label, row, tool_button
 from workbench.ui.workspace import Workspace
+from workbench.wording import unused_name
 
-_DIALOGS = {"discretise": CutsDialog, "states": StatesDialog}
+_DIALOGS = {"compute": FormulaDialog, "filter": FilterDialog, "discretise": CutsDialog, "states": StatesDialog}
 
 
 class StepsView(QWidget):
@@ -58,7 +61,9 @@ class StepsView(QWidget):
     def add(self, kind: str, chosen: list[Column]) -> None:
         """Opens the step's dialog, filled in with the chosen columns where they suit it."""
         declared = OPERATIONS[kind].options()
-        options: dict[str, Any] = {}
+        options: dict[str, Any] = {"name": unused_name("New column", self._table.names)} if kind == "compute" else {}
+        if kind == "missing-state":
+            chosen = [part for part in chosen if part.missing]
         for name in ("column", "columns"):
             if name in declared:
                 kinds = declared[name].shown.columns

@@ -19,12 +19,16 @@ _NOTES_SHOWN_UNASKED = 3
 
 
 class TablePage(QWidget):
-    """Searching and sorting only change the view. `chosen` is the column that the sort buttons act on."""
+    """Searching and sorting only change the view.
+
+    `chosen` is the column that the sort buttons act on. Notes that have been `seen` in a preview start folded.
+    """
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._workspace, self._dataset = workspace, Dataset("", ())
         self.chosen = ""
+        self.seen: set[str] = set()
         self.grid, self.notes, self.count = DatasetView(), Notice(), ElidedLabel(role="muted")
         self.search = QLineEdit(placeholderText="Search", clearButtonEnabled=True)
         self.search.setAccessibleName("Search the cells")
@@ -54,7 +58,7 @@ class TablePage(QWidget):
             self.search.clear()
             cells.sorted_by = None
         if dataset.origin != previous.origin or dataset.notes != previous.notes:
-            self._show_notes(len(dataset.notes) <= _NOTES_SHOWN_UNASKED)
+            self._show_notes(len(dataset.notes) <= _NOTES_SHOWN_UNASKED and not self.seen.issuperset(dataset.notes))
         if cells.sorted_by and cells.sorted_by[0] not in dataset.names:
             cells.sorted_by = None
         self._show(None)

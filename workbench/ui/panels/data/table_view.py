@@ -4,17 +4,20 @@ from functools import lru_cache
 from typing import Any
 
 from PySide6.QtCore import QRect, QRectF, Qt
-from PySide6.QtGui import QPainter
+from PySide6.QtGui import QFontMetrics, QPainter, QPaintEvent
 
 from workbench.analyses.profile import thumbnail
 from workbench.arrays import Integers
 from workbench.models.dataset import Dataset
 from workbench.ui.theme import colour, font, icon
 from workbench.ui.widgets.column_list import column_facts
-from workbench.ui.widgets.grid import LEFT, RIGHT, Grid, GridHeader, GridModel
+from workbench.ui.widgets.grid import LEFT, RIGHT, ROW_HEIGHT, Grid, GridHeader, GridModel
 
-_COLUMN_WIDTH = 152
+_NARROWEST, _USUAL_WIDTH, _WIDEST = 88, 136, 280
+_MOST_FITTED_COLUMNS, _FITTED_ROWS = 60, 12
+_PADDING = 9
 _BAR_HEIGHT = 22
+_ELIDE = Qt.TextElideMode.ElideRight
 
 
 class DatasetModel(GridModel):
@@ -65,14 +68,14 @@ class _Header(GridHeader):
         painter.setFont(font(11))
         painter.setPen(colour("muted"))
         line = QRect(rect.x() + 9, rect.y() + 24, rect.width() - 18, 16)
-        facts = painter.fontMetrics().elidedText(column_facts(column), Qt.TextElideMode.ElideRight, line.width())
+        facts = painter.fontMetrics().elidedText(column_facts(column), _ELIDE, line.width())
         painter.drawText(line, RIGHT if is_numeric else LEFT, facts)
-        heights, base = self._cells.thumbnail(section), rect.bottom() - 6
+        heights, base, tint = self._cells.thumbnail(section), rect.bottom() - 6, colour("accent", 0.65)
         step = min(18.0, (line.width() - 16) / max(1, len(heights)))
         left = line.right() + 2 - step * len(heights) if is_numeric else line.left()
         for place, height in enumerate(heights):
             pixels = max(1.0, height * _BAR_HEIGHT) if height else 0
-            painter.fillRect(QRectF(left + place * step, base - pixels, step - 1, pixels), colour("accent", 0.65))
+            painter.fillRect(QRectF(left + place * step, base - pixels, step - 1, pixels), tint)
         if (order := self._cells.sorted_by) and order[0] == column.name:
             corner = QRect(line.left() if is_numeric else line.right() - 14, base - 14, 14, 14)
             icon("arrow-down" if order[1] else "arrow-up").paint(painter, corner)
@@ -82,17 +85,60 @@ class DatasetView(Grid):
     def __init__(self) -> None:
         self.cells = DatasetModel()
         super().__init__(self.cells, "Cells", _Header(self.cells))
-        self.horizontalHeader().setDefaultSectionSize(_COLUMN_WIDTH)
+        self.horizontalHeader().setDefaultSectionSize(_USUAL_WIDTH)
         self.verticalHeader().show()
 
     def show_dataset(self, dataset: Dataset, order: Integers | None = None) -> None:
         shown = self.cells.dataset
-        widths = {name: self.columnWidth(index) for index, name in enumerate(shown.names)}
-        kept = widths if dataset.origin == shown.origin else {}
+        kept = self._widths() if dataset.origin == shown.origin else {}
         self.cells.show(dataset, order)
         self.verticalHeader().setFixedWidth(self.fontMetrics().horizontalAdvance(f"{dataset.rows:,}") + 24)
-        for index, column in enumerate(dataset.columns):
-            self.setColumnWidth(index, kept.get(column.name, _COLUMN_WIDTH * (2 if column.kind == "text" else 1)))
+        for index, (name, width) in enumerate(self._widths().items()):
+            wanted = kept.get(name) or (self._fitting(index) if index < _MOST_FITTED_COLUMNS else _USUAL_WIDTH)
+            if wanted != width:
+                self.setColumnWidth(index, wanted)
+
+    def _widths(self) -> dict[str, int]:
+        return {name: self.columnWidth(index) for index, name in enumerate(self.cells.headings)}
+
+    def _fitting(self, index: int) -> int:
+        column, rows = self.cells.dataset.columns[index], range(min(_FITTED_ROWS, self.cells.row_count))
+        cells = [column.name + " ", *column.states[:_FITTED_ROWS], *(self.cells.text(row, index) for row in rows)]
+        facts = QFontMetrics(font(11)).horizontalAdvance(column_facts(column))
+        needed = max(facts, *map(self.fontMetrics().horizontalAdvance, cells))
+        return min(_WIDEST, max(_NARROWEST, needed + 3 * _PADDING))
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        """The stock painting asks Python seven questions about each cell, which is too slow on a large screen."""
+        cells, area, metrics = self.cells, event.rect(), self.fontMetrics()
+        rows = _in_view(self.rowAt(area.top()), self.rowAt(area.bottom()), cells.row_count)
+        columns = _in_view(self.columnAt(area.left()), self.columnAt(area.right()), len(cells.headings))
+        tops, pens = [self.rowViewportPosition(row) for row in rows], {"faint": colour("faint"), None: colour("text")}
+        with QPainter(self.viewport()) as painter:
+            if self.selectionModel().hasSelection():
+                painter.fillRect(self._area_of(*self.block()), colour("accent_soft"))
+            right, border = self.horizontalHeader().length() - self.horizontalOffset(), colour("border")
+            for top in tops:
+                painter.fillRect(0, top + ROW_HEIGHT - 1, right, 1, border)
+            for column in columns:
+                left, room = self.columnViewportPosition(column) + _PADDING, self.columnWidth(column) - 2 * _PADDING
+                side = int(RIGHT if cells.is_numeric(column) else LEFT) | int(Qt.TextFlag.TextSingleLine)
+                for row, top in zip(rows, tops, strict=True):
+                    painter.setPen(pens[cells.colour_role(row, column)])
+                    text = metrics.elidedText(cells.text(row, column), _ELIDE, room)
+                    painter.drawText(left, top, room, ROW_HEIGHT - 1, side, text)
+            if self.hasFocus() and self.currentIndex().isValid():
+                painter.setPen(colour("accent"))
+                painter.drawRect(self.visualRect(self.currentIndex()).adjusted(0, 0, -1, -1))
+
+    def _area_of(self, rows: range, columns: range) -> QRect:
+        first, last = (self.visualRect(self.cells.index(rows[end], columns[end])) for end in (0, -1))
+        return first.united(last)
 
     def show_column(self, index: int) -> None:
         self.scrollTo(self.cells.index(max(0, self.rowAt(0)), index))
+
+
+def _in_view(first: int, last: int, count: int) -> range:
+    """Qt gives -1 for a place past the end."""
+    return range(0) if first < 0 else range(first, count if last < 0 else last + 1)

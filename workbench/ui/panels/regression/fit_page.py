@@ -1,18 +1,21 @@
 """The page on which a regression is set up and fitted."""
 
 import time
+from collections.abc import Mapping
 from typing import Any
 
+from workbench.analyses.regression.clues import likely_response
 from workbench.analyses.regression.fit import REGRESS, RegressionInputs, passing_result
 from workbench.engine.regression.censored import Estimate
+from workbench.models.dataset import Dataset
 from workbench.models.result import Result
 from workbench.ui.panels.regression.terms_editor import TermsEditor, terms_that_apply
-from workbench.ui.widgets.analysis_page import AnalysisPage, Source
+from workbench.ui.widgets.analysis_page import Source
 from workbench.ui.widgets.controls import button
 from workbench.ui.widgets.panel import empty_state
+from workbench.ui.widgets.suggesting_page import SuggestingPage
 from workbench.ui.workspace import Workspace
 
-_TABLE = Source("table", "Table")
 _BLINK_SECONDS = 0.7
 _PLOT_HEIGHT = 330
 _PURPOSE = (
@@ -21,18 +24,23 @@ _PURPOSE = (
 )
 
 
-class FitPage(AnalysisPage):
+class FitPage(SuggestingPage):
+    deciding = ("response", "lower", "upper")
+
     def __init__(self, workspace: Workspace) -> None:
         open_table = button("Open a table…", lambda: workspace.open_requested.emit("data"))
         placeholder = empty_state(workspace, "Fit a line to incomplete readings", _PURPOSE, "regression", open_table)
         super().__init__(
-            workspace, "regression", "Regression", REGRESS, [_TABLE], RegressionInputs,
+            workspace, "regression", "Regression", REGRESS, [Source("table", "Table")], RegressionInputs,
             monitored=True, placeholder=placeholder,
         )  # fmt: skip
         self.terms = TermsEditor(lambda **options: self.change("Change terms", options))
         self.form.insert_below("predictors", self.terms)
         self._advised: Result | None = None
         workspace.previewed.connect(self._show_iteration)
+
+    def suggest(self, table: Dataset) -> Mapping[str, Any]:
+        return likely_response(table)
 
     def options(self) -> dict[str, Any]:
         options = super().options()
@@ -47,15 +55,24 @@ class FitPage(AnalysisPage):
         for plot in self.view.plots:
             plot.setMinimumHeight(_PLOT_HEIGHT)
         shown = self.view.result
-        if shown is not self._advised and shown is not None and shown.outputs.get("suggests_groups"):
-            self.view.warnings.say("\n".join(shown.warnings), "warning", {"Group them": self._group_repeats})
+        if shown is not self._advised and shown is not None:
+            offers = {
+                "suggests_swap": ("Swap them", self._swap),
+                "suggests_groups": ("Group them", self._group_repeats),
+            }
+            if ways_out := dict(offer for key, offer in offers.items() if shown.outputs.get(key)):
+                self.view.warnings.say("\n".join(shown.warnings), "warning", ways_out)
         self._advised = shown
 
     def _predictors(self, options: dict[str, Any]) -> dict[str, str]:
         """The kind of each ticked column of the present table."""
-        table = self.workspace.state.items.get(self._item_id(_TABLE))
-        columns = getattr(table, "columns", ())
+        columns = getattr(self.item_for("table"), "columns", ())
         return {column.name: column.kind for column in columns if column.name in options["predictors"]}
+
+    def _swap(self) -> None:
+        fitted = self.result.settings if self.result else self.options()
+        self.change("Swap the ends", {"lower": fitted["upper"], "upper": fitted["lower"]})
+        self.run()
 
     def _group_repeats(self) -> None:
         self.change("Group rows", {"group": None, "group_repeats": True})

@@ -31,9 +31,10 @@ class _ModelPage(AnalysisPage):
             return inputs(self.model, **items)
 
         purpose = "Choose a response and its predictors on the Fit tab, and press Run."
+        go_back = button("Go to Fit", self._go_to_fit, "primary")
         super().__init__(
             fit.workspace, f"regression {title.lower()}", title, analysis, sources, with_model,
-            live=True, placeholder=empty_state(fit.workspace, "No fit yet", purpose, "regression"),
+            live=True, placeholder=empty_state(fit.workspace, "No fit yet", purpose, "regression", go_back),
         )  # fmt: skip
 
     @property
@@ -47,7 +48,18 @@ class _ModelPage(AnalysisPage):
             return
         super().refresh()
         if not self.view.notice.text and not self._fit.is_current():
-            self.view.notice.say("The fit behind this is out of date: its table or options have changed.", "info")
+            self.view.notice.say(
+                "The fit behind this is out of date: its table or options have changed.",
+                "info",
+                {"Fit again": self._fit_again},
+            )
+
+    def _go_to_fit(self) -> None:
+        self.workspace.project.amend(self.workspace.state.with_view("regression page", self._fit.key))
+
+    def _fit_again(self) -> None:
+        self._go_to_fit()
+        self._fit.run()
 
 
 class ResidualsPage(_ModelPage):

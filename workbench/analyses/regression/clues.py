@@ -1,0 +1,66 @@
+"""What a table's names and cells say about where its response is, and whether its two ends were mixed up."""
+
+import re
+
+import numpy as np
+
+from workbench.arrays import Floats
+from workbench.models.column import Column
+from workbench.models.dataset import Dataset
+
+_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
+_OPPOSITES = {"lower": "upper", "low": "high", "lo": "hi", "left": "right", "min": "max"}
+# A table may well hold a day's min and max, or a left and a right hand, without their being one response's ends.
+_SURE_ENDS = ("lower", "low", "lo")
+_READING = re.compile(r"\s*([<>≤≥]?)=?\s*-?[\d.,]+\s*")
+_ROWS_LOOKED_AT = 200
+_FEWEST_LIMITS, _WRONG_SIDE = 5, 0.8
+
+
+def likely_response(table: Dataset) -> dict[str, str]:
+    """Options for a pair of columns named like `lower` and `upper`, or for a column with cells such as <0.5."""
+    numbers = {_words(column.name): column for column in table.columns if column.kind == "number"}
+    for words, low in numbers.items():
+        if set(words) & set(_SURE_ENDS) and (high := numbers.get(_opposite(words))):
+            return {"given_as": "interval", "lower": low.name, "upper": high.name}
+    censored = next((column for column in table.columns if _holds_limits(column)), None)
+    return {"given_as": "cells", "response": censored.name} if censored else {}
+
+
+def swap_warning(low: str, high: str, lower: Floats, upper: Floats) -> str:
+    """With limits on one side only, swapping the two columns gives a valid table that means the opposite."""
+    exact, above, below = np.sort(lower[lower == upper]), np.isinf(upper), np.isinf(lower)
+    above, below = lower[above & ~below], upper[below & ~above]
+    if low == high or not len(above) + len(below):
+        return ""
+    if _opposite(_words(high)) == _words(low) != _words(high):
+        return f"“{low}” is used as the lower end and “{high}” as the upper end. Are the two swapped?"
+    if (len(above) and len(below)) or min(len(exact), len(above) + len(below)) < _FEWEST_LIMITS:
+        return ""
+    if _opposite(_words(low)) == _words(high) != _words(low):
+        return ""
+    beyond = len(exact) - np.searchsorted(exact, above, "right") if len(above) else np.searchsorted(exact, below)
+    if beyond.mean() < _WRONG_SIDE * len(exact):
+        return ""
+    side, limits = ("above", "lowest") if len(above) else ("below", "highest")
+    return (
+        f"{len(beyond):,} readings are taken to lie {side} limits that are among the {limits} values. "
+        f"Are “{low}” and “{high}” swapped?"
+    )
+
+
+def _words(name: str) -> tuple[str, ...]:
+    return tuple(word.lower() for word in _WORD.findall(name)) or (name,)
+
+
+def _opposite(words: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(_OPPOSITES.get(word, word) for word in words)
+
+
+def _holds_limits(column: Column) -> bool:
+    if column.kind == "text":
+        cells = [column.cell(row) or "" for row in range(min(_ROWS_LOOKED_AT, len(column)))]
+    else:
+        cells = list(column.states[:: 1 + len(column.states) // _ROWS_LOOKED_AT])
+    signs = [match[1] for cell in cells if (match := _READING.fullmatch(cell))]
+    return 2 * len(signs) > len(cells) and any(signs) and not all(signs)
