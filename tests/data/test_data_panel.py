@@ -210,8 +210,11 @@ def test_a_wrapped_message_does_not_squash_the_filter(user, tmp_path):
 def test_a_formula_is_built_by_pointing_and_previewed(user, tmp_path):
     begin(user, tmp_path)
     dialog = step_dialog(user, "Add a computed")
-    user.choose(dialog.functions, "if(condition, then, otherwise)")
-    user.choose(dialog.columns, "id")
+    for inserter in (dialog.functions, dialog.columns):
+        QTest.keyClick(inserter, Qt.Key.Key_Down)
+        for key in (Qt.Key.Key_Down, Qt.Key.Key_Return):
+            QTest.keyClick(inserter.view(), key)
+    user.activate(dialog)
     user.type(" < 2, 7, age")
     user.wait_until(dialog.first_rows.isVisible)
     preview = dialog.first_rows.grid.model().table

@@ -2,6 +2,8 @@
 
 from collections.abc import Mapping
 
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeyEvent, QWheelEvent
 from PySide6.QtWidgets import QLineEdit
 
 from workbench.analyses.preparation.formula import as_written, columns_in
@@ -20,6 +22,19 @@ _FUNCTIONS = {
     "exp": "exp: e to a power", "floor": "floor: round down", "ceil": "ceil: round up", "year": "year(date)",
     "month": "month(date)", "day": "day(date)", "weekday": "weekday(date): Monday is 1", "hour": "hour(date)",
 }  # fmt: skip
+
+
+class _Inserter(Choice):
+    """Keys open the list, since stepping through it would insert every entry on the way."""
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Down, Qt.Key.Key_Space) or event.text().isalnum():
+            self.showPopup()
+        else:
+            event.ignore()
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()
 
 
 class FormulaDialog(StepDialog):
@@ -46,7 +61,7 @@ class FormulaDialog(StepDialog):
         self.first_rows.show()
 
     def _inserter(self, caption: str, texts: Mapping[str, str]) -> Choice:
-        choice = Choice(caption, {"": f"{caption}…", **texts})
+        choice = _Inserter(caption, {"": f"{caption}…", **texts})
         choice.activated.connect(lambda: self._insert(choice))
         return choice
 
