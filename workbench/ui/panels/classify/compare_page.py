@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import lru_cache
 
 from PySide6.QtWidgets import QTabBar, QWidget
 
@@ -41,10 +40,9 @@ def _inputs(table: Dataset, test: Dataset | None, **documents: NetworkDocument |
     return ClassifyInputs(table, test, **{name: document.network for name, document in documents.items() if document})
 
 
-@lru_cache(maxsize=len(_SECTIONS))
-def _section(result: Result, caption: str) -> Result:
-    figures = tuple(figure for figure in result.figures if figure.title.startswith(_SECTIONS[caption]))
-    tables = tuple(table for table in result.tables if table.title.startswith(_SECTIONS[caption]))
+def _section(result: Result, starts: tuple[str, ...]) -> Result:
+    figures = tuple(figure for figure in result.figures if figure.title.startswith(starts))
+    tables = tuple(table for table in result.tables if table.title.startswith(starts))
     return replace(result, figures=figures, tables=tables)
 
 
@@ -53,6 +51,7 @@ class ComparePage(LearningPage):
         super().__init__(
             workspace, "classify/compare", "Train classifiers", CLASSIFY, _SOURCES, _inputs, placeholder=placeholder
         )
+        self._divided: tuple[Result | None, list[Result]] = None, []
         self.sections = QTabBar(expanding=False, drawBase=False)
         self.sections.setAccessibleName("Parts of the result")
         set_role(self.sections, "pages")
@@ -72,11 +71,10 @@ class ComparePage(LearningPage):
         )
         self.refreshed.connect(self._show_sections)
 
-    @property
-    def result(self) -> Result | None:
-        """With only the plots and tables of the tab on view."""
-        whole = super().result
-        return whole and _section(whole, self.sections.tabText(self.sections.currentIndex()))
+    def shown_part(self, result: Result) -> Result:
+        if result is not self._divided[0]:
+            self._divided = result, [_section(result, starts) for starts in _SECTIONS.values()]
+        return self._divided[1][self.sections.currentIndex()]
 
     def _classes(self) -> Sequence[str]:
         table, target = self.items()["table"], self.options()["target"]
@@ -89,10 +87,10 @@ class ComparePage(LearningPage):
         return classifier.classes if classifier and classifier.target == target else ()
 
     def _show_sections(self) -> None:
-        whole = super().result
-        self.sections.setVisible(whole is not None)
-        for index, caption in enumerate(_SECTIONS if whole else ()):
-            part = _section(whole, caption)
+        if self.result is None:
+            self._divided = None, []
+        self.sections.setVisible(self.result is not None)
+        for index, part in enumerate(self._divided[1]):
             if self.sections.isTabVisible(index) != bool(part.figures or part.tables):
                 self.sections.setTabVisible(index, bool(part.figures or part.tables))
         for plot in self.view.plots[:1]:

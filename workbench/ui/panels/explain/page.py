@@ -1,6 +1,8 @@
 """One explanation of the network on the canvas, under the evidence entered there."""
 
 from collections import Counter
+from heapq import nlargest
+from itertools import chain
 from typing import Any
 
 from PySide6.QtWidgets import QWidget
@@ -23,6 +25,13 @@ _EVIDENCE_TIP = "What you have observed. It is the same evidence as on the netwo
 
 def _is_unsaved(document: NetworkDocument) -> bool:
     return bool(document.scenario.nodes) and document.scenario not in document.scenarios.values()
+
+
+def _best_connected(document: NetworkDocument) -> list[str]:
+    """The two nodes with most arcs and no evidence."""
+    network, known = document.network, set(document.scenario.nodes)
+    arcs = Counter(chain.from_iterable(network.arcs))
+    return nlargest(2, [name for name in network.names if name not in known] or network.names, arcs.__getitem__)
 
 
 class ExplainPage(AnalysisPage):
@@ -85,17 +94,14 @@ class ExplainPage(AnalysisPage):
         return shown if shown and shown[1].network.nodes else None
 
     def _choices(self, key: str, document: NetworkDocument) -> dict[str, Any]:
-        """What the user chose and the network still has; otherwise the nodes with most arcs and no evidence."""
+        """What the user chose and the network still has, or else a likely choice."""
         network, saved = document.network, self.workspace.state.settings.get(f"explain/{key}", {})
-        known = set(document.scenario.nodes)
-        free = [name for name in network.names if name not in known] or list(network.names)
-        arcs = Counter(name for arc in network.arcs for name in arc)
-        free.sort(key=lambda name: -arcs[name])
-        target = saved["target"] if saved.get("target") in network.index else free[0]
+        usual = _best_connected(document) if saved.get("target") not in network.index or "joint" not in saved else []
+        target = saved["target"] if saved.get("target") in network.index else usual[0]
         return {
             "target": target,
             "state": saved.get("state") if saved.get("state") in network[target].states else None,
-            "joint": tuple(name for name in saved.get("joint", free[:2]) if name in network.index),
+            "joint": tuple(name for name in saved.get("joint", usual) if name in network.index),
         }
 
     def _choose(self, **changes: Any) -> None:

@@ -71,14 +71,11 @@ class Beliefs(QObject):
             self._jobs.cancel(_KEY)
             self._land(None, None)
             return
-        inputs, settings = (
-            NetworkInputs(document.network, tables),
-            InferSettings.parse(evidence_options(document.scenario)),
-        )
+        inputs, options = NetworkInputs(document.network, tables), evidence_options(document.scenario)
         self._slow.start()
         self._jobs.start(
             Job(
-                _KEY, "Updating beliefs", lambda progress: INFER(inputs, settings, progress),
+                _KEY, "Updating beliefs", lambda progress: INFER(inputs, InferSettings.parse(options), progress),
                 lambda result: self._land(result, None), lambda error: self._land(None, error), self._mark_stale,
             )
         )  # fmt: skip

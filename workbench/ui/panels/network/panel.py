@@ -45,6 +45,7 @@ from workbench.ui.widgets.controls import boxed, button, column, row
 from workbench.ui.widgets.file_dialogs import export_model
 from workbench.ui.widgets.notice import Notice
 from workbench.ui.widgets.panel import Panel, empty_state
+from workbench.ui.widgets.result_buttons import ResultButtons
 from workbench.ui.workspace import Workspace
 
 _ROOM_TO_LEARN = 860
@@ -72,7 +73,10 @@ class NetworkPanel(Panel):
         self.learn_button = button(
             "Learn structure…", self.controls.learn.trigger, tip="Finds the arcs from a dataset."
         )
-        self.fill_header(*self.menus.toolbar(), None, self.learn_button, self.fit_button)
+        self.result_buttons = ResultButtons(
+            workspace, self.beliefs_result, self.menus.fill_export, compact=True, always_export=True
+        )
+        self.fill_header(*self.menus.toolbar(), None, self.learn_button, self.fit_button, 4, self.result_buttons)
 
         opener = button("Open a network…", self.controls.open.trigger)
         self._ways_in = empty_state(workspace, "Draw a network", _HINT, "network", opener)
@@ -255,3 +259,4 @@ class NetworkPanel(Panel):
         self.overview.follow()
         remarks = self.overlays.remarks() + ["neighbourhood only (G shows all)"] * (canvas.focused is not None)
         self.status.show_beliefs(canvas.document, beliefs, previewing, remarks)
+        self.result_buttons.refresh()
