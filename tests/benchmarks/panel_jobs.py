@@ -45,7 +45,7 @@ JOBS = {
     "unseen": PanelJob("bounds", "unseen", _RECORDS, {"source": "dataset", "target": "outcome"}),
     "update": PanelJob("bayes", "update", _RECORDS, {
         "source": "dataset", "column": "outcome",
-        "hypotheses": (("Hypothesis", "Prior", "ill", "well"), ("rare", ".5", ".2", ".8"), ("common", ".5", ".5", ".5")),
+        "hypotheses": (("Hypothesis", "Prior", "ill", "well"), ("few", ".5", ".2", ".8"), ("half", ".5", ".5", ".5")),
     }),
     "regress": PanelJob("regression", "regression", _RECORDS, _CENSORED),
     "locate": PanelJob("positioning", "positioning", {"survey": "survey.csv", "scans": "scans.csv"}),

@@ -24,7 +24,12 @@ def code_type(state_count: int) -> np.dtype[np.integer]:
 def recoded(codes: Integers, new_codes: Sequence[int] | Integers) -> Integers:
     """`new_codes[code]` for each code, with -1 staying -1."""
     lookup = np.append(np.asarray(new_codes, dtype=np.int64), -1)
-    return lookup.astype(code_type(int(lookup.max()) + 1))[codes]
+    lookup = lookup.astype(code_type(int(lookup.max()) + 1))
+    if codes.dtype == lookup.dtype == np.int8 and codes.ndim == 1 and len(codes) > 10_000 and codes.max() < len(lookup):
+        # Four times as fast as indexing, which widens each code first.
+        table = lookup.tobytes()[:128].ljust(256, b"\xff")
+        return np.frombuffer(bytearray(np.ascontiguousarray(codes).data).translate(table), np.int8)
+    return lookup[codes]
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,8 +5,10 @@ import gzip
 import io
 import re
 from collections.abc import Sequence
+from functools import partial
 from itertools import accumulate, islice
 from pathlib import Path
+from typing import Literal
 
 import numpy as np
 import pyarrow as pa
@@ -16,46 +18,50 @@ from workbench import limits
 from workbench.engine.parallel import parallel_map
 from workbench.engine.progress import Progress
 from workbench.errors import InputError
-from workbench.formats.files import guess_encoding, read_bytes
+from workbench.formats.files import guess_encoding
 from workbench.formats.tables import pieces
 from workbench.formats.tables.delimited_writing import FORMULA
 from workbench.formats.tables.heading import Row, find_heading, usual_width
-from workbench.formats.tables.parsed import SEPARATORS, ImportOptions, Parsed, check_size, checksum
+from workbench.formats.tables.parsed import SEPARATORS, ImportOptions, Parsed, check_size, checksum, spellings
+from workbench.formats.tables.text_file import read_utf8, without_mark
+from workbench.models.cells.kinds import MARKS
 from workbench.models.cells.numbers import decimal_mark_shown, looks_like_number
 from workbench.wording import counted, listed
 
 _HEAD_BYTES = 1 << 20
 _HEAD_ROWS = 200
 _LARGE_BYTES = 1 << 23
+# Below this, Arrow's reader is done sooner than the compiled loops can be loaded.
+_COMPILED_BYTES = 1 << 25
 _FOOTER = re.compile(rb"(?:\n```|(?:\n#[^\n]*)+|\n\r?(?P<note>(?:\n[^\n]+){1,5}))\s*\Z")
+_SPARE_SPACES = re.compile(rb'(?m)^ +| +(?=\r?$)|("[^"\n]*")|( ) *')
 _NUMBER_WITH_COMMA = re.compile(r"-?\d+(,\d+)?")
 _LONGEST_EXCERPT = 120
 
 
 def parse(path: Path, options: ImportOptions, progress: Progress) -> Parsed:
     _refuse_early(path, options)
-    content = read_bytes(path, progress)
-    encoding = options.encoding or guess_encoding(content)
-    if options.encoding or encoding not in ("ascii", "utf-8"):
-        content = content.decode(encoding, errors="replace").removeprefix("\ufeff").encode()
-    parsed = parse_utf8(content, options, progress)
-    parsed.guessed["encoding"] = encoding
+    text = read_utf8(path, options.encoding, progress)
+    parsed = parse_utf8(text.utf8, options, progress, text.checksum)
+    parsed.guessed["encoding"] = text.encoding
     return parsed
 
 
-def parse_utf8(content: bytes, options: ImportOptions, progress: Progress) -> Parsed:
+def parse_utf8(content: bytes, options: ImportOptions, progress: Progress, summed: int | None = None) -> Parsed:
+    """`summed` is the content's checksum, if that is known."""
     if re.search(rb"\r[^\n]", content[:_HEAD_BYTES]):
-        content = content.replace(b"\r\r\n", b"\n").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+        content, summed = content.replace(b"\r\r\n", b"\n").replace(b"\r\n", b"\n").replace(b"\r", b"\n"), None
     name = options.separator or _guess_separator(_head(content))
     separator = SEPARATORS[name]
     if name == "spaces":
-        content = re.sub(rb'(?m)^ +| +(?=\r?$)|("[^"\n]*")|( ) *', rb"\1\2", content)
+        content, summed = _SPARE_SPACES.sub(rb"\1\2", bytes(without_mark(content))), None
     rows = _first_rows(_head(content), separator)
     heading = find_heading(rows, options, "line")
-    start = 0
+    start = len(content) - len(without_mark(content))
     for _ in range(heading.lines_above):
         start = content.find(b"\n", start) + 1 or len(content)
-    parsed = Parsed(heading.names, [], checksum(content), None, "line", None, heading.notes, heading.questions)
+    summed = checksum(without_mark(content)) if summed is None else summed
+    parsed = Parsed(heading.names, [], summed, None, "line", None, heading.notes, heading.questions)
     check_size(0, len(parsed.names))
     below = [row for row in rows if row.line > heading.lines_above]
     shown = decimal_mark_shown(cell for row in below for cell in row.cells[:100])
@@ -86,7 +92,7 @@ def _refuse_early(path: Path, options: ImportOptions) -> None:
 
 def _head(content: bytes) -> str:
     end = content.find(b"\n", _HEAD_BYTES, 4 * _HEAD_BYTES)
-    return content[: end if end > 0 else 4 * _HEAD_BYTES].decode(errors="replace").replace("\0", "")
+    return content[: end if end > 0 else 4 * _HEAD_BYTES].decode("utf-8-sig", errors="replace").replace("\0", "")
 
 
 def _first_rows(head: str, separator: str) -> list[Row]:
@@ -152,32 +158,38 @@ def _split(
     progress: Progress,
 ) -> None:
     width, first_line = len(parsed.names), content.count(b"\n", 0, start) + 1
-    text, quoted = pa.py_buffer(content), content.find(b'"', start, stop) >= 0
-    spans = pieces.row_spans(content, start, stop, width, quoted)
-    loose = None
-    if quoted and not all(
-        parallel_map(lambda span: pieces.is_well_quoted(text[span[0] : span[1]], separator), spans, progress)
-    ):
+    text, spans = pa.py_buffer(content), pieces.row_spans(content, start, stop, width)
+    types = [_storage([row.cell(column) for row in first_rows]) for column in range(width)]
+    parsed.is_large = stop - start >= _COMPILED_BYTES
+    rows_done: list[int] = []
+    guarded = {content.find(b"'", 0, start) >= 0}
+
+    def split(span: tuple[int, int], quotes: Literal["doubtful", "proper", "ordinary"]) -> pieces.Piece | None:
+        part, quoted = text[span[0] : span[1]], quotes != "ordinary" and content.find(b'"', *span) >= 0
+        piece = pieces.split_if_regular(part, separator, quoted, types) if parsed.is_large else None
+        if piece is None:
+            if quoted and quotes == "doubtful" and not pieces.is_well_quoted(part, separator):
+                return None
+            if quoted and content.find(f'{separator} "'.encode(), *span) >= 0:
+                part = pieces.without_padding(part, separator)
+            piece = pieces.split(part, separator, quoted, types, options.uneven_rows == "pad")
+        guarded.add(content.find(b"'", *span) >= 0)
+        rows_done.append(len(piece.lines))
+        check_size(sum(rows_done), width)
+        progress.report(0.7 * len(rows_done) / len(spans))
+        return piece
+
+    attempts, loose = parallel_map(partial(split, quotes="doubtful"), spans, progress), None
+    if None in attempts:
+        attempts.clear()
+        rows_done.clear()
         if pieces.is_well_quoted(text[start:stop], separator):
             spans = [(start, stop)]
         else:
             loose = _loose_quote(content, start + pieces.first_loose_quote(text[start:stop], separator), stop)
             parsed.notes.append(f"{loose.capitalize()}, so all quotes were read as ordinary characters.")
-            quoted = False
-    types = [_storage([row.cell(column) for row in first_rows]) for column in range(width)]
-    rows_done: list[int] = []
-
-    def split(span: tuple[int, int]) -> pieces.Piece:
-        part = text[span[0] : span[1]]
-        if quoted and content.find(f'{separator} "'.encode(), *span) >= 0:
-            part = pieces.without_padding(part, separator)
-        piece = pieces.split(part, separator, quoted, types, options.uneven_rows == "pad")
-        rows_done.append(len(piece.table))
-        check_size(sum(rows_done), width)
-        progress.report(0.7 * len(rows_done) / len(spans))
-        return piece
-
-    parts = parallel_map(split, spans, progress)
+        attempts = parallel_map(partial(split, quotes="ordinary" if loose else "proper"), spans, progress)
+    parts = [part for part in attempts if part]
     if not parts:
         return
     firsts = list(accumulate((part.line_count for part in parts[:-1]), initial=first_line))
@@ -185,8 +197,8 @@ def _split(
         cut_short = uneven[0][0] == firsts[-1] + parts[-1].line_count - 1 and uneven[0][1] < width
         _report_uneven(content, uneven, cut_short, loose, options, parsed)
     parsed.lines = np.concatenate([first + part.lines for first, part in zip(firsts, parts, strict=True)])
-    parsed.columns = pa.concat_tables(part.table for part in parts).columns
-    if b"'" in content:
+    parsed.columns = [pieces.joined(parts, column, kind) for column, kind in enumerate(types)]
+    if any(guarded):
         parsed.names = [re.sub(f"^'({FORMULA})", r"\1", name) for name in parsed.names]
         parsed.columns = [_unguarded(cells) for cells in parsed.columns]
 
@@ -200,6 +212,8 @@ def _loose_quote(content: bytes, place: int, stop: int) -> str:
 
 def _storage(cells: Sequence[str]) -> pa.DataType:
     """Cells that repeat, or are so short that they must, are stored once."""
+    if len(filled := [cell for cell in cells if cell and cell not in MARKS]) >= _HEAD_ROWS // 4:
+        cells = filled
     repeat = len(set(cells)) <= 0.9 * len(cells) or all(len(cell) < 5 for cell in cells)
     return pa.dictionary(pa.int32(), pa.string()) if repeat else pa.string()
 
@@ -211,7 +225,7 @@ def _report_uneven(
     width = len(parsed.names)
     if options.uneven_rows == "refuse":
         line, cells = uneven[0]
-        typed = next(islice(io.BytesIO(content), line - 1, None), b"").decode(errors="replace").strip()
+        typed = next(islice(io.BytesIO(content), line - 1, None), b"").decode("utf-8-sig", errors="replace").strip()
         excerpt = typed[:_LONGEST_EXCERPT] + "…" * (len(typed) > _LONGEST_EXCERPT)
         more = f", and {counted(len(uneven) - 1, 'later line')} are uneven too" if len(uneven) > 2 else ""
         advice = "The file may be cut short. Get a fresh copy" if cut_short else "Correct it"
@@ -229,7 +243,6 @@ def _report_uneven(
 
 def _unguarded(cells: pa.ChunkedArray) -> pa.ChunkedArray:
     """Without the apostrophe that keeps a spreadsheet from running text as a formula."""
-    labels = (chunk.dictionary if pa.types.is_dictionary(cells.type) else chunk for chunk in cells.chunks)
-    if not any(pc.any(pc.starts_with(chunk, "'")).as_py() for chunk in labels):
+    if not pc.any(pc.starts_with(spellings(cells), "'")).as_py():
         return cells
     return pc.replace_substring_regex(cells.cast(pa.string()), f"^'({FORMULA})", r"\1")

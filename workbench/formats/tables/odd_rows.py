@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from workbench.arrays import Integers
-from workbench.formats.tables.parsed import ImportOptions, Parsed, empty_rows
+from workbench.formats.tables.parsed import ImportOptions, Parsed, empty_rows, spellings
 from workbench.models.cells.kinds import interpret
 from workbench.models.cells.numbers import looks_like_number
 from workbench.models.cells.spelled import Conventions, flags
@@ -54,6 +54,10 @@ def drop_repeated_headers(parsed: Parsed) -> None:
     if len(parsed.columns) < 2 or parsed.guessed.get("header_row") == "0":
         return
     columns: list[pa.ChunkedArray] = parsed.columns
+    # A column that is stored as a dictionary rules a repeat out at once.
+    name, cells = max(zip(parsed.names, columns, strict=True), key=lambda pair: pa.types.is_dictionary(pair[1].type))
+    if name and not pc.any(pc.equal(spellings(cells), name)).as_py():
+        return
     rows = np.flatnonzero(flags(pc.is_in(columns[0], pa.array([parsed.names[0]]))))
     for name, cells in zip(parsed.names[1:], columns[1:], strict=True):
         if not len(rows):

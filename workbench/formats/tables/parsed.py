@@ -37,7 +37,7 @@ class Parsed:
     """A column is its cells as typed, or a `Column` if the format declares what they mean.
 
     `lines` is set if people lay the format out by hand: each row's number in the file, counted in `unit`s.
-    `guessed` holds the values taken for import options.
+    `guessed` holds the values taken for import options. `is_large` says that the file repays loading compiled loops.
     """
 
     names: list[str]
@@ -50,6 +50,7 @@ class Parsed:
     questions: list[str] = field(default_factory=list)
     guessed: dict[str, str] = field(default_factory=dict)
     sheets: tuple[str, ...] = ()
+    is_large: bool = False
 
     @property
     def rows(self) -> int:
@@ -66,7 +67,7 @@ class Parsed:
             self.columns[index] = cells[: len(rows)] if leading and not isinstance(cells, Column) else cells.take(rows)
 
 
-def checksum(content: bytes, part: str = "") -> int:
+def checksum(content: bytes | memoryview, part: str = "") -> int:
     return zlib.crc32(part.encode(), zlib.crc32(content))
 
 
@@ -77,6 +78,13 @@ def check_size(rows: int, columns: int) -> None:
 
 def typed_cells(cells: Sequence[str | None]) -> pa.ChunkedArray:
     return pa.chunked_array([pa.array(cells, pa.string()).dictionary_encode()])
+
+
+def spellings(cells: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Every spelling at least once, at no cost."""
+    if not pa.types.is_dictionary(cells.type):
+        return cells
+    return pa.chunked_array([chunk.dictionary for chunk in cells.chunks], pa.string())
 
 
 def empty_rows(columns: Sequence[pa.ChunkedArray]) -> Integers:

@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -15,28 +16,30 @@ import pyarrow.csv as arrow_csv
 from workbench.arrays import Integers
 from workbench.errors import InputError
 from workbench.formats.tables.parsed import empty_rows
+from workbench.lazy import resolve
 
-_PIECE_BYTES = 1 << 21
+_PIECE_BYTES = 1 << 22
 _QUOTED = '"[^"]*(?:""[^"]*)*"'
+_FEW_SPELLINGS = pa.dictionary(pa.int8(), pa.string())
 csv.field_size_limit(2**31 - 1)
 
 
 @dataclass(frozen=True)
 class Piece:
-    """`lines` gives each row's line within the piece, from 0. `uneven` rows are (line, number of cells)."""
+    """`columns` are in chunks. `lines` count from 0 within the piece. `uneven` rows are (line, number of cells)."""
 
-    table: pa.Table
+    columns: Sequence[Sequence[pa.Array]]
     lines: Integers
     line_count: int
     uneven: Sequence[tuple[int, int]]
 
 
-def row_spans(content: bytes, start: int, stop: int, width: int, quoted: bool) -> list[tuple[int, int]]:
+def row_spans(content: bytes, start: int, stop: int, width: int) -> list[tuple[int, int]]:
     """Each span ends at a line end that follows an even number of quotes, if there is one near."""
-    spans, size = [], max(_PIECE_BYTES, 4000 * width)
+    spans, size, text = [], max(_PIECE_BYTES, 4000 * width), np.frombuffer(content, np.uint8)
     while start < stop:
         end = content.find(b"\n", start + size, stop) + 1 or stop
-        odd = quoted and content.count(b'"', start, end) % 2
+        odd = content.find(b'"', start, end) >= 0 and np.count_nonzero(text[start:end] == ord('"')) % 2
         while odd and end < min(stop, start + 2 * size):
             end, previous = content.find(b"\n", end, stop) + 1 or stop, end
             odd ^= content.count(b'"', previous, end) % 2
@@ -72,13 +75,22 @@ def without_padding(text: pa.Buffer, separator: str) -> pa.Buffer:
     return pc.replace_substring_regex(_as_one_value(text), padded, r"\1\2")[0].as_buffer()
 
 
+def split_if_regular(text: pa.Buffer, separator: str, quoted: bool, types: Sequence[pa.DataType]) -> Piece | None:
+    """What `split` would give, by compiled loops. A piece that they accept is well quoted."""
+    columns = resolve("formats.tables.regular_pieces:regular_cells")(text, separator, quoted, types)
+    if columns is None:
+        return None
+    return Piece([[cells] for cells in columns], np.arange(len(columns[0]), dtype=np.int32), len(columns[0]), ())
+
+
 def split(text: pa.Buffer, separator: str, quoted: bool, types: Sequence[pa.DataType], pad: bool) -> Piece:
     """Blank lines are left out, unless there is one column. Uneven rows are left out too, or padded if short."""
     uneven: list[tuple[int, int]] = []
-    try:
-        _as_one_value(text).cast(pa.large_string())  # Checks the UTF-8 far faster than the parser would.
-        table = _cells(text, separator, quoted, types)
-    except pa.ArrowInvalid:
+    table = None
+    if is_utf8(text):
+        with suppress(pa.ArrowInvalid):
+            table = _cells(text, separator, quoted, types)
+    if table is None:
         text, quoted = _evened(text, separator, quoted, len(types), pad, uneven), True
         table = _cells(text, separator, quoted, types)
     lines, line_count = np.arange(len(table), dtype=np.int32), len(table)
@@ -94,7 +106,26 @@ def split(text: pa.Buffer, separator: str, quoted: bool, types: Sequence[pa.Data
         if len(blank):
             kept = np.delete(np.arange(len(table)), blank)
             table, lines = table.take(kept), lines[kept]
-    return Piece(table, lines, line_count, uneven)
+    return Piece([cells.chunks for cells in table], lines, line_count, uneven)
+
+
+def joined(parts: Sequence[Piece], column: int, kind: pa.DataType) -> pa.ChunkedArray:
+    """Dictionaries keep indices of one byte if the whole column has few enough spellings."""
+    chunks = [chunk for part in parts for chunk in part.columns[column]]
+    if pa.types.is_dictionary(kind) and any(chunk.type == _FEW_SPELLINGS for chunk in chunks):
+        labels = [chunk.dictionary for chunk in chunks]
+        if max(map(len, labels)) < 128 and len(pa.concat_arrays(labels).unique()) < 128:
+            kind = _FEW_SPELLINGS
+    return pa.chunked_array([chunk if chunk.type == kind else chunk.cast(kind) for chunk in chunks], kind)
+
+
+def is_utf8(text: pa.Buffer) -> bool:
+    """Far faster than the parser's own check."""
+    try:
+        _as_one_value(text).cast(pa.large_string())
+    except pa.ArrowInvalid:
+        return False
+    return True
 
 
 def _as_one_value(text: pa.Buffer) -> pa.Array:

@@ -2,8 +2,9 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
-from itertools import pairwise
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -48,25 +49,53 @@ def decimal_mark_shown(cells: Iterable[str]) -> str | None:
     return None if votes[1] == votes[-1] else "point" if votes[1] > votes[-1] else "comma"
 
 
-def plain_numbers(labels: pa.ChunkedArray, conventions: Conventions) -> Floats | None:
-    """The quick way, for cells that have nothing but digits, signs and a decimal mark."""
-    if (conventions.decimal or conventions.likely_decimal) == "comma":
-        if flags(pc.match_substring(labels, ".")).any():
-            return None
-        if decimal_mark_shown(labels[:40].drop_null().to_pylist()) == "comma":
-            labels = pc.replace_substring(labels, ",", ".")
-    numbers = np.empty(len(labels))
+def plain_numbers(
+    labels: pa.ChunkedArray, conventions: Conventions, tidy: Callable[[Any], Any] = lambda cells: cells
+) -> Floats | None:
+    """The quick way, for cells that have nothing but digits, signs and a decimal mark, if only after `tidy`."""
+    bars_points = (conventions.decimal or conventions.likely_decimal) == "comma"
+    has_commas = bars_points and decimal_mark_shown(labels[:40].drop_null().to_pylist()) == "comma"
+
+    def cast(cells: pa.Array) -> Floats:
+        cells = tidy(cells)
+        if bars_points and flags(pc.match_substring(cells, ".")).any():
+            raise pa.ArrowInvalid
+        cells = pc.replace_substring(cells, ",", ".") if has_commas else cells
+        return cells.cast(pa.float64()).to_numpy(zero_copy_only=False)
+
+    numbers, done = np.empty(len(labels)), 0
+    is_compiled = conventions.is_large and (has_commas or not bars_points)
     try:
-        for start, stop in pairwise([0, *range(1000, len(labels), _CAST_AT_ONCE), len(labels)]):
-            numbers[start:stop] = labels[start:stop].cast(pa.float64()).fill_null(np.nan).to_numpy()
+        # A cast goes on to the end after it has failed, so a few cells are tried first.
+        for chunk in (*labels[:1000].chunks, *labels[1000:].chunks):
+            for start in range(0, len(chunk), _CAST_AT_ONCE):
+                cells = chunk[start : start + _CAST_AT_ONCE]
+                part, done = numbers[done : done + len(cells)], done + len(cells)
+                unread = _read_compiled(cells, "," if has_commas else ".", part) if is_compiled else len(cells)
+                if unread > 0.7 * len(cells):
+                    part[:] = cast(cells)
+                elif unread > cells.null_count:
+                    left = np.flatnonzero(np.isnan(part))
+                    part[left] = cast(cells.take(left))
     except pa.ArrowInvalid:
         return None
     return numbers
 
 
+def _read_compiled(cells: pa.StringArray, mark: str, numbers: Floats) -> int:
+    """Gives the number of cells left unread, nulls among them."""
+    from workbench.engine.regular_text import SLACK, read_decimals
+
+    _, offsets, data = cells.buffers()
+    starts, text = np.frombuffer(offsets, np.int32, len(cells) + 1, 4 * cells.offset), np.frombuffer(data, np.uint8)
+    starts.flags.writeable = text.flags.writeable = False
+    return read_decimals(text, starts, ord(mark), numbers) if starts[-1] + SLACK <= len(text) else len(cells)
+
+
 def read_numbers(name: str, cells: Spelled, labels: pa.ChunkedArray, given: Conventions, remarks: Remarks) -> Floats:
     """Each label's number, NaN if it is not one."""
-    if (plain := plain_numbers(labels, given)) is not None:
+    # The compiled loop would read the bytes that a blanked cell may keep.
+    if (plain := plain_numbers(labels, replace(given, is_large=False))) is not None:
         return plain
     labels = _without_unit(name, cells, _tidied(labels), remarks)
     fits = {decimal: matching(labels, pattern) for decimal, pattern in _PATTERNS.items()}

@@ -13,11 +13,15 @@ from workbench.arrays import Array, Flags, Integers
 from workbench.models.column import code_type, recoded
 
 _SAMPLE = 40
+_EARLY_ROWS = 10_000
 
 
 @dataclass(frozen=True)
 class Conventions:
-    """What the user chose, None leaving it to the column. `likely_decimal` settles `1,234` when nothing else does."""
+    """What the user chose, None leaving it to the column. `likely_decimal` settles `1,234` when nothing else does.
+
+    `is_large` says that the table repays loading compiled loops.
+    """
 
     decimal: str | None = None
     likely_decimal: str | None = None
@@ -25,6 +29,7 @@ class Conventions:
     missing: tuple[str, ...] | None = None
     keep_spellings: bool = False
     place: Callable[[int], str] = field(default=lambda row: f"row {row + 1:,}")
+    is_large: bool = False
 
 
 @dataclass
@@ -46,12 +51,18 @@ class Spelled:
         self.codes: Integers | None = None
         if pa.types.is_dictionary(cells.type):
             encoded = cells.unify_dictionaries().combine_chunks()
-            codes, used = encoded.indices.fill_null(-1).to_numpy(), np.zeros(len(encoded.dictionary) + 1, dtype=bool)
-            used[codes] = True
-            labels = encoded.dictionary.filter(used[:-1])
-            small = code_type(len(labels))
-            self.codes = codes.astype(small) if used[:-1].all() else recoded(codes, used[:-1].cumsum() - 1)
-            indices = pa.array(self.codes, mask=self.codes < 0 if encoded.null_count else None)
+            codes, labels = _codes(encoded), encoded.dictionary
+            used = np.zeros(len(labels) + 1, dtype=bool)
+            for part in (codes[:_EARLY_ROWS], codes[_EARLY_ROWS:]):
+                if not used[:-1].all():
+                    used[part] = True
+            if not used[:-1].all():
+                codes, labels = recoded(codes, used[:-1].cumsum() - 1), labels.filter(used[:-1])
+            self.codes = codes
+            validity = pa.py_buffer(np.packbits(codes >= 0, bitorder="little")) if encoded.null_count else None
+            indices = pa.Array.from_buffers(
+                pa.from_numpy_dtype(codes.dtype), len(codes), [validity, pa.py_buffer(codes)], encoded.null_count
+            )
             self.labels = pa.chunked_array([labels])
             self.typed = pa.chunked_array([pa.DictionaryArray.from_arrays(indices, labels, safe=False)])
 
@@ -81,6 +92,17 @@ class Spelled:
 
     def cell(self, row: int) -> str:
         return self.typed[row].as_py().strip()[:60]
+
+
+def _codes(cells: pa.DictionaryArray) -> Integers:
+    """In the smallest type, with -1 for null."""
+    indices = cells.indices
+    regardless = pa.Array.from_buffers(indices.type, len(cells), [None, indices.buffers()[1]], offset=indices.offset)
+    codes = regardless.to_numpy().astype(code_type(len(cells.dictionary)))
+    if cells.null_count:
+        bits = np.unpackbits(np.frombuffer(indices.buffers()[0], np.uint8), bitorder="little").view(np.int8)
+        codes |= bits[indices.offset : indices.offset + len(codes)] - 1
+    return codes
 
 
 def flags(answers: pa.ChunkedArray) -> Flags:
