@@ -22,6 +22,7 @@ from workbench.errors import InputError
 from workbench.models.column import Column
 from workbench.models.dataset import Dataset
 from workbench.models.figure import Axis, Band, Figure, Layer, Line
+from workbench.models.matching import folded
 from workbench.models.result import Cell, Result, Style, Table
 from workbench.wording import counted, number, percent
 
@@ -32,6 +33,7 @@ _STYLES: dict[str, Style] = {
     "Exact from": "lower bound", "Exact to": "upper bound",
 }  # fmt: skip
 _MOST_CURVES = 8
+_YES = ("yes", "y", "true", "1")
 
 
 class ProportionSettings(Settings):
@@ -66,6 +68,8 @@ class _Tally:
     outcomes: tuple[str, ...]
     counts: Floats
     notes: tuple[str, ...] = ()
+    outcome_column: str = ""
+    group_column: str = ""
 
 
 @dataclass(frozen=True)
@@ -105,15 +109,20 @@ class _Rates:
 
 def run(inputs: OptionalTable, settings: ProportionSettings, progress: Progress) -> Result:
     tally = _typed(settings.counts) if inputs.table is None else _counted(inputs.table, settings)
-    shown = tally.outcomes.index(settings.outcome) if settings.outcome in tally.outcomes else 0
-    outcome, prior, delta = tally.outcomes[shown], _prior(settings, tally.outcomes), sure.risk(settings)
+    usual = next((name for name in tally.outcomes if tally.outcome_column and folded(name) in _YES), tally.outcomes[0])
+    shown = tally.outcomes.index(settings.outcome if settings.outcome in tally.outcomes else usual)
+    prior, delta = _prior(settings, tally.outcomes), sure.risk(settings)
+    outcome = f"“{tally.outcomes[shown]}”" + f" in “{tally.outcome_column}”" * bool(tally.outcome_column)
     totals = tally.counts.sum(axis=1)
     if len(tally.groups) == 1:
         rates = _Rates(tally.outcomes, tally.counts[0], totals.repeat(len(prior)), prior, prior.sum(), delta)
-        result, curves = _one_group(rates, shown), {"Posterior": rates.beliefs[shown]}
+        result, curves = _one_group(rates, shown, outcome), {"Posterior": rates.beliefs[shown]}
     else:
         rates = _Rates(tally.groups, tally.counts[:, shown], totals, prior[shown], prior.sum(), delta)
-        result, curves = _groups(rates, outcome, progress), dict(zip(rates.names, rates.beliefs, strict=True))
+        result, curves = (
+            _groups(rates, outcome, tally.group_column, progress),
+            dict(zip(rates.names, rates.beliefs, strict=True)),
+        )
     parameters = ", ".join(map(number, prior[:6])) + ", …" * (len(prior) > 6)
     family = f"{'Beta' if len(prior) == 2 else 'Dirichlet'}({parameters})"
     return replace(
@@ -121,35 +130,36 @@ def run(inputs: OptionalTable, settings: ProportionSettings, progress: Progress)
         detail=f"{result.detail} This holds if cases are independent, and {family} was your belief beforehand.",
         figures=(_figure(outcome, Beta(prior[shown], prior.sum() - prior[shown]), curves, delta),),
         warnings=tally.notes,
-        values={**result.values, "outcomes": tally.outcomes},
+        values={**result.values, "outcomes": tally.outcomes, "outcome": tally.outcomes[shown]},
     )
 
 
-def _one_group(rates: _Rates, shown: int) -> Result:
-    level, outcome = sure.confidence_level(rates.delta), rates.names[shown]
+def _one_group(rates: _Rates, shown: int, outcome: str) -> Result:
+    level = sure.confidence_level(rates.delta)
     low, high, exact_low, exact_high = rates.intervals[shown]
     return Result(
-        f"With probability {level}, the rate of “{outcome}” is between {rounded_down(low)} and {rounded_up(high)}.",
-        f"The next case is “{outcome}” with probability {percent(rates.beliefs[shown].mean)}. Without any prior, "
-        f"the exact confidence interval is {rounded_down(exact_low)} to {rounded_up(exact_high)}.",
+        f"With probability {level}, the rate of {outcome} is between {rounded_down(low)} and {rounded_up(high)}.",
+        f"The next case is “{rates.names[shown]}” with probability {percent(rates.beliefs[shown].mean)}. "
+        f"Without any prior, the exact confidence interval is {rounded_down(exact_low)} to {rounded_up(exact_high)}.",
         tables=(rates.table("Rates", "Outcome"),),
         values={"credible": (low, high), "exact": (exact_low, exact_high)},
     )
 
 
-def _groups(rates: _Rates, outcome: str, progress: Progress) -> Result:
+def _groups(rates: _Rates, outcome: str, column: str, progress: Progress) -> Result:
     names, beliefs, chances = rates.names, rates.beliefs, _chances(rates.beliefs, progress)
     best, second = sorted(range(len(names)), key=lambda index: -beliefs[index].mean)[:2]
     chance = min(float(chances[best, second]), 1 - 1e-12)
     among = f", the highest two of {len(names)}" if len(names) > 2 else ""
     pairs = tuple((name, *row) for name, row in zip(names, chances.clip(1e-12, 1 - 1e-12).tolist(), strict=True))
+    here, there = (f"where “{column}” is", "where it is") if column else ("in", "in")
     styles: dict[str, Style] = dict.fromkeys(names, "percent")
     return Result(
-        f"With probability {percent(chance)}, the rate of “{outcome}” is higher in “{names[best]}” "
-        f"than in “{names[second]}”.",
+        f"With probability {percent(chance)}, the rate of {outcome} is higher {here} “{names[best]}” "
+        f"than {there} “{names[second]}”.",
         f"The rates are about {percent(beliefs[best].mean)} and {percent(beliefs[second].mean)}{among}.",
         tables=(
-            rates.table(f"Rate of “{outcome}”", "Group"),
+            rates.table(f"Rate of {outcome}", "Group"),
             Table("Probability that the row's rate exceeds the column's", ("Group", *names), pairs, styles),
         ),
         values={"exceeds": chance},
@@ -173,7 +183,7 @@ def _counted(table: Dataset, settings: ProportionSettings) -> _Tally:
     counts = np.bincount(cells, minlength=len(groups) * len(outcomes)).reshape(len(groups), -1)
     gaps = table.rows - len(cells)
     notes = (f"Left out {counted(gaps, 'row')} with a missing outcome or group.",) if gaps else ()
-    return _Tally(groups, outcomes, counts.astype(float), notes)
+    return _Tally(groups, outcomes, counts.astype(float), notes, settings.column or "", settings.group or "")
 
 
 def _check_size(groups: Sequence[str], outcomes: Sequence[str], group_field: str, outcome_field: str) -> None:
@@ -222,7 +232,7 @@ def _figure(outcome: str, prior: Beta, posteriors: dict[str, Beta], delta: float
             Line(whole, belief.density(whole), name, colour),
         ]
     title = "Belief about the rate" + (f", in the {len(shown)} highest groups" if len(shown) < len(posteriors) else "")
-    x = Axis(f"Rate of “{outcome}”", style="percent", limits=span)
+    x = Axis(f"Rate of {outcome}", style="percent", limits=span)
     return Figure(f"{title}; credible intervals are shaded", x, Axis("Density"), tuple(layers))
 
 

@@ -9,6 +9,7 @@ from workbench.analyses.bounds import confidence as sure
 from workbench.analyses.bounds.choice_settings import ChoiceSettings
 from workbench.analyses.bounds.inputs import column_codes, input_columns
 from workbench.analyses.bounds.predictions import find_mistakes
+from workbench.analyses.profile import histogram
 from workbench.arrays import Floats, Integers
 from workbench.engine.bounds.complexity import estimated_penalty
 from workbench.engine.bounds.rademacher import Feature, best_stump, column_suprema, stump_suprema
@@ -102,7 +103,8 @@ def _result(settings: ChoiceSettings, errors: dict[str, int], trials: int, supre
         for name in ranked
     )
     _, observed, _, bound = rows[0]
-    counts, edges = np.histogram(suprema, min(25, len(np.unique(suprema))))
+    counts, edges = histogram(np.floor(suprema * trials / 2 + 0.25), 25)
+    edges = (2 * edges + trials % 2) / trials
     layers = (
         Bars((edges[1:] + edges[:-1]) / 2, counts, thickness=0.9 * (edges[1] - edges[0])),
         Rule(estimate, "mean", "text", vertical=True),

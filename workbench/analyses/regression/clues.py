@@ -29,15 +29,15 @@ def likely_response(table: Dataset) -> dict[str, str]:
 
 def swap_warning(low: str, high: str, lower: Floats, upper: Floats) -> str:
     """With limits on one side only, swapping the two columns gives a valid table that means the opposite."""
-    exact, above, below = np.sort(lower[lower == upper]), np.isinf(upper), np.isinf(lower)
-    above, below = lower[above & ~below], upper[below & ~above]
+    above, below = (end[np.isfinite(end) & np.isinf(other)] for end, other in ((lower, upper), (upper, lower)))
     if low == high or not len(above) + len(below):
         return ""
     if _opposite(_words(high)) == _words(low) != _words(high):
         return f"“{low}” is used as the lower end and “{high}” as the upper end. Are the two swapped?"
-    if (len(above) and len(below)) or min(len(exact), len(above) + len(below)) < _FEWEST_LIMITS:
+    if (len(above) and len(below)) or _opposite(_words(low)) == _words(high) != _words(low):
         return ""
-    if _opposite(_words(low)) == _words(high) != _words(low):
+    exact = np.sort(lower[lower == upper])
+    if min(len(exact), len(above) + len(below)) < _FEWEST_LIMITS:
         return ""
     beyond = len(exact) - np.searchsorted(exact, above, "right") if len(above) else np.searchsorted(exact, below)
     if beyond.mean() < _WRONG_SIDE * len(exact):

@@ -81,5 +81,7 @@ def coefficient_table(coefficients: Coefficients, scene: Scene, confidence: floa
     title = f"Coefficients for {f'ln({scene.response})' if scene.logged else scene.response}"
     if firsts := [f"{part.name}={part.levels[0]}" for part in scene.terms.predictors if part.levels]:
         title += f", compared with {listed(firsts)}"
-    rows = zip(coefficients.names, *(numbers.tolist() for numbers in columns.values()), strict=True)
+    cells = {heading: numbers.tolist() for heading, numbers in columns.items()}
+    cells["p-value"] = [value or "<1e-300" for value in cells["p-value"]]
+    rows = zip(coefficients.names, *cells.values(), strict=True)
     return Table(title, ("Term", *columns), tuple(rows))

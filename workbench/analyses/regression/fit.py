@@ -38,7 +38,7 @@ def regress(inputs: RegressionInputs, settings: RegressionSettings, progress: Pr
     scene = _scene(cases, scaled, settings, progress)
     fit = fit_readings(scaled.readings, settings.em_options(), progress, scaled.log_jacobian, scene)
     model = RegressionModel(
-        cases.response,
+        f"regression of {cases.response}",
         scene,
         fit.estimate.coefficients,
         fit.estimate.sigma,

@@ -88,6 +88,7 @@ class HypothesesPage(OutcomePage):
     def _start_over(self) -> None:
         _, outcomes = self.items()["table"].column(self.options()["column"]).categories()
         self.change("Start from a column", {"hypotheses": starter_cells(outcomes), "observed": ()})
+        self.form.fields["column"].control.setFocus()
 
     def _show_controls(self) -> None:
         options = self.options()

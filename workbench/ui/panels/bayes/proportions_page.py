@@ -24,9 +24,11 @@ class ProportionsPage(OutcomePage):
         options = self.options()
         headings, *rows = options["counts"]
         self.counts.show_cells(headings, rows)
-        counted = self.result.values["outcomes"] if self.result and self.result.settings["source"] == "dataset" else ()
-        outcomes = headings[1:] if options["source"] == "typed" else counted
+        counted = self.result.values if self.result and self.result.settings["source"] == "dataset" else {}
+        outcomes = headings[1:] if options["source"] == "typed" else counted.get("outcomes", ())
         self.prior.show_cells(
             ("Outcome", "Cases"), [(name, options["prior_counts"].get(name, "1")) for name in outcomes]
         )
-        self.offer_outcomes(outcomes, usual=0)
+        self.offer_outcomes(
+            outcomes, usual=outcomes.index(counted["outcome"]) if counted.get("outcome") in outcomes else 0
+        )

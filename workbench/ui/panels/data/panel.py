@@ -113,9 +113,8 @@ class DataPanel(Panel):
         self.fill_header(self.tabs, None, button("Open…", self._ask_to_open), 2, self._draw, 2, self.result_buttons)
 
     def _build_pages(self) -> None:
-        self.prepare = QPushButton(
-            "Add a step…", toolTip="Renames, filters, cuts, joins or otherwise prepares the table."
-        )
+        self.prepare = QPushButton("Add a step…")
+        self.prepare.setToolTip("Renames, filters, cuts, joins or otherwise prepares the table.")
         self.prepare.setMenu(QMenu(self))
         for command in self._step_actions():
             self.prepare.menu().addAction(command) if command else self.prepare.menu().addSeparator()

@@ -72,18 +72,18 @@ class ProfileView(QWidget):
         self.name, self.facts = ElidedLabel(role="strong"), ElidedLabel(role="muted")
         self.plot, self.table = Plot(workspace, 170), ResultTable(most_rows=7)
         self._links = {step: button(text, partial(add_step, step), "link") for step, (text, _) in _SHORTCUTS.items()}
-        self.report_link = button(
-            "Add this column to the report",
-            lambda: self.computed.result and add_to_report(workspace, self.computed.result),
-            "link",
-        )
-        links = column(*self._links.values(), self.report_link, spacing=0)
+        report = button("Add this column to the report", partial(self._add_to_report, workspace), "link")
+        links = column(*self._links.values(), report, spacing=0)
         column(column(self.name, self.facts, spacing=2), self.plot, self.table, links, None, margins=12, on=self)
 
     def show_column(self, table: Dataset, shown: Column) -> None:
         for step, link in self._links.items():
             link.setVisible(bool(_SHORTCUTS[step][1](shown)))
         self.computed.ask(table, column=shown.name)
+
+    def _add_to_report(self, workspace: Workspace) -> None:
+        if self.computed.result is not None:
+            add_to_report(workspace, self.computed.result)
 
     def _show(self) -> None:
         if (result := self.computed.result) is None:
