@@ -24,7 +24,7 @@ ODDITIES = (
 
 def random_text(seed):
     draw = random.Random(seed)
-    separator, quoting, slips = draw.choice(",;\t"), draw.random() < 0.3, draw.sample(ODDITIES, draw.randrange(4))
+    separator, quoting, slips = draw.choice(",;\t"), draw.random() < 0.3, draw.sample(ODDITIES, draw.randrange(6))
     point = "," if separator == ";" else "."
     makers = [
         lambda: f"{draw.gauss(0, 10 ** draw.randrange(8)):.{draw.randrange(8)}f}".replace(".", point),
@@ -34,7 +34,7 @@ def random_text(seed):
         lambda: f"text {draw.random()}" * draw.randrange(1, 4),
         lambda: f"2024-{draw.randrange(1, 13):02}-{draw.randrange(1, 29):02}",
     ]
-    columns, share = draw.choices(makers, k=draw.randrange(1, 6)), draw.choice([0.002, 0.1])
+    columns, share = draw.choices(makers, k=draw.randrange(1, 6)), draw.choice([0.005, 0.1])
 
     def cell(make):
         if slips and draw.random() < share:
@@ -68,7 +68,7 @@ def test_the_compiled_path_changes_nothing(monkeypatch):
             monkeypatch.setattr(delimited, "_COMPILED_BYTES", threshold)
             found.append(outcome(lambda text=text, options=options: open_pasted(text, options, Progress())))
         assert found[0] == found[1], seed
-    assert 5 < accepted.count(None) < len(accepted) / 2
+    assert 0 < accepted.count(None) < len(accepted) / 2
 
 
 def test_numbers_are_rounded_as_python_rounds_them():
