@@ -120,3 +120,11 @@ def test_every_reference_collation_opens(reference, command):
     paths = sorted(path for path in (reference / "collations").iterdir() if path.suffix != ".dot")
     counts = [len(command.json("stemma", path, "--bootstrap", 0)["witnesses"]) for path in paths]
     assert counts == [92, 2, 13, 88, 4, 13]
+
+
+def test_tei_aligns_the_words_of_an_app_and_reads_a_witness_cited_only_by_layers(written):
+    apps = """<TEI><text><body><app><rdg wit="#A">the holy spirit</rdg><rdg wit="#B">holy spirit</rdg></app>
+    <app><rdg wit="#A">shut</rdg><rdg wit="#B" type="a.c.">shot</rdg><rdg wit="#B" type="s.l.">shut</rdg></app>
+    </body></text></TEI>"""
+    texts = texts_in(written("layers.xml", apps))
+    assert (texts["B"], texts["B (a.c.)"][-1]) == (["", "holy", "spirit", "shut"], "shot")

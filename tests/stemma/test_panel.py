@@ -52,6 +52,7 @@ def test_the_root_is_undone_saved_and_exported(user, tmp_path):
     user.menu("Edit", "Redo")
     user.save_and_reopen(tmp_path / "tradition.wbench")
     page = user.panel("stemma").page
+    assert page.result.settings["root"] == "C"
     assert page.is_current() and page.explorer.canvas.graph.directed.all()
     _export(user, "Tree", tmp_path / "tree.nwk")
     assert (tmp_path / "tree.nwk").read_text().endswith(")C;\n")

@@ -3,11 +3,17 @@
 from collections.abc import Mapping
 from typing import Any
 
+from PySide6.QtCore import QRectF, QSize, Qt
+from PySide6.QtGui import QPainter
+
 from workbench.engine.stemmata.layout import layout
 from workbench.models.result import Result
 from workbench.ui.panels.stemma.tree_canvas import TreeCanvas, node_sizes
+from workbench.ui.theme import colour, font
 from workbench.ui.widgets.picture_export import Picture
 from workbench.ui.workspace import Workspace
+
+_LEAST_WIDTH, _KEY_HEIGHT = 720, 18
 
 
 def tree(workspace: Workspace, result: Result, items: Mapping[str, Any]) -> list[Picture]:
@@ -15,5 +21,16 @@ def tree(workspace: Workspace, result: Result, items: Mapping[str, Any]) -> list
     if (centres := result.outputs.get("centres")) is None:
         centres = layout(stemma.tree, stemma.root, node_sizes(stemma, flagged))
     canvas.show_stemma(stemma, centres, flagged)
-    key = "dots are lost copies" + ", thin edges are unsure" * (stemma.support is not None)
-    return [canvas.picture(f"Stemma: {key}{', ⚑ marks two sources' * bool(flagged)}")]
+    drawn = canvas.picture("Stemma")
+    key = "Numbered dots are lost copies" + ", thin edges are unsure" * (stemma.support is not None)
+    key += ", ⚑ marks two sources" * bool(flagged) + "."
+    size = QSize(max(drawn.size.width(), _LEAST_WIDTH), drawn.size.height() + _KEY_HEIGHT)
+
+    def paint(painter: QPainter, area: QRectF) -> None:
+        painter.setFont(font(12))
+        painter.setPen(colour("muted"))
+        painter.drawText(area, Qt.AlignmentFlag.AlignHCenter | Qt.AlignmentFlag.AlignBottom, key)
+        painter.translate((size.width() - drawn.size.width()) / 2, 0)
+        drawn.paint(painter, area)
+
+    return [Picture(drawn.title, size, paint)]

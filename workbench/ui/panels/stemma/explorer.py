@@ -25,7 +25,7 @@ from workbench.wording import counted
 
 _LAYOUT_JOB = "stemma layout"
 _SIDE_BY_SIDE_WIDTH = 1150
-_KEY = "Dots are lost copies, thin edges are unsure, ⚑ marks two sources."
+_KEY = "Numbered dots are lost copies, thin edges are unsure, ⚑ marks two sources."
 _MOVING = "Shows the whole tree. After a click on it the wheel zooms, and dragging with Space held pans."
 _HINT = "Click a row to colour the tree, or an edge to list its changes."
 

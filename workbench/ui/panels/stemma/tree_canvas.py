@@ -15,7 +15,7 @@ from workbench.ui.widgets.graph.canvas import GraphCanvas
 from workbench.ui.widgets.graph.geometry import Graph
 from workbench.ui.widgets.graph.painting import paint_name
 
-_HEIGHT, _LOST_SIZE, _WIDEST = 26.0, 14.0, 170
+_HEIGHT, _LOST_SIZE, _WIDEST = 26.0, 18.0, 170
 _FLAG = " ⚑"
 _SURE = 0.95
 _MOST_IN_KEY = 14
@@ -43,7 +43,7 @@ class _SidewaysGraph(Graph):
 
 
 class TreeCanvas(GraphCanvas):
-    """Witnesses are boxes and lost copies dots. A `tint` is a node's place in the series palette."""
+    """Witnesses are boxes and lost copies numbered dots. A `tint` is a node's place in the series palette."""
 
     in_page, content_zoom = True, 0.75
 
@@ -97,19 +97,18 @@ class TreeCanvas(GraphCanvas):
 
     def node_colours(self, node: int) -> tuple[str | int, str | int]:
         if node in self.tints:
-            share = 0.3 if node < self._witnesses else 1.0
+            share = 0.3 if node < self._witnesses else 0.5
             tint, ground = (np.array(colour(role).getRgb()) for role in (self.tints[node], "surface"))
             return "#" + bytes((share * tint + (1 - share) * ground)[:3].astype(np.uint8)).hex(), self.tints[node]
         if node >= self._witnesses:
-            return "faint", "muted"
+            return "track", "muted"
         return ("evidence_soft", "evidence") if self.graph.names[node] in self._flagged else ("surface", "muted")
 
     def paint_content(self, painter: QPainter, node: int, box: QRectF) -> None:
-        painter.setFont(font(14, bold=True))
         painter.setPen(colour("text"))
-        paint_name(painter, box, self.node_label(node))
-        if node >= self._witnesses and self.graph.names[node] in self.selected:
-            painter.setFont(font(12))
-            painter.drawText(
-                box.adjusted(-40, -20, 40, -box.height()), Qt.AlignmentFlag.AlignCenter, self.graph.names[node]
-            )
+        if node < self._witnesses:
+            painter.setFont(font(14, bold=True))
+            paint_name(painter, box, self.node_label(node))
+        else:
+            painter.setFont(font(10))
+            painter.drawText(box, Qt.AlignmentFlag.AlignCenter, str(node - self._witnesses + 1))
