@@ -106,3 +106,22 @@ def test_zooming_into_a_long_series_brings_back_every_step(user):
     user.wait_until(lambda: "overview" not in series.figure.title)
     assert np.isin(values[1000:1400], series.figure.layers[0].y).all()
     assert chances.area.vb.viewRange()[0] == pytest.approx([1000, 1400])
+
+
+def test_the_obvious_column_is_fitted_and_its_model_exported_and_opened(user, tmp_path):
+    levels = np.random.default_rng(0).normal(np.arange(80) // 20 % 2 * 6)
+    table = Dataset("log", (Column.of_numbers("year", np.arange(1900, 1980)), Column.of_numbers("level", levels)))
+    user.workspace.add_item("Add", table)
+    panel = user.go_to("sequences")
+    user.click(panel.hmm.run_button)
+    user.settle()
+    user.will_pick(tmp_path / "model.json")
+    panel.export_menu.aboutToShow.emit()
+    panel.export_menu.actions()[0].trigger()
+    user.click(panel.tabs, panel.tabs.tabRect(1).center())
+    user.settle()
+    for way_in in ("Use the fitted model", "Open a model…"):
+        user.press_button(way_in, panel)
+        user.settle()
+        assert panel.use.result.values["log_likelihood"] == pytest.approx(panel.hmm.result.values["log_likelihood"])
+    assert panel.use.items()["model"].name == "model"

@@ -9,6 +9,8 @@ from PySide6.QtWidgets import QApplication
 from workbench.analyses.positioning.simulate import SimulatorSettings, simulated_tables
 from workbench.engine.progress import Progress
 from workbench.formats.tables import TABLES
+from workbench.ui.panels.positioning.drawings import located_maps
+from workbench.ui.widgets.picture_export import as_image
 
 
 @pytest.fixture
@@ -163,3 +165,26 @@ def test_a_raw_log_works_by_clicks_alone(user, reference):
     user.settle()
     assert not page.result.warnings
     assert page.result.values["mean_error"] < 2.3
+
+
+def test_each_floor_has_its_own_plan_on_the_map_and_in_the_report(user, tmp_path):
+    places = [(x, y, floor) for x in range(4) for y in range(4) for floor in (1, 2)]
+    rows = "".join(f"{x},{y},{floor},{-40 - 5 * x - floor},{-50 - 5 * y}\n" for x, y, floor in places)
+    (tmp_path / "survey.csv").write_text("x,y,floor,north wing,south wing\n" + rows)
+    user.open(tmp_path / "survey.csv")
+    page = user.go_to("positioning").locate
+    user.settle()
+    for entry, name, shade in (("Open a plan for floor 1", "first", 0xFF0000), ("Open a plan or map", "all", 0x0000FF)):
+        (image := QImage(10, 10, QImage.Format.Format_RGB32)).fill(shade)
+        image.save(str(tmp_path / f"{name}.png"))
+        (tmp_path / f"{name}.pgw").write_text("1\n0\n0\n-1\n-3\n6\n")
+        user.will_pick(tmp_path / f"{name}.png")
+        trigger(page.plans.menu, entry)
+        user.settle()
+    for floor, shade in (("Floor 2", "#0000ff"), ("Floor 1", "#ff0000")):
+        user.choose(page.map.floor, floor)
+        user.settle()
+        assert page.map.view.shown.plan.image.pixelColor(0, 0).name() == shade
+    drawn = [as_image(picture) for picture in located_maps(user.workspace, page.view.result, {})]
+    first, second = (image.pixelColor(image.rect().center()) for image in drawn)
+    assert first.red() > first.blue() and second.blue() > second.red()

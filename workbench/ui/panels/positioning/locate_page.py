@@ -1,4 +1,4 @@
-"""The page that fits a survey and locates scans. Before the first run, and during one, it shows the survey."""
+"""The page that fits a survey and locates scans. Until a run on these tables has ended, it shows the survey."""
 
 from functools import partial
 
@@ -79,7 +79,8 @@ class LocatePage(AnalysisPage):
         self._show_options()
         self._update_layout()
         layout = self.survey_layout if isinstance(self.survey_layout, Result) else None
-        self.previewed = layout if self.result is None or self._is_running else None
+        is_of_other_tables = self.result is None or (layout is not None and layout.inputs != self.result.inputs)
+        self.previewed = layout if is_of_other_tables or self._is_running else None
         super().refresh()
         if isinstance(self.survey_layout, InputError):
             self._show_problem(self.survey_layout)

@@ -66,10 +66,10 @@ class MapBox(QWidget):
         self.slider.setToolTip("Steps through the scans.")
         self.caption.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         stepper = row(self.track, self.slider, self.caption)
-        stepper.setStretchFactor(self.slider, 2)
-        stepper.setStretchFactor(self.caption, 3)
+        stepper.setStretchFactor(self.slider, 1)
+        stepper.setStretchFactor(self.caption, 2)
         self._stepper = boxed(stepper)
-        self.track.setFixedWidth(150)
+        self.track.setFixedWidth(130)
         bar = row(self.shade, self.floor, None, self._tools)
         column(bar, self._hint, self._stepper, self.view, spacing=6, on=self).setStretchFactor(self.view, 1)
 
@@ -211,5 +211,5 @@ def _caption(located: Located, scan: int, first: int) -> str:
     if np.isnan(located.estimates[scan, 0]):
         return f"{name}: no position, as it heard nothing known."
     error = np.hypot(*(located.estimates[scan, :2] - located.truth[scan, :2]))
-    missed = f"; error {metres(error)}" if np.isfinite(error) else ""
-    return f"{name}: 90% within {metres(located.radii[scan])}{missed}."
+    missed = f"error {metres(error)}, " if np.isfinite(error) else ""
+    return f"{name}: {missed}90% within {metres(located.radii[scan])}"
