@@ -75,13 +75,13 @@ def test_bad_input_names_its_cause(command, tmp_path, name, content, cause):
 def test_the_picture_example_is_compared_saved_and_reopened(user, tmp_path):
     user.open_example("A noisy picture")
     panel = user.panel("denoise")
-    page, pane = panel.cleaning, panel.images.compared
+    page, pane = panel.cleaning, panel.cleaning.images.compared
     assert page.result.values["noise_sd"] == pytest.approx(25, rel=0.1)
     user.drag(pane, QPointF(pane.width() / 2, 90), QPointF(pane.width() / 4, 90))
     user.keys("+")
-    assert pane.divider == pytest.approx(0.25, abs=0.01) and panel.images.removed.zoom == pane.zoom
+    assert pane.divider == pytest.approx(0.25, abs=0.01) and panel.cleaning.images.removed.zoom == pane.zoom
     user.will_pick(tmp_path / "clean")
-    user.click(panel.keep)
+    user.click(panel.cleaning.keep)
     user.settle()
     assert imagecodecs.imread(tmp_path / "clean.png").shape == (384, 576, 3)
     user.choose(page.form.fields["method"], "MDL with refinements")
@@ -110,8 +110,15 @@ def test_a_column_is_denoised_into_a_new_dataset(user, tmp_path):
     (tmp_path / "log.csv").write_text("level\n" + "\n".join(f"{value:.4f}" for value in noisy))
     user.open(tmp_path / "log.csv")
     panel = user.go_to("denoise")
-    user.choose(panel.cleaning.form.fields["source"], "A table's column")
+    user.press_button("Use a table's column")
     user.settle()
-    user.click(panel.keep)
+    user.click(panel.cleaning.keep)
     table = user.state.shown("data", Dataset)[1]
     assert error(table.column("level denoised").numbers(), clean) < 0.4
+
+
+@pytest.mark.parametrize(("times", "is_even"), [(range(40), True), ([*range(20), *range(25, 45)], False)])
+def test_the_time_is_passed_over_and_pointed_out_if_uneven(command, tmp_path, times, is_even):
+    (tmp_path / "log.csv").write_text("time,level\n" + "".join(f"{time},{time * 7 % 11}.5\n" for time in times))
+    said = command.text("denoise", tmp_path / "log.csv", "--out", tmp_path / "out.csv")
+    assert "“level”" in said and ("even steps" not in said) == is_even

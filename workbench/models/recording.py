@@ -28,6 +28,13 @@ class Recording(Revised):
     def is_image(self) -> bool:
         return self.planes.ndim == 3
 
+    @property
+    def usual_extension(self) -> str:
+        """Of a format that holds it without loss."""
+        if self.is_image and len(self.planes) in (1, 3):
+            return ".png" if self.depth in ("uint8", "uint16") else ".tif"
+        return ".wav" if self.rate else ".npy"
+
     def summary(self) -> str:
         channels = len(self.planes)
         if self.is_image:

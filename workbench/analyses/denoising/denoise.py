@@ -9,6 +9,7 @@ from workbench.analyses.analysis import Analysis
 from workbench.analyses.denoising.figures import model_figures, signal_figures
 from workbench.analyses.denoising.source import DenoiseInputs, SourceSettings, chosen_recording, complete_planes, middle
 from workbench.analyses.settings import option
+from workbench.analyses.time_columns import is_called_time
 from workbench.engine.denoising import methods
 from workbench.engine.denoising.mdl import Refinements
 from workbench.engine.denoising.methods import Estimate, Method
@@ -35,6 +36,7 @@ _WAVELETS = {
 }
 _BY_HAND = {"method": tuple(name for name in METHOD_NAMES if name != "auto")}
 _REFINED = {"method": ("mdl",)}
+_UNEVEN = 0.5
 _FIRST_LOOK_SAMPLES = 512 * 512
 _ASSUMPTION = "The noise is assumed to be equally strong everywhere and independent from one sample to the next."
 
@@ -72,9 +74,23 @@ def run(inputs: DenoiseInputs, settings: DenoiseSettings, progress: Progress) ->
     result = _denoised(recording, settings, progress)
     if inputs.table is None:
         return result
-    return replace(
-        result, outputs={**result.outputs, "table": _with_column(inputs.table, recording.name, result.outputs["after"])}
-    )
+    table = _with_column(inputs.table, recording.name, result.outputs["after"])
+    warnings = (*_uneven_times(inputs.table, recording.name), *result.warnings)
+    return replace(result, warnings=warnings, outputs={**result.outputs, "table": table})
+
+
+def _uneven_times(table: Dataset, signal: str) -> list[str]:
+    """A table that has times, none of which goes in even steps, is not a signal as it stands."""
+    times = [column for column in table.columns if is_called_time(column) and column.name != signal]
+    for column in times:
+        steps = np.diff(column.values[~column.is_missing()].astype(float))
+        if not len(steps) or np.ptp(steps) < _UNEVEN * abs(steps.mean()):
+            return []
+    return [
+        f"“{column.name}” does not go in even steps, but the rows were taken as evenly spaced, in their order. "
+        "Sort them in Data, or use Kalman in Sequences, which allows for skipped times."
+        for column in times[:1]
+    ]
 
 
 def _denoised(before: Recording, settings: DenoiseSettings, progress: Progress) -> Result:
@@ -95,7 +111,7 @@ def _denoised(before: Recording, settings: DenoiseSettings, progress: Progress) 
     share = 100 * estimate.noise_sd / (float(planes.max()) - float(planes.min()))
     size = f"{number(estimate.noise_sd, 3)} ({number(share, 2)}% of the range)"
     return Result(
-        f"Removed noise with a standard deviation of about {size}."
+        f"Removed noise from “{before.name}”, with a standard deviation of about {size}."
         if estimate.noise_sd
         else f"Found no noise in “{before.name}”, and left it as it is.",
         f"{_what_was_done(settings, estimate, before.is_image)} {_ASSUMPTION}",

@@ -54,10 +54,10 @@ def before_and_after(workspace: Workspace, result: Result, items: Mapping[str, A
         return []
     sides, reach = before.planes.shape[1:], _SIDE // 4
     step = max(1, max(sides) // _PIXELS_ACROSS)
-    parts = {"The whole image": np.s_[:3, ::step, ::step]}
+    parts = {"whole image": np.s_[:3, ::step, ::step]}
     if min(sides) > 4 * reach:
         rows, columns = (slice(side // 2 - reach, side // 2 + reach) for side in sides)
-        parts["Its middle, enlarged"] = np.s_[:3, rows, columns]
+        parts["middle, enlarged"] = np.s_[:3, rows, columns]
     return [_abreast(title, [as_image(shades(part)) for shades in shades_of(result)]) for title, part in parts.items()]
 
 
@@ -69,7 +69,7 @@ def _abreast(title: str, images: list[QImage]) -> Picture:
         painter.setPen(colour("text"))
         for place, (caption, image) in enumerate(zip(_CAPTIONS, images, strict=True)):
             left = place * (_SIDE + _GAP)
-            painter.drawText(left, _CAPTION_HEIGHT - 7, caption)
+            painter.drawText(left, _CAPTION_HEIGHT - 7, caption if place else f"{caption} ({title})")
             painter.drawImage(QRectF(left, _CAPTION_HEIGHT, size.width(), size.height()), image)
 
-    return Picture(title, QSize(3 * _SIDE + 2 * _GAP, _CAPTION_HEIGHT + size.height()), paint)
+    return Picture(f"Before and after ({title})", QSize(3 * _SIDE + 2 * _GAP, _CAPTION_HEIGHT + size.height()), paint)
