@@ -1,19 +1,78 @@
-"""Makes the README's picture: `xvfb-run -s "-screen 0 1600x1000x24" uv run python -m docs.screenshot`."""
+"""Makes every picture in docs/images, and the tutorial's table: `uv run python -m docs.screenshot [PANEL…]`.
+
+The name `tutorial` stands for the tutorial's pictures. No display is needed.
+"""
 
 import os
+import sys
 import tempfile
-from dataclasses import replace
 from pathlib import Path
 
-from tests.benchmarks.window_timing import opened_window, wait
+import pytest
+from PIL import Image
+from PySide6.QtGui import QImage
+from PySide6.QtWidgets import QApplication, QWidget
+from pytestqt.qt_compat import qt_api
+from pytestqt.qtbot import QtBot
+
+from docs.tutorial_table import tutorial_table
+from tests.journeys.network_user import NetworkUser
+from tests.journeys.tutorial import follow_tutorial
+from tests.user import User
 from workbench.catalogue import EXAMPLES
 
-with tempfile.TemporaryDirectory() as state:
-    os.environ["WORKBENCH_STATE"] = state
-    with opened_window() as window:
-        window.resize(1440, 860)
-        wait(window, lambda: window.open_example(next(entry for entry in EXAMPLES if entry.title == "Chest clinic")))
-        editing = window.docks.panel("network").editing
-        evidence = dict.fromkeys(("Smoker", "Abnormal X-ray", "Short of breath"), "yes")
-        wait(window, lambda: editing.apply("Observe", lambda document: replace(document, evidence=evidence)))
-        window.grab().save(str(Path(__file__).parent / "images" / "network.png"))
+_DOCS = Path(__file__).parent
+_TUTORIAL_STAGES = ("opened", "asked", "reported")
+_COLOURS = 128
+
+
+def save(user: User, widget: QWidget, name: str) -> None:
+    user.window.notice.clear()
+    user.qtbot.wait(400)
+    user.settle()
+    image = widget.grab().toImage().convertToFormat(QImage.Format.Format_RGB888)
+    pixels = Image.frombytes(
+        "RGB", image.size().toTuple(), bytes(image.constBits()), "raw", "RGB", image.bytesPerLine()
+    )
+    few = pixels.quantize(_COLOURS, Image.Quantize.MAXCOVERAGE, kmeans=2, dither=Image.Dither.NONE)
+    few.save(_DOCS / "images" / f"{name}.png", optimize=True)
+
+
+def picture_panel(user: User, name: str) -> None:
+    """Shows the panel's first example. The Network's picture is the README's too, so it is of the whole window."""
+    if name == "network":
+        user.window.resize(1440, 860)
+    user.open_example(next(example.title for example in EXAMPLES if example.panel == name))
+    if name == "network":
+        editor = NetworkUser(user)
+        for finding in ("Smoker", "Abnormal X-ray", "Short of breath"):
+            editor.observe(finding, "yes")
+        save(user, user.window, name)
+        save(user, user.window.docks.docks["monitor"], "monitor")
+    else:
+        user.window.docks.docks["monitor"].hide()
+        user.window.docks.keep_side_width()
+        save(user, user.window.docks.docks[name], name)
+
+
+def picture_tutorial(user: User, folder: Path) -> None:
+    (_DOCS / "visits.csv").write_text(tutorial_table(), encoding="utf-8")
+    for stage in follow_tutorial(user, folder):
+        if stage in _TUTORIAL_STAGES:
+            save(user, user.window, f"tutorial-{stage}")
+
+
+def main(names: list[str]) -> None:
+    qt_api.set_qt_api("pyside6")
+    application = QApplication(["", "-platform", "offscreen"])
+    for name in names or ["tutorial", *dict.fromkeys(example.panel for example in EXAMPLES)]:
+        with tempfile.TemporaryDirectory() as folder, pytest.MonkeyPatch.context() as patches:
+            os.environ["WORKBENCH_STATE"] = folder
+            user = User(QtBot(None), patches)
+            picture_tutorial(user, Path(folder)) if name == "tutorial" else picture_panel(user, name)
+            user.leave()
+    application.clipboard().clear()
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])

@@ -52,8 +52,33 @@ def follow_tutorial(user, folder):
     user.keys("Ctrl+L")
     user.settle()
     editor.fit()
+    user.click(user.panel("monitor").result_buttons.add_button)
+    user.settle()
     yield "fitted"
 
     editor.observe("Smoker", "yes")
     editor.observe("Chest pain", "yes")
     yield "asked"
+
+    user.keys("Ctrl+K")
+    user.type("classify")
+    user.keys("Return")
+    page = user.panel("classify").page
+    user.choose(page.form.fields["target"], "Heart disease")
+    user.click(page.run_button)
+    user.settle()
+    user.press_button("Add to report")
+    user.settle()
+    yield "measured"
+
+    user.press_button("Show the report")
+    report = user.panel("report")
+    user.fill(report.title_field, "Heart disease at the clinic")
+    user.will_pick(folder / "heart.html")
+    report.export_menu.actions()[0].trigger()
+    user.settle()
+    yield "reported"
+
+    user.will_pick(folder / "heart.wbench")
+    user.keys("Ctrl+S")
+    user.settle()

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 from PySide6.QtCore import QMimeData, QPoint, QSignalBlocker, QSize, Qt
 from PySide6.QtGui import QDragMoveEvent, QKeyEvent
-from PySide6.QtWidgets import QLineEdit, QListWidget, QListWidgetItem, QMenu, QWidget
+from PySide6.QtWidgets import QLineEdit, QListWidget, QListWidgetItem, QWidget
 
 from workbench.catalogue import PANELS, panel_for
 from workbench.ui.theme import font, icon, theme
-from workbench.ui.widgets.controls import action, as_tooltip, row, set_role
+from workbench.ui.widgets.controls import action, as_tooltip, context_menu, row, set_role
 from workbench.ui.widgets.dragging import COLUMNS_TYPE, dragged_columns
 from workbench.ui.workspace import Workspace
 
@@ -149,8 +149,7 @@ class Navigator(QListWidget):
     def _show_menu(self, position: QPoint) -> None:
         entry = self.itemAt(position)
         if entry is not None and entry.data(_ITEM):
-            menu = QMenu(self)
-            menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+            menu = context_menu(self)
             menu.addAction("Rename", self._ask_for_name)
             menu.addAction("Remove from the project", self.delete_selection)
             menu.popup(self.viewport().mapToGlobal(position))

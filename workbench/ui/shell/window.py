@@ -1,8 +1,7 @@
 """The main window: the navigator, the docks and the bars around them."""
 
 import logging
-from collections.abc import Callable, Mapping, Sequence
-from functools import partial
+from collections.abc import Sequence
 from pathlib import Path
 from types import TracebackType
 
@@ -28,6 +27,7 @@ from workbench.ui.shell.project_files import PROJECT_EXTENSION, ProjectFiles
 from workbench.ui.shell.recent import remember_file
 from workbench.ui.shell.status_bar import StatusBar
 from workbench.ui.shell.warm_up import warm_up
+from workbench.ui.shell.window_notice import WindowNotice
 from workbench.ui.theme import apply_theme
 from workbench.ui.widgets.controls import boxed, column
 from workbench.ui.widgets.file_dialogs import ask_files_to_open
@@ -38,7 +38,6 @@ from workbench.wording import listed
 
 _LEAST_WIDTH_UNFOLDED = 1100
 _FRAME = QSize(8, 40)
-_INFO_MILLISECONDS, _OFFER_MILLISECONDS = 6000, 12_000
 
 
 def log_file() -> Path:
@@ -50,17 +49,16 @@ class MainWindow(QMainWindow):
         super().__init__()
         self.workspace = workspace = Workspace(self)
         apply_theme(str(workspace.preferences.value("theme", "system")))
-        self.notice, self.recovery_notice = Notice(), Notice()
-        self._notice_timer = QTimer(self, singleShot=True)
-        self._notice_timer.timeout.connect(self.notice.clear)
+        self.menu_bar, self.recovery_notice = QMenuBar(), Notice()
+        top = column(self.menu_bar, self.recovery_notice, spacing=0)
+        self.notice = WindowNotice(self, top)
         self.navigator, self.status = Navigator(workspace), StatusBar(workspace)
         self.docks = Docks(self, workspace)
         self.files = ProjectFiles(self, workspace, self.recovery_notice)
-        self.menu_bar = QMenuBar()
         self.menus = Menus(self)
         self.help: HelpWindow | None = None
         self._may_close = False
-        self.setMenuWidget(boxed(column(self.menu_bar, self.recovery_notice, self.notice, spacing=0)))
+        self.setMenuWidget(boxed(top))
         self._add_navigator(self.navigator)
         self.setStatusBar(self.status)
         self.setAcceptDrops(True)
@@ -72,7 +70,7 @@ class MainWindow(QMainWindow):
         workspace.changed.connect(self._show_title)
         workspace.project.on_undo_or_redo = self._show_where
         workspace.notified.connect(self.notify)
-        workspace.offered.connect(self._offer)
+        workspace.offered.connect(lambda message, ways_on: self.notice.tell(message, "info", ways_on))
         workspace.save_requested.connect(lambda then: self.files.save(then=then))
         workspace.panel_requested.connect(self.show_panel)
         workspace.monitor_requested.connect(lambda panel: self.docks.show_beside("monitor", panel))
@@ -109,17 +107,7 @@ class MainWindow(QMainWindow):
         self.help.open(topic)
 
     def notify(self, message: str, level: str) -> None:
-        self.notice.say(message, level, {"Dismiss": self.notice.clear})
-        self._notice_timer.start(_INFO_MILLISECONDS) if level == "info" else self._notice_timer.stop()
-
-    def _offer(self, message: str, ways_on: Mapping[str, Callable[[], object]]) -> None:
-        def take(way_on: Callable[[], object]) -> None:
-            self.notice.clear()
-            way_on()
-
-        buttons = {caption: partial(take, way_on) for caption, way_on in ways_on.items()}
-        self.notice.say(message, "info", {**buttons, "Dismiss": self.notice.clear})
-        self._notice_timer.start(_OFFER_MILLISECONDS)
+        self.notice.tell(message, level)
 
     def report_exception(self, kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
         """The last stop for an exception. The project is immutable state, so it is whole whatever went wrong."""
@@ -181,6 +169,7 @@ class MainWindow(QMainWindow):
 
     def _on_panel_changed(self, name: str) -> None:
         self.navigator.set_current(name)
+        self.notice.keep_in_place()
         state = self.workspace.state.with_view("panel", name)
         if (key := state.view.get(f"fit of {name}", "")) in state.results and not self.workspace.is_fitting:
             state = state.with_view("monitor", key)
@@ -203,6 +192,7 @@ class MainWindow(QMainWindow):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.docks.keep_side_width()
+        self.notice.keep_in_place()
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         event.setAccepted(any(url.isLocalFile() for url in event.mimeData().urls()))

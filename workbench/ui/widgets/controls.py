@@ -4,7 +4,7 @@ import html
 from collections.abc import Callable, Iterable, Mapping
 from typing import TypeVar
 
-from PySide6.QtCore import QObject, QSignalBlocker, QSize, Qt
+from PySide6.QtCore import QObject, QSignalBlocker, QSize, Qt, QTimer
 from PySide6.QtGui import QAction, QKeySequence, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QAbstractButton,
@@ -16,6 +16,7 @@ from PySide6.QtWidgets import (
     QMenu,
     QPushButton,
     QScrollArea,
+    QTabBar,
     QToolButton,
     QVBoxLayout,
     QWidget,
@@ -104,6 +105,36 @@ def menu_button(name: str, icon_name: str, menu: QMenu) -> QToolButton:
     made.setAccessibleName(name)
     made.setMenu(menu)
     set_icon(made, icon_name, "muted")
+    return made
+
+
+def drop_down_button(text: str, menu: QMenu, role: str = "") -> QPushButton:
+    made = QPushButton(literal(text), autoDefault=False)
+    made.setProperty("role", role)
+    made.setMenu(menu)
+    return made
+
+
+def context_menu(owner: QWidget) -> QMenu:
+    """One that is deleted once it has been shown and closed."""
+    made = QMenu(owner)
+    made.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    return made
+
+
+def tab_bar(name: str, captions: Iterable[str]) -> QTabBar:
+    made = QTabBar(expanding=False, drawBase=False)
+    made.setAccessibleName(name)
+    set_role(made, "pages")
+    for caption in captions:
+        made.addTab(caption)
+    return made
+
+
+def delayed(owner: QObject, milliseconds: int, call: Callable[[], object]) -> QTimer:
+    """Calls once, that long after the timer was last started."""
+    made = QTimer(owner, singleShot=True, interval=milliseconds)
+    made.timeout.connect(call)
     return made
 
 

@@ -38,6 +38,10 @@ class Notice(QFrame):
     def text(self) -> str:
         return self._label.text()
 
+    def unwrapped_width(self) -> int:
+        text = self._label.fontMetrics().horizontalAdvance(self.text)
+        return text + self._buttons.sizeHint().width() + self._mark.sizeHint().width() + 40
+
     def say(self, text: str, level: str = "error", ways_out: Mapping[str, Callable[[], object]] | None = None) -> None:
         self._label.setText(text)
         if text:
@@ -45,7 +49,8 @@ class Notice(QFrame):
             set_icon(self._mark, *_ICONS[level])
             empty_layout(self._buttons)
             for caption, on_click in (ways_out or {}).items():
-                self._buttons.addWidget(button(caption, on_click))
+                self._buttons.addWidget(way_out := button(caption, on_click))
+                way_out.show()
         self.setVisible(bool(text))
 
     def warn(self, warnings: Sequence[str], level: str = "warning") -> None:

@@ -15,11 +15,11 @@ from PySide6.QtGui import (
     QResizeEvent,
     QWheelEvent,
 )
-from PySide6.QtWidgets import QApplication, QMenu, QSizePolicy, QToolTip
+from PySide6.QtWidgets import QApplication, QSizePolicy, QToolTip
 
 from workbench.models.figure import Figure, Line, Points
 from workbench.ui.theme import colour, painting_in, theme
-from workbench.ui.widgets.controls import as_tooltip
+from workbench.ui.widgets.controls import as_tooltip, context_menu
 from workbench.ui.widgets.picture_export import Picture, export_picture
 from workbench.ui.widgets.plot_layers import item_for
 from workbench.ui.widgets.plot_parts import Caption, ValueAxis, on_axis, value_text
@@ -211,8 +211,7 @@ class Plot(pg.GraphicsLayoutWidget):
         self.reset_zoom()
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
-        menu = QMenu(self)
-        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        menu = context_menu(self)
         menu.addAction("Reset zoom", self.reset_zoom)
         menu.addAction("Export plot…", self.export)
         menu.popup(event.globalPos())

@@ -1,11 +1,12 @@
 """Keeps a page's plots on the same stretch of time, and redraws a long series in the detail that the zoom allows."""
 
-from PySide6.QtCore import QObject, QTimer
+from PySide6.QtCore import QObject
 
 from workbench.models.figure import Figure
 from workbench.models.figure_thinning import FULL_FIGURES, thinned
 from workbench.ui.jobs import Job
 from workbench.ui.widgets.analysis_page import AnalysisPage
+from workbench.ui.widgets.controls import delayed
 from workbench.ui.widgets.plot import Plot
 
 _REST_MILLISECONDS = 120
@@ -17,8 +18,7 @@ class TimeZoom(QObject):
         super().__init__(page)
         self._page, self._linked, self._steering = page, 0, False
         self._shown: object = None
-        self._rest = QTimer(self, singleShot=True, interval=_REST_MILLISECONDS)
-        self._rest.timeout.connect(self._refine)
+        self._rest = delayed(self, _REST_MILLISECONDS, self._refine)
         page.refreshed.connect(self._link)
 
     def _time_plots(self) -> list[Plot]:

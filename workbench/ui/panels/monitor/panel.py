@@ -2,8 +2,9 @@
 
 import math
 from collections.abc import Callable
+from functools import partial
 
-from PySide6.QtCore import QSignalBlocker, Qt, QTimer
+from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QButtonGroup, QProgressBar, QSlider, QStackedWidget
 
@@ -13,11 +14,13 @@ from workbench.models.em_figures import gain_figure, objective_figure, starts_ta
 from workbench.models.figure import Figure
 from workbench.models.result import Result
 from workbench.ui.jobs import Job
+from workbench.ui.panels.monitor.exports import fill_export_menu
 from workbench.ui.widgets.controls import (
     action,
     boxed,
     button,
     column,
+    delayed,
     label,
     row,
     scrolling,
@@ -29,6 +32,7 @@ from workbench.ui.widgets.notice import Notice
 from workbench.ui.widgets.panel import Panel, empty_state
 from workbench.ui.widgets.plot import Plot
 from workbench.ui.widgets.progress_bar import show_progress
+from workbench.ui.widgets.result_buttons import ResultButtons
 from workbench.ui.widgets.result_view import ResultTable
 from workbench.ui.workspace import Workspace
 from workbench.wording import number
@@ -65,8 +69,7 @@ class MonitorPanel(Panel):
         self.objective, self.gain, self.starts = Plot(workspace, 170), Plot(workspace, 120), ResultTable(most_rows=5)
         self._plots_due: list[tuple[Plot, Figure]] = []
         self._last_plot = self.gain
-        self._plot_timer = QTimer(self, singleShot=True, interval=15)
-        self._plot_timer.timeout.connect(self._draw_next_plot)
+        self._plot_timer = delayed(self, 15, self._draw_next_plot)
         self._progress = boxed(column(figures, 2, self.objective, self.gain, self.starts))
         texts = column(self.headline, self.verdict, spacing=3)
         body = column(texts, self._bar, self.warnings, self._progress, margins=(16, 8, 10, 4))
@@ -85,9 +88,11 @@ class MonitorPanel(Panel):
         purpose = "When you fit a model, its progress shows here, and you can pause, step and replay it."
         self._pages.addWidget(empty_state(workspace, "No fit yet", purpose, "network"))
         self._pages.addWidget(boxed(column(scrolling(boxed(body)), footer, spacing=0)))
-        pace_row = row(
-            label("Pace", "caption"), 4, self.watch, self.full_speed, None, margins=(16, 8, 16, 0), spacing=4
+        self.result_buttons = ResultButtons(
+            workspace, self._current_result, partial(fill_export_menu, self, self._current_result), compact=True
         )
+        self.copy = self.result_buttons.copy
+        pace_row = row(self.watch, self.full_speed, None, self.result_buttons, margins=(16, 8, 8, 0), spacing=4)
         column(pace_row, self._pages, spacing=0, on=self)
         self.setMinimumWidth(300)
         workspace.jobs.changed.connect(self.refresh)
@@ -107,6 +112,7 @@ class MonitorPanel(Panel):
         set_icon(self.pause, "play" if job and job.progress.paused else "pause")
         watching = job.progress.watched if job else self.workspace.preferences.value("pace") == "watch"
         (self.watch if watching else self.full_speed).setChecked(True)
+        self.result_buttons.refresh()
         self._while_running.setVisible(job is not None)
         show_progress(self._bar, job)
         self._pages.setCurrentIndex(int(job is not None or result is not None))
@@ -158,6 +164,10 @@ class MonitorPanel(Panel):
         present = {item.revision for item in self.workspace.state.items.values()}
         made = {getattr(output, "revision", None) for output in result.outputs.values()}
         return bool(made & present) or present.issuperset(result.inputs.values())
+
+    def _current_result(self) -> Result | None:
+        result = self.workspace.state.results.get(self._key)
+        return result if self._job is None and result and result.history and self._is_current(result) else None
 
     def _replay(self, frame: int) -> None:
         history = self.workspace.state.results[self._key].history

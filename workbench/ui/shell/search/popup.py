@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QPoint, QRect, QSize, Qt, QTimer
+from PySide6.QtCore import QPoint, QRect, QSize, Qt
 from PySide6.QtGui import QCloseEvent, QKeyEvent, QPainter
 from PySide6.QtWidgets import (
     QApplication,
@@ -22,7 +22,7 @@ from workbench.ui.jobs import Job
 from workbench.ui.shell.search import entries
 from workbench.ui.shell.search.matching import Entry, Index
 from workbench.ui.theme import colour, font, icon
-from workbench.ui.widgets.controls import column, label, set_role
+from workbench.ui.widgets.controls import column, delayed, label, set_role
 
 if TYPE_CHECKING:
     from PySide6.QtCore import QModelIndex, QPersistentModelIndex
@@ -61,8 +61,7 @@ class SearchPopup(QFrame):
         self.move(window.mapToGlobal(QPoint((window.width() - _WIDTH) // 2, 60)))
         self.show()
         self.field.setFocus()
-        self._next_menu = QTimer(self, singleShot=True)
-        self._next_menu.timeout.connect(self._add_a_menu)
+        self._next_menu = delayed(self, 0, self._add_a_menu)
         window.workspace.jobs.start(Job("search", "", _import_panels_with_menus, lambda _: self._next_menu.start()))
 
     def closeEvent(self, event: QCloseEvent) -> None:
