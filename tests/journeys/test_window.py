@@ -63,6 +63,9 @@ def test_the_monitor_stays_with_the_panel_that_fitted(user):
     user.window.resize(1400, 800)
     user.wait_until(lambda: user.panel("monitor").isVisible() and user.panel("monitor").width() == 322, 20)
     assert user.panel("network").width() > 800
+    for size, width in (((1920, 1080), 442), ((1280, 720), 310)):
+        user.window.resize(*size)
+        user.wait_until(lambda width=width: user.panel("monitor").width() == width, 5)
 
 
 def test_the_navigator_folds_for_the_monitor_and_its_entries_stay_in_place(user):

@@ -75,6 +75,9 @@ def test_it_lists_everything_with_its_keys_and_builds_only_panels_with_menus(use
     assert (popup.found[0].keys, popup.found[0].enabled) == ("Ctrl+R", False)
     user.keys("Return")
     assert "nothing to act on" in popup.hint.text()
+    popup.field.setText("zzzz")
+    user.keys("Down", "Return")
+    assert "Nothing matches" in popup.hint.text()
     user.keys("Esc")
     assert QApplication.activePopupWidget() is None
 

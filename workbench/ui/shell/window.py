@@ -166,6 +166,10 @@ class MainWindow(QMainWindow):
 
     def _fold_navigator(self, side_width: int) -> None:
         self.navigator.set_folded(self.width() - side_width < _LEAST_WIDTH_UNFOLDED)
+        # At once, since the docks are about to share out what is left.
+        for holder in (self.navigator.parentWidget(), self):
+            if holder is not None and (layout := holder.layout()) is not None:
+                layout.activate()
 
     def _on_panel_changed(self, name: str) -> None:
         self.navigator.set_current(name)

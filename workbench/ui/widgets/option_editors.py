@@ -60,7 +60,7 @@ class _OneOf(Editor):
         return self._choice.key or None
 
     def show(self, value: Any) -> None:
-        self._choice.choose(value)
+        self._choice.choose(value if self._choice.findData(value) >= 0 else None)
 
     def offer_columns(self, names: Sequence[str]) -> None:
         self._choice.set_choices({**self._blank, **{name: name for name in names}})

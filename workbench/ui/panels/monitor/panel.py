@@ -107,6 +107,7 @@ class MonitorPanel(Panel):
 
     def refresh(self) -> None:
         job, result = self._job, self.workspace.state.results.get(self._key)
+        result = result if result and result.history else None
         for control in (self.pause, self.step):
             control.setEnabled(job is not None)
         set_icon(self.pause, "play" if job and job.progress.paused else "pause")
