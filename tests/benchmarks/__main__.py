@@ -36,7 +36,6 @@ with tempfile.TemporaryDirectory() as scratch:
         WORKBENCH_BENCH_INPUTS=inputs, QT_LOGGING_RULES="default.warning=false",
     )  # fmt: skip
     os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # An installed program has its bytecode.
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     benchmark = import_module(f"tests.benchmarks.bench_{names[0]}")

@@ -1,5 +1,6 @@
-"""Loading, refusing and scrolling tables. WORKBENCH_BENCH_LARGE=1 adds ten million rows (3 GB of disk)."""
+"""Opening, refusing and scrolling tables. WORKBENCH_BENCH_LARGE=1 adds ten million rows (3 GB of disk)."""
 
+import codecs
 import gzip
 import os
 import resource
@@ -24,12 +25,13 @@ MIXES = {"mixed": "nnnniiiccccccccc" + "nnic", "numbers": "n" * 20, "labels": "c
 
 
 def write_table(path, rows, kinds):
-    """n: a measurement, i: a small count, c: a label. One cell in twenty is empty."""
+    """n: a measurement, d: an unrounded one, i: a small count, c: a label. One cell in twenty is empty."""
     random = np.random.default_rng(0)
 
     def column(kind, size):
         values = {
             "n": lambda: random.normal(100, 30, size).round(3),
+            "d": lambda: random.normal(0, 1, size),
             "i": lambda: random.integers(0, 90, size),
             "c": lambda: WORDS[random.integers(0, len(WORDS), size)],
         }[kind]()
@@ -43,12 +45,18 @@ def write_table(path, rows, kinds):
 
 
 def against_pandas(folder):
-    for name, kinds in MIXES.items():
-        path = write_table(folder / f"{name}.csv", 1_000_000, kinds)
-        ours = seconds(lambda path=path: TABLES.read(path, Progress()), 3)
-        theirs = seconds(lambda path=path: pd.read_csv(path), 2)
-        size = f"{path.stat().st_size / 1e6:.0f} MB"
-        yield f"1,000,000 x 20, {name} ({size})", f"{ours:.2f} s; pandas {theirs:.2f} s", "no slower"
+    """The best of five runs each."""
+    paths = {name: write_table(folder / f"{name}.csv", 1_000_000, kinds) for name, kinds in MIXES.items()}
+    paths["17-digit numbers"] = write_table(folder / "long.csv", 1_000_000, "d" * 20)
+    excel, r = paths["mixed, as Excel saves it"], paths["mixed, as R saves it"] = folder / "excel.csv", folder / "r.csv"
+    excel.write_bytes(codecs.BOM_UTF8 + paths["mixed"].read_bytes().replace(b"\n", b"\r\n"))
+    mixed = arrow_csv.read_csv(paths["mixed"], convert_options=arrow_csv.ConvertOptions(strings_can_be_null=True))
+    arrow_csv.write_csv(mixed, r, arrow_csv.WriteOptions(null_string="NA"))
+    for name, path in paths.items():
+        ours = seconds(lambda path=path: TABLES.read(path, Progress()), 5)
+        peer = seconds(lambda path=path: pd.read_csv(path), 5)
+        what = f"1,000,000 × 20, {name} ({path.stat().st_size / 1e6:.0f} MB)"
+        yield what, f"{peer / ours:.2f}x ({ours:.2f} s against {peer:.2f} s)", "1x"
 
 
 def in_the_window(path, what):
@@ -98,9 +106,8 @@ def refusals(folder):
 def run():
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        yield from against_pandas(folder)
         yield from refusals(folder)
-        yield from in_the_window(folder / "mixed.csv", "1,000,000 x 20")
+        yield from in_the_window(write_table(folder / "mixed.csv", 1_000_000, MIXES["mixed"]), "1,000,000 x 20")
         yield from in_the_window(write_table(folder / "wide.csv", 1000, "nic" * 1667), "1,000 x 5,001")
         if os.environ.get("WORKBENCH_BENCH_LARGE"):
             for mix in ("numbers", "mixed"):

@@ -1,6 +1,7 @@
 """Every panel's main job through the window, on tiny, usual and tenfold inputs, each job in a process of its own."""
 
 import json
+import os
 import subprocess
 import sys
 
@@ -13,6 +14,7 @@ HEADINGS = (
     "Save, reopen", "Their stall", "Peak",
 )  # fmt: skip
 STALL_BUDGET, CANCEL_BUDGET = 50, 200
+_AS_THE_PROGRAM_STARTS = {"OPENBLAS_NUM_THREADS": "1", **os.environ}
 
 
 def _milliseconds(amount, budget):
@@ -24,7 +26,7 @@ def run():
         files = JOBS[name].files.values()
         paths = {size: [str(made(file, size)) for file in files] for size in chosen_sizes()}
         program = [sys.executable, "-m", "tests.benchmarks.panel_jobs", name, json.dumps(paths)]
-        found = json.loads(subprocess.check_output(program))
+        found = json.loads(subprocess.check_output(program, env=_AS_THE_PROGRAM_STARTS))
         runs, (saving, reopening) = found["runs"], found["project"]
         yield (
             name,
