@@ -74,25 +74,38 @@ class _Columns(Editor):
         self.widget.setFocusProxy(self._list)
         self._list.setUniformItemSizes(True)
         self._list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self._list.itemChanged.connect(lambda: edited())
+        self._list.itemChanged.connect(self._note_tick)
         self._list.setFixedHeight(54)
         self._items: dict[str, QListWidgetItem] = {}
+        # Kept here, because asking hundreds of items at every refresh would stall the window.
+        self._ticked: set[str] = set()
 
     def value(self) -> tuple[str, ...]:
-        return tuple(name for name, item in self._items.items() if item.checkState() == Qt.CheckState.Checked)
+        return tuple(filter(self._ticked.__contains__, self._items))
 
     def show(self, value: Any) -> None:
-        chosen = set(value or ())
+        chosen = self._items.keys() & set(value or ())
         with QSignalBlocker(self._list):
-            for name, item in self._items.items():
-                item.setCheckState(Qt.CheckState.Checked if name in chosen else Qt.CheckState.Unchecked)
+            for name in chosen ^ self._ticked:
+                self._items[name].setCheckState(Qt.CheckState.Checked if name in chosen else Qt.CheckState.Unchecked)
+        self._ticked = chosen
 
     def offer_columns(self, names: Sequence[str]) -> None:
         if list(names) != list(self._items):
-            self._list.clear()
-            self._items = {name: QListWidgetItem(name, self._list) for name in names}
-            self.show(())
+            ticked, scrolled = self._ticked, self._list.verticalScrollBar().value()
+            with QSignalBlocker(self._list):
+                self._list.clear()
+                self._items, self._ticked = {name: QListWidgetItem(name, self._list) for name in names}, set()
+                for item in self._items.values():
+                    item.setCheckState(Qt.CheckState.Unchecked)
+            self.show(ticked)
+            self._list.doItemsLayout()
+            self._list.verticalScrollBar().setValue(scrolled)
             self._list.setFixedHeight(6 + max(24, self._list.sizeHintForRow(0)) * min(7, max(2, len(names))))
+
+    def _note_tick(self, item: QListWidgetItem) -> None:
+        (self._ticked.add if item.checkState() == Qt.CheckState.Checked else self._ticked.discard)(item.text())
+        self._edited()
 
     def _tick_all(self, ticked: bool) -> None:
         self.show(self._items if ticked else ())

@@ -87,11 +87,8 @@ class OptionForm(QWidget, Generic[Chosen]):
     def insert_below(self, name: str, widget: QWidget) -> None:
         box = self._box(self.fields[name].parentWidget())
         place = box.indexOf(self.fields[name]) + 1
-        while (
-            (item := box.itemAt(place))
-            and isinstance(item.widget(), Field)
-            and item.widget() not in self.fields.values()
-        ):
+        inserted = {box.indexOf(field) for field in self.findChildren(Field) if field not in self.fields.values()}
+        while place in inserted:
             place += 1
         box.insertWidget(place, widget)
 
