@@ -11,6 +11,7 @@ from workbench.engine.denoising import thresholds
 from workbench.engine.denoising.mdl import Refinements, Split, split_coefficients
 from workbench.engine.denoising.patches import filter_groups, patch_noise_sd
 from workbench.engine.denoising.wavelets import Band, Transform, finest_noise_sd
+from workbench.engine.parallel import parallel_map
 from workbench.engine.progress import Progress
 
 _SIGNAL_WAVELETS = ("haar", "db2", "db3", "sym6")
@@ -44,6 +45,7 @@ def denoise(planes: Array, method: Method, progress: Progress) -> Estimate:
     offset, unit = min(max(0.0, low), high), high - low
     scaled = np.empty(planes.shape, np.float32)
     for channel, plane in enumerate(planes):
+        progress.check()
         scaled[channel] = (plane.astype(np.float64) - offset) / unit
     is_image = planes.ndim == 3
     rotation = dct(np.eye(len(planes), dtype=np.float32), axis=0, norm="ortho")
@@ -85,6 +87,7 @@ def _by_wavelets(plane: Array, method: Method, progress: Progress, margin: int =
         noise_sd = finest_noise_sd(bands)
         choose = thresholds.universal_thresholds if method.name == "visushrink" else thresholds.bayes_thresholds
         shrink = thresholds.soft_thresholding(cuts := choose(bands, noise_sd))
+    progress.check()
     shares = {band: float((np.abs(values) >= cuts[band]).mean()) for band, values in bands.items()}
     del bands
     cleaned = transform.shrunk(padded, shrink, method.shifts, progress)
@@ -116,7 +119,7 @@ def _auto_image(planes: Array, progress: Progress) -> Estimate:
     """Similar patches are found in an MDL estimate; their groups are thresholded, then Wiener filtered."""
     progress.report(None, "Finding a first estimate")
     first = _by_wavelets(planes[0], Method("mdl", shifts=4), progress)
-    noise_sds = np.array([patch_noise_sd(plane) for plane in planes])
+    noise_sds = np.array(parallel_map(patch_noise_sd, list(planes), progress))
     noise_sd = float(np.sqrt(np.mean(noise_sds**2)))
     if noise_sd < _NEGLIGIBLE_NOISE:
         return replace(first, planes=planes, noise_sd=0.0)

@@ -63,7 +63,9 @@ class Transform:
                 new = {key: shrink((level, key), *(part[key] for part in parts)) for key in parts[0] if key != smooth}
                 coarser = [part[smooth] for part in parts]
                 del parts
-                whole = pywt.idwtn({**new, smooth: at_level(level + 1, coarser)}, self.wavelet, _MODE)
+                new[smooth] = at_level(level + 1, coarser)
+                progress.check()
+                whole = pywt.idwtn(new, self.wavelet, _MODE)
                 return np.roll(whole, [-step for step in phase], axes) if any(phase) else whole
 
             if level >= shifted_levels:
