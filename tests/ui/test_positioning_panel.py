@@ -41,6 +41,7 @@ def test_a_survey_is_fitted_watched_exported_and_reopened(user, page, tmp_path):
     user.click(slider := user.panel("monitor").slider)
     slider.setFocus()
     user.keys("Home")
+    user.settle()
     assert not np.array_equal(page.map.view.shown.shading.values, fitted, equal_nan=True)
     user.keys("End")
     assert np.array_equal(page.map.view.shown.shading.values, fitted, equal_nan=True)

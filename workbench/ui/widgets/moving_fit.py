@@ -1,4 +1,4 @@
-"""Makes a page's plots follow its fit, while that runs or is replayed in the monitor."""
+"""Makes a page follow its fit, while that runs or is replayed in the monitor."""
 
 import time
 from collections.abc import Callable
@@ -7,20 +7,26 @@ from typing import Any
 
 from PySide6.QtCore import QObject
 
-from workbench.models.result import Result
 from workbench.ui.jobs import Job
 from workbench.ui.widgets.analysis_page import AnalysisPage
 
-Preview = Callable[[Any], Result]
+Preview = Callable[[Any], object]
 _SECONDS_BETWEEN_AT_FULL_SPEED = 0.7
 
 
 class MovingFit(QObject):
-    """`prepare(inputs, settings)` gives what turns parameters into a result. Both run off the GUI thread."""
+    """`prepare(inputs, settings)` gives what turns parameters into something to see; both run off the GUI thread.
 
-    def __init__(self, page: AnalysisPage, prepare: Callable[[Any, Any], Preview]) -> None:
+    `show` gets that, and None at the end. By default it is a result, which the page shows in place of its own.
+    """
+
+    def __init__(
+        self, page: AnalysisPage, prepare: Callable[[Any, Any], Preview], show: Callable[[Any], None] | None = None
+    ) -> None:
         super().__init__(page)
         self._page, self._prepare, self._jobs = page, prepare, page.workspace.jobs
+        self._show: Callable[[Any], None] = show or page.preview
+        self._is_showing = False
         self._key = f"{page.key} preview"
         self._subject: object = None
         self._preview: Callable[[], Preview] | None = None
@@ -64,8 +70,9 @@ class MovingFit(QObject):
         if fit and at_full_speed and time.monotonic() - max(fit.began, self._drawn_at) < _SECONDS_BETWEEN_AT_FULL_SPEED:
             return
 
-        def show(result: Result) -> None:
-            self._page.preview(result)
+        def show(seen: object) -> None:
+            self._is_showing = True
+            self._show(seen)
             self._drawn_at = time.monotonic()
             if self._newest is not None and self._newest is not parameters:
                 self._draw()
@@ -76,5 +83,6 @@ class MovingFit(QObject):
     def _end(self) -> None:
         self._newest = None
         self._jobs.cancel(self._key)
-        if self._page.previewed is not None:
-            self._page.preview(None)
+        if self._is_showing:
+            self._is_showing = False
+            self._show(None)

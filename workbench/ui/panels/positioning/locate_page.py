@@ -24,6 +24,7 @@ from workbench.ui.panels.positioning.scene import LAYERS
 from workbench.ui.widgets.analysis_page import AnalysisPage, Source
 from workbench.ui.widgets.controls import as_tooltip, button, literal, menu_button
 from workbench.ui.widgets.file_dialogs import export_model
+from workbench.ui.widgets.moving_fit import MovingFit
 from workbench.ui.widgets.panel import empty_state
 from workbench.ui.workspace import Workspace
 
@@ -66,7 +67,7 @@ class LocatePage(AnalysisPage):
         self.match_button = button("Match ids…", self._match_ids, tip="Pairs the other tables' ids with the survey's.")
         self.controls.insertWidget(len(_SOURCES), self.match_button)
         self.plans.decoded.connect(self.refresh)
-        workspace.previewed.connect(self._show_fit)
+        MovingFit(self, lambda inputs, settings: self._signals_under, self.map.show_passing)
 
     def run(self, watch: bool = False) -> None:
         # Only the propagation model is fitted by EM, and it needs transmitters with positions.
@@ -127,13 +128,9 @@ class LocatePage(AnalysisPage):
         self.survey_layout = layout
         self.refresh()
 
-    def _show_fit(self, key: str, model: Propagation | None) -> None:
-        def signals_of(site: SiteMap) -> Signals:
-            assert model is not None
-            return Signals(site.area, model.levels(site.transmitters, site.area.points))
-
-        if key == self.key:
-            self.map.show_passing(None if model is None else signals_of)
+    def _signals_under(self, model: Propagation) -> Signals | None:
+        site = self.map.site
+        return None if site is None else Signals(site.area, model.levels(site.transmitters, site.area.points))
 
     def _match_ids(self) -> None:
         if isinstance(layout := self.survey_layout, Result):

@@ -43,7 +43,7 @@ class MapBox(QWidget):
     ) -> None:
         super().__init__()
         self._page, self._direction_of_new, self._plan_of, self._advice = page, direction_of_new, plan_of, advice
-        self._site: SiteMap | None = None
+        self.site: SiteMap | None = None
         self._transmitters: Transmitters | None = None
         self._passing: Signals | None = None
         self._wanted_shade = shade
@@ -110,11 +110,11 @@ class MapBox(QWidget):
         self.setVisible(site is not None)
         if site is None:
             return
-        if (site, transmitters) == (self._site, self._transmitters):
+        if (site, transmitters) == (self.site, self._transmitters):
             if self.view.shown is None or self.view.shown.plan is not self._plan(site):
                 self._draw()
             return
-        previous, self._site, self._transmitters = self._site, site, transmitters
+        previous, self.site, self._transmitters = self.site, site, transmitters
         self.floor.set_choices({str(index): f"Floor {name}" for index, name in enumerate(site.floors)})
         self.floor.setVisible(bool(site.floors))
         names = site.located.track_names if site.located else ()
@@ -127,16 +127,16 @@ class MapBox(QWidget):
         else:
             self._draw()
 
-    def show_passing(self, signals_of: Callable[[SiteMap], Signals] | None) -> None:
+    def show_passing(self, signals: Signals | None) -> None:
         """Shades the map with a fit in progress."""
-        self._passing = signals_of(self._site) if signals_of and self._site else None
+        self._passing = signals
         self._draw()
 
     def _plan(self, site: SiteMap) -> PlacedPicture | None:
         return self._plan_of(site.floors[int(self.floor.key or 0)] if site.floors else "")
 
     def _scans(self) -> Integers:
-        if self._site is None or (located := self._site.located) is None:
+        if self.site is None or (located := self.site.located) is None:
             return np.empty(0, int)
         return located.order[located.tracks[located.order] == int(self.track.key)] if self.track.key else located.order
 
@@ -147,10 +147,10 @@ class MapBox(QWidget):
         self._follow_scan()
 
     def _follow_scan(self) -> None:
-        if self._site is not None and (located := self._site.located) is not None and len(scans := self._scans()):
+        if self.site is not None and (located := self.site.located) is not None and len(scans := self._scans()):
             scan = int(scans[self.slider.value()])
             self.caption.setText(_caption(located, scan, int(scans[0])))
-            if self._site.floors and np.isfinite(floor := located.estimates[scan, 2]):
+            if self.site.floors and np.isfinite(floor := located.estimates[scan, 2]):
                 self.floor.choose(str(int(floor)))
         self._draw()
 
@@ -159,10 +159,11 @@ class MapBox(QWidget):
         self._draw()
 
     def _shading_of(self, site: SiteMap, floor: int) -> Shading | None:
-        signals = self._passing or site.signals
+        passing = self._passing if self._passing and len(self._passing.levels) == len(site.ids) else None
+        signals = passing or site.signals
         offered = {"signal": signals, "server": signals, "error": site.errors, "": True}
         self.shade.set_choices({key: text for key, text in _SHADES.items() if offered[key] is not None})
-        shade = "signal" if self._passing and self._wanted_shade != "server" else self._wanted_shade
+        shade = "signal" if passing and self._wanted_shade != "server" else self._wanted_shade
         self.shade.choose(shade if offered[shade] is not None else "")
         request = (site, signals, self.shade.key, floor, self.view.chosen, theme().colours)
         if request != self._shading[0]:
@@ -177,7 +178,7 @@ class MapBox(QWidget):
         return self._shading[1]
 
     def _draw(self) -> None:
-        if (site := self._site) is None:
+        if (site := self.site) is None:
             return
         if self.view.chosen is not None and self.view.chosen >= len(site.ids):
             self.view.chosen = None
@@ -194,9 +195,9 @@ class MapBox(QWidget):
         self._hint.setVisible(bool(self._hint.text()))
 
     def _move(self, name: str, point: Floats, direction: float) -> None:
-        assert self._site is not None
+        assert self.site is not None
         direction = self._direction_of_new if np.isnan(direction) else direction
-        placed = {**self._page.options()["placed"], name: placement(self._site.frame, point, direction)}
+        placed = {**self._page.options()["placed"], name: placement(self.site.frame, point, direction)}
         self._page.change(f"Place “{name}”", {"placed": placed})
 
     def _restore(self, name: str) -> None:

@@ -19,10 +19,10 @@ from workbench.models.hidden_markov import HiddenMarkovModel
 from workbench.ui.jobs import Job
 from workbench.ui.panels.sequences.diagram import TransitionDiagram
 from workbench.ui.panels.sequences.model_editor import ModelEditor
-from workbench.ui.panels.sequences.moving_fit import MovingFit
 from workbench.ui.widgets.analysis_page import AnalysisPage, Source
 from workbench.ui.widgets.controls import button
 from workbench.ui.widgets.file_dialogs import ask_file_to_save, ask_files_to_open, start_export
+from workbench.ui.widgets.moving_fit import MovingFit
 from workbench.ui.widgets.panel import empty_state
 from workbench.ui.workspace import Workspace
 
