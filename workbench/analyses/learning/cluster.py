@@ -21,8 +21,7 @@ from workbench.analyses.learning.variables import (
 from workbench.analyses.settings import option
 from workbench.arrays import Floats
 from workbench.engine.em import Pass, run_em
-from workbench.engine.latent_classes import LatentClasses, class_structure
-from workbench.engine.networks import expected_counts
+from workbench.engine.latent_classes import Answers, LatentClasses, class_structure
 from workbench.engine.progress import Progress
 from workbench.errors import InputError
 from workbench.models.column import Column
@@ -85,9 +84,10 @@ def run(inputs: TableInputs, settings: ClusterSettings, progress: Progress) -> R
     if (settings.classes or 1) > table.rows:
         raise InputError(f"“{table.name}” has only {counted(table.rows, 'row')}. Ask for fewer classes.", "classes")
     variables = Variables.of(table, settings.ignore, settings.include, progress)
-    trials = {} if settings.classes else _trials(variables, settings, progress)
+    answers = Answers(variables.codes, variables.sizes, progress)
+    trials = {} if settings.classes else _trials(answers, settings, progress)
     classes = settings.classes or max(trials, key=lambda count: trials[count][0])
-    model = LatentClasses(variables.codes, variables.sizes, classes, settings.pseudo_count, progress)
+    model = LatentClasses(answers, classes, settings.pseudo_count, progress)
     options = settings.em_options(_STARTS if classes > 1 else 1)
     if trials:
         model.given_starts[options.starts - 1] = trials[classes][1]
@@ -133,13 +133,13 @@ def run(inputs: TableInputs, settings: ClusterSettings, progress: Progress) -> R
     )
 
 
-def _trials(variables: Variables, settings: ClusterSettings, progress: Progress) -> dict[int, tuple[float, Floats]]:
+def _trials(answers: Answers, settings: ClusterSettings, progress: Progress) -> dict[int, tuple[float, Floats]]:
     """The BIC and tables of a short fit with 1, 2, 3… classes, until more classes have stopped helping."""
     options = replace(settings.em_options(), max_iterations=_TRIAL_ITERATIONS, tolerance=_TRIAL_TOLERANCE)
     trials: dict[int, tuple[float, Floats]] = {}
     for classes in range(1, _MOST_AUTOMATIC_CLASSES + 1):
         progress.report(None, f"Trying {counted(classes, 'class', 'classes')}")
-        model = LatentClasses(variables.codes, variables.sizes, classes, settings.pseudo_count, progress.inner())
+        model = LatentClasses(answers, classes, settings.pseudo_count, progress.inner())
         if classes > 1:
             model.given_starts[0] = model.with_largest_split(
                 trials[classes - 1][1], np.random.default_rng(settings.seed)
@@ -201,4 +201,4 @@ def _profile_table(network: Network) -> Table:
     )
 
 
-CLUSTER = Analysis("cluster", ClusterSettings, run, expected_counts.warm_up)
+CLUSTER = Analysis("cluster", ClusterSettings, run)

@@ -82,7 +82,10 @@ class Trained:
 
 
 def train(task: Task, rows: Integers, progress: Progress, roughly: bool = False) -> Trained:
-    """Tunings and the pick go by the Brier score on inner folds. A model must beat the baseline by a standard error."""
+    """Tunings and the pick go by the Brier score on inner folds. A model must beat the baseline by a standard error.
+
+    Unless all are wanted `roughly`, the models that can leave the comparison are fitted to full precision.
+    """
     labels = task.raw.labels[rows]
     labelled = int(np.count_nonzero(labels >= 0))
     folds = stratified_folds(labels, _INNER_FOLDS, np.random.default_rng([task.seed, len(rows)]))
@@ -100,8 +103,8 @@ def train(task: Task, rows: Integers, progress: Progress, roughly: bool = False)
         picked = picked if advantage.mean() > advantage.std() / np.sqrt(len(advantage)) else first
     whole = Split(task, rows, progress)
     models = (
-        whole.training(candidate).fit(tuning, roughly)
-        for candidate, tuning in zip(task.candidates, tunings, strict=True)
+        whole.training(candidate).fit(tunings[index], roughly or (index != picked and candidate.family != "network"))
+        for index, candidate in enumerate(task.candidates)
     )
     return Trained(whole, tuple(models), tunings, picked)
 

@@ -6,7 +6,6 @@ from graphlib import TopologicalSorter
 from itertools import combinations
 
 import numpy as np
-from scipy.sparse.csgraph import breadth_first_order, minimum_spanning_tree
 from scipy.special import chdtrc, xlogy
 
 from workbench.arrays import Flags, Floats, Integers
@@ -65,6 +64,9 @@ class Dependencies:
 
     def tree_augmented(self, level: float) -> Shape:
         """Chow and Liu's forest on the dependence left within the classes, without the arcs that AIC rejects."""
+        # Imported late, since it takes longer than the rest of the Classify panel to load.
+        from scipy.sparse.csgraph import breadth_first_order, minimum_spanning_tree
+
         kept, (paired, worth, _) = self.naive(level).inputs, self._pairs
         node_of = {index: node for node, index in enumerate(kept, 1)}
         joinable = self._useful(level)[paired]

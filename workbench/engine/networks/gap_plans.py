@@ -66,7 +66,8 @@ def _plan(
         if end - 2 > room:
             return shape
         tables = (shape_starts[shape + 1] - shape_starts[shape]) // 2
-        steps = np.int64(0)  # A literal would have `_reorder_if_cheaper` compiled twice.
+        # Not a literal 0, for which `_reorder_if_cheaper` would be compiled a second time.
+        steps = tables - tables
         for factor in range(tables):
             node, mask = shapes[shape_starts[shape] + 2 * factor], shapes[shape_starts[shape] + 2 * factor + 1]
             width[factor] = 0

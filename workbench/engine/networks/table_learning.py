@@ -24,12 +24,14 @@ class TableBeliefs:
     start_from_tables: bool
 
 
-class TableLearning:
-    """Maximises log-likelihood + Σ pseudo-count · ln(entry) over the unlocked tables. Parameters are flat tables."""
+class TableEstimation:
+    """Maximises log-likelihood + Σ pseudo-count · ln(entry) over the unlocked tables. Parameters are flat tables.
 
-    def __init__(self, structure: Structure, codes: Integers, weights: Floats, prior: TableBeliefs, progress: Progress):
+    `seen` marks the nodes that some case observes.
+    """
+
+    def __init__(self, structure: Structure, seen: Flags, prior: TableBeliefs) -> None:
         self._structure, self._prior = structure, prior
-        seen = np.array([((column >= 0) & (weights > 0)).any() for column in codes])
         informed = seen.copy()
         for node in reversed(structure.topological_order):
             informed[list(structure.parents[node])] |= informed[node]
@@ -40,14 +42,10 @@ class TableLearning:
         self._pseudo_counts = np.where(self._allowed & ~self._fixed, prior.pseudo_counts, 0.0)
         self._has_prior = self._pseudo_counts > 0
         self.objective_name = "Log posterior" if self._has_prior.any() else "Log-likelihood"
-        self.expected_counts = ExpectedCounts(structure, codes, weights, self._allowed, progress)
 
-    def may_have_local_optima(self) -> bool:
-        """True if some family is seen whole in few of the rows that bear on it, as happens around a hidden node."""
-        counts, _ = self.expected_counts(self._normalised(self._allowed.astype(float)))
-        starts = self._structure.offsets[:-1]
-        whole = np.add.reduceat(self.expected_counts.observed_counts, starts)
-        return bool((whole < 0.1 * np.add.reduceat(counts, starts)).any())
+    def expectation(self, tables: Floats) -> tuple[Floats, float]:
+        """The expected count of every table entry, and the log-likelihood of what was observed."""
+        raise NotImplementedError
 
     def start(self, index: int, random: np.random.Generator) -> Floats:
         noise = self._normalised(random.exponential(size=len(self._allowed)) * self._allowed)
@@ -61,7 +59,7 @@ class TableLearning:
         return self._normalised(tables + _NUDGE * noise * self._structure.per_entry(nudged))
 
     def one_pass(self, parameters: Floats) -> Pass[Floats]:
-        counts, log_likelihood = self.expected_counts(parameters)
+        counts, log_likelihood = self.expectation(parameters)
         with np.errstate(divide="ignore"):
             log_prior = float((self._pseudo_counts[self._has_prior] * np.log(parameters[self._has_prior])).sum())
         improved = self._normalised(counts + self._pseudo_counts)
@@ -86,3 +84,21 @@ class TableLearning:
             for child in structure.children[node]
         ]
         return len(np.unique(np.hstack([effect.reshape(size, -1) for effect in effects]).round(9), axis=0)) < size
+
+
+class TableLearning(TableEstimation):
+    """For any network, from weighted cases."""
+
+    def __init__(self, structure: Structure, codes: Integers, weights: Floats, prior: TableBeliefs, progress: Progress):
+        super().__init__(structure, np.array([((column >= 0) & (weights > 0)).any() for column in codes]), prior)
+        self.expected_counts = ExpectedCounts(structure, codes, weights, self._allowed, progress)
+
+    def expectation(self, tables: Floats) -> tuple[Floats, float]:
+        return self.expected_counts(tables)
+
+    def may_have_local_optima(self) -> bool:
+        """True if some family is seen whole in few of the rows that bear on it, as happens around a hidden node."""
+        counts, _ = self.expected_counts(self._normalised(self._allowed.astype(float)))
+        starts = self._structure.offsets[:-1]
+        whole = np.add.reduceat(self.expected_counts.observed_counts, starts)
+        return bool((whole < 0.1 * np.add.reduceat(counts, starts)).any())
