@@ -1,8 +1,14 @@
 """The Explain and Apply to data panels, by real clicks."""
 
 import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QToolButton
 
 from tests.journeys.network_user import NetworkUser
+from workbench.analyses.beliefs import BELIEFS, BeliefSettings
+from workbench.analyses.infer import NetworkInputs
+from workbench.engine.progress import Progress
 from workbench.models.dataset import Dataset
 
 
@@ -76,3 +82,31 @@ def test_filling_a_table_whose_columns_need_matching(user, tmp_path):
     assert ranked.column("Data row").values.tolist() == [2, 1, 3]
     user.save_and_reopen(tmp_path / "days.wbench")
     assert "Filled 1 cell" in user.go_to("impute").page.view.headline.text()
+
+
+def test_findings_are_added_removed_and_kept_without_the_canvas(user, tmp_path):
+    drawing = NetworkUser.on_wet_grass(user, tmp_path)
+    drawing.select("Rain")
+    drawing.choose("Explain the beliefs")
+    panel = user.panel("explain")
+    field = panel.page.evidence.field
+    user.click(field)
+    QTest.keyClicks(field.choices.popup(), "wet")
+    QTest.keyClick(field.choices.popup(), Qt.Key.Key_Return)
+    user.settle()
+    assert "Grass = wet takes P(Rain = yes) from 20.0% to 37.8%" in panel.page.view.headline.text()
+    page = turn_to(user, panel, "Scenarios")
+    user.click(page.keep)
+    user.click(page.evidence.findChild(QToolButton))
+    assert list(drawing.document.scenarios) == ["Grass = wet"] and not drawing.document.evidence
+
+
+def test_the_beliefs_on_view_are_those_that_a_report_recomputes(user):
+    user.open_example("Chest clinic")
+    drawing = NetworkUser(user)
+    drawing.observe("Smoker", "yes")
+    shown = drawing.panel.beliefs_result()
+    again = BELIEFS(NetworkInputs(drawing.network), BeliefSettings.parse(shown.settings), Progress())
+    assert "Given Smoker = yes." in shown.detail and shown.tables[0].headings[-1] == "90% to"
+    assert (again.detail, again.warnings, again.inputs) == (shown.detail, shown.warnings, shown.inputs)
+    assert list(again.tables[0].rows) == [pytest.approx(row) for row in shown.tables[0].rows]

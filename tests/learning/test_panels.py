@@ -168,3 +168,49 @@ def test_the_headline_says_which_rows_were_scored_and_why_it_differs_from_the_le
     classifier = result.outputs["classifier"]
     assert "not its own 4.1% below" in _headline(classifier, np.array([0.4, 0.041, 0.039]), 1, "9 held-out rows")
     assert "fold" not in _headline(classifier, np.array([0.4, 0.039, 0.039]), 1, "9 held-out rows")
+
+
+def test_a_models_column_can_be_put_back(user):
+    table = with_guess(customer_table(200, 0))
+    user.workspace.add_item("Add", table)
+    page = user.go_to("structure").search
+    user.click(page.form.fold)
+    user.tick(page.form.fields["include"], "Guess")
+    user.click(page.run_button)
+    user.settle()
+    assert {"Left", "Guess"} in map(set, page.result.values["arcs"])
+    assert "partly repeats that model" in page.view.warnings.text
+
+    settings = ClassifySettings(target="Left", training="generative", include=("guess",))
+    result = CLASSIFY(ClassifyInputs(table.take(np.arange(100)), table.take(np.arange(100, 200))), settings, Progress())
+    assert "Guess" in result.values["inputs"] and result.values["upper_bound"] is None
+    assert any("error is flattering" in warning for warning in result.warnings)
+
+
+def test_several_networks_are_compared_at_once(user):
+    user.workspace.add_item("Add", customer_table(300, 0.05))
+    joined = drawn(("Left", "Complained"), ("Left", "Outages")).renamed("joined")
+    for document in (drawn(("Outages", "Complained"), ("Complained", "Left")), joined):
+        user.workspace.add_item("Add", document)
+    page = user.go_to("classify").compare
+    page.edit(target="Left", folds=2, model="network")
+    assert not page.pickers["network_2"].isVisible()
+    user.choose(page.pickers["network"], "drawn")
+    user.choose(page.pickers["network_2"], "joined")
+    assert not page.pickers["network_3"].isVisible()
+    user.click(page.form.fold)
+    user.choose(page.positive, "no")
+    user.click(page.run_button)
+    user.settle()
+    both = {line["name"]: line for line in page.result.values["leaderboard"]}
+    assert page.result.figures[1].title == "ROC curve for “no”"
+    alone = CLASSIFY(ClassifyInputs(page.items()["table"], None, joined.network), page.settings(), Progress())
+    assert all(both[line["name"]] == line for line in alone.values["leaderboard"] if "joined" in line["name"])
+    assert {"“drawn” (generative)", "“joined” (discriminative)"} <= both.keys()
+
+    panel = user.go_to("structure")
+    user.click(panel.tabs, panel.tabs.tabRect(1).center())
+    user.choose(panel.review.pickers["rival"], "drawn")
+    user.click(panel.review.run_button)
+    user.settle()
+    assert [line[0] for line in panel.review.result.tables[-1].rows] == ["joined", "drawn", "No arcs"]

@@ -1,12 +1,12 @@
 """A matrix with a row for each case and a column for each cell of some small tables: 1 where the case falls.
 
-Models whose score is a sum over such cells spend their time multiplying by it. Tables that share variables, or are small,
-are therefore merged into a few larger ones, so that a case is visited once for each of those.
+Models whose score is a sum over such cells spend their time multiplying by it. The tables are therefore merged into a
+few larger ones, so that a case is visited once for each of those.
 """
 
 import math
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -83,7 +83,7 @@ def _starts(tables: Sequence[Members], sizes: Sequence[int]) -> Integers:
     return np.cumsum([0, *(math.prod(sizes[member] for member in members) for members in tables)])
 
 
-def _cell_of(codes: Sequence[Integers] | dict[int, Integers], sizes: Sequence[int], members: Members) -> Integers:
+def _cell_of(codes: Sequence[Integers] | Mapping[int, Integers], sizes: Sequence[int], members: Members) -> Integers:
     shape = [sizes[member] for member in members]
     return np.asarray(np.ravel_multi_index([codes[member] for member in members], shape, mode="wrap"))
 
@@ -101,7 +101,7 @@ def _cells(
 
 
 def _grouped(tables: Sequence[Members], sizes: Sequence[int], most_cells: int) -> list[tuple[Members, list[int]]]:
-    """The variables of each merged table, and the tables that it holds. A table joins the one that it enlarges least."""
+    """Each merged table's variables, and the tables that it holds. A table joins the one that it enlarges least."""
     variables: list[set[int]] = []
     held: list[list[int]] = []
     holding = defaultdict[int, list[int]](list)

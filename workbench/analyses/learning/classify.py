@@ -1,6 +1,7 @@
 """Trains several classifiers for a target column, picks one, and measures it on rows that it never saw."""
 
 import math
+from importlib import import_module
 from typing import Any
 
 import numpy as np
@@ -211,4 +212,11 @@ def _training_notes(data: TrainingData, task: Task, trained: Trained) -> list[st
     return notes
 
 
-CLASSIFY = Analysis("classify", ClassifySettings, run, expected_counts.warm_up)
+def _warm_up() -> None:
+    """Also makes the engine's late imports, in which the folds' threads could otherwise deadlock."""
+    import_module("scipy.optimize")
+    import_module("scipy.sparse.csgraph")
+    expected_counts.warm_up()
+
+
+CLASSIFY = Analysis("classify", ClassifySettings, run, _warm_up)
