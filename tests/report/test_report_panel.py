@@ -2,14 +2,19 @@ import base64
 import re
 from dataclasses import replace
 from html.parser import HTMLParser
+from itertools import count, islice
 
 import numpy as np
+from pypdf import PdfReader
 from PySide6.QtCore import QMimeData, QPointF, Qt
 from PySide6.QtGui import QDropEvent, QImage
 
-from workbench.models.report import Report
+from workbench.engine.progress import Progress
+from workbench.formats.report import ReportPages
+from workbench.models.report import Block, Excerpt, Report, Request
 from workbench.models.result import Table
 from workbench.project.reporting import MOST_ROWS, _shortened
+from workbench.ui.panels.report.exporting import REPORTS
 from workbench.ui.theme import apply_theme
 
 
@@ -169,6 +174,27 @@ def test_the_example_exports_as_a_pdf_with_its_pictures(user, tmp_path):
     content = exported(user, tmp_path / "report.pdf").read_bytes()
     assert content.startswith(b"%PDF") and content.count(b"/Subtype /Image") == pictures >= 3
     assert 2 <= len(re.findall(rb"/Type /Page\b", content)) <= 4
+
+
+def test_the_pdf_loses_no_word_at_a_page_break(qapp, tmp_path):
+    apply_theme("light")
+    random, words = np.random.default_rng(0), (f"w{number}x" for number in count())
+
+    def some(*choices):
+        return tuple(islice(words, random.choice(choices)))
+
+    def table():
+        headings = some(2, 14)
+        return Table(next(words), headings, tuple(some(len(headings)) for _ in range(random.choice([1, 3, 25]))))
+
+    def block(key):
+        excerpt = Excerpt(Request("plan", {}), next(words), "", some(0, 2), (), (table(), table()), (some(2),))
+        return Block(key, next(words), excerpt, " ".join(some(0, 300)))
+
+    REPORTS.write(ReportPages("Title", list(map(block, "abcdefghij")), {}), tmp_path / "long.pdf", Progress())
+    text = "".join(page.extract_text() for page in PdfReader(tmp_path / "long.pdf").pages)
+    found = set(re.findall(r"w(\d+)x", re.sub(r"\s", "", text)))
+    assert found == set(map(str, range(int(next(words)[1:-1]))))
 
 
 def test_a_long_table_says_that_it_was_cut():

@@ -21,11 +21,12 @@ _WIDEST_CELL = 28
 
 @dataclass(frozen=True)
 class ReportPages:
-    """`caveats` say, by a block's id, why it no longer matches the project."""
+    """`caveats` say, by a block's id, why it no longer matches the project. A preview has `most_rows` a table."""
 
     title: str
     blocks: Sequence[Block]
     caveats: Mapping[str, str]
+    most_rows: int | None = None
 
 
 @cache

@@ -1,11 +1,23 @@
 """A report laid out by Qt, for the preview and the PDF."""
 
+from functools import lru_cache
+
 from PySide6.QtCore import Qt, QUrl
 from PySide6.QtGui import QImage, QTextDocument
 
 from workbench.formats.report import ReportPages, as_html
 from workbench.models.report import Illustration
 from workbench.ui.theme import font
+
+
+def _decoded(illustration: Illustration) -> QImage:
+    return QImage.fromData(illustration.png.tobytes())
+
+
+@lru_cache(maxsize=16)
+def _on_screen(illustration: Illustration, pixels: int) -> QImage:
+    """Cached, since every letter typed into a note lays its block out again."""
+    return _decoded(illustration).scaledToWidth(pixels, Qt.TransformationMode.SmoothTransformation)
 
 
 class ReportDocument(QTextDocument):
@@ -29,8 +41,7 @@ class ReportDocument(QTextDocument):
 
     def loadResource(self, kind: int, name: QUrl | str) -> QImage:
         illustration, width = self._pictures[QUrl(name).toString()]
-        image = QImage.fromData(illustration.png.tobytes())
-        if self._pixel_ratio is not None and not image.isNull():
-            image = image.scaledToWidth(round(width * self._pixel_ratio), Qt.TransformationMode.SmoothTransformation)
+        ratio = self._pixel_ratio
+        image = _decoded(illustration) if ratio is None else _on_screen(illustration, round(width * ratio))
         self.addResource(kind, name, image)
         return image

@@ -13,6 +13,7 @@ from workbench.ui.theme import colour
 from workbench.ui.widgets.controls import boxed, column
 
 _PADDING, _GAP = 20, 12
+_MOST_ROWS = 16
 
 
 class Sheet(QWidget):
@@ -27,7 +28,8 @@ class Sheet(QWidget):
         self.is_chosen = False
 
     def lay_out(self, block: Block, caveat: str, width: int) -> None:
-        self.document = ReportDocument(ReportPages("", [block], {block.id: caveat}), width, self.devicePixelRatioF())
+        pages = ReportPages("", [block], {block.id: caveat}, _MOST_ROWS)
+        self.document = ReportDocument(pages, width, self.devicePixelRatioF())
         self.setFixedSize(width + 2 * _PADDING, round(self.document.size().height()) + 2 * _PADDING)
         self.setAccessibleName(block.heading)
         self.update()
