@@ -17,6 +17,13 @@ _MARGIN, _FOOTER, _BETWEEN_BLOCKS = 72, 28, 30
 _LEAST_BELOW_HEADING, _LEAST_BELOW_CAPTION = 170, 100
 
 
+def _opening_height(document: QTextDocument, height: int) -> float:
+    """A heading and its sentence stay with the first picture, unless that would leave most of a page empty."""
+    picture = document.find("\N{OBJECT REPLACEMENT CHARACTER}")
+    bottom = 0.0 if picture.isNull() else document.documentLayout().blockBoundingRect(picture.block()).bottom()
+    return bottom if _LEAST_BELOW_HEADING < bottom < 0.7 * height else _LEAST_BELOW_HEADING
+
+
 def _paginate(document: QTextDocument, start: float, height: int) -> float:
     """Begins `start` pixels down the first page, keeps captions with their tables, and returns where it ends."""
     spacer, page = QTextBlockFormat(), QSizeF(PAGE_WIDTH, height)
@@ -41,9 +48,9 @@ def _pieces(pages: ReportPages, height: int, progress: Progress) -> Iterator[tup
     page, place = 0, 0.0
     for part in (replace(pages, blocks=()), *(replace(pages, title="", blocks=[block]) for block in pages.blocks)):
         progress.check()
-        if height - place < _LEAST_BELOW_HEADING:
-            page, place = page + 1, 0.0
         document = ReportDocument(part, PAGE_WIDTH)
+        if height - place < _opening_height(document, height):
+            page, place = page + 1, 0.0
         breaks, place = divmod(_paginate(document, place, height), height)
         yield from ((page + own, document, own) for own in range(int(breaks) + 1))
         page, place = page + int(breaks), place + _BETWEEN_BLOCKS
