@@ -14,7 +14,7 @@ from workbench.lazy import resolve
 class Usage:
     """How an analysis's own command takes its inputs: after `command` in order, or each behind its flag.
 
-    Options that have no flag there must follow from the files and the other flags.
+    Options that have no flag there must follow from the files and the other flags. `out` is formatted with the items.
     """
 
     command: str
@@ -97,7 +97,7 @@ LISTINGS = {
     "denoise": _of(
         "Noise removed",
         "denoising.denoise:DENOISE",
-        Usage("denoise", ("recording",), out="denoised.npy"),
+        Usage("denoise", ("recording",), out="denoised{recording.usual_extension}"),
         Usage("denoise", _TABLE, out="denoised.csv"),
     ),
     "compare denoising": _of("Denoising methods compared", "denoising.comparison:COMPARE"),

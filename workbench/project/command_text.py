@@ -14,7 +14,7 @@ from workbench.analyses.listing import Listing, listing
 from workbench.analyses.settings import Settings
 from workbench.models.dataset import Dataset
 from workbench.models.result import Result
-from workbench.project.requests import request_of
+from workbench.project.requests import items_of, request_of
 from workbench.project.state import ProjectState
 
 
@@ -40,7 +40,9 @@ def command_for(result: Result, state: ProjectState, project: Path | None) -> Co
                 remark = f"It starts from “{model.name}” as it is now, after the fit."
         files[name] = file
     settings = listed.analysis.settings.parse(result.settings)
-    words = _own_command(listed, files, settings) or _run_command(result.analysis, files, settings)
+    words = _own_command(listed, files, items_of(request, state), settings) or _run_command(
+        result.analysis, files, settings
+    )
     join = subprocess.list2cmdline if sys.platform == "win32" else shlex.join
     return CommandText(join(["workbench", *words]), tuple(from_project), remark)
 
@@ -70,7 +72,9 @@ def _flags(settings: Settings, for_own_command: bool) -> dict[str, list[str] | N
     }
 
 
-def _own_command(listed: Listing, files: Mapping[str, str], settings: Settings) -> list[str] | None:
+def _own_command(
+    listed: Listing, files: Mapping[str, str], items: Mapping[str, Any], settings: Settings
+) -> list[str] | None:
     flags = _flags(settings, for_own_command=True)
     for usage in listed.usages if None not in flags.values() else ():
         if {*usage.positional} <= files.keys() <= {*usage.positional, *usage.flagged}:
@@ -79,7 +83,7 @@ def _own_command(listed: Listing, files: Mapping[str, str], settings: Settings) 
                 *(files[name] for name in usage.positional),
                 *(word for name, flag in usage.flagged.items() if name in files for word in (flag, files[name])),
                 *(word for words in flags.values() for word in words or ()),
-                *(("--out", usage.out) if usage.out else ()),
+                *(("--out", usage.out.format(**items)) if usage.out else ()),
             ]
     return None
 
