@@ -16,6 +16,7 @@ from workbench.models.result import Result
 from workbench.project.state import ProjectState
 from workbench.ui.jobs import Job
 from workbench.ui.widgets.controls import Choice, action, boxed, button, column, row, scrolling, set_role
+from workbench.ui.widgets.foldable import Foldable
 from workbench.ui.widgets.option_form import Field, OptionForm
 from workbench.ui.widgets.progress_bar import show_progress
 from workbench.ui.widgets.result_view import ResultView
@@ -98,7 +99,8 @@ class AnalysisPage(QWidget):
         self._right.addWidget(scrolling(self.view))
         if placeholder is not None:
             self._right.addWidget(placeholder)
-        row(self.sidebar, self._right, spacing=0, on=self)
+        self.foldable = Foldable(self.sidebar)
+        row(self.foldable, self._right, spacing=0, on=self)
 
         action(self, "Run", self.run, "Ctrl+Return")
         self.form.edited.connect(lambda: self.edit(**self.form.values()))
@@ -295,6 +297,8 @@ class AnalysisPage(QWidget):
             return
         assert problem is None or isinstance(problem, InputError)
         beside_its_option = self.form.blame(problem)
+        if beside_its_option and problem is not None:
+            self.foldable.set_folded(False)
         ways_on = {"Update": self.run} if isinstance(problem, _CancelledError) else {}
         message = "" if problem is None or beside_its_option else str(problem)
         self.view.notice.say(message, "info" if ways_on else "error", ways_on)

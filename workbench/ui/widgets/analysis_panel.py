@@ -2,12 +2,12 @@
 
 from collections.abc import Mapping
 
-from PySide6.QtWidgets import QStackedWidget, QTabBar
+from PySide6.QtWidgets import QStackedWidget
 
 from workbench.features import Example
 from workbench.models.result import Result
 from workbench.ui.widgets.analysis_page import AnalysisPage
-from workbench.ui.widgets.controls import column, set_role
+from workbench.ui.widgets.controls import column, tab_bar
 from workbench.ui.widgets.panel import Panel
 from workbench.ui.widgets.result_buttons import ResultButtons
 from workbench.ui.workspace import Workspace
@@ -20,11 +20,8 @@ class AnalysisPanel(Panel):
         super().__init__(workspace, title)
         self._name = name
         self._view_key, self.pages = f"{name} page", list(pages.values())
-        self.tabs, self._stack = QTabBar(expanding=False), QStackedWidget()
-        self.tabs.setAccessibleName(f"{title} pages")
-        set_role(self.tabs, "pages")
-        for caption, page in pages.items():
-            self.tabs.addTab(caption)
+        self.tabs, self._stack = tab_bar(f"{title} pages", pages), QStackedWidget()
+        for page in self.pages:
             self._stack.addWidget(page)
         self._offered: Result | None = None
         self.result_buttons = ResultButtons(

@@ -3,11 +3,11 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import QEvent, QObject, QSize
-from PySide6.QtWidgets import QAbstractButton, QMenu, QPushButton, QSizePolicy, QToolButton, QWidget
+from PySide6.QtWidgets import QAbstractButton, QMenu, QSizePolicy, QToolButton, QWidget
 
 from workbench.lazy import resolve
 from workbench.models.result import Result
-from workbench.ui.widgets.controls import as_tooltip, boxed, button, menu_button, row, set_icon
+from workbench.ui.widgets.controls import as_tooltip, boxed, button, drop_down_button, menu_button, row, set_icon
 from workbench.ui.widgets.grid import copy_cells
 from workbench.ui.workspace import Workspace
 
@@ -43,11 +43,9 @@ class ResultButtons(QWidget):
         self._compact, self._always_export = compact, always_export
         self.export_menu = QMenu(self)
         self.export_menu.aboutToShow.connect(self._fill_export_menu)
-        export = QPushButton("Export…")
-        export.setMenu(self.export_menu)
         self._words = (
             button("Copy", self.copy, tip=_COPY_TIP),
-            export,
+            drop_down_button("Export…", self.export_menu),
             button("Add to report", self.add_to_report, tip=_ADD_TIP),
         )
         self._icons = (

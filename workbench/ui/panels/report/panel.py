@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from PySide6.QtWidgets import QLineEdit, QMenu, QPushButton, QStackedWidget
+from PySide6.QtWidgets import QLineEdit, QMenu, QSizePolicy, QStackedWidget
 
 from workbench.features import Example
 from workbench.formats.registry import Format
@@ -18,8 +18,19 @@ from workbench.ui.panels.report.exporting import REPORTS, pages_of
 from workbench.ui.panels.report.outline import Outline
 from workbench.ui.panels.report.preview import Preview
 from workbench.ui.widgets.analysis_page import SIDEBAR_WIDTH
-from workbench.ui.widgets.controls import action, boxed, button, column, label, row, scrolling, set_role, tool_button
+from workbench.ui.widgets.controls import (
+    action,
+    boxed,
+    button,
+    column,
+    drop_down_button,
+    label,
+    row,
+    scrolling,
+    tool_button,
+)
 from workbench.ui.widgets.file_dialogs import export_model
+from workbench.ui.widgets.foldable import Foldable
 from workbench.ui.widgets.illustrator import Illustrator
 from workbench.ui.widgets.notice import Notice
 from workbench.ui.widgets.option_form import Field
@@ -47,9 +58,8 @@ class ReportPanel(Panel):
         self.down = action(self, "Move down", partial(self._move_by, 1), "Alt+Down", "arrow-down")
         self.refresh_block = action(self, "Refresh this block", self._refresh_chosen, "F5", "refresh")
         self.remove = action(self, "Remove this block", self.delete_selection, icon_name="delete-outline")
-        self.export_button, self.export_menu = QPushButton("Export…"), QMenu(self)
-        self.export_button.setMenu(self.export_menu)
-        set_role(self.export_button, "primary")
+        self.export_menu = QMenu(self)
+        self.export_button = drop_down_button("Export…", self.export_menu, "primary")
         for form in REPORTS.formats:
             self.export_menu.addAction(f"{form.title} ({form.extensions[0]})…", partial(self._export, form))
         self.fill_header(None, self.export_button)
@@ -109,7 +119,9 @@ class ReportPanel(Panel):
     def _build_pages(self) -> None:
         tools = map(tool_button, (self.up, self.down, self.refresh_block, self.remove))
         add_text = button("Add text", self._add_text, tip="Adds a block of your own words below the chosen one.")
-        blocks = column(label("Blocks", "caption"), self.outline, row(*tools, None, add_text, spacing=2), spacing=4)
+        caption = label("Blocks", "caption")
+        caption.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
+        blocks = column(caption, self.outline, row(*tools, None, add_text, spacing=2), spacing=4)
         title = Field("Title of the report", self.title_field, "Stands at the top of the exported file.")
         controls = column(title, blocks, self.form, None, margins=(16, 14, 16, 12), spacing=10)
         controls.setStretchFactor(blocks, 1000)
@@ -118,7 +130,7 @@ class ReportPanel(Panel):
         self._pages = QStackedWidget()
         begin = button("Start with some text", self._add_text)
         self._pages.addWidget(empty_state(self.workspace, "Collect results into a report", _PURPOSE, "report", begin))
-        self._pages.addWidget(boxed(row(sidebar, column(self.notice, self.preview, spacing=0), spacing=0)))
+        self._pages.addWidget(boxed(row(Foldable(sidebar), column(self.notice, self.preview, spacing=0), spacing=0)))
         column(self._pages, on=self)
         self.setFocusProxy(self.outline)
 

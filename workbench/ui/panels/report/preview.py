@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from PySide6.QtCore import QRectF, Qt, QTimer, Signal
+from PySide6.QtCore import QRectF, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QPen, QResizeEvent
 from PySide6.QtWidgets import QScrollArea, QWidget
 
@@ -10,7 +10,7 @@ from workbench.formats.report import PAGE_WIDTH, ReportPages
 from workbench.models.report import Block
 from workbench.ui.panels.report.documents import ReportDocument
 from workbench.ui.theme import colour
-from workbench.ui.widgets.controls import boxed, column
+from workbench.ui.widgets.controls import boxed, column, delayed
 
 _PADDING, _GAP = 20, 12
 _MOST_ROWS = 16
@@ -63,8 +63,7 @@ class Preview(QScrollArea):
         self.setAccessibleName("Preview of the report")
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
-        self._timer = QTimer(self, singleShot=True, interval=1)
-        self._timer.timeout.connect(self._lay_out_one)
+        self._timer = delayed(self, 1, self._lay_out_one)
 
     @property
     def is_laid_out(self) -> bool:
