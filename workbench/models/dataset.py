@@ -67,7 +67,11 @@ class Dataset(Revised):
         object.__setattr__(made, "recipe", recipe)
         return made
 
+    @cached_property
+    def missing(self) -> int:
+        return sum(column.missing for column in self.columns)
+
     def summary(self) -> str:
-        missing = sum(column.missing for column in self.columns)
+        missing = self.missing
         gaps = f"{percent(missing / (self.rows * len(self.columns)))} of cells" if missing else "no cells"
         return f"{counted(self.rows, 'row')}, {counted(len(self.columns), 'column')}, {gaps} missing"

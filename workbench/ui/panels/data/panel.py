@@ -50,6 +50,7 @@ class DataPanel(Panel):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace, "Data")
         self._dataset, self.columns, self.cells = Dataset("", ()), ColumnList(), TablePage(workspace)
+        self.columns.setLayoutMode(ColumnList.LayoutMode.Batched)
         self._importing = Importing(self, workspace, self.cells.seen.update)
         self.steps = StepsView(workspace, lambda preview: self._importing.reload(self._dataset, preview))
         self.missing, self.pairs = ResultPage(workspace, MISSINGNESS, "Mapping the gaps"), PairPage(workspace)

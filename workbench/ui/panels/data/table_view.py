@@ -1,10 +1,10 @@
 """A dataset's cells, under a header that gives each column's kind, missing count and shape."""
 
 from functools import lru_cache
-from typing import Any
 
-from PySide6.QtCore import QRect, QRectF, Qt
+from PySide6.QtCore import QRect, QRectF, QSize, Qt
 from PySide6.QtGui import QFontMetrics, QPainter, QPaintEvent
+from PySide6.QtWidgets import QHeaderView
 
 from workbench.analyses.profile import thumbnail
 from workbench.arrays import Integers
@@ -14,7 +14,7 @@ from workbench.ui.widgets.column_list import column_facts
 from workbench.ui.widgets.grid import LEFT, RIGHT, ROW_HEIGHT, Grid, GridHeader, GridModel
 
 _NARROWEST, _USUAL_WIDTH, _WIDEST = 88, 136, 280
-_MOST_FITTED_COLUMNS, _FITTED_ROWS = 60, 12
+_MOST_FITTED_COLUMNS, _FITTED_ROWS = 40, 8
 _PADDING = 9
 _BAR_HEIGHT = 22
 _ELIDE = Qt.TextElideMode.ElideRight
@@ -52,10 +52,6 @@ class DatasetModel(GridModel):
     def colour_role(self, row: int, column: int) -> str | None:
         return "faint" if self._cell(row, column) is None else None
 
-    def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
-        is_row = orientation == Qt.Orientation.Vertical and section < self.row_count
-        return super().headerData(self.source_row(section) if is_row else section, orientation, role)
-
 
 class _Header(GridHeader):
     def __init__(self, model: DatasetModel) -> None:
@@ -81,25 +77,48 @@ class _Header(GridHeader):
             icon("arrow-down" if order[1] else "arrow-up").paint(painter, corner)
 
 
+class _RowNumbers(QHeaderView):
+    """The stock header measures two thousand rows to find its width."""
+
+    def __init__(self, model: DatasetModel) -> None:
+        super().__init__(Qt.Orientation.Vertical)
+        self._cells = model
+        self.setDefaultSectionSize(ROW_HEIGHT)
+        self.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+        self.setSectionsClickable(True)
+
+    def sizeHint(self) -> QSize:
+        return QSize(self.fontMetrics().horizontalAdvance(f"{self._cells.dataset.rows:,}") + 24, 0)
+
+    def paintSection(self, painter: QPainter, rect: QRect, section: int) -> None:
+        painter.fillRect(rect, colour("window"))
+        painter.setFont(font(12))
+        painter.setPen(colour("muted"))
+        painter.drawText(rect.adjusted(0, 0, -_PADDING, 0), RIGHT, f"{self._cells.source_row(section) + 1:,}")
+
+
 class DatasetView(Grid):
     def __init__(self) -> None:
         self.cells = DatasetModel()
         super().__init__(self.cells, "Cells", _Header(self.cells))
         self.horizontalHeader().setDefaultSectionSize(_USUAL_WIDTH)
+        self.setVerticalHeader(_RowNumbers(self.cells))
         self.verticalHeader().show()
+        self._resized: set[int] = set()
+        self.horizontalHeader().sectionResized.connect(lambda index, *_: self._resized.add(index))
 
     def show_dataset(self, dataset: Dataset, order: Integers | None = None) -> None:
-        shown = self.cells.dataset
-        kept = self._widths() if dataset.origin == shown.origin else {}
+        """Columns keep their widths through the versions of a table."""
+        shown, resized = self.cells.dataset, [index for index in self._resized if index < len(self.cells.headings)]
+        kept = {shown.names[index]: self.columnWidth(index) for index in resized if dataset.origin == shown.origin}
+        for index in resized:
+            self.setColumnWidth(index, _USUAL_WIDTH)
+        self._resized.clear()
         self.cells.show(dataset, order)
-        self.verticalHeader().setFixedWidth(self.fontMetrics().horizontalAdvance(f"{dataset.rows:,}") + 24)
-        for index, (name, width) in enumerate(self._widths().items()):
-            wanted = kept.get(name) or (self._fitting(index) if index < _MOST_FITTED_COLUMNS else _USUAL_WIDTH)
-            if wanted != width:
-                self.setColumnWidth(index, wanted)
-
-    def _widths(self) -> dict[str, int]:
-        return {name: self.columnWidth(index) for index, name in enumerate(self.cells.headings)}
+        for index, name in enumerate(dataset.names):
+            if name in kept or index < _MOST_FITTED_COLUMNS:
+                self.setColumnWidth(index, kept.get(name) or self._fitting(index))
+        self.updateGeometries()
 
     def _fitting(self, index: int) -> int:
         column, rows = self.cells.dataset.columns[index], range(min(_FITTED_ROWS, self.cells.row_count))
