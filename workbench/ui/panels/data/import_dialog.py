@@ -5,7 +5,6 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from workbench.analyses.importing import KINDS, ImportSettings
@@ -14,7 +13,7 @@ from workbench.errors import InputError
 from workbench.formats.tables.opening import Opened
 from workbench.ui.jobs import Job
 from workbench.ui.panels.data.table_view import DatasetView
-from workbench.ui.widgets.controls import Choice, boxed, column, label, row, scrolling
+from workbench.ui.widgets.controls import Choice, boxed, column, delayed, label, row, scrolling
 from workbench.ui.widgets.dialog import Dialog
 from workbench.ui.widgets.mapping_table import MappingRow, MappingTable
 from workbench.ui.widgets.notice import Notice
@@ -56,8 +55,7 @@ class ImportDialog(Dialog):
             choice.activated.connect(self._changed)
         self.form.set_values(options)
         self.encoding.choose(options.get("encoding"))
-        self._typing = QTimer(self, singleShot=True, interval=200)
-        self._typing.timeout.connect(self._read_again)
+        self._typing = delayed(self, 200, self._read_again)
         self.form.edited.connect(self._changed)
 
         self.summary, self.questions, self.grid = label(role="strong"), Notice(), DatasetView()

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QItemSelectionModel, QModelIndex, QPoint, Qt
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QMenu, QPushButton, QStackedWidget, QTabBar, QWidget
+from PySide6.QtWidgets import QMenu, QStackedWidget, QWidget
 
 from workbench.analyses.describe import DESCRIBE
 from workbench.analyses.missingness import MISSINGNESS
@@ -19,7 +19,17 @@ from workbench.ui.panels.data.steps_view import StepsView
 from workbench.ui.panels.data.table_page import TablePage
 from workbench.ui.panels.data.views import Computed, PairPage, ProfileView, ResultPage
 from workbench.ui.widgets.column_list import ColumnList
-from workbench.ui.widgets.controls import action, boxed, button, column, label, row, scrolling, set_role
+from workbench.ui.widgets.controls import (
+    action,
+    boxed,
+    button,
+    column,
+    drop_down_button,
+    label,
+    row,
+    scrolling,
+    tab_bar,
+)
 from workbench.ui.widgets.file_dialogs import export_model
 from workbench.ui.widgets.panel import Panel, empty_state
 from workbench.ui.widgets.result_buttons import ResultButtons
@@ -103,20 +113,15 @@ class DataPanel(Panel):
         self.result_buttons.refresh()
 
     def _build_header(self) -> None:
-        self.tabs = QTabBar(expanding=False)
-        self.tabs.setAccessibleName("Views of the table")
-        set_role(self.tabs, "pages")
-        for caption in ("Table", "Missing", "Plot"):
-            self.tabs.addTab(caption)
+        self.tabs = tab_bar("Views of the table", ("Table", "Missing", "Plot"))
         self.tabs.currentChanged.connect(lambda: self.refresh())
         self.result_buttons = ResultButtons(self.workspace, self._result, self._fill_export_menu, always_export=True)
         self._draw = button("Draw a network", lambda: self.workspace.panel_requested.emit("network"), "primary")
         self.fill_header(self.tabs, None, button("Open…", self._ask_to_open), 2, self._draw, 2, self.result_buttons)
 
     def _build_pages(self) -> None:
-        self.prepare = QPushButton("Add a step…")
+        self.prepare = drop_down_button("Add a step…", QMenu(self))
         self.prepare.setToolTip("Renames, filters, cuts, joins or otherwise prepares the table.")
-        self.prepare.setMenu(QMenu(self))
         for command in self._step_actions():
             self.prepare.menu().addAction(command) if command else self.prepare.menu().addSeparator()
         lists = column(label("Columns", "caption"), self.columns, self.steps, self.prepare, margins=12)

@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
-from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QDialog, QWidget
 
 from workbench.analyses.preparation.replay import OPERATIONS, recipe_of, with_step
@@ -16,7 +15,7 @@ from workbench.models.recipe import Step
 from workbench.project.state import new_id
 from workbench.ui.jobs import Job
 from workbench.ui.panels.data.table_changes import change_tables
-from workbench.ui.widgets.controls import Choice, Part, column, label
+from workbench.ui.widgets.controls import Choice, Part, column, delayed, label
 from workbench.ui.widgets.dialog import Dialog
 from workbench.ui.widgets.option_form import Field, OptionForm
 from workbench.ui.workspace import Workspace
@@ -54,8 +53,7 @@ class StepDialog(Dialog):
         if step.kind == "append" and place.index is None and self._others:
             shared = {key: len(set(table.names) & set(place.before.names)) for key, table in self._others.items()}
             self.other.choose(max(reversed(shared), key=shared.__getitem__))
-        self._typing = QTimer(self, singleShot=True, interval=150)
-        self._typing.timeout.connect(self._preview)
+        self._typing = delayed(self, 150, self._preview)
         self.form.edited.connect(self.changed)
         self.finished.connect(self._stop)
         self._offer_columns(step.options)

@@ -1,6 +1,5 @@
 """The cells, with search and sorting, and what was assumed in reading them."""
 
-from PySide6.QtCore import QTimer
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QLineEdit, QWidget
 
@@ -9,7 +8,7 @@ from workbench.arrays import Integers
 from workbench.models.dataset import Dataset
 from workbench.ui.jobs import Job
 from workbench.ui.panels.data.table_view import DatasetView
-from workbench.ui.widgets.controls import ElidedLabel, action, button, column, row, tool_button
+from workbench.ui.widgets.controls import ElidedLabel, action, button, column, delayed, row, tool_button
 from workbench.ui.widgets.notice import Notice
 from workbench.ui.workspace import Workspace
 from workbench.wording import counted
@@ -34,8 +33,7 @@ class TablePage(QWidget):
         self.search.setAccessibleName("Search the cells")
         self.search.setMinimumWidth(80)
         self.search.setMaximumWidth(150)
-        self._typing = QTimer(self, singleShot=True, interval=150)
-        self._typing.timeout.connect(self._arrange)
+        self._typing = delayed(self, 150, self._arrange)
         self.search.textChanged.connect(lambda: self._typing.start())
         action(self, "Search", self.search.setFocus, QKeySequence.StandardKey.Find)
         self.sorting = {

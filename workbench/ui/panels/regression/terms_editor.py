@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any
 
-from PySide6.QtWidgets import QGridLayout, QMenu, QPushButton, QWidget
+from PySide6.QtWidgets import QGridLayout, QMenu, QWidget
 
 from workbench.analyses.regression.cases import interaction_pair
 from workbench.errors import InputError
@@ -16,6 +16,7 @@ from workbench.ui.widgets.controls import (
     as_tooltip,
     boxed,
     column,
+    drop_down_button,
     empty_layout,
     literal,
     row,
@@ -63,9 +64,9 @@ class TermsEditor(QWidget):
         self._shape_rows, self._pair_rows = QGridLayout(), column(spacing=0)
         self._shape_rows.setContentsMargins(0, 0, 0, 0)
         self._shape_rows.setSpacing(4)
-        self.add_interaction, self.pair_menu = QPushButton("Add an interaction"), QMenu(self)
+        self.pair_menu = QMenu(self)
+        self.add_interaction = drop_down_button("Add an interaction", self.pair_menu)
         self.add_interaction.setToolTip("Lets two predictors change each other's effect.")
-        self.add_interaction.setMenu(self.pair_menu)
         self.pair_menu.aboutToShow.connect(self._offer_first_halves)
         self.against = Choice("Plot against")
         self.against.activated.connect(lambda: edit(plot_against=self.against.key or None))
