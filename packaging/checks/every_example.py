@@ -1,0 +1,64 @@
+"""Takes every example to its result in the window, visits each tab, saves pictures, and saves and reopens it all."""
+
+import sys
+import time
+from pathlib import Path
+
+from PySide6.QtCore import QEventLoop, QSize, QTimer
+from PySide6.QtGui import QImage
+from PySide6.QtWidgets import QApplication, QTabWidget
+
+from workbench.catalogue import EXAMPLES
+from workbench.engine.progress import Progress
+from workbench.locations import kernel_cache_folder, manual_folder, resource
+from workbench.project.archive import load_project, save_project
+from workbench.ui.shell.application import create_window
+from workbench.ui.widgets.picture_export import save_picture
+
+application = QApplication([])
+window = create_window()
+window.show()
+workspace, problems = window.workspace, []
+sys.excepthook = lambda *exception: (problems.append(exception), sys.__excepthook__(*exception))
+workspace.notified.connect(lambda message, level: level == "error" and problems.append(message))
+
+
+def settle():
+    quiet_since = time.monotonic()
+    while time.monotonic() - quiet_since < 0.2:
+        loop = QEventLoop()
+        QTimer.singleShot(20, loop.quit)
+        loop.exec()
+        if workspace.jobs.running:
+            quiet_since = time.monotonic()
+        if workspace.monitored is not None:
+            workspace.monitored.progress.set_watched(False)
+
+
+def kernels():
+    return {path.name for path in kernel_cache_folder().rglob("*.nbc")}
+
+
+prepared = kernels()
+for example in EXAMPLES:
+    earlier = {id(result): result for result in workspace.state.results.values()}
+    window.open_example(example)
+    settle()
+    if example.panel != "data" and all(id(result) in earlier for result in workspace.state.results.values()):
+        problems.append(f"{example.title} gave no result")
+    for tabs in window.docks.panel(example.panel).findChildren(QTabWidget):
+        for index in [*range(tabs.count()), tabs.currentIndex()]:
+            tabs.setCurrentIndex(index)
+            application.processEvents()
+            window.grab()
+    settle()
+
+icon = QImage(str(resource("icon.svg")))
+assert not icon.isNull() and all(not QImage(str(path)).isNull() for path in manual_folder().glob("images/*"))
+for suffix in ("png", "svg", "pdf"):
+    save_picture(Path(f"drawing.{suffix}"), QSize(64, 64), lambda painter, *_: painter.drawImage(0, 0, icon))
+save_project(workspace.state, Path("all.wbench"), Progress())
+assert load_project(Path("all.wbench"), Progress()).results.keys() == workspace.state.results.keys()
+window.close_now()
+assert not problems, problems
+print(f"{len(EXAMPLES)} examples give results, which save and reopen; compiled late: {sorted(kernels() - prepared)}")
