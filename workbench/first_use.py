@@ -16,7 +16,7 @@ from importlib import import_module
 from pathlib import Path
 
 from workbench.lazy import resolve
-from workbench.locations import engine_edition, installation_cache, kernel_cache_folder
+from workbench.locations import engine_edition, installation_cache, kernel_cache_folder, own_program
 
 FIRST_KERNELS = ("engine.networks.propagation:warm_up", "engine.networks.expected_counts:warm_up")
 
@@ -37,6 +37,7 @@ def warm_ups() -> Iterator[Callable[[], None]]:
         for value in list(vars(import_module(module.name)).values()):
             if isinstance(value, Analysis) and value.warm_up is not None:
                 yield value.warm_up
+    yield resolve("formats.tables.regular_pieces:warm_up")
 
 
 def _give_way_to_the_window() -> None:
@@ -76,14 +77,8 @@ def is_preparing() -> bool:
 @contextmanager
 def preparing_in_background() -> Iterator[None]:
     if not os.access(_ready_mark(), os.F_OK):
-        # Without -P, a Python file in the working folder could be imported in place of a library.
-        program = [sys.executable] if getattr(sys, "frozen", False) else [sys.executable, "-P", "-m", "workbench"]
-        unheard = subprocess.DEVNULL
-        _children.append(
-            subprocess.Popen(
-                [*program, "--prepare-in-background"], stdin=subprocess.PIPE, stdout=unheard, stderr=unheard
-            )
-        )
+        words, unheard = [*own_program(), "--prepare-in-background"], subprocess.DEVNULL
+        _children.append(subprocess.Popen(words, stdin=subprocess.PIPE, stdout=unheard, stderr=unheard))
     try:
         yield
     finally:

@@ -1,6 +1,7 @@
 """Where the program finds its own files and keeps the user's. Nothing is kept beside the program."""
 
 import os
+import sys
 import zlib
 from functools import cache
 from pathlib import Path
@@ -14,6 +15,12 @@ _PACKAGE = Path(__file__).parent
 def is_installed() -> bool:
     """False in a checkout."""
     return (_PACKAGE / "resources").is_dir()
+
+
+def own_program() -> list[str]:
+    """The words that start another copy of this program."""
+    # Without -P, a Python file in the working folder could be imported in place of a library.
+    return [sys.executable] if getattr(sys, "frozen", False) else [sys.executable, "-P", "-m", "workbench"]
 
 
 def _shipped(folder: str) -> Path:

@@ -93,12 +93,12 @@ def check_everything_works(user, installed):
     ours, theirs = user.home / "in the checkout", user.home / "in the bundle"
     samples.write(ours)
     shutil.copytree(ours, theirs)
+    passed(user.run(probe, CHECKS / "every_example.py", cwd=theirs, QT_QPA_PLATFORM="offscreen").strip())
     subprocess.run([sys.executable, CHECKS / "every_command.py"], cwd=ours, check=True)
     user.run(probe, CHECKS / "every_command.py", cwd=theirs)
     expected, found = (json.loads((folder / "answers").read_text()) for folder in (ours, theirs))
     assert found == expected, [line for line in expected if found[line] != expected[line]]
     passed(f"{len(found)} command lines, with every command and file format, give the checkout's answers")
-    passed(user.run(probe, CHECKS / "every_example.py", cwd=theirs, QT_QPA_PLATFORM="offscreen").strip())
 
 
 def check_desktop(user):
