@@ -1,6 +1,10 @@
+import re
+
 from PySide6.QtGui import QGuiApplication
 
 from tests.journeys.tutorial import click_link
+from workbench.catalogue import PANELS
+from workbench.locations import manual_folder
 from workbench.ui.shell.help.manual import anchor, manual
 
 
@@ -40,3 +44,35 @@ def test_every_section_can_be_reached(user):
             assert anchor(window.view.textCursor().block().text()) == section.topic.partition("#")[2]
             assert window.view.viewport().rect().contains(window.view.cursorRect().center()), section.topic
         assert window.view.horizontalScrollBar().maximum() == 0, page.title
+
+
+def test_every_link_and_picture_in_the_docs_leads_somewhere():
+    topics = {*manual(), *(section.topic for page in manual().values() for section in page.sections)}
+    broken = []
+    for source in (*manual_folder().glob("*.md"), *manual_folder().parent.glob("*.md")):
+        prose = re.sub(r"```.*?```|`[^`]*`", "", source.read_text(encoding="utf-8"), flags=re.DOTALL)
+        for link in re.findall(r"\]\((?!https://)([^)]+)\)", prose):
+            name, _, section = link.partition("#")
+            target = (source.parent / (name or source.name)).resolve()
+            if not target.exists() or (section and target.name in topics and f"{target.name}#{section}" not in topics):
+                broken.append((source.name, link))
+    assert broken == []
+    declared = [place.help for entry in PANELS for place in (entry, *entry.pages)]
+    assert [topic for topic in declared if topic not in topics] == []
+
+
+def test_f1_opens_the_section_of_the_tab_on_view_in_every_panel(user):
+    user.open_example("Tidy a messy table")
+    for entry in PANELS:
+        tabs = user.go_to(entry.name).page_tabs()
+        captions = [tabs.tabText(place) for place in range(tabs.count())] if tabs and tabs.isVisible() else []
+        assert captions == [page.title for page in entry.pages]
+        if entry.pages:
+            user.click(tabs, tabs.tabRect(tabs.count() - 1).center())
+        user.panel(entry.name).setFocus()
+        user.keys("F1")
+        window = user.window.help
+        page, _, section = (entry, *entry.pages)[-1].help.partition("#")
+        assert window.page == page and section in ("", anchor(window.view.textCursor().block().text()))
+        window.close()
+        user.activate(user.window)

@@ -92,3 +92,25 @@ def test_it_finds_the_projects_items_and_the_buttons_on_view(user, tmp_path):
     search(user, "draw a network")
     user.keys("Return")
     assert user.window.docks.current == "network"
+
+
+def test_an_analysts_own_words_lead_to_the_right_page(user):
+    popup = search(user, "")
+    for typed, panel in {
+        "tobit": "Regression",
+        "missing": "Data",
+        "k-means": "Structure",
+        "clustering": "Structure",
+        "forecast": "Sequences",
+        "impute": "Apply to data",
+        "sample size": "Bounds",
+        "naive bayes": "Classify",
+        "pdf": "Report",
+    }.items():
+        popup.field.setText(typed)
+        assert panel in (popup.found[0].title, popup.found[0].place), typed
+    popup.field.setText("forecast")
+    chosen = popup.found[0].title
+    user.keys("Return")
+    tabs = user.panel("sequences").tabs
+    assert tabs.isVisible() and tabs.tabText(tabs.currentIndex()) == chosen
