@@ -1,12 +1,14 @@
 """Reading a file within the size limit, and writing one so that a failure leaves the old file whole."""
 
+import errno
 import gzip
 import os
 import secrets
 import shutil
+import sys
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO, cast
 
@@ -18,6 +20,17 @@ from workbench.errors import InputError
 from workbench.formats.whole_file import read_whole
 
 _PIECE_BYTES = 1 << 23
+_NO_ROOM = "Free some space, or choose another place."
+_OBSTACLES = {
+    errno.ENOSPC: ("the disk is full", _NO_ROOM),
+    errno.EDQUOT: ("your share of the disk is used up", _NO_ROOM),
+    errno.EFBIG: ("the file is too large for this disk", "Choose another place."),
+    errno.EROFS: ("the folder is read-only", "Choose another place."),
+    errno.EACCES: ("you may not write there", "Choose another place, or change its permissions."),
+    errno.ENOENT: ("there is no such folder", "Choose another place."),
+    errno.ENAMETOOLONG: ("the name is too long", "Choose a shorter one."),
+    errno.EISDIR: ("a folder has that name", "Choose another name."),
+}
 
 
 def extension(path: Path) -> str:
@@ -62,7 +75,8 @@ def read_bytes(path: Path, progress: Progress) -> bytes:
 
 
 def guess_encoding(content: bytes) -> str:
-    encoding = chardet.detect(content, max_bytes=max(1, len(content)))["encoding"]
+    # Any smaller limit, even the content's own length, makes chardet copy it twice while the window waits.
+    encoding = chardet.detect(content, max_bytes=sys.maxsize)["encoding"]
     if encoding is None:
         raise InputError("it is not a text file. Check that its extension matches what it holds.")
     return encoding
@@ -73,12 +87,41 @@ def read_text(path: Path, progress: Progress) -> str:
     return content.decode(guess_encoding(content), errors="replace")
 
 
+def obstacle(error: OSError) -> tuple[str, str]:
+    """Why a write failed, and the way out."""
+    return _OBSTACLES.get(error.errno or 0, (error.strerror or str(error), "Choose another place."))
+
+
+@contextmanager
+def _beside(path: Path) -> Iterator[tuple[Path, Path]]:
+    """The file that `path` leads to, and a temporary name in its folder, which is free again afterwards."""
+    target = Path(os.path.realpath(path))
+    temporary = target.parent / f".{target.name[:40]}.{secrets.token_hex(4)}.part"
+    try:
+        if target.is_dir():
+            raise OSError(errno.EISDIR, "")
+        # Replacing needs only the folder's permission, but a file is made read-only to protect it.
+        if target.exists() and os.access(target.parent, os.W_OK) and not os.access(target, os.W_OK):
+            raise InputError(f"Cannot write {path}: the file is read-only. Choose another name.")
+        yield target, temporary
+    except OSError as error:
+        cause, way_out = obstacle(error)
+        raise InputError(f"Cannot write {path}: {cause}. {way_out}") from error
+    finally:
+        with suppress(OSError):
+            temporary.unlink()
+
+
+def check_place(path: Path) -> None:
+    """Refuses a place that cannot be written, so that long work need not be done in vain."""
+    with _beside(path) as (_, temporary):
+        temporary.write_bytes(b"0")
+
+
 @contextmanager
 def writing(path: Path) -> Iterator[BinaryIO]:
     """A file that replaces `path` only once it is complete and on disk. `.gz` is compressed."""
-    target = path.resolve()
-    temporary = target.with_name(f".{target.name[:100]}.{secrets.token_hex(4)}.part")
-    try:
+    with _beside(path) as (target, temporary):
         with temporary.open("xb") as file:
             if target.exists():
                 shutil.copymode(target, temporary)
@@ -90,8 +133,3 @@ def writing(path: Path) -> Iterator[BinaryIO]:
             file.flush()
             os.fsync(file.fileno())
         temporary.replace(target)
-    except OSError as error:
-        raise InputError(f"Cannot write {path}: {error.strerror or error}. Choose another place.") from error
-    finally:
-        if temporary.exists():
-            temporary.unlink()

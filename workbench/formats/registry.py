@@ -6,7 +6,7 @@ from typing import Generic, TypeVar
 
 from workbench.engine.progress import Progress
 from workbench.errors import InputError
-from workbench.formats.files import extension, reading, writing
+from workbench.formats.files import check_place, extension, reading, writing
 from workbench.lazy import resolve
 from workbench.wording import listed
 
@@ -46,8 +46,7 @@ class Formats(Generic[Model]):
     def check_writable(self, path: Path) -> None:
         """Lets a command refuse before its long work rather than after."""
         self._choose(path, self.writable, "saved")
-        if not path.resolve().parent.is_dir():
-            raise InputError(f"Cannot write {path}: there is no such folder. Choose another place.")
+        check_place(path)
 
     def write(self, model: Model, path: Path, progress: Progress) -> tuple[str, ...]:
         writer = self._choose(path, self.writable, "saved")

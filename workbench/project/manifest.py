@@ -1,22 +1,27 @@
-"""A project's state as JSON plus named blobs: `.npy` for arrays and Parquet for text. Nothing is ever pickled."""
+"""A project's state as JSON plus named blobs."""
 
 import json
 import math
-import uuid
+import secrets
+import tokenize
+import zipfile
+import zlib
 from collections.abc import Callable, Mapping
 from dataclasses import fields
 from functools import cache
-from io import BytesIO
-from typing import Any, BinaryIO
+from itertools import count
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.parquet as parquet
 
 from workbench import limits
 from workbench.catalogue import SAVED_TYPES
 from workbench.errors import InputError
 from workbench.lazy import resolve
+from workbench.project.blobs import suffix_for
+from workbench.project.consistency import check_fields, check_whole, is_item
+from workbench.project.damage import DamagedError
 from workbench.project.state import ProjectState
 
 # A new type, or a new field with a default, keeps old files readable. Any other change needs a migration from here on.
@@ -24,60 +29,65 @@ FORMAT_VERSION = 1
 MANIFEST = "manifest.json"
 _FORMAT = "inference-workbench"
 _TAGS = {f"workbench.{reference}": tag for tag, reference in SAVED_TYPES.items()}
-_NEWER = "it was saved by a newer release. Update Inference Workbench to open it."
+_PLAIN = frozenset({str, int, bool, type(None)})
+DAMAGE = (
+    ValueError, LookupError, TypeError, AttributeError, ArithmeticError, RuntimeError, EOFError, SyntaxError, OSError,
+    tokenize.TokenError, zipfile.BadZipFile, zlib.error, pa.ArrowException, InputError,
+)  # fmt: skip
+"""What reading a damaged part may raise."""
 
 Blobs = dict[str, Any]
+
+
+class _NewerError(Exception):
+    pass
+
+
+@cache
+def _layout(kind: type[Any]) -> tuple[str, Mapping[str, bool]]:
+    """A saved type's tag, and for each field whether its constructor takes it."""
+    return _TAGS[f"{kind.__module__}:{kind.__qualname__}"], {part.name: part.init for part in fields(kind)}
 
 
 def encode(state: ProjectState, known: Blobs | None = None) -> tuple[bytes, Blobs]:
     """The manifest and its blobs by name. An array that is among the `known` blobs keeps its name."""
     names = {id(blob): name for name, blob in (known or {}).items()}
     blobs: Blobs = {}
+    batch, numbers = secrets.token_hex(6), count()
 
     def encoded(value: Any) -> Any:
+        if type(value) in _PLAIN:
+            return value
         if isinstance(value, np.generic):
             value = value.item()
         if isinstance(value, float) and not math.isfinite(value):
             return {"number": str(value)}
-        if value is None or isinstance(value, str | int | float):
+        if isinstance(value, (str, int, float)):
             return value
-        if isinstance(value, list | tuple):
+        if isinstance(value, (list, tuple)):
             return [encoded(item) for item in value]
-        if isinstance(value, Mapping):
-            return {"map": {key: encoded(item) for key, item in value.items()}}
-        if isinstance(value, np.ndarray | pa.ChunkedArray):
-            suffix = "npy" if isinstance(value, np.ndarray) else "parquet"
-            name = names.setdefault(id(value), f"{uuid.uuid4().hex}.{suffix}")
+        if suffix := suffix_for(value):
+            name = names.setdefault(id(value), f"{batch}-{next(numbers)}.{suffix}")
             blobs[name] = value
             return {"blob": name}
-        tag = _TAGS[f"{type(value).__module__}:{type(value).__qualname__}"]
-        return {"type": tag, "fields": {part.name: encoded(getattr(value, part.name)) for part in fields(value)}}
+        if isinstance(value, Mapping):
+            return {"map": {key: encoded(item) for key, item in value.items()}}
+        tag, parts = _layout(type(value))
+        return {"type": tag, "fields": {name: encoded(getattr(value, name)) for name in parts}}
 
     return json.dumps({"format": _FORMAT, "version": FORMAT_VERSION, "project": encoded(state)}).encode(), blobs
 
 
-def write_blob(blob: Any, file: BinaryIO) -> None:
-    if isinstance(blob, np.ndarray):
-        np.lib.format.write_array(file, blob, allow_pickle=False)
-    else:
-        parquet.write_table(pa.table({"cells": blob}), file, compression="zstd")
-
-
-def decode(read: Callable[[str], bytes]) -> ProjectState:
-    """`read` gives the manifest or a blob by name."""
-
-    @cache
-    def blob(name: str) -> Any:
-        if name.endswith(".npy"):
-            return np.lib.format.read_array(BytesIO(read(name)), allow_pickle=False)
-        return parquet.ParquetFile(pa.BufferReader(read(name))).read().column(0)
+def decode(read_manifest: Callable[[], bytes], read_blob: Callable[[str], Any]) -> ProjectState:
+    """Raises DamagedError, which holds whatever is still whole."""
+    blob, lost = cache(read_blob), list[str]()
 
     def decoded(value: Any, depth: int) -> Any:
-        if not isinstance(value, list | dict):
+        if not isinstance(value, (list, dict)):
             return value
         limits.NESTING.check(depth, "the project")
         if isinstance(value, list):
-            return tuple(decoded(item, depth + 1) for item in value)
+            return tuple([decoded(item, depth + 1) for item in value])
         if "number" in value:
             return float(value["number"])
         if "blob" in value:
@@ -86,37 +96,72 @@ def decode(read: Callable[[str], bytes]) -> ProjectState:
             return {key: decoded(item, depth + 1) for key, item in value["map"].items()}
         return _built(value["type"], {key: decoded(item, depth + 1) for key, item in value["fields"].items()})
 
+    def whole_entries(part: str, value: Any) -> Any:
+        """Each item, result or other entry of the project stands or falls alone."""
+        is_list, whole = isinstance(value, list), {}
+        if not is_list and "map" not in (value if isinstance(value, dict) else ()):
+            return decoded(value, 1)
+        for key, written in enumerate(value) if is_list else value["map"].items():
+            try:
+                entry = decoded(written, 2)
+                if part in _layout(ProjectState)[1]:
+                    check_fields("project", {part: (entry,) if is_list else {key: entry}})
+                if part == "items" and not is_item(entry):
+                    raise ValueError("it is not a dataset or a model")
+                whole[key] = entry
+            except DAMAGE as error:
+                if isinstance(error, MemoryError):
+                    raise
+                lost.append(f"{_called(part, key, written)} ({_cause(error)})")
+        return tuple(whole.values()) if is_list else whole
+
     try:
-        manifest = json.loads(read(MANIFEST))
+        # The hook lets the GUI thread run meanwhile.
+        manifest = json.loads(read_manifest(), object_hook=lambda entry: entry)
         if manifest["format"] != _FORMAT:
             raise ValueError("it belongs to another program")
         if manifest["version"] > FORMAT_VERSION:
-            raise InputError(_NEWER)
-        state = decoded(manifest["project"], 0)
-        if not isinstance(state, ProjectState) or not all(item.revision for item in state.items.values()):
+            raise _NewerError
+        if (root := manifest["project"])["type"] != "project":
             raise ValueError("it holds no project")
-    except (
-        ValueError,
-        LookupError,
-        TypeError,
-        AttributeError,
-        RecursionError,
-        MemoryError,
-        pa.ArrowException,
-    ) as error:
-        raise InputError(f"the project is damaged ({error}). Open a backup copy.") from error
+        state = _built("project", {part: whole_entries(part, value) for part, value in root["fields"].items()})
+    except _NewerError:
+        raise InputError("it was saved by a newer release. Update Inference Workbench to open it.") from None
+    except DAMAGE as error:
+        if isinstance(error, MemoryError):
+            raise
+        raise InputError(f"the project is damaged ({_cause(error)}). Open a backup copy.") from error
+    if lost:
+        raise DamagedError(lost, state)
     return state
+
+
+def _cause(error: Exception) -> str:
+    if isinstance(error, KeyError | FileNotFoundError):
+        return "a part is missing"
+    return str(error)[:120] if type(error) in (ValueError, InputError) else "its content is garbled"
+
+
+def _called(part: str, key: object, written: Any) -> str:
+    if part != "items":
+        return f"the {part} entry “{key}”" if part != "results" else f"the result “{key}”"
+    try:
+        return f"“{written['fields'].get('network', written)['fields']['name']}”"
+    except DAMAGE:
+        return "a dataset or model"
 
 
 def _built(tag: str, values: dict[str, Any]) -> Any:
     if tag not in SAVED_TYPES:
-        raise InputError(_NEWER)
+        raise _NewerError
     kind = resolve(SAVED_TYPES[tag])
-    initial = {part.name: part.init for part in fields(kind)}
+    initial = _layout(kind)[1]
     if not values.keys() <= initial.keys():
-        raise InputError(_NEWER)
+        raise _NewerError
+    check_fields(tag, values)
     instance = kind(**{name: value for name, value in values.items() if initial[name]})
     for name, value in values.items():
         if not initial[name]:
             object.__setattr__(instance, name, value)
+    check_whole(tag, instance)
     return instance

@@ -3,11 +3,24 @@
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 from pathlib import Path
 
+from workbench import limits
+from workbench.errors import InputError
 from workbench.project.state import ProjectState
+from workbench.project.weight import bytes_only_in
 
 _MERGE_SECONDS = 1.5
+_LEAST_BUDGET = 50_000_000
+
+
+def _budget() -> int:
+    """A budget that is mistyped is reported by the analyses; it must not stop an edit."""
+    try:
+        return max(_LEAST_BUDGET, limits.memory_budget() // 2)
+    except InputError:
+        return _LEAST_BUDGET
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,15 +34,21 @@ class Step:
 
 
 class Project:
-    """States are immutable and share what is unchanged, so the stack simply keeps them."""
+    """States are immutable and share what is unchanged, so the stack simply keeps them.
+
+    The oldest steps are forgotten once what only they hold passes half of the memory budget.
+    """
 
     def __init__(self) -> None:
         self._listeners: list[Callable[[], None]] = []
         self.on_undo_or_redo: Callable[[Step], None] = lambda step: None
+        self.on_first_forgetting: Callable[[], None] = lambda: None
         self.reset(ProjectState(), None)
 
     def reset(self, state: ProjectState, path: Path | None, saved: bool = True) -> None:
         self._steps, self._position = [Step("", state)], 0
+        self._weights: list[int] = []
+        self._has_forgotten = False
         self._last_merge: tuple[object, float] = (None, 0.0)
         self._saved_version = self.step.version if saved else None
         self.path = path
@@ -65,6 +84,7 @@ class Project:
             self._position += 1
         self._steps[self._position :] = [Step(label, state, panel=state.view.get("panel", ""))]
         self._last_merge = (merge, time.monotonic())
+        self._keep_within_budget()
         self._notify()
 
     def amend(self, state: ProjectState) -> None:
@@ -83,6 +103,20 @@ class Project:
         self._saved_version, self.path = step.version, path
         self._last_merge = (None, 0.0)
         self._notify()
+
+    def _keep_within_budget(self) -> None:
+        """The step before the last is weighed again, since a result may have been amended into the last."""
+        first = max(0, self._position - 2)
+        pairs = pairwise(step.state for step in self._steps[first:])
+        self._weights[first:] = [bytes_only_in(old, new) for old, new in pairs]
+        excess = sum(self._weights) - _budget()
+        while excess > 0 and self._position > 1:
+            excess -= self._weights.pop(0)
+            del self._steps[0]
+            self._position -= 1
+            if not self._has_forgotten:
+                self._has_forgotten = True
+                self.on_first_forgetting()
 
     def _move(self, steps: int) -> None:
         if 0 <= self._position + steps < len(self._steps):

@@ -46,7 +46,8 @@ class Recovery:
 
     def write(self, state: ProjectState, path: Path | None, progress: Progress) -> None:
         """Writes the blobs that are new, then the manifest, and only then removes the blobs that have gone."""
-        from workbench.project.manifest import encode, write_blob
+        from workbench.project.blobs import write_blob
+        from workbench.project.manifest import encode
 
         with self._lock:
             progress.check()
@@ -73,7 +74,7 @@ class Recovery:
     def take_over(self, abandoned: "Abandoned") -> None:
         """Makes recovered work this window's own copy, so that it is on disk at every moment."""
         self.clear()
-        with suppress(FileNotFoundError):
+        with suppress(OSError):
             abandoned.folder.rename(self._folder)
 
 
@@ -86,10 +87,15 @@ class Abandoned:
     modified: float
 
     def load(self) -> ProjectState:
+        from workbench.project.blobs import read_blob
         from workbench.project.manifest import decode
 
-        with reading(self.folder):
-            return decode(lambda name: (self.folder / Path(name).name).read_bytes())
+        def read(name: str) -> object:
+            with (path := self.folder / Path(name).name).open("rb") as file:
+                return read_blob(name, file, path.stat().st_size)
+
+        with reading(Path("The recovery copy")):
+            return decode((self.folder / _MANIFEST).read_bytes, read)
 
     def discard(self) -> None:
         shutil.rmtree(self.folder, ignore_errors=True)

@@ -75,8 +75,9 @@ class JobRunner(QObject):
             job.on_cancelled()
             self.changed.emit()
 
-    def cancel_all(self) -> None:
-        for key in list(self.running):
+    def cancel_all(self, sparing: tuple[str, ...] = ()) -> None:
+        """Jobs whose keys begin with one of `sparing` go on."""
+        for key in [key for key in self.running if not key.startswith(sparing)]:
             self.cancel(key)
 
     def close(self) -> None:
