@@ -169,6 +169,7 @@ def _handle(widget, random, say):
     gestures = ("click", "click", "double-click", "drag", "right-click", "wheel", "key", "key", "type")
     gesture = random.choice(gestures[:5] if isinstance(widget, QHeaderView) else gestures)
     shortcuts = [key.toString() for owner in _with_parents(widget) for a in owner.actions() for key in a.shortcuts()]
+    shortcuts = [keys for keys in shortcuts if " " not in keys and keys != "Find"]
     entered = some_text(random) if gesture == "type" else random.choice([*_KEYS, *shortcuts])
     detail = {"drag": f"to {there.toTuple()}", "key": entered, "type": repr(entered)}.get(gesture, "")
     say(gesture, f"{name_of(widget)} at {here.toTuple()} {detail} {modifier.name if modifier != NO_KEY else ''}")

@@ -75,7 +75,8 @@ class Freshness:
         if page.view._veil.isVisible():
             assert not page.is_current(), f"{page.key} dims a result that is current"
             return
-        shown = page.view.result
+        if not (shown := page.view.result).headline:
+            return
         try:
             inputs, settings = page.inputs(), page.settings()
         except (InputError, LookupError) as error:

@@ -24,7 +24,7 @@ from workbench.project.archive import load_project
 from workbench.ui.shell.application import create_window
 
 _USUAL = {
-    "work_a_control": 60, "go_to_panel": 5, "turn_page": 4, "go_to_item": 1.5, "use_menu_bar": 4, "undo": 4, "redo": 2,
+    "work_a_control": 60, "go_to_panel": 7, "search": 1, "turn_page": 4, "go_to_item": 1.5, "use_menu_bar": 4, "undo": 4, "redo": 2,
     "run": 5, "export": 2, "add_to_report": 1.5, "remove_input": 0.5, "rename_input": 0.7, "change_input": 1.5,
     "move_panel": 0.5, "reset_layout": 0.7, "resize": 0.3, "save": 0.5, "reopen": 0.4, "undo_everything": 0.5,
     "replace_project": 0.4,
@@ -107,6 +107,14 @@ class Walk:
         self._wanted = wanted
         QTest.mouseClick(bar, hands.LEFT, hands.NO_KEY, bar.actionGeometry(entry).center())
         self._serve_popup()
+
+    def search(self):
+        self._shortcut("search", "Ctrl+K")
+        QApplication.processEvents()
+        hands.type_text(self.random.choice(("ex", "re", "fit", "da", "o", "zz")))
+        for _ in range(self.random.randrange(6)):
+            hands.press_keys("Down", self.window)
+        hands.press_keys("Return", self.window)
 
     def undo(self):
         self._shortcut("undo", "Ctrl+Z", self.project.undo_label)
@@ -307,7 +315,7 @@ class Walk:
         self._wanted = ""
         self._popups.start()
         try:
-            if (dialog := QApplication.activeModalWidget()) is not None:
+            if (dialog := QApplication.activePopupWidget() or QApplication.activeModalWidget()) is not None:
                 self._work_in(dialog)
             elif not self.state.items and self.random.random() < 0.08:
                 self.replace_project()

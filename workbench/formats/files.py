@@ -2,6 +2,7 @@
 
 import errno
 import gzip
+import io
 import os
 import secrets
 import shutil
@@ -104,9 +105,14 @@ def _beside(path: Path) -> Iterator[tuple[Path, Path]]:
         if target.exists() and os.access(target.parent, os.W_OK) and not os.access(target, os.W_OK):
             raise InputError(f"Cannot write {path}: the file is read-only. Choose another name.")
         yield target, temporary
-    except OSError as error:
-        cause, way_out = obstacle(error)
-        raise InputError(f"Cannot write {path}: {cause}. {way_out}") from error
+    except InputError:
+        raise
+    except Exception as error:
+        # Some libraries wrap the system's refusal in an error of their own.
+        if not isinstance(refusal := error if isinstance(error, OSError) else error.__context__, OSError):
+            raise
+        cause, way_out = obstacle(refusal)
+        raise InputError(f"Cannot write {path}: {cause}. {way_out}") from refusal
     finally:
         with suppress(OSError):
             temporary.unlink()
@@ -118,11 +124,18 @@ def check_place(path: Path) -> None:
         temporary.write_bytes(b"0")
 
 
+class _Unnumbered(io.BufferedWriter):
+    """Given the file's number, Pillow writes to it directly and does not notice when a full disk cuts it short."""
+
+    def fileno(self) -> int:
+        raise io.UnsupportedOperation
+
+
 @contextmanager
 def writing(path: Path) -> Iterator[BinaryIO]:
     """A file that replaces `path` only once it is complete and on disk. `.gz` is compressed."""
     with _beside(path) as (target, temporary):
-        with temporary.open("xb") as file:
+        with _Unnumbered(io.FileIO(temporary, "x")) as file:
             if target.exists():
                 shutil.copymode(target, temporary)
             if _is_gzip(path):
@@ -131,5 +144,5 @@ def writing(path: Path) -> Iterator[BinaryIO]:
             else:
                 yield file
             file.flush()
-            os.fsync(file.fileno())
+            os.fsync(file.raw.fileno())
         temporary.replace(target)

@@ -66,6 +66,8 @@ def _node_holds(node: Any) -> bool:
     counts = (part.size for part in (node.cases, node.seen) if part is not None)
     return (
         _are_chances(node.table)
+        and node.table.shape[-1] == len(node.states)
+        and node.table.ndim == (2 if node.kind == "noisy" else len(node.parents) + 1)
         and all(count == len(node.rows) for count in counts)
         and len(node.intervals or node.states) == len(node.states)
     )
@@ -137,7 +139,17 @@ def check_whole(tag: str, part: Any) -> None:
         raise ValueError(f"the parts of a {tag} do not fit together")
 
 
-def is_item(value: object) -> bool:
+def check_entry(part: str, entry: Any) -> None:
+    """Raises ValueError for what cannot be among the project's items or its pages' settings."""
+    if part == "items" and not _is_item(entry):
+        raise ValueError("it is not a dataset or a model")
+    if part == "settings":
+        items, options = entry.get("items", {}), entry.get("options", {})
+        if not (isinstance(options, dict) and _test_for(Mapping[str, str])(items)):
+            raise ValueError("its choices are garbled")
+
+
+def _is_item(value: object) -> bool:
     return any(
         entry.item == f"{type(value).__module__.removeprefix('workbench.')}:{type(value).__qualname__}"
         for entry in PANELS

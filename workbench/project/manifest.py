@@ -20,7 +20,7 @@ from workbench.catalogue import SAVED_TYPES
 from workbench.errors import InputError
 from workbench.lazy import resolve
 from workbench.project.blobs import suffix_for
-from workbench.project.consistency import check_fields, check_whole, is_item
+from workbench.project.consistency import check_entry, check_fields, check_whole
 from workbench.project.damage import DamagedError
 from workbench.project.state import ProjectState
 
@@ -106,8 +106,7 @@ def decode(read_manifest: Callable[[], bytes], read_blob: Callable[[str], Any]) 
                 entry = decoded(written, 2)
                 if part in _layout(ProjectState)[1]:
                     check_fields("project", {part: (entry,) if is_list else {key: entry}})
-                if part == "items" and not is_item(entry):
-                    raise ValueError("it is not a dataset or a model")
+                check_entry(part, entry)
                 whole[key] = entry
             except DAMAGE as error:
                 if isinstance(error, MemoryError):

@@ -36,7 +36,8 @@ class Step:
 class Project:
     """States are immutable and share what is unchanged, so the stack simply keeps them.
 
-    The oldest steps are forgotten once what only they hold passes half of the memory budget.
+    The oldest steps are forgotten once what only they hold passes half of the memory budget. The heaviest step is not
+    counted, so that removing even a huge table can be undone.
     """
 
     def __init__(self) -> None:
@@ -109,10 +110,9 @@ class Project:
         first = max(0, self._position - 2)
         pairs = pairwise(step.state for step in self._steps[first:])
         self._weights[first:] = [bytes_only_in(old, new) for old, new in pairs]
-        excess = sum(self._weights) - _budget()
-        while excess > 0 and self._position > 1:
-            excess -= self._weights.pop(0)
-            del self._steps[0]
+        budget = _budget()
+        while sum(self._weights) - max(self._weights, default=0) > budget:
+            del self._steps[0], self._weights[0]
             self._position -= 1
             if not self._has_forgotten:
                 self._has_forgotten = True
