@@ -1,4 +1,6 @@
-"""Saves a small project with a result on every page: `uv run python -m tests.project.make_fixture NEW.wbench`.
+"""Saves a small project that uses every panel: `uv run python -m tests.project.make_fixture NEW.wbench [--report]`.
+
+It holds a result on every page or, with --report, a report with a block from each panel in place of the results.
 
 A fixture stands for what a release once wrote, so an existing one is never made again. All its data is generated.
 """
@@ -16,9 +18,11 @@ from PIL import Image
 from PySide6.QtWidgets import QApplication
 
 from tests.project.pages import pages_of, settle, show_page
-from workbench.analyses.missingness import missingness
+from workbench.analyses.describe import TableInputs
+from workbench.analyses.missingness import MISSINGNESS
 from workbench.analyses.positioning.simulate import SimulatorSettings
 from workbench.analyses.preparation.replay import with_steps
+from workbench.analyses.settings import Settings
 from workbench.catalogue import PANELS
 from workbench.engine.progress import Progress
 from workbench.engine.stemmata.simulator import simulate
@@ -31,10 +35,12 @@ from workbench.models.network import Node
 from workbench.models.network_document import Note
 from workbench.models.recipe import Step
 from workbench.models.recording import Recording
+from workbench.models.report import Block, Report
 from workbench.project.archive import save_project
 from workbench.project.state import ProjectState
 from workbench.ui.panels.network.fitting import start_fit
 from workbench.ui.shell.application import create_window
+from workbench.ui.widgets.reporting import add_to_report
 
 TOWN = {"count": 6, "side": 400.0, "fewest": 3, "most": 4}
 
@@ -151,9 +157,40 @@ def fill(window):
         for page in pages_of(window, entry.name):
             run(window, entry.name, page.key)
     # No page keeps a heat map, but the format can hold one.
-    change(workspace.state.with_result("gaps", missingness(start.items["visits"], Progress())))
+    gaps = MISSINGNESS(TableInputs(start.items["visits"]), Settings(), Progress())
+    change(workspace.state.with_result("gaps", gaps))
     window.show_panel("network")
     settle(window)
+
+
+def collect_report(window):
+    """The pictures are shrunk, since they would be nine tenths of the file."""
+    workspace = window.workspace
+    for entry in PANELS:
+        window.show_panel(entry.name)
+        keys = [page.key for page in pages_of(window, entry.name)]
+        for key in keys[: 3 if entry.name == "regression" else 1]:
+            add_to_report(workspace, show_page(window, entry.name, key).result)
+            settle(window)
+    window.show_panel("network")
+    settle(window)
+    fit = next(result for key, result in workspace.state.results.items() if key.startswith("fit/"))
+    for result in (workspace.state.results["gaps"], window.docks.panel("network").beliefs.result, fit):
+        add_to_report(workspace, result)
+        settle(window)
+
+    def small(picture):
+        Image.open(BytesIO(picture.png.tobytes())).convert("RGB").reduce(6).quantize(16).save(png := BytesIO(), "png")
+        return replace(picture, png=np.frombuffer(png.getvalue(), np.uint8))
+
+    first, *others = (
+        replace(block, excerpt=replace(block.excerpt, illustrations=tuple(map(small, block.excerpt.illustrations))))
+        for block in workspace.state.report.blocks
+    )
+    print([block.heading for block in (first, *others)])
+    first = replace(first, note="Checked & agreed.", kept=True, left_out=(first.excerpt.tables[0].title,))
+    report = Report("Größe <b> 大", (first, *others, Block("words", "Conclusion", note="Only words.")))
+    workspace.project.reset(replace(workspace.state, results={}, report=report).with_view("panel", "report"), None)
 
 
 if __name__ == "__main__":
@@ -165,6 +202,8 @@ if __name__ == "__main__":
         window.show()
         try:
             fill(window)
+            if "--report" in sys.argv:
+                collect_report(window)
             save_project(window.workspace.state, target, Progress())
         finally:
             window.close_now()

@@ -1,5 +1,6 @@
 """Projects that releases once saved must open whole. `make_fixture.py` made them."""
 
+import html
 import json
 import zipfile
 from io import BytesIO
@@ -15,9 +16,13 @@ from workbench.catalogue import PANELS, SAVED_TYPES
 from workbench.engine.progress import Progress
 from workbench.lazy import resolve
 from workbench.project.archive import load_project
+from workbench.project.reporting import due_for_refresh
 
 FIXTURES = sorted(Path(__file__).with_name("fixtures").glob("*.wbench"))
 VERSION_1 = Path(__file__).with_name("fixtures") / "version-1.wbench"
+WITH_REPORT = VERSION_1.with_name("version-1-report.wbench")
+REWORDED = {"explain scenarios"}
+"""Live pages whose settings have been renamed since, so that they compute their result again."""
 each_fixture = pytest.mark.parametrize("path", FIXTURES, ids=lambda path: path.stem)
 
 
@@ -84,7 +89,7 @@ def test_version_1_shows_each_result_as_current_and_survives_another_save(user, 
         for key in {page.key for page in pages_of(user.window, entry.name)} & saved.results.keys():
             page = show_page(user.window, entry.name, key)
             assert page.is_current() and page.view.headline.isVisible(), key
-            assert page.view.headline.text() == saved.results[key].headline
+            assert page.view.headline.text() == saved.results[key].headline or key in REWORDED
             assert not page.grab().isNull()
             shown.add(key)
     assert [key for key in saved.results.keys() - shown if not key.startswith(("fit/", "gaps"))] == []
@@ -96,3 +101,16 @@ def test_version_1_shows_each_result_as_current_and_survives_another_save(user, 
     assert plain(before.items) == plain(saved.items)
     user.save_and_reopen(tmp_path / "again.wbench")
     assert plain(user.state) == plain(before)
+
+
+def test_a_saved_report_is_current_and_exports(user, tmp_path):
+    user.open(WITH_REPORT)
+    report, panel = user.state.report, user.go_to("report")
+    assert panel.outline.count() == len(report.blocks) > 12 and panel.title_field.text() == "Größe <b> 大"
+    assert [block.note for block in report.blocks if block.note] == ["Checked & agreed.", "Only words."]
+    user.will_pick(page := tmp_path / "report.html")
+    panel.export_menu.actions()[0].trigger()
+    user.settle()
+    text = html.unescape(page.read_text("utf-8"))
+    assert all(block.excerpt.headline in text for block in report.blocks if block.excerpt)
+    assert [block.heading for block in due_for_refresh(user.state)] == []

@@ -6,6 +6,7 @@ import subprocess
 import sys
 import threading
 from contextlib import contextmanager
+from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -35,7 +36,9 @@ def room_for(size):
     before = resource.getrlimit(resource.RLIMIT_FSIZE)
     resource.setrlimit(resource.RLIMIT_FSIZE, (size, before[1]))
     try:
-        yield
+        # Python would keep a module's bytecode although it was cut short.
+        with patch.object(sys, "dont_write_bytecode", True):
+            yield
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, before)
 
@@ -78,7 +81,7 @@ def test_a_save_on_a_full_disk_loses_neither_the_file_nor_the_work(user, tmp_pat
     notices = []
     user.workspace.notified.connect(lambda message, _: notices.append(message))
     with room_for(100_000):
-        user.workspace.add_item("Add", NOISE)
+        user.workspace.project.apply("Add", user.state.with_item("noise", NOISE))
         user.keys("Ctrl+S")
         user.settle()
         for _ in range(3):

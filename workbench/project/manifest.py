@@ -72,7 +72,7 @@ def encode(state: ProjectState, known: Blobs | None = None) -> tuple[bytes, Blob
             return {"blob": name}
         if isinstance(value, Mapping):
             return {"map": {key: encoded(item) for key, item in value.items()}}
-        tag, parts = _layout(type(value))
+        tag, parts = _layout(value.__class__)
         return {"type": tag, "fields": {name: encoded(getattr(value, name)) for name in parts}}
 
     return json.dumps({"format": _FORMAT, "version": FORMAT_VERSION, "project": encoded(state)}).encode(), blobs
@@ -97,15 +97,17 @@ def decode(read_manifest: Callable[[], bytes], read_blob: Callable[[str], Any]) 
         return _built(value["type"], {key: decoded(item, depth + 1) for key, item in value["fields"].items()})
 
     def whole_entries(part: str, value: Any) -> Any:
-        """Each item, result or other entry of the project stands or falls alone."""
+        """Each item, result, block of the report or other entry of the project stands or falls alone."""
         is_list, whole = isinstance(value, list), {}
-        if not is_list and "map" not in (value if isinstance(value, dict) else ()):
-            return decoded(value, 1)
-        for key, written in enumerate(value) if is_list else value["map"].items():
+        if not is_list and not isinstance(value, dict):
+            return value
+        if not is_list and "type" in value:
+            return _built(value["type"], {name: whole_entries(name, inner) for name, inner in value["fields"].items()})
+        for key, written in enumerate(value, 1) if is_list else value["map"].items():
             try:
                 entry = decoded(written, 2)
                 if part in _layout(ProjectState)[1]:
-                    check_fields("project", {part: (entry,) if is_list else {key: entry}})
+                    check_fields("project", {part: {key: entry}})
                 check_entry(part, entry)
                 whole[key] = entry
             except DAMAGE as error:
@@ -121,9 +123,8 @@ def decode(read_manifest: Callable[[], bytes], read_blob: Callable[[str], Any]) 
             raise ValueError("it belongs to another program")
         if manifest["version"] > FORMAT_VERSION:
             raise _NewerError
-        if (root := manifest["project"])["type"] != "project":
+        if not isinstance(state := whole_entries("", manifest["project"]), ProjectState):
             raise ValueError("it holds no project")
-        state = _built("project", {part: whole_entries(part, value) for part, value in root["fields"].items()})
     except _NewerError:
         raise InputError("it was saved by a newer release. Update Inference Workbench to open it.") from None
     except DAMAGE as error:
@@ -143,7 +144,7 @@ def _cause(error: Exception) -> str:
 
 def _called(part: str, key: object, written: Any) -> str:
     if part != "items":
-        return f"the {part} entry “{key}”" if part != "results" else f"the result “{key}”"
+        return {"results": f"the result “{key}”", "blocks": f"block {key} of the report"}.get(part, f"the {part} of “{key}”")
     try:
         return f"“{written['fields'].get('network', written)['fields']['name']}”"
     except DAMAGE:
