@@ -24,10 +24,10 @@ from workbench.project.archive import load_project
 from workbench.ui.shell.application import create_window
 
 _USUAL = {
-    "work_a_control": 60, "go_to_panel": 7, "search": 1, "turn_page": 4, "go_to_item": 1.5, "use_menu_bar": 4, "undo": 4, "redo": 2,
+    "work_a_control": 60, "go_to_panel": 7, "turn_page": 4, "go_to_item": 1.5, "use_menu_bar": 4, "undo": 4, "redo": 2,
     "run": 5, "export": 2, "add_to_report": 1.5, "remove_input": 0.5, "rename_input": 0.7, "change_input": 1.5,
     "move_panel": 0.5, "reset_layout": 0.7, "resize": 0.3, "save": 0.5, "reopen": 0.4, "undo_everything": 0.5,
-    "replace_project": 0.4,
+    "replace_project": 0.4, "search": 1,
 }  # fmt: skip
 _MID_JOB = {
     "cancel": 4, "undo": 3, "remove_input": 1.5, "rename_input": 1, "change_input": 1.5, "move_panel": 1.5,

@@ -135,7 +135,7 @@ class _Unnumbered(io.BufferedWriter):
 def writing(path: Path) -> Iterator[BinaryIO]:
     """A file that replaces `path` only once it is complete and on disk. `.gz` is compressed."""
     with _beside(path) as (target, temporary):
-        with _Unnumbered(io.FileIO(temporary, "x")) as file:
+        with _Unnumbered(raw := io.FileIO(temporary, "x")) as file:
             if target.exists():
                 shutil.copymode(target, temporary)
             if _is_gzip(path):
@@ -144,5 +144,5 @@ def writing(path: Path) -> Iterator[BinaryIO]:
             else:
                 yield file
             file.flush()
-            os.fsync(file.raw.fileno())
+            os.fsync(raw.fileno())
         temporary.replace(target)

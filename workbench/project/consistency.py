@@ -128,7 +128,7 @@ def check_fields(tag: str, values: Mapping[str, Any]) -> None:
 
 def check_whole(tag: str, part: Any) -> None:
     """Raises ValueError unless the sizes and indices of its fields agree."""
-    lengths = defaultdict(set)
+    lengths = defaultdict[str, set[int]](set)
     for name, *axes in (entry.split() for entry in _SHAPES.get(tag, "").split(";") if entry):
         if (value := attrgetter(name)(part)) is not None:
             shape = value.shape if isinstance(value, np.ndarray) else (len(value),)
@@ -202,5 +202,5 @@ def _test_for(hint: Any) -> Callable[[Any], bool]:
         return lambda value: isinstance(value, dict) and all(map(each, value.values()))
     if origin is Any or not isinstance(origin, type) or getattr(origin, "_is_protocol", False):
         return lambda value: True
-    accepted = {float: (int, float), bool: (int,)}.get(origin, (origin,))
+    accepted = (int, float) if origin in (float, bool) else origin
     return lambda value: isinstance(value, accepted)

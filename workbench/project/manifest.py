@@ -144,7 +144,9 @@ def _cause(error: Exception) -> str:
 
 def _called(part: str, key: object, written: Any) -> str:
     if part != "items":
-        return {"results": f"the result “{key}”", "blocks": f"block {key} of the report"}.get(part, f"the {part} of “{key}”")
+        return {"results": f"the result “{key}”", "blocks": f"block {key} of the report"}.get(
+            part, f"the {part} of “{key}”"
+        )
     try:
         return f"“{written['fields'].get('network', written)['fields']['name']}”"
     except DAMAGE:

@@ -46,9 +46,10 @@ def _pieces(values: Iterable[Any]) -> Iterator[tuple[int, int]]:
         if hasattr(value, "nbytes"):
             yield id(value), value.nbytes
         elif isinstance(value, tuple | list | range):
-            is_rows = bool(value) and isinstance(value[0], tuple) and all(map(_is_cell, value[0]))
-            yield id(value), _ENTRY_BYTES * len(value) * (len(value[0]) if is_rows else 1)
-            if value and not is_rows and not (_is_cell(value[0]) and _is_cell(value[-1])):
+            first, last = (value[0], value[-1]) if value else (None, None)
+            row = first if isinstance(first, tuple) and all(map(_is_cell, first)) else ()
+            yield id(value), _ENTRY_BYTES * len(value) * max(1, len(row))
+            if not row and not (_is_cell(first) and _is_cell(last)):
                 yield from _pieces(value)
         elif (parts := _parts(value)) is not None:
             yield id(value), _ENTRY_BYTES * len(parts)
