@@ -32,6 +32,7 @@ COMMANDS = {
     "kalman": "steps.csv --columns level --model level",
     "denoise": "picture.png --out out.png",
     "stemma": "collation.csv --out out.nwk",
+    "report": "study.wbench --out out.html",
 }
 _MOST_GROWTH = 13
 
@@ -56,9 +57,9 @@ def timed(part, function):
 watched = []
 builtins.__import__ = timed("imports", builtins.__import__)
 importlib.import_module = timed("imports", importlib.import_module)
-from workbench.cli import main
+from workbench.__main__ import start
 with contextlib.redirect_stdout(io.StringIO()):
-    main()
+    start()
 print(*spent.values())
 """
 

@@ -23,7 +23,7 @@ from workbench.ui.panels.network.fitting import start_fit
 _STARTED = """
 import os, sys
 from PySide6.QtCore import QTimer
-from workbench.cli import main
+from workbench.__main__ import start
 from workbench.ui.shell.window import MainWindow
 begin = MainWindow.begin
 def watch(window, files):
@@ -32,7 +32,7 @@ def watch(window, files):
     timer.timeout.connect(lambda: (not files or window.docks.panel("network").canvas.posteriors) and os._exit(0))
     timer.start()
 MainWindow.begin = watch
-main()
+start()
 """
 
 

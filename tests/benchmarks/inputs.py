@@ -2,6 +2,8 @@
 
 import os
 import zlib
+from dataclasses import replace
+from itertools import cycle, islice
 from pathlib import Path
 
 import numpy as np
@@ -13,9 +15,11 @@ from tests.benchmarks.timing import SIZES, run_command
 from workbench.analyses.positioning.simulate import SimulatorSettings, simulation
 from workbench.engine.progress import Progress
 from workbench.engine.stemmata.simulator import simulate
+from workbench.examples.report import clinic_report
 from workbench.formats.networks import NETWORKS, NetworkFile
 from workbench.models.network import Network, Node
 from workbench.models.network_document import NetworkDocument
+from workbench.project.archive import save_project
 
 _ROWS = (200, 100_000, 1_000_000)
 _SEED = 4711
@@ -107,6 +111,12 @@ def _regimes(path, rows, random):
     run_command("hmm", made("steps.csv", "tiny"), "--columns", "load", "--states", 3, "--save-model", path)
 
 
+def _study(path, count, random):
+    state = clinic_report()
+    blocks = (replace(block, id=f"b{at}") for at, block in enumerate(islice(cycle(state.report.blocks), count)))
+    save_project(state.with_report(replace(state.report, blocks=tuple(blocks))), path, Progress())
+
+
 # How each file is written, its amounts by size, and what they count.
 FILES = {
     "network.bif": (_network, (8, 70, 700), "nodes"),
@@ -120,6 +130,7 @@ FILES = {
     "collation.csv": (_collation, (60, 900, 9000), "words"),
     "hypotheses.csv": (_hypotheses, (10,) * 3, "hypotheses"),
     "regimes.json": (_regimes, (3,) * 3, "states"),
+    "study.wbench": (_study, (2, 12, 120), "blocks"),
 }
 
 

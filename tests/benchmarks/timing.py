@@ -45,7 +45,7 @@ def seconds(work, repeats=1):
 def run_command(*words):
     """Runs `workbench ... --json` in a process of its own: its JSON, wall seconds and peak memory in MB."""
     program = (
-        "import sys; from workbench.cli import main; status = main();"
+        "import sys; from workbench.__main__ import start; status = start();"
         "from tests.benchmarks.timing import peak_megabytes; print(peak_megabytes()); sys.exit(status)"
     )
     began = time.perf_counter()

@@ -1,6 +1,9 @@
 """The compiled path for large text files gives exactly what the path for small ones does."""
 
+import codecs
+import math
 import random
+from decimal import Decimal
 
 import numpy as np
 import pyarrow as pa
@@ -71,17 +74,31 @@ def test_the_compiled_path_changes_nothing(monkeypatch):
     assert 0 < accepted.count(None) < len(accepted) / 2
 
 
+def compiled_numbers(cells):
+    (column,) = regular_cells(pa.py_buffer("\n".join(cells).encode()), ",", False, [pa.string()])
+    numbers = np.empty(len(column))
+    assert _read_compiled(column, ".", numbers) == np.isnan(numbers).sum()
+    return numbers
+
+
 def test_numbers_are_rounded_as_python_rounds_them():
-    draw, cells = random.Random(0), ["-0", "0.", ".5", "999999999999999", ".000000000000001"]
+    draw, cells = random.Random(0), ["-0", "0.", ".5", "-0.0000000000", "8999999999999999999", f".{1:022}"]
     for _ in range(20_000):
-        digits = "".join(draw.choices("0123456789", k=draw.randrange(1, 16)))
+        digits = "0" * draw.randrange(5) + "".join(draw.choices("0123456789", k=draw.randrange(1, 19)))
         place = draw.randrange(len(digits) + 1)
         cells.append(draw.choice(["", "-"]) + digits[:place] + draw.choice(["", "."]) + digits[place:])
-    others = ["-", ".", "1..2", "1e3", "--1", "1-", "1/2", "1:2", "12345678.9x", "x2345678901", "1234567890123456", "é"]
-    (column,) = regular_cells(pa.py_buffer("\n".join(cells + others).encode()), ",", False, [pa.string()])
-    numbers = np.empty(len(column))
-    assert _read_compiled(column, ".", numbers) == len(others)
-    assert numbers[: len(cells)].tobytes() == np.array(list(map(float, cells))).tobytes()
+        # As near as 18 digits come to the middle between two floats.
+        number = draw.uniform(1, 8) * 10 ** draw.randrange(17)
+        cells.append(f"{Decimal(number) + Decimal(math.ulp(number)) / 2:.18}")
+    numbers = compiled_numbers(cells)
+    read = ~np.isnan(numbers)
+    assert read[:6].all() and read.mean() > 0.9
+    assert numbers[read].tobytes() == np.array(list(map(float, cells)))[read].tobytes()
+
+
+def test_other_cells_are_left_unread():
+    cells = ["-", ".", "1..2", "1e3", "--1", "1-", "1/2", "1:2", "12345678.9x", "x2345678901", "9" * 19, "1" * 40, "é"]
+    assert np.isnan(compiled_numbers(cells)).all()
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
@@ -92,3 +109,12 @@ def test_a_file_read_in_parts_with_its_only_accents_at_the_end(tmp_path, monkeyp
     (path := tmp_path / "a.csv").write_bytes(text.encode(encoding))
     expected = outcome(lambda: open_pasted(text, ImportOptions(), Progress()))
     assert outcome(lambda: open_table(path, ImportOptions(), Progress())) == expected
+
+
+def test_the_window_has_the_encoding_guessed_by_another_process(tmp_path, monkeypatch):
+    monkeypatch.setattr(text_file, "_STALLING_BYTES", 0)
+    monkeypatch.setattr(text_file, "guess_encoding", lambda content: pytest.fail("guessed in the window's process"))
+    (path := tmp_path / "été.csv").write_bytes(codecs.BOM_UTF8 + b"a\n1\n")
+    progress = Progress()
+    progress.is_shown = True
+    assert text_file.read_utf8(path, None, progress).encoding.lower() == "utf-8-sig"

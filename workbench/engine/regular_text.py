@@ -3,6 +3,7 @@
 They read and write whole words, so every array of bytes needs `SLACK` spare ones at its end.
 """
 
+import math
 from collections.abc import Callable
 from typing import Any
 
@@ -20,7 +21,8 @@ _ONE, _MIXER = np.uint64(1), np.uint64(0x9E3779B97F4A7C15)
 _FIRST_BYTES = np.array([256**count - 1 for count in range(9)], np.uint64)
 _FEWEST_SLOT_BITS = 12
 _EVERY_BYTE = 0x0101010101010101
-_MOST_DIGITS = 15
+# The last power of ten that a float holds exactly.
+_MOST_DIGITS = 22
 _SIGNED_POWERS = np.array([float(sign * 10**power) for power in range(_MOST_DIGITS + 1) for sign in (1, -1)])
 
 
@@ -71,6 +73,13 @@ def _matches(typing: Any, text: Any, place: Any, byte: Any) -> Any:
 @_intrinsic
 def _ones(typing: Any, bits: Any) -> Any:
     return types.int64(types.uint64), lambda context, builder, signature, arguments: builder.ctpop(arguments[0])
+
+
+@_intrinsic
+def _multiply_add(typing: Any, first: Any, second: Any, third: Any) -> Any:
+    """Rounds once."""
+    real = types.float64
+    return real(real, real, real), lambda context, builder, signature, arguments: builder.fma(*arguments)
 
 
 @kernel
@@ -220,23 +229,32 @@ def encode_cells(
 
 
 @inlined
-def _digits(text: Array, start: int, count: int, point: Any) -> tuple[Any, Any]:
+def _digits(text: Array, start: Any, count: Any, point: Any) -> tuple[Any, Any]:
     """The value of up to eight digits, passing over the byte at `point`, and bits that are set if one is no digit."""
     before = _FIRST_BYTES[np.uint64(min(max(point, 0), 8))]
     word = _word(text, start) & before | _word(text, start + 1) & ~before
-    word = (word ^ np.uint64(0x30 * _EVERY_BYTE)) << np.uint64(8 * (8 - count))
+    half = np.uint64(4 * (8 - count))
+    word = (word ^ np.uint64(0x30 * _EVERY_BYTE)) << half << half
     faults = (word | word + np.uint64(0x76 * _EVERY_BYTE)) & np.uint64(_EVERY_BYTE) << np.uint64(7)
     word = (word * np.uint64(10 << 8 | 1) >> np.uint64(8)) & np.uint64(0x00FF00FF00FF00FF)
     word = (word * np.uint64(100 << 16 | 1) >> np.uint64(16)) & np.uint64(0x0000FFFF0000FFFF)
     return np.int64(word * np.uint64(10_000 << 32 | 1) >> np.uint64(32)), faults
 
 
+@inlined
+def _quotient(whole: int, power: float) -> Any:
+    """Correctly rounded, or NaN if it lies too near the middle between two floats to tell."""
+    rounded = np.float64(whole)
+    rough = rounded / power
+    # The remainder of a division is exact, which leaves the correction a relative error below 2⁻⁵¹.
+    correction = (_multiply_add(-rough, power, rounded) + (whole - np.int64(rounded))) / power
+    low, high = rough + correction * (1 - 2.0**-48), rough + correction * (1 + 2.0**-48)
+    return low if low == high else np.nan
+
+
 @kernel
 def read_decimals(text: Array, starts: Integers, mark: int, numbers: Floats) -> int:
-    """Reads numbers such as -12.5, leaves NaN for any other cell, and gives the number of those.
-
-    Up to 15 digits and their power of ten are both exact, so one division rounds correctly.
-    """
+    """Reads numbers such as -12.5, correctly rounded. Leaves NaN for any other cell, and gives the number of those."""
     unread = 0
     for row in range(len(numbers)):
         start, stop = np.int64(starts[row]), np.int64(starts[row + 1])
@@ -244,16 +262,20 @@ def read_decimals(text: Array, starts: Integers, mark: int, numbers: Floats) -> 
         start += is_negative
         point = np.int64(trailing_zeros(np.uint32(_matches(text, start, mark))))
         count = stop - start - (point < stop - start)
-        whole, faults = 0, _ONE
-        if 0 < count <= 8:
-            whole, faults = _digits(text, start, count, point)
-        elif 8 < count <= _MOST_DIGITS:
-            whole, faults = _digits(text, start, count - 8, point)
-            last, later_faults = _digits(text, start + count - 8, 8, point - (count - 8))
-            whole, faults = whole * 10**8 + last, faults | later_faults
-        if faults:
-            numbers[row] = np.nan
-            unread += 1
-        else:
-            numbers[row] = whole / _SIGNED_POWERS[np.uint64(2 * max(count - point, 0) + is_negative)]
+        number = np.nan
+        if 0 < count <= _MOST_DIGITS:
+            power = _SIGNED_POWERS[np.uint64(2 * max(count - point, 0) + is_negative)]
+            if count <= 8:
+                # Both are exact as floats, so one division rounds correctly.
+                whole, faults = _digits(text, start, count, point)
+                number = np.nan if faults else whole / power
+            else:
+                second, third = max(count - 16, 0), count - 8
+                first, faults = _digits(text, start, second, point)
+                middle, more_faults = _digits(text, start + second, third - second, point - second)
+                last, last_faults = _digits(text, start + third, 8, point - third)
+                if not faults | more_faults | last_faults and first < 900:
+                    number = math.copysign(_quotient((first * 10**8 + middle) * 10**8 + last, power), power)
+        numbers[row] = number
+        unread += number != number
     return unread

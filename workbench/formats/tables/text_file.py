@@ -3,7 +3,6 @@
 import codecs
 import io
 import subprocess
-import sys
 import zlib
 from collections.abc import Callable
 from contextlib import suppress
@@ -14,6 +13,7 @@ from typing import Any
 from workbench.engine.parallel import parallel_map, spans
 from workbench.engine.progress import Progress
 from workbench.formats.files import guess_encoding, read_bytes
+from workbench.locations import own_program
 
 _UTF8 = ("ascii", "utf-8", "utf-8-sig")
 _PART_BYTES = 1 << 20
@@ -56,8 +56,7 @@ def read_utf8(path: Path, encoding: str | None, progress: Progress) -> Text:
 
 def _guess_in_another_process(path: Path, progress: Progress) -> str:
     """Empty if that process could not say."""
-    program = [sys.executable] if getattr(sys, "frozen", False) else [sys.executable, "-P", "-m", "workbench"]
-    words, unheard = [*program, "--guess-encoding", str(path.absolute())], subprocess.DEVNULL
+    words, unheard = [*own_program(), "--guess-encoding", str(path.absolute())], subprocess.DEVNULL
     with suppress(OSError), subprocess.Popen(words, stdin=unheard, stdout=subprocess.PIPE, stderr=unheard) as child:
         try:
             while True:
