@@ -31,10 +31,10 @@ def firmness(stemma: Stemma, resamples: int) -> str:
     if stemma.support is None or not inner.any():
         return ""
     firm = int((stemma.support[inner] >= _FIRM).sum())
-    return (
-        f" Of its {counted(inner.sum(), 'grouping')}, {firm or 'none'} held in at least {_FIRM:.0%} of "
-        f"{counted(resamples, 'resample')}{'; the rest are unsure' * bool(0 < firm < inner.sum())}."
-    )
+    held = f"held in at least {_FIRM:.0%} of {counted(resamples, 'resample')}"
+    if firm in (0, inner.sum()):
+        return f" {'Every' if firm else 'No'} grouping {held}."
+    return f" Of its {inner.sum():,} groupings, {firm:,} {held}; the rest are unsure."
 
 
 def cost_figure(trace: Floats) -> Figure:

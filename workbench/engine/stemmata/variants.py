@@ -3,7 +3,10 @@
 import numpy as np
 
 from workbench.arrays import Flags, Integers
+from workbench.engine.parallel import spans
 from workbench.engine.stemmata import LOST, OMITTED
+
+_CELLS_AT_ONCE = 200_000
 
 
 def varies(rows: Integers) -> Flags:
@@ -14,13 +17,15 @@ def varies(rows: Integers) -> Flags:
 
 def ranked(rows: Integers) -> Integers:
     """Each row's readings as 0, 1, 2… from the commonest down; ties go to the earlier witness."""
-    ranks = np.full(rows.shape, LOST, np.int16)
-    for row, readings in zip(ranks, rows, strict=True):
-        known = readings != LOST
-        _, firsts, which, counts = np.unique(
-            readings[known], return_index=True, return_inverse=True, return_counts=True
-        )
-        row[known] = np.argsort(np.lexsort((firsts, -counts)))[which]
+    ranks, witnesses = np.empty(rows.shape, np.int16), rows.shape[1]
+    for first, stop in spans(len(rows), _CELLS_AT_ONCE // witnesses):
+        order = np.argsort(rows[first:stop], axis=1, kind="stable")
+        readings = np.take_along_axis(rows[first:stop], order, axis=1)
+        starts = np.flatnonzero(np.diff(readings, axis=1, prepend=LOST - 1))
+        row, counts, is_lost = starts // witnesses, np.diff(starts, append=order.size), readings.flat[starts] == LOST
+        places = np.argsort(np.lexsort((order.flat[starts], -counts, is_lost, row))) - np.searchsorted(row, row)
+        spread = np.repeat(np.where(is_lost, LOST, places), counts).reshape(order.shape)
+        np.put_along_axis(ranks[first:stop], order, spread, axis=1)
     return ranks
 
 

@@ -19,6 +19,9 @@ from workbench.ui.widgets.grid import LEFT, Grid, GridModel, Index
 Ignored = tuple[bool, ...]
 """Whether case, punctuation and accents are ignored."""
 _OMISSION, _LACUNA = "om.", "lacuna"
+# Looking a Qt enum up is slow, and every cell needs these.
+_SELECTED, _HATCHED, _ELIDED = QStyle.StateFlag.State_Selected, Qt.BrushStyle.BDiagPattern, Qt.TextElideMode.ElideRight
+_BY_SCRIPT, _AT_LEFT = Qt.LayoutDirection.LayoutDirectionAuto, LEFT | Qt.AlignmentFlag.AlignAbsolute
 
 
 @lru_cache(1024)
@@ -67,6 +70,9 @@ class _Readings(QStyledItemDelegate):
     def __init__(self, model: _Model) -> None:
         super().__init__(model)
         self._model = model
+        self._faces = {(bold, italic): font(bold=bold) for bold in (False, True) for italic in (False, True)}
+        for (_, italic), face in self._faces.items():
+            face.setItalic(italic)
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         model, column = self._model, index.column() - self._model.leading
@@ -75,20 +81,18 @@ class _Readings(QStyledItemDelegate):
             return
         place = int(model.places[index.row()])
         rank, code = int(ranks_in(model.collation, model.ignored, place)[column]), model.collation.rows[place, column]
-        if option.state & QStyle.StateFlag.State_Selected:
-            painter.fillRect(option.rect, colour("accent_soft"))
+        cell = option.rect
+        if option.state & _SELECTED:
+            painter.fillRect(cell, colour("accent_soft"))
         if rank:
-            hatched = QBrush(colour("border"), Qt.BrushStyle.BDiagPattern)
-            painter.fillRect(option.rect.adjusted(1, 1, -1, -1), hatched if rank == LOST else colour(rank, 0.28))
-        face = font(bold=rank > 0)
-        face.setItalic(bool(code <= OMITTED))
-        painter.setFont(face)
-        painter.setPen(colour("text" if code > OMITTED or rank > 0 else "muted"))
-        box, text = option.rect.adjusted(8, 0, -6, 0), model.text(index.row(), index.column())
+            tint = QBrush(colour("border"), _HATCHED) if rank == LOST else colour(rank, 0.28)
+            painter.fillRect(cell.adjusted(1, 1, -1, -1), tint)
+        box, text = cell.adjusted(8, 0, -6, 0), reading_text(model.collation, place, column)
         painter.save()
-        painter.setLayoutDirection(Qt.LayoutDirection.LayoutDirectionAuto)
-        side = LEFT | Qt.AlignmentFlag.AlignAbsolute
-        painter.drawText(box, side, painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, box.width()))
+        painter.setFont(self._faces[rank > 0, bool(code <= OMITTED)])
+        painter.setPen(colour("text" if code > OMITTED or rank > 0 else "muted"))
+        painter.setLayoutDirection(_BY_SCRIPT)
+        painter.drawText(box, _AT_LEFT, painter.fontMetrics().elidedText(text, _ELIDED, box.width()))
         painter.restore()
 
 

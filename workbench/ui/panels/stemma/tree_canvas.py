@@ -19,7 +19,7 @@ _HEIGHT, _LOST_SIZE, _WIDEST = 26.0, 18.0, 170
 _FLAG = " ⚑"
 _SURE = 0.95
 _MOST_IN_KEY = 14
-_READABLE_ZOOM = 0.46
+_READABLE_ZOOM = 0.5
 
 
 def _letter(tint: int) -> str:
