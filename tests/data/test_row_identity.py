@@ -102,3 +102,19 @@ def test_both_parts_of_a_split_follow_a_change_to_either(index, edited):
     training, test = (with_step_replaced(table, index, edited, Progress()) for table in linked.values())
     everyone = whole if edited else recipe_of(whole).base
     assert sorted([*training.row_ids(), *test.row_ids()]) == everyone.row_ids().tolist()
+
+
+@pytest.mark.parametrize(
+    "options", [{}, {"method": "stratified", "column": "ward"}, {"method": "group", "column": "who"}]
+)
+def test_a_split_has_its_share_and_survives_a_reload(options):
+    rows = visits(0, count=400)
+    whole = table_of(rows)
+    test = split_parts(whole, options)[1]
+    again, _ = reload(test, table_of([*visits(1, 400, 8), *rows[::-1]]))
+    assert (test.rows, again.rows) == (100, 102) and np.isin(test.row_ids(), again.row_ids()).sum() >= 92
+    assert not np.array_equal(split_parts(whole, {**options, "seed": 1})[1].row_ids(), test.row_ids())
+    assert 150 < np.mean(test.row_ids() - whole.origin) < 250
+    if "ward" in options.values():
+        wanted = np.bincount(whole.column("ward").values) / 4
+        assert np.bincount(test.column("ward").values) == pytest.approx(wanted, abs=1)

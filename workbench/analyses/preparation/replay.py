@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from workbench.analyses.preparation import columns, combining, discretise, rows, summarise
+from workbench.analyses.preparation import columns, combining, discretise, split, summarise
+from workbench.analyses.preparation.filter import Filter
 from workbench.analyses.preparation.operation import Operation
 from workbench.engine.progress import Progress
 from workbench.errors import InputError
@@ -22,8 +23,8 @@ OPERATIONS: dict[str, type[Operation]] = {
     "missing-state": columns.MissingAsState,
     "states": columns.EditStates,
     "discretise": discretise.Discretise,
-    "filter": rows.Filter,
-    "split": rows.Split,
+    "filter": Filter,
+    "split": split.Split,
     "append": combining.Append,
     "join": combining.Join,
     "summarise": summarise.Summarise,

@@ -59,7 +59,7 @@ def reloaded(tables: Tables, fresh: Dataset, reading: Mapping[str, Any], progres
 def split_parts(table: Dataset, options: Mapping[str, Any]) -> list[Dataset]:
     """The training and the test table."""
     return [
-        with_step(table, Step("split", {**options, "part": part})).renamed(f"{table.name} {part}")
+        with_step(table, Step("split", {**options, "part": part, "steady": True})).renamed(f"{table.name} {part}")
         for part in ("training", "test")
     ]
 

@@ -68,7 +68,7 @@ def group_ids(keys: Sequence[Column]) -> Integers:
     """Offsets from an origin that depend on each row's labels alone."""
     ids: Integers = np.zeros(len(keys[0]), np.uint64)
     for codes, labels in (key.categories() for key in keys):
-        ids = _mixed(ids + recoded(codes, [zlib.crc32(folded(label).encode()) for label in labels]).astype(np.uint64))
+        ids = mixed(ids + recoded(codes, [zlib.crc32(folded(label).encode()) for label in labels]).astype(np.uint64))
     return (ids >> 4).astype(np.int64)
 
 
@@ -124,8 +124,8 @@ def _fingerprints(new: Dataset, old: Dataset, pairs: dict[str, str], progress: P
         return np.zeros((1, new.rows), np.uint64), np.ones((1, old.rows), np.uint64)
     for index, (name, was) in enumerate(pairs.items()):
         progress.report(index / len(pairs), "Recognising the rows")
-        salt = _mixed(np.array([index + 1], np.uint64))
-        blocks[index * len(blocks) // len(pairs)] += _mixed(_cell_keys(new.column(name), old.column(was)) + salt)
+        salt = mixed(np.array([index + 1], np.uint64))
+        blocks[index * len(blocks) // len(pairs)] += mixed(_cell_keys(new.column(name), old.column(was)) + salt)
     return blocks[:, : new.rows], blocks[:, new.rows :]
 
 
@@ -147,7 +147,8 @@ def _cell_keys(first: Column, second: Column) -> Integers:
     return cells.dictionary_encode().combine_chunks().indices.fill_null(-1).to_numpy().astype(np.uint64)
 
 
-def _mixed(keys: Integers) -> Integers:
+def mixed(keys: Integers) -> Integers:
+    """A hash of each unsigned 64-bit key."""
     for _ in range(2):
         keys = (keys ^ (keys >> 32)) * 0x9E3779B97F4A7C15
     return keys ^ (keys >> 32)

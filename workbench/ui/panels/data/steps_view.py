@@ -61,7 +61,11 @@ class StepsView(QWidget):
     def add(self, kind: str, chosen: list[Column]) -> None:
         """Opens the step's dialog, filled in with the chosen columns where they suit it."""
         declared = OPERATIONS[kind].options()
-        options: dict[str, Any] = {"name": unused_name("New column", self._table.names)} if kind == "compute" else {}
+        presets: dict[str, dict[str, Any]] = {
+            "compute": {"name": unused_name("New column", self._table.names)},
+            "split": {"steady": True},
+        }
+        options = presets.get(kind, {})
         if kind == "missing-state":
             chosen = [part for part in chosen if part.missing]
         for name in ("column", "columns"):
