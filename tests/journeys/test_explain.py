@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QToolButton
 from tests.journeys.network_user import NetworkUser
 from workbench.analyses.beliefs import BELIEFS, BeliefSettings
 from workbench.analyses.infer import NetworkInputs
+from workbench.analyses.learning.variables import earlier_results
 from workbench.engine.progress import Progress
 from workbench.models.dataset import Dataset
 
@@ -79,6 +80,7 @@ def test_filling_a_table_whose_columns_need_matching(user, tmp_path):
         user.press_button(caption)
     _, filled, ranked = user.state.of_kind(Dataset).values()
     assert (filled.column("Rain").cell(0), filled.column("Rain probability").values[0]) == ("yes", pytest.approx(1))
+    assert earlier_results(filled) == ["Rain", "Rain probability"]
     assert ranked.column("Data row").values.tolist() == [2, 1, 3]
     user.save_and_reopen(tmp_path / "days.wbench")
     assert "Filled 1 cell" in user.go_to("impute").page.view.headline.text()

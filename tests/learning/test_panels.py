@@ -3,7 +3,7 @@ from dataclasses import replace
 import numpy as np
 from PySide6.QtCore import QPointF, Qt
 
-from workbench.analyses.learning.classify import CLASSIFY, ClassifyInputs, ClassifySettings, _headline
+from workbench.analyses.learning.classify import CLASSIFY, ClassifyInputs, ClassifySettings, _detail
 from workbench.analyses.preparation.replay import with_results
 from workbench.engine.progress import Progress
 from workbench.examples.learning import customer_table
@@ -166,8 +166,8 @@ def test_the_headline_says_which_rows_were_scored_and_why_it_differs_from_the_le
         labels = [result.figures[0].x.title, result.figures[2].layers[-1].label, result.tables[1].title]
         assert all("not held out" in label for label in labels)
     classifier = result.outputs["classifier"]
-    assert "not its own 4.1% below" in _headline(classifier, np.array([0.4, 0.041, 0.039]), 1, "9 held-out rows")
-    assert "fold" not in _headline(classifier, np.array([0.4, 0.039, 0.039]), 1, "9 held-out rows")
+    assert "own 4.1% below" in _detail("", classifier, np.array([0.4, 0.041, 0.039]), 1)
+    assert "fold" not in _detail("", classifier, np.array([0.4, 0.039, 0.039]), 1)
 
 
 def test_a_models_column_can_be_put_back(user):

@@ -15,20 +15,23 @@ from workbench.engine.progress import Progress
 from workbench.models.network import Network
 from workbench.models.result import Cell, Result, Table
 
-_OF_THE_FIT: dict[str, Any] = {"ge": 0, "in_command": False, "shown_if": {"intervals": (True,)}}
+_NO_INTERVALS = "No intervals: they need exact beliefs, and a network that was fitted in a project."
+_OF_THE_FIT: dict[str, Any] = {"ge": 0, "shown_if": {"intervals": (True,)}}
 
 
 class BeliefSettings(InferSettings):
     """Intervals need the cases behind each table row, which only a project keeps."""
 
-    intervals: bool = option(False, "90% intervals", "Adds an interval to each fitted belief.", in_command=False)
+    intervals: bool = option(False, "90% intervals", "Adds an interval to each fitted belief.")
     pseudo_count: float = option(1.0, "Pseudo-count", "The pseudo-count of the fit.", **_OF_THE_FIT)
     prior_weight: float = option(0.0, "Prior weight", "The cases that the fit's prior was worth a row.", **_OF_THE_FIT)
 
 
 def run(inputs: NetworkInputs, settings: BeliefSettings, progress: Progress) -> Result:
     result, found = infer.run(inputs, settings, progress), {}
-    if settings.intervals and result.values["exact"] and intervals.is_fitted(inputs.network):
+    if settings.intervals and not (result.values["exact"] and intervals.is_fitted(inputs.network)):
+        result = replace(result, warnings=(*result.warnings, _NO_INTERVALS))
+    elif settings.intervals:
         shared = settings.model_dump(include=set(intervals.IntervalSettings.model_fields))
         found = dict(intervals.run(inputs, intervals.IntervalSettings.parse(shared), progress).values)
     return written_out(result, inputs.network, settings, found)
@@ -36,10 +39,9 @@ def run(inputs: NetworkInputs, settings: BeliefSettings, progress: Progress) -> 
 
 def written_out(result: Result, network: Network, settings: BeliefSettings, found: Mapping[str, Any]) -> Result:
     """`result` is an inference's, and `found` holds the values of its intervals, or nothing."""
-    given = f"The network is “{network.name}”. {pose(network, settings).in_words()}"
     return replace(
         result,
-        detail=" ".join(filter(None, [given.strip(), result.detail])),
+        detail=" ".join(filter(None, [pose(network, settings).in_words(), result.detail])),
         tables=(_table(result.values, found.get("intervals")),),
         warnings=(*result.warnings, *intervals.cautions(found)),
         values={**result.values, **found},

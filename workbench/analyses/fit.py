@@ -11,6 +11,7 @@ from workbench.analyses.binding import Binding, bind, binding_warnings, case_cod
 from workbench.analyses.fit_states import with_missing_states, with_rechosen_cuts
 from workbench.analyses.fitted_tables import probability_table
 from workbench.analyses.iterative import IterativeSettings, fit_values, fit_warnings
+from workbench.analyses.learning.variables import earlier_results_notes
 from workbench.analyses.settings import option
 from workbench.arrays import Flags, Floats
 from workbench.engine.em import run_em
@@ -121,6 +122,7 @@ def run(inputs: FitInputs, settings: FitSettings, progress: Progress) -> Result:
         warnings=(
             *uncut,
             *binding_warnings(bindings),
+            *earlier_results_notes(table, (), {binding.column or "" for binding in bindings}),
             *_row_warnings(impossible, weights),
             *_node_warnings(bindings, model),
             *fit_warnings(fit.history),

@@ -6,7 +6,7 @@ from itertools import islice, product
 from workbench.models.network import Network, Node
 from workbench.models.result import Cell, Table
 
-_MOST_ROWS = 300
+_MOST_ROWS = 200
 
 
 def probability_table(network: Network) -> Table:

@@ -20,6 +20,7 @@ from workbench.models.dataset import Dataset
 from workbench.models.figure import Axis, Bars, Figure
 from workbench.models.network import Network
 from workbench.models.result import Result, Table
+from workbench.models.row_set import RowSet
 from workbench.wording import counted, listed, percent, quoted, unused_name
 
 _MOST_LISTED = 20
@@ -75,6 +76,11 @@ def run(inputs: ImputeInputs, settings: ImputeSettings, progress: Progress) -> R
     changed, added = filled_columns(
         table, bindings, codes, {node: posteriors[node] for node in gappy}, settings.probabilities
     )
+    if gappy:
+        # A filled cell carries what the rest of its row says, so no test on these rows may count it as an input.
+        own_rows = RowSet.of(table.row_ids())
+        changed = {name: replace(new, trained_on=own_rows.union(new.trained_on)) for name, new in changed.items()}
+        added = [replace(new, trained_on=own_rows) for new in added]
     for node in asked:
         known, beliefs = codes, posteriors[node]
         if settings.predict and bindings[node].column:
@@ -181,7 +187,7 @@ def _surprise_table(bindings: Sequence[Binding], codes: Integers, surprise: Floa
     def cells(row: int) -> str:
         known = [(node, state) for node, state in enumerate(codes[:, row].tolist()) if state >= 0]
         known.sort(key=lambda cell: counts[cell[0]][cell[1]] / counts[cell[0]].sum())
-        return listed((f"{bindings[node].column} = {bindings[node].node.states[state]}" for node, state in known), 6)
+        return listed((f"{bindings[node].column} = {bindings[node].node.states[state]}" for node, state in known), 4)
 
     rows = tuple(
         (row + 1, "impossible" if np.isinf(surprise[row]) else float(surprise[row]), cells(row)) for row in oddest

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 
 from workbench.analyses.analysis import Analysis
 from workbench.analyses.evidence import EvidenceSettings, Query, blame, pose
-from workbench.analyses.evidence import ImpossibleEvidenceError as ImpossibleEvidenceError
 from workbench.analyses.query_parts import Part, cut_structure, lineages, pruned, whole
 from workbench.analyses.settings import option, seed_option
 from workbench.arrays import Floats

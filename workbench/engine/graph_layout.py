@@ -11,6 +11,7 @@ from workbench.arrays import Floats
 _GAP_ACROSS = 28.0
 _MOST_IN_A_ROW = 5
 _THOROUGH_UP_TO = 300
+_FEW, _WIDTH_TO_HEIGHT, _MOST_SPREAD = 12, 1.4, 1.5
 
 
 def layered_layout(sizes: Floats, arcs: Sequence[tuple[int, int]], gap_down: float = 50.0) -> Floats:
@@ -35,6 +36,10 @@ def layered_layout(sizes: Floats, arcs: Sequence[tuple[int, int]], gap_down: flo
             x, y, row_height = 0.0, y + row_height, 0.0
         layout[nodes] = centres + np.array([x, y])
         x, row_height = x + extent[0], max(row_height, extent[1])
+    if len(sizes) > _FEW and arcs:
+        # Screens are wide. A tall drawing is spread sideways, which costs no zoom and gives its names room.
+        across, down = np.ptp(layout, axis=0) + sizes.max(axis=0)
+        layout[:, 0] *= np.clip(_WIDTH_TO_HEIGHT * down / across, 1, _MOST_SPREAD)
     return layout.round()
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from workbench.analyses.analysis import Analysis
-from workbench.analyses.evidence import EvidenceSettings
+from workbench.analyses.evidence import EvidenceSettings, pose
 from workbench.analyses.explain.charts import bars, ranking
 from workbench.analyses.infer import INFER, InferSettings, NetworkInputs
 from workbench.analyses.settings import Settings, option
@@ -20,7 +20,7 @@ class ScenarioSettings(Settings):
 
 
 def run(inputs: NetworkInputs, settings: ScenarioSettings, progress: Progress) -> Result:
-    target, posteriors, warnings = inputs.network.find(settings.target), {}, []
+    target, posteriors, warnings, meanings = inputs.network.find(settings.target), {}, [], []
     for name, evidence in settings.scenarios.items():
         try:
             answer = INFER(inputs, InferSettings(**evidence.model_dump()), progress)
@@ -28,6 +28,8 @@ def run(inputs: NetworkInputs, settings: ScenarioSettings, progress: Progress) -
             warnings.append(f"“{name}” is left out. {error}")
             continue
         posteriors[name] = answer.values["posteriors"]
+        if (given := pose(inputs.network, evidence).in_words().removeprefix("Given ")) not in ("", f"{name}."):
+            meanings.append(f"“{name}” has {given}")
         if not answer.values["exact"]:
             warnings.append(f"“{name}”: {answer.headline}")
     if not posteriors:
@@ -54,7 +56,9 @@ def run(inputs: NetworkInputs, settings: ScenarioSettings, progress: Progress) -
     layers = (bars(beliefs[:, index], name, index, slot=(index, len(names))) for index, name in enumerate(names))
     return Result(
         headline,
-        "A scenario is a set of findings. To add one, enter its findings and keep them as a scenario.",
+        " ".join(meanings)
+        if len(names) > 1
+        else "A scenario is a set of findings. Add some, to compare them with none.",
         (ranking(target.label, target.states, Axis("Probability", style="percent", limits=(0, 1)), *layers),),
         (Table("Beliefs in each scenario", ("Belief", *names), rows, dict.fromkeys(names, "percent"), state),),
         tuple(warnings),

@@ -71,11 +71,8 @@ def run(inputs: ClassifyInputs, settings: ClassifySettings, progress: Progress) 
         figures.append(telling_words(model, data.words, trained.split.cases, decisions.positive, decisions.name))
     weights, opened = _insides(inputs, task, trained, (target, *nodes), classifier, decisions.positive)
     return Result(
-        _headline(classifier, errors, trained.picked, _rows_scored(len(held_out.labels), shared, tested)),
-        " ".join(
-            [account] * (inputs.test is None or bound is not None)
-            + [f"The words in {quoted(classifier.texts)} are among its inputs."] * bool(classifier.texts)
-        ),
+        _headline(classifier, errors, _rows_scored(len(held_out.labels), shared, tested)),
+        _detail(account * (inputs.test is None or bound is not None), classifier, errors, trained.picked),
         tuple(figures),
         (
             leaderboard,
@@ -104,14 +101,23 @@ def _rows_scored(scored: int, shared: int, tested: Dataset) -> str:
     return f"{counted(scored, 'row')}{' that it' if shared == tested.rows else ', some of which it'} was trained on"
 
 
-def _headline(classifier: Classifier, errors: Floats, picked: int, rows: str) -> str:
+def _headline(classifier: Classifier, errors: Floats, rows: str) -> str:
     """`errors` begin with the baseline's and end with that of the whole procedure."""
-    overall, own = percent(errors[-1]), percent(errors[picked])
-    why = f" (not its own {own} below, since the model is picked afresh inside each fold)" * (own != overall)
     return (
-        f"{classifier.method} predicts “{classifier.target}” with {overall} error on {rows}{why}; "
+        f"{classifier.method} predicts “{classifier.target}” with {percent(errors[-1])} error on {rows}; "
         f"always guessing the commonest class gives {percent(errors[0])}."
     )
+
+
+def _detail(account: str, classifier: Classifier, errors: Floats, picked: int) -> str:
+    sentences = [account]
+    if (own := percent(errors[picked])) != percent(errors[-1]):
+        sentences.append(
+            f"The error is not the model's own {own} below, since the model is picked afresh inside each fold."
+        )
+    if classifier.texts:
+        sentences.append(f"The words in {quoted(classifier.texts)} are among its inputs.")
+    return " ".join(filter(None, sentences))
 
 
 def _tested(

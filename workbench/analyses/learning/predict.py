@@ -22,7 +22,7 @@ from workbench.models.network import Node
 from workbench.models.result import Result, Table
 from workbench.wording import counted, listed, percent
 
-_MOST_BARS, _MOST_LISTED = 12, 100
+_MOST_BARS, _MOST_LISTED = 12, 50
 
 
 @dataclass(frozen=True)

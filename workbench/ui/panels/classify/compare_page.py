@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from PySide6.QtWidgets import QTabBar, QWidget
+from PySide6.QtWidgets import QWidget
 
 from workbench.analyses.learning.classify import CLASSIFY, ClassifyInputs
 from workbench.models.dataset import Dataset
@@ -12,7 +12,7 @@ from workbench.models.network_layout import placed
 from workbench.models.result import Result
 from workbench.ui.panels.classify.class_choice import ClassChoice
 from workbench.ui.widgets.analysis_page import Source
-from workbench.ui.widgets.controls import row, set_role
+from workbench.ui.widgets.controls import row, tab_bar
 from workbench.ui.widgets.learning_page import LearningPage
 from workbench.ui.workspace import Workspace
 
@@ -52,11 +52,7 @@ class ComparePage(LearningPage):
             workspace, "classify/compare", "Train classifiers", CLASSIFY, _SOURCES, _inputs, placeholder=placeholder
         )
         self._divided: tuple[Result | None, list[Result]] = None, []
-        self.sections = QTabBar(expanding=False, drawBase=False)
-        self.sections.setAccessibleName("Parts of the result")
-        set_role(self.sections, "pages")
-        for caption in _SECTIONS:
-            self.sections.addTab(caption)
+        self.sections = tab_bar("Parts of the result", _SECTIONS)
         self.sections.currentChanged.connect(lambda: self.refresh())
         self.view.extras.addLayout(row(self.sections, None))
         for source in _SOURCES[1:]:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtCore import QObject, Signal
 
 from workbench.analyses.beliefs import BeliefSettings, written_out
 from workbench.analyses.explain.case import evidence_options
@@ -14,6 +14,7 @@ from workbench.errors import InputError
 from workbench.models.network_document import NetworkDocument
 from workbench.models.result import Result
 from workbench.ui.jobs import Job
+from workbench.ui.widgets.controls import delayed
 from workbench.ui.workspace import Workspace
 
 _KEY = "network beliefs"
@@ -35,8 +36,7 @@ class Beliefs(QObject):
         self._written: tuple[Result, bool, Result] | None = None
         self._tables: Floats | None = None
         self._waiting: tuple[NetworkDocument, Floats | None] | None = None
-        self._slow = QTimer(self, singleShot=True, interval=_STALE_AFTER_MILLISECONDS)
-        self._slow.timeout.connect(self._mark_stale)
+        self._slow = delayed(self, _STALE_AFTER_MILLISECONDS, self._mark_stale)
 
     @property
     def busy(self) -> bool:

@@ -68,6 +68,8 @@ class GraphCommands(QObject):
         def added(document: NetworkDocument, nodes: list[Node], places: Mapping[str, Point]) -> NetworkDocument:
             """A column cut against a target passes on the rows that shaped its cuts."""
             network = document.network
+            if not self._editing.key:
+                network = network.renamed(f"{table.name} network")
             for source in sources:
                 if source.trained_on is not None and source.name in places:
                     network = replace(network, trained_on=source.trained_on.union(network.trained_on))

@@ -9,7 +9,7 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMenu, QToolButton
 
 from workbench.formats.tables import TABLES
-from workbench.ui.widgets.controls import literal, menu_button, set_icon, tool_button
+from workbench.ui.widgets.controls import context_menu, literal, menu_button, set_icon, tool_button
 from workbench.ui.widgets.file_dialogs import export_model
 
 if TYPE_CHECKING:
@@ -112,8 +112,7 @@ class NetworkMenus:
         # The keyboard's menu key asks at the middle of the canvas, and is meant for the selection.
         if position != canvas.inputMethodQuery(Qt.InputMethodQuery.ImCursorRectangle).center():
             canvas.select_at(QPointF(position))
-        menu = QMenu(canvas)
-        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        menu = context_menu(canvas)
         if canvas.selected:
             self._add_findings(menu)
             menu.addAction(controls.explain)

@@ -98,6 +98,7 @@ class NetworkPanel(Panel):
         self.editing.informed.connect(lambda message: self._say(message, "info"))
         self.commands.rename_requested.connect(self.name_field.edit)
         self.drawer.add_requested.connect(self.commands.add_columns)
+        self.table.left.connect(self.canvas.setFocus)
         self.table.states_requested.connect(self.edit_states)
         self.canvas.selection_changed.connect(self._show_selection)
         self.beliefs.changed.connect(self._show_beliefs)

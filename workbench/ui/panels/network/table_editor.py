@@ -38,17 +38,21 @@ def _probability(text: str) -> float:
 class _Sheet(SheetGrid):
     def __init__(self, editor: "TableEditor") -> None:
         super().__init__(editor.model, "Probability table", editor.paste, editor.clear_cells)
-        self._choose = editor.choose_outcome
+        self._choose, self._leave = editor.choose_outcome, editor.left.emit
         self.clicked.connect(self._choose)
         self.setItemDelegate(BarDelegate(self))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if not (event.key() in _CHOOSING_KEYS and self._choose(self.currentIndex())):
+        if event.key() == Qt.Key.Key_Escape:
+            self._leave()
+        elif not (event.key() in _CHOOSING_KEYS and self._choose(self.currentIndex())):
             super().keyPressEvent(event)
 
 
 class TableEditor(QWidget):
     states_requested = Signal()
+    left = Signal()
+    """Escape was pressed outside a cell's editor."""
 
     def __init__(self, editing: Editing) -> None:
         super().__init__()

@@ -19,6 +19,7 @@ from workbench.ui.widgets.graph.painting import paint_arcs
 from workbench.ui.widgets.graph.view import Arc
 
 KEY = "Thicker arcs are surer. Arcs without a head could point either way."
+_LEAST_HEIGHT, _MOST_HEIGHT = 330, 440
 _BOX_HEIGHT, _GAP_DOWN, _MOST_IN_A_RING = 34, 38, 24
 
 
@@ -50,7 +51,7 @@ class StructureCanvas(GraphCanvas):
         self.sketch = Sketch()
         self.cycle_closed_by = self._cycle_of_required_arcs
         self.nodes_moved.connect(self._move)
-        self.setMinimumHeight(330)
+        self.setMinimumHeight(_LEAST_HEIGHT)
 
     def show_sketch(self, sketch: Sketch) -> None:
         if sketch == self.sketch:
@@ -79,6 +80,7 @@ class StructureCanvas(GraphCanvas):
             )
         )
         if is_new:
+            self.setMinimumHeight(int(np.clip(0.6 * self.graph.bounds().height(), _LEAST_HEIGHT, _MOST_HEIGHT)))
             self.zoom_to_fit()
 
     def paint_overlay(self, painter: QPainter) -> None:

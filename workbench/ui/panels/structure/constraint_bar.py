@@ -3,12 +3,12 @@
 from collections.abc import Collection, Sequence
 from functools import partial
 
-from PySide6.QtWidgets import QMenu, QPushButton, QWidget
+from PySide6.QtWidgets import QMenu, QWidget
 
 from workbench.analyses.learning.arc_rules import ARROW, split_arc
 from workbench.ui.panels.structure.canvas import StructureCanvas
 from workbench.ui.widgets.analysis_page import AnalysisPage
-from workbench.ui.widgets.controls import action, as_tooltip, button, row, tool_button
+from workbench.ui.widgets.controls import action, as_tooltip, button, drop_down_button, row, tool_button
 from workbench.ui.widgets.graph.view import Arc
 
 _TIERS = 9
@@ -25,9 +25,9 @@ class ConstraintBar(QWidget):
         how = "the selected arcs, or an arc from the first selected column to the second"
         self.require = button("Require", lambda: self._require(self._chosen()), tip=f"Requires {how}.")
         self.forbid = button("Forbid", self._forbid, tip=f"Forbids {how}. An undecided arc is forbidden both ways.")
-        self.tier, self.tiers = QPushButton("Tier"), QMenu(self)
+        self.tiers = QMenu(self)
+        self.tier = drop_down_button("Tier", self.tiers)
         self.tier.setToolTip(as_tooltip("Puts the selected columns in a time tier. No arc points to an earlier tier."))
-        self.tier.setMenu(self.tiers)
         for tier in range(1, _TIERS + 1):
             self.tiers.addAction(f"Tier {tier}" + " (earliest)" * (tier == 1), partial(self._set_tier, str(tier)))
         self.clear = button("Clear", self._clear, tip="Removes the constraints on the selection, or else all of them.")
