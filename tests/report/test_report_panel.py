@@ -5,6 +5,7 @@ from html.parser import HTMLParser
 from itertools import count, islice
 
 import numpy as np
+from pypdf import PdfReader
 from PySide6.QtCore import QMimeData, QPointF, Qt
 from PySide6.QtGui import QDropEvent, QImage
 
@@ -59,7 +60,7 @@ def write_trials(path, wrong, truth="truth"):
 def bound_a_table(user, path, truth="truth"):
     user.open(path)
     page = user.go_to("bounds").page
-    user.choose(page.form.fields["source"], "A dataset's columns")
+    user.choose(page.form.fields["source"], "A table's columns")
     user.choose(page.form.fields["truth"], truth)
     user.choose(page.form.fields["prediction"], "guess")
     add(user, "bounds")
@@ -176,7 +177,6 @@ def test_the_example_exports_as_a_pdf_with_its_pictures(user, tmp_path):
 
 
 def test_the_pdf_loses_no_word_at_a_page_break(qapp, tmp_path):
-    from pypdf import PdfReader
 
     apply_theme("light")
     random, words = np.random.default_rng(0), (f"w{number}x" for number in count())
