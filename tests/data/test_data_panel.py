@@ -230,4 +230,10 @@ def test_a_reloaded_table_keeps_its_rows_and_says_what_changed(user, tmp_path):
     user.menu("Data", "Reload")
     user.settle()
     assert table(user).row_ids()[:40].tolist() == ids
-    assert said == ["Read visits.csv again: 39 rows as before, 1 changed and 1 new."]
+    assert said == ["Read visits.csv: 39 rows as before, 1 changed and 1 new."]
+
+    user.will_pick((tmp_path / "visits.csv").rename(tmp_path / "moved.csv"))
+    user.menu("Data", "Reload")
+    user.press_button("Find the file…")
+    user.settle()
+    assert said[-1] == "Read moved.csv: 41 rows as before." and table(user).recipe.path.endswith("moved.csv")

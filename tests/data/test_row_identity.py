@@ -38,7 +38,7 @@ def table_of(rows, header=HEADER):
 
 
 def reload(table, fresh):
-    tables, summary = reloaded({"": table}, fresh, {}, Progress())
+    tables, summary = reloaded({"": table}, Recipe(fresh), Progress())
     return tables[""], summary
 
 

@@ -44,15 +44,15 @@ def from_same_source(tables: Tables, table: Dataset) -> dict[str, Dataset]:
     return {key: other for key, other in tables.items() if _source(other) == _source(table)}
 
 
-def reloaded(tables: Tables, fresh: Dataset, reading: Mapping[str, Any], progress: Progress) -> tuple[Tables, str]:
-    """The tables with their steps replayed on `fresh`, and what has become of the file's rows."""
+def reloaded(tables: Tables, fresh: Recipe, progress: Progress) -> tuple[Tables, str]:
+    """The tables with their steps replayed on the base of `fresh`, and what has become of the file's rows."""
     bases = {(base := recipe_of(table).base).revision: base for table in tables.values()}
-    versions = {revision: as_version_of(fresh, base, progress) for revision, base in bases.items()}
+    versions = {revision: as_version_of(fresh.base, base, progress) for revision, base in bases.items()}
     replayed = {}
     for key, table in tables.items():
         version = versions[(recipe := recipe_of(table)).base.revision]
         steps = tuple(_without_results_for(step, version.changed) for step in recipe.steps)
-        replayed[key] = replay(table.name, replace(recipe, base=version.table, steps=steps, reading=reading), progress)
+        replayed[key] = replay(table.name, replace(fresh, base=version.table, steps=steps), progress)
     return replayed, version.summary()
 
 

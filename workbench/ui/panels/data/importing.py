@@ -12,6 +12,7 @@ from workbench.analyses.preparation.replay import recipe_of
 from workbench.analyses.preparation.revising import from_same_source, newly_opened, reloaded
 from workbench.engine.progress import Progress
 from workbench.errors import InputError
+from workbench.formats.tables import TABLES
 from workbench.formats.tables.opening import Opened, open_pasted, open_table
 from workbench.formats.tables.parsed import ImportOptions
 from workbench.models.dataset import Dataset
@@ -19,6 +20,7 @@ from workbench.models.recipe import Recipe
 from workbench.ui.jobs import Job
 from workbench.ui.panels.data.import_dialog import ImportDialog, Options, Reader
 from workbench.ui.panels.data.table_changes import change_tables
+from workbench.ui.widgets.file_dialogs import ask_files_to_open
 from workbench.ui.workspace import Workspace
 
 
@@ -41,26 +43,35 @@ class Importing:
 
     def reload(self, table: Dataset, preview: bool) -> None:
         """Replays the steps of every table that came from the file in the same way, such as both parts of a split."""
-        old = recipe_of(table)
-        assert old.path is not None
+        path = Path(recipe_of(table).path or "")
+        if path.is_file():
+            self._replay(table, path, preview)
+        else:
+            ways_out = {"Find the file…": partial(self.replace_file, table, preview)}
+            self._workspace.offered.emit(f"{path.name} is no longer in {path.parent}.", ways_out)
 
-        name = Path(old.path).name
+    def replace_file(self, table: Dataset, preview: bool = False) -> None:
+        if paths := ask_files_to_open(self._parent, self._workspace, {"Tables": TABLES.readable}):
+            self._replay(table, paths[0].absolute(), preview)
+
+    def _replay(self, table: Dataset, path: Path, preview: bool) -> None:
+        old = recipe_of(table)
 
         def replay_all(opened: Opened, options: Options) -> None:
             same, rows = from_same_source(self._workspace.state.of_kind(Dataset), table), []
 
             def work(progress: Progress) -> Mapping[str, Dataset]:
-                tables, summary = reloaded(same, opened.table, options, progress)
+                tables, summary = reloaded(same, Recipe(opened.table, (), str(path), options), progress)
                 rows.append(summary)
                 return tables
 
             def say() -> None:
-                self._workspace.notified.emit(f"Read {name} again: {rows[0]}.", "info")
+                self._workspace.notified.emit(f"Read {path.name}: {rows[0]}.", "info")
 
             if same:
                 change_tables(self._workspace, "Reload table", same, work, say)
 
-        self._read(name, _reader(Path(old.path)), old.reading, replay_all, preview, old.base.notes)
+        self._read(path.name, _reader(path), old.reading, replay_all, preview, old.base.notes)
 
     def _add(self, step: str, recipe: Recipe) -> None:
         others = list(self._workspace.state.of_kind(Dataset).values())

@@ -73,6 +73,9 @@ class DataPanel(Panel):
             self._commands[kind].setWhatsThis(words)
         self._paste = action(self, "Paste as a new table", self.paste)
         self._options = action(self, "Import options…", lambda: self._importing.reload(self._dataset, True))
+        self._replace = action(
+            self, "Replay the steps on another file…", lambda: self._importing.replace_file(self._dataset)
+        )
         self._build_header()
         self._build_pages()
         for computed in (self._described, self.missing.computed, self.pairs.computed):
@@ -90,14 +93,14 @@ class DataPanel(Panel):
         self._importing.paste()
 
     def menu_actions(self) -> Sequence[QAction | None]:
-        return (self._paste, self._options, self.steps.reload, None, *self._step_actions())
+        return (self._paste, self._options, self.steps.reload, self._replace, None, *self._step_actions())
 
     def refresh(self) -> None:
         shown = self.workspace.state.shown("data", Dataset)
         self._pages.setCurrentIndex(int(shown is not None))
         for control in (self.tabs, self.result_buttons, self._draw):
             control.setVisible(shown is not None)
-        for command in self._commands.values():
+        for command in (self._replace, *self._commands.values()):
             command.setEnabled(shown is not None)
         self.title.setText(shown[1].name if shown else "Data")
         if shown is None:
