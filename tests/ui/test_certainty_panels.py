@@ -144,7 +144,7 @@ def test_proportions_from_typed_counts_and_from_columns(user):
     type_in(user, page.prior, 0, 1, "500")
     assert "Beta(500, 1)" in page.view.detail.text()
     choose(user, page, source="A table's columns", column="Line")
-    assert "the rate of “C” is between" in choose(user, page, outcome="C")
+    assert "the rate of “C” in “Line” is between" in choose(user, page, outcome="C")
     assert "Dirichlet(1, 1, 1, 1, 1, 1)" in page.view.detail.text()
 
 

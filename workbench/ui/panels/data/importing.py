@@ -51,7 +51,7 @@ class Importing:
             self._workspace.offered.emit(f"{path.name} is no longer in {path.parent}.", ways_out)
 
     def replace_file(self, table: Dataset, preview: bool = False) -> None:
-        if paths := ask_files_to_open(self._parent, self._workspace, {"Tables": TABLES.readable}):
+        if paths := ask_files_to_open(self._parent, self._workspace, {"Tables": tuple(TABLES.readable)}):
             self._replay(table, paths[0].absolute(), preview)
 
     def _replay(self, table: Dataset, path: Path, preview: bool) -> None:

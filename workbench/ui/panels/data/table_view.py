@@ -122,7 +122,7 @@ class DatasetView(Grid):
 
     def _fitting(self, index: int) -> int:
         column, rows = self.cells.dataset.columns[index], range(min(_FITTED_ROWS, self.cells.row_count))
-        cells = [column.name + " ", *column.states[:_FITTED_ROWS], *(self.cells.text(row, index) for row in rows)]
+        cells = [column.name[:20] + " ", *column.states[:_FITTED_ROWS], *(self.cells.text(row, index) for row in rows)]
         facts = QFontMetrics(font(11)).horizontalAdvance(column_facts(column))
         needed = max(facts, *map(self.fontMetrics().horizontalAdvance, cells))
         return min(_WIDEST, max(_NARROWEST, needed + 3 * _PADDING))
