@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from workbench.engine.parallel import spans
+from workbench.engine.parallel import parallel_map, spans
 from workbench.engine.progress import Progress
 from workbench.formats.files import extension
 from workbench.models.column import Column
@@ -16,6 +16,7 @@ from workbench.models.dataset import Dataset
 FORMULA = r"\s*(?:[=@].|[+-].*[(|!]|[+-][A-Za-z]+\d|[+-]\d+[+*/])"
 """The start of text that a spreadsheet would run."""
 _CELLS_WRITTEN_AT_ONCE = 1_000_000
+_BLOCKS_AT_ONCE = 8
 
 
 def write(dataset: Dataset, file: BinaryIO, path: Path, progress: Progress) -> tuple[str, ...]:
@@ -38,11 +39,19 @@ def write(dataset: Dataset, file: BinaryIO, path: Path, progress: Progress) -> t
 
     file.write((separator.join(escaped(pa.array(dataset.names)).to_pylist()) + "\n").encode())
     no_cells = separator * (len(dataset.columns) - 1)
-    for start, stop in spans(dataset.rows, _CELLS_WRITTEN_AT_ONCE // len(dataset.columns)):
-        progress.report(start / dataset.rows, "Writing")
-        lines = pc.binary_join_element_wise(*(written(part, slice(start, stop)) for part in dataset.columns), separator)
+
+    def block(span: tuple[int, int]) -> pa.Buffer:
+        lines = pc.binary_join_element_wise(*(written(part, slice(*span)) for part in dataset.columns), separator)
         # The quotes tell a case with every value missing from an empty row.
         lines = pc.if_else(pc.equal(lines, no_cells), f'""{no_cells}', lines)
-        file.write(("\n".join(lines.to_pylist()) + "\n").encode())
+        lines = lines.combine_chunks() if isinstance(lines, pa.ChunkedArray) else lines
+        return pc.binary_join(pa.ListArray.from_arrays([0, len(lines)], lines), "\n")[0].as_buffer()
+
+    blocks = spans(dataset.rows, _CELLS_WRITTEN_AT_ONCE // len(dataset.columns))
+    for first, last in spans(len(blocks), _BLOCKS_AT_ONCE):
+        progress.report(first / len(blocks), "Writing")
+        for text in parallel_map(block, blocks[first:last], progress):
+            file.write(text)
+            file.write(b"\n")
     remark = "Text that a spreadsheet would run as a formula got an apostrophe in front. Opening it here removes that."
     return (remark,) if guarded else ()

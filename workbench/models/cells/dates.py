@@ -24,13 +24,13 @@ _LAYOUTS = (
     rf"(?P<day>\d\d?)(?:st|nd|rd|th|\.)?[- /]?(?P<month>{_MONTH})[.,]?[- /]?(?P<year>\d{{4}}|\d\d)",
     rf"(?P<month>{_MONTH})\.? (?P<day>\d\d?)(?:st|nd|rd|th)?,? (?P<year>\d{{4}})",
 )
-_MATCHERS = {layout: re.compile(layout + _TIME, re.IGNORECASE).fullmatch for layout in _LAYOUTS}
+_ANY_LAYOUT = re.compile(re.sub(r"\?P<\w+>", "?:", f"(?:{'|'.join(_LAYOUTS)}){_TIME}"), re.IGNORECASE)
 _VERSION = re.compile(r"(\d\.\d\d?|\d\d\.\d)\.\d\d")
 _LAST_YEAR_OF_THIS_CENTURY = 68
 
 
 def looks_like_date(cell: str) -> bool:
-    return any(matches(cell) for matches in _MATCHERS.values()) and not _VERSION.fullmatch(cell)
+    return _ANY_LAYOUT.fullmatch(cell) is not None and not _VERSION.fullmatch(cell)
 
 
 def read_dates(name: str, cells: Spelled, labels: pa.ChunkedArray, given: Conventions, remarks: Remarks) -> Array:
