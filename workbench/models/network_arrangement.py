@@ -1,14 +1,12 @@
-"""Lines cards up, spaces them evenly, and lays out one node's neighbourhood."""
+"""Lines cards up, spaces them evenly, and finds a node's neighbourhood."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from typing import Literal
 
 import numpy as np
 
 from workbench.arrays import Floats
-from workbench.engine.graph_layout import layered_layout
 from workbench.models.network import Network
-from workbench.models.network_layout import card_sizes
 
 Direction = Literal[0, 1]
 """Across or down."""
@@ -39,11 +37,3 @@ def neighbourhood(network: Network, names: Collection[str]) -> list[str]:
     families = [(node.name, *node.parents) for node in network.nodes]
     near = {member for family in families if not chosen.isdisjoint(family) for member in family}
     return [name for name in network.names if name in near]
-
-
-def positions_apart(network: Network, names: Sequence[str]) -> dict[str, tuple[float, float]]:
-    """A layout of these nodes alone."""
-    index = {name: place for place, name in enumerate(names)}
-    arcs = [(index[parent], index[child]) for parent, child in network.arcs if parent in index and child in index]
-    centres = layered_layout(card_sizes([network[name] for name in names]), arcs).tolist()
-    return {name: (x, y) for name, (x, y) in zip(names, centres, strict=True)}

@@ -8,12 +8,12 @@ import numpy as np
 
 from workbench.arrays import Floats
 from workbench.engine.networks import noisy_max
+from workbench.engine.networks.orientation import Arc as Arc
 from workbench.engine.networks.orientation import equivalent_orientation, tangled_with
 from workbench.engine.networks.structure import normalised as normalised
 from workbench.errors import InputError
 from workbench.models.network import Kind, Network, Node, checked_shape, is_certain, table_shape
 
-Arc = tuple[str, str]
 StatePlan = Sequence[tuple[str, int | None]]
 """The new states in order, each with the index that it had before, or None if it is new."""
 _ABSENT = ("no", "false", "absent", "none", "off", "0")

@@ -37,12 +37,12 @@ def state_at(node: Node, y: float) -> int | None:
     return line if 0 <= line < min(len(node.states), MOST_STATES_SHOWN) else None
 
 
-def automatic_positions(network: Network) -> dict[str, Point]:
-    arcs = [(network.index[parent], network.index[child]) for parent, child in network.arcs]
-    return {
-        name: (x, y)
-        for name, (x, y) in zip(network.names, layered_layout(card_sizes(network.nodes), arcs).tolist(), strict=True)
-    }
+def automatic_positions(network: Network, names: Sequence[str] = ()) -> dict[str, Point]:
+    """A layout of the named nodes alone, or else of all."""
+    index = {name: place for place, name in enumerate(names or network.names)}
+    arcs = [(index[parent], index[child]) for parent, child in network.arcs if parent in index and child in index]
+    centres = layered_layout(card_sizes([network[name] for name in index]), arcs).tolist()
+    return {name: (x, y) for name, (x, y) in zip(index, centres, strict=True)}
 
 
 def laid_out(document: NetworkDocument, positions: Mapping[str, Point]) -> NetworkDocument:

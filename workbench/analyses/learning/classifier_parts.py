@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from workbench.analyses.learning.decisions import log_odds_bars
-from workbench.analyses.learning.variables import fitted_nodes
+from workbench.analyses.learning.fitted_nodes import fitted_nodes
 from workbench.engine.classifiers.cases import Cases
 from workbench.engine.classifiers.discriminative import as_tables
 from workbench.engine.classifiers.model import Model

@@ -14,8 +14,8 @@ from workbench.analyses.learning.classifier_parts import network_nodes, telling_
 from workbench.analyses.learning.classify_settings import ClassifyInputs as ClassifyInputs
 from workbench.analyses.learning.classify_settings import ClassifySettings as ClassifySettings
 from workbench.analyses.learning.decisions import Decisions, positive_class
+from workbench.analyses.learning.fitted_nodes import rows_behind
 from workbench.analyses.learning.leaderboard import error_bars, leaderboard_table, learning_curve_figure
-from workbench.analyses.learning.variables import rows_behind
 from workbench.arrays import Floats
 from workbench.engine.bounds.tails import binomial_upper
 from workbench.engine.classifiers.selection import Task, Trained, train

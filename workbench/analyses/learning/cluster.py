@@ -9,14 +9,14 @@ from workbench import limits
 from workbench.analyses.analysis import Analysis
 from workbench.analyses.describe import TableInputs
 from workbench.analyses.iterative import IterativeSettings, fit_values, fit_warnings
+from workbench.analyses.learning.class_profiles import bic_figure, profile_figure, profile_table
+from workbench.analyses.learning.fitted_nodes import fitted_nodes, rows_behind
 from workbench.analyses.learning.variables import (
     MISSING_AT_RANDOM,
     Variables,
     earlier_results,
-    fitted_nodes,
     ignore_option,
     include_option,
-    rows_behind,
 )
 from workbench.analyses.settings import option
 from workbench.arrays import Floats
@@ -25,14 +25,13 @@ from workbench.engine.latent_classes import Answers, LatentClasses, class_struct
 from workbench.engine.progress import Progress
 from workbench.errors import InputError
 from workbench.models.column import Column
-from workbench.models.figure import Axis, Figure, Layer, Line, Points
 from workbench.models.intervals import node_for
 from workbench.models.network import Network, Node
-from workbench.models.result import Result, Table
+from workbench.models.result import Result
 from workbench.wording import counted, percent, unused_name
 
 _STARTS, _TRIAL_STARTS, _TRIAL_ITERATIONS, _TRIAL_TOLERANCE = 10, 4, 60, 1e-3
-_MOST_AUTOMATIC_CLASSES, _PATIENCE, _MOST_PROFILED = 20, 2, 14
+_MOST_AUTOMATIC_CLASSES, _PATIENCE = 20, 2
 
 
 class ClusterSettings(IterativeSettings):
@@ -118,8 +117,8 @@ def run(inputs: TableInputs, settings: ClusterSettings, progress: Progress) -> R
             + ["Within a class, the columns are assumed to be independent."]
             + [MISSING_AT_RANDOM] * bool(variables.codes.min() < 0)
         ),
-        (profile_figure(network), *([_bic_figure(bics, classes)] if trials else [])),
-        (_profile_table(network),),
+        (profile_figure(network), *([bic_figure(bics, classes)] if trials else [])),
+        (profile_table(network),),
         (*variables.notes, *fit_warnings(fit.history), *_limit_warning(bics, classes, bool(trials))),
         {
             **fit_values(fit.history),
@@ -155,50 +154,6 @@ def _limit_warning(bics: dict[int, float], classes: int, automatic: bool) -> lis
     if automatic and classes == max(bics):
         return [f"BIC was still rising at {classes} classes, the most that were tried. Enter a number to try more."]
     return []
-
-
-def profile_figure(network: Network) -> Figure:
-    """Each class's chance of the answer, in each of the most telling columns, on which the classes differ most."""
-    hidden, *nodes = network.nodes
-    weights = hidden.table
-    spreads = [weights @ np.square(node.table - weights @ node.table) for node in nodes]
-    telling = sorted(range(len(nodes)), key=lambda index: -spreads[index].max())[:_MOST_PROFILED]
-    answers = [
-        (nodes[index], len(spreads[index]) - 1 - int(spreads[index][::-1].round(12).argmax())) for index in telling
-    ]
-    answers.sort(key=lambda answer: -answer[0].table[0, answer[1]])
-    chances, places = np.array([node.table[:, state] for node, state in answers]).T, np.arange(len(answers))
-    shapes = ("circle", "square", "up", "diamond", "down", "cross")
-    layers: list[Layer] = []
-    for index, label in enumerate(hidden.states):
-        layers.append(Line(chances[index], places, colour=index, width=1.2))
-        layers.append(Points(chances[index], places, f"{label} ({weights[index]:.0%})", index, shapes[index % 6]))  # type: ignore[arg-type]
-    labels = tuple(f"{node.name}: {node.states[state]}" for node, state in answers)
-    chance = Axis("Share of the class", style="percent", limits=(0, 1))
-    return Figure("Profile of each class", chance, Axis("", categories=labels, inverted=True), tuple(layers))
-
-
-def _bic_figure(bics: dict[int, float], classes: int) -> Figure:
-    counts, values = np.array(sorted(bics.items())).T
-    layers = (
-        Line(counts, values),
-        Points(counts, values),
-        Points(np.array([classes]), np.array([bics[classes]]), "chosen", "good", "diamond", 13),
-    )
-    return Figure("How many classes", Axis("Classes", style="whole"), Axis("BIC (higher is better)"), layers)
-
-
-def _profile_table(network: Network) -> Table:
-    hidden, *nodes = network.nodes
-    rows = [("Share of the rows", "", *hidden.table.tolist())]
-    rows += [
-        (node.name, state, *chances)
-        for node in nodes
-        for state, chances in zip(node.states, node.table.T.tolist(), strict=True)
-    ]
-    return Table(
-        "Classes", ("Column", "Value", *hidden.states), tuple(rows), dict.fromkeys(hidden.states, "percent"), 0
-    )
 
 
 CLUSTER = Analysis("cluster", ClusterSettings, run)

@@ -8,14 +8,8 @@ from workbench import limits
 from workbench.analyses.analysis import Analysis
 from workbench.analyses.describe import TableInputs
 from workbench.analyses.learning.arc_rules import ArcRules, constraints_from
-from workbench.analyses.learning.variables import (
-    MISSING_AT_RANDOM,
-    Variables,
-    fitted_nodes,
-    ignore_option,
-    include_option,
-    rows_behind,
-)
+from workbench.analyses.learning.fitted_nodes import fitted_nodes, rows_behind
+from workbench.analyses.learning.variables import MISSING_AT_RANDOM, Variables, ignore_option, include_option
 from workbench.analyses.settings import Settings, option, seed_option
 from workbench.engine.em import EmOptions
 from workbench.engine.networks.estimation import estimate_tables, whole_family_counts

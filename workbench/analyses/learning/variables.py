@@ -1,4 +1,4 @@
-"""Which columns a model can learn from, and the network that their fitted tables make."""
+"""Which columns a model can learn from."""
 
 import re
 from collections import defaultdict
@@ -10,15 +10,12 @@ import numpy as np
 
 from workbench import limits
 from workbench.analyses.settings import option
-from workbench.arrays import Floats, Integers
-from workbench.engine.networks.structure import Structure
+from workbench.arrays import Integers
 from workbench.engine.progress import Progress
 from workbench.errors import InputError
 from workbench.models.column import Column
 from workbench.models.dataset import Dataset
 from workbench.models.intervals import as_states
-from workbench.models.network import Node
-from workbench.models.row_set import RowSet
 from workbench.wording import counted, quoted
 
 MISSING_AT_RANDOM = "Missing cells are assumed to be missing at random."
@@ -133,35 +130,3 @@ class Variables:
     @property
     def sizes(self) -> tuple[int, ...]:
         return tuple(len(column.states) for column in self.columns)
-
-
-def rows_behind(row_ids: Integers, columns: Iterable[Column]) -> RowSet:
-    """These rows, and any that shaped the columns themselves."""
-    rows = RowSet.of(row_ids)
-    for column in columns:
-        rows = rows.union(column.trained_on)
-    return rows
-
-
-def fitted_nodes(
-    variables: Sequence[Column | Node], structure: Structure, tables: Floats, counts: Floats | None = None,
-    seen: Floats | None = None,
-) -> tuple[Node, ...]:  # fmt: skip
-    """`seen` is the part of the `counts` in which each family was observed whole."""
-
-    def by_row(flat: Floats | None, index: int) -> Floats | None:
-        return None if flat is None else np.asarray(structure.table(flat, index).sum(axis=-1))
-
-    return tuple(
-        Node(
-            variable.name,
-            variable.states,
-            tuple(variables[parent].name for parent in structure.parents[index]),
-            structure.table(tables, index).copy(),
-            by_row(counts, index),
-            seen=by_row(seen, index),
-            zeros_fixed=False,
-            intervals=variable.intervals,
-        )
-        for index, variable in enumerate(variables)
-    )

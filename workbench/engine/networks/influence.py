@@ -7,10 +7,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from workbench.arrays import Floats
-from workbench.engine.networks.propagation import Beliefs
+from workbench.engine.networks.propagation import Beliefs, Findings
 from workbench.engine.progress import Progress
 
-Findings = Mapping[int, Floats]
 Infer = Callable[[Findings], Beliefs]
 _ROUNDING = 1e-14
 

@@ -35,7 +35,7 @@ class Arranging:
         network, selected = self._editing.document.network, self._canvas.selected
         if self._canvas.focused is None:
             self._in_background(
-                lambda: arrangement.positions_apart(network, arrangement.neighbourhood(network, selected)),
+                lambda: layout.automatic_positions(network, arrangement.neighbourhood(network, selected)),
                 self._canvas.focus_on,
             )
         else:
