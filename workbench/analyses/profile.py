@@ -127,7 +127,10 @@ def _statistics(column: Column) -> Table:
         rows = list(zip(names, Column.of_dates("", ticks).as_text().to_pylist(), strict=True))
     else:
         with np.errstate(all="ignore"):
-            rows = list(zip(names, np.quantile(present, np.linspace(0, 1, 5)).tolist(), strict=True))
+            quartiles = np.quantile(present, np.linspace(0, 1, 5))
+            if not np.isfinite(quartiles).all():
+                quartiles = np.quantile(present, np.linspace(0, 1, 5), method="nearest")
+            rows = list(zip(names, quartiles.tolist(), strict=True))
             spread = float(present.std(ddof=1)) if len(present) > 1 else None
             rows += [("Mean", float(present.mean())), ("Standard deviation", spread)]
     return Table("", ("Statistic", "Value"), tuple(rows))

@@ -14,7 +14,7 @@ _OPPOSITES = {"lower": "upper", "low": "high", "lo": "hi", "left": "right", "min
 _SURE_ENDS = ("lower", "low", "lo")
 _READING = re.compile(r"\s*([<>≤≥]?)=?\s*-?[\d.,]+\s*")
 _ROWS_LOOKED_AT = 200
-_FEWEST_LIMITS, _WRONG_SIDE = 5, 0.8
+_FEWEST_LIMITS, _WRONG_SIDE = 5, 0.7
 
 
 def likely_response(table: Dataset) -> dict[str, str]:
@@ -36,11 +36,14 @@ def swap_warning(low: str, high: str, lower: Floats, upper: Floats) -> str:
         return f"“{low}” is used as the lower end and “{high}” as the upper end. Are the two swapped?"
     if (len(above) and len(below)) or _opposite(_words(low)) == _words(high) != _words(low):
         return ""
-    exact = np.sort(lower[lower == upper])
-    if min(len(exact), len(above) + len(below)) < _FEWEST_LIMITS:
+    bounded = np.isfinite(lower) & np.isfinite(upper)
+    measured = np.sort(lower[bounded] / 2 + upper[bounded] / 2)
+    if min(len(measured), len(above) + len(below)) < _FEWEST_LIMITS:
         return ""
-    beyond = len(exact) - np.searchsorted(exact, above, "right") if len(above) else np.searchsorted(exact, below)
-    if beyond.mean() < _WRONG_SIDE * len(exact):
+    beyond = (
+        len(measured) - np.searchsorted(measured, above, "right") if len(above) else np.searchsorted(measured, below)
+    )
+    if beyond.mean() < _WRONG_SIDE * len(measured):
         return ""
     side, limits = ("above", "lowest") if len(above) else ("below", "highest")
     return (
