@@ -3,23 +3,25 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from PySide6.QtWidgets import QPushButton
+from PySide6.QtWidgets import QPushButton, QVBoxLayout
 
 from workbench.analyses.preparation.replay import with_results
 from workbench.models.network_document import NetworkDocument
 from workbench.models.network_layout import placed
 from workbench.ui.widgets.analysis_page import AnalysisPage, Source
-from workbench.ui.widgets.controls import button
+from workbench.ui.widgets.controls import boxed, button, column
 
 
 class LearningPage(AnalysisPage):
     """Optional networks are offered one at a time, for as long as the project has another."""
 
     def next_step(self, text: str, run: Callable[[], object], is_ready: Callable[[], object], tip: str) -> QPushButton:
-        """Adds a button under the options, which shows while it can be used."""
-        made = button(text, run, tip=tip)
-        self.controls.addWidget(made)
-        self.refreshed.connect(lambda: made.setVisible(bool(is_ready())))
+        """Adds a button above Run, where long options cannot push it out of view. It shows while it can be used."""
+        made, sidebar = button(text, run, tip=tip), self.sidebar.layout()
+        assert isinstance(sidebar, QVBoxLayout)
+        holder = boxed(column(made, margins=(16, 6, 16, 14 if self._live else 0)))
+        sidebar.insertWidget(sidebar.count() - 1, holder)
+        self.refreshed.connect(lambda: holder.setVisible(bool(is_ready())))
         return made
 
     def has_output(self, key: str) -> bool:

@@ -210,7 +210,9 @@ class GraphCommands(QObject):
             self._canvas.customContextMenuRequested.emit(self._canvas.position_of(name).toPoint())
 
     def _double_click(self, name: str, place: QPointF) -> None:
-        if self._canvas.shows_detail and place.y() > layout.TITLE_HEIGHT:
+        if not self._canvas.shows_detail:
+            self._canvas.reveal(name, closely=True)
+        elif place.y() > layout.TITLE_HEIGHT:
             self._click(name, place)
         else:
             self.rename_requested.emit(name)

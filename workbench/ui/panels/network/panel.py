@@ -100,6 +100,7 @@ class NetworkPanel(Panel):
         self.drawer.add_requested.connect(self.commands.add_columns)
         self.table.left.connect(self.canvas.setFocus)
         self.table.states_requested.connect(self.edit_states)
+        self.canvas.view_changed.connect(lambda: self.table.show_hint(self.canvas.shows_detail))
         self.canvas.selection_changed.connect(self._show_selection)
         self.beliefs.changed.connect(self._show_beliefs)
         self.overlays.changed.connect(self._show_beliefs)

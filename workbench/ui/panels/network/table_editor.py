@@ -74,9 +74,7 @@ class TableEditor(QWidget):
             self.title, None, self.revert, self.fill, self.normalise, self.kind, self.states, self.lock, spacing=6
         )
         self._content = boxed(column(heading, self.sheet, spacing=6))
-        self._hint = label(
-            "Select a node to see and edit its probabilities. Click a state's bar to observe it.", "muted", wrap=True
-        )
+        self._hint = label(role="muted", wrap=True)
         self._hint.setAlignment(Qt.AlignmentFlag.AlignCenter)
         column(self._content, self._hint, margins=(16, 7, 14, 4), on=self)
 
@@ -102,6 +100,12 @@ class TableEditor(QWidget):
         for control in (self.fill, self.normalise):
             control.setEnabled(name in document.drafts and preview is None)
             control.setVisible(name in document.drafts)
+
+    def show_hint(self, bars_show: bool) -> None:
+        bars = (
+            "Click a state's bar to observe it." if bars_show else "Double-click one, or zoom in, to see the beliefs."
+        )
+        self._hint.setText(f"Select a node to see and edit its probabilities. {bars}")
 
     def paste(self) -> None:
         def pasted(rows: Floats) -> None:
