@@ -36,6 +36,7 @@ from workbench.ui.widgets.result_buttons import ResultButtons
 from workbench.ui.workspace import Workspace
 
 _FIRST_OF_A_GROUP = ("mark-missing", "filter", "append")
+_NO_TABLE = Dataset("", ())
 _SEARCH_WORDS = {
     "drop": "delete, remove, select variables",
     "retype": "type, convert, numeric, factor, date",
@@ -103,11 +104,9 @@ class DataPanel(Panel):
         for command in (self._replace, *self._commands.values()):
             command.setEnabled(shown is not None)
         self.title.setText(shown[1].name if shown else "Data")
-        if shown is None:
-            self._dataset = Dataset("", ())
-            self.steps.show_dataset("", self._dataset)
-        elif shown[1] is not self._dataset:
-            self._show_dataset(*shown)
+        key, dataset = shown or ("", _NO_TABLE)
+        if dataset is not self._dataset:
+            self._show_dataset(key, dataset)
         self._options.setEnabled(self.steps.reload.isEnabled())
         self._views.setCurrentIndex(self.tabs.currentIndex())
         if shown is not None:
