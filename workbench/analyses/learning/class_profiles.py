@@ -9,8 +9,11 @@ from workbench.models.result import Table
 _MOST_PROFILED = 14
 
 
-def profile_figure(network: Network) -> Figure:
-    """Each class's chance of the answer, in each of the most telling columns, on which the classes differ most."""
+def profile_figure(network: Network, moving: bool = False) -> Figure:
+    """Each class's chance of the answer, in each of the most telling columns, on which the classes differ most.
+
+    A `moving` one is redrawn many times a second, so it has lines alone.
+    """
     hidden, *nodes = network.nodes
     weights = hidden.table
     spreads = [weights @ np.square(node.table - weights @ node.table) for node in nodes]
@@ -23,8 +26,10 @@ def profile_figure(network: Network) -> Figure:
     shapes = ("circle", "square", "up", "diamond", "down", "cross")
     layers: list[Layer] = []
     for index, label in enumerate(hidden.states):
-        layers.append(Line(chances[index], places, colour=index, width=1.2))
-        layers.append(Points(chances[index], places, f"{label} ({weights[index]:.0%})", index, shapes[index % 6]))  # type: ignore[arg-type]
+        caption = f"{label} ({weights[index]:.0%})"
+        layers.append(Line(chances[index], places, caption * moving, index, width=1.2))
+        if not moving:
+            layers.append(Points(chances[index], places, caption, index, shapes[index % 6]))  # type: ignore[arg-type]
     labels = tuple(f"{node.name}: {node.states[state]}" for node, state in answers)
     chance = Axis("Share of the class", style="percent", limits=(0, 1))
     return Figure("Profile of each class", chance, Axis("", categories=labels, inverted=True), tuple(layers))

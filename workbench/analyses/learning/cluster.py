@@ -74,7 +74,9 @@ def while_fitting(frame: Frame) -> Result:
     (hidden, *nodes), tables = frame
     structure = class_structure(tuple(len(node.states) for node in nodes), len(hidden.states))
     network = Network("", fitted_nodes(frame[0], structure, tables))
-    return Result(f"Fitting {counted(len(hidden.states), 'class', 'classes')}…", figures=(profile_figure(network),))
+    return Result(
+        f"Fitting {counted(len(hidden.states), 'class', 'classes')}…", figures=(profile_figure(network, moving=True),)
+    )
 
 
 def run(inputs: TableInputs, settings: ClusterSettings, progress: Progress) -> Result:

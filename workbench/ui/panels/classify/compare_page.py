@@ -89,8 +89,6 @@ class ComparePage(LearningPage):
         for index, part in enumerate(self._divided[1]):
             if self.sections.isTabVisible(index) != bool(part.figures or part.tables):
                 self.sections.setTabVisible(index, bool(part.figures or part.tables))
-        for plot in self.view.plots[:1]:
-            plot.setMinimumHeight(max(250, 90 + 19 * len(plot.figure.y.categories if plot.figure else ())))
 
     def keep(self) -> None:
         assert self.result is not None

@@ -56,5 +56,3 @@ class ClassifyPanel(AnalysisPanel):
     def _on_applied(self) -> None:
         self._keep.setVisible(self.compare.result is not None)
         self._train.setVisible(self.compare.result is None)
-        for plot in self.apply.view.plots[:1]:
-            plot.setMinimumHeight(340)

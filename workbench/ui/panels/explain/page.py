@@ -1,6 +1,7 @@
 """One explanation of the network on the canvas, under the evidence entered there."""
 
 from collections import Counter
+from functools import lru_cache
 from heapq import nlargest
 from itertools import chain
 from typing import Any
@@ -27,11 +28,11 @@ def _is_unsaved(document: NetworkDocument) -> bool:
     return bool(document.scenario.nodes) and document.scenario not in document.scenarios.values()
 
 
-def _best_connected(document: NetworkDocument) -> list[str]:
-    """The two nodes with most arcs and no evidence."""
-    network, known = document.network, set(document.scenario.nodes)
-    arcs = Counter(chain.from_iterable(network.arcs))
-    return nlargest(2, [name for name in network.names if name not in known] or network.names, arcs.__getitem__)
+@lru_cache(maxsize=1)
+def _best_connected(names: tuple[str, ...], arcs: tuple[tuple[str, str], ...], known: frozenset[str]) -> list[str]:
+    """The two nodes with most arcs, among those not `known` if there are any."""
+    degrees = Counter(chain.from_iterable(arcs))
+    return nlargest(2, [name for name in names if name not in known] or names, degrees.__getitem__)
 
 
 class ExplainPage(AnalysisPage):
@@ -96,7 +97,7 @@ class ExplainPage(AnalysisPage):
     def _choices(self, key: str, document: NetworkDocument) -> dict[str, Any]:
         """What the user chose and the network still has, or else a likely choice."""
         network, saved = document.network, self.workspace.state.settings.get(f"explain/{key}", {})
-        usual = _best_connected(document) if saved.get("target") not in network.index or "joint" not in saved else []
+        usual = _best_connected(network.names, network.arcs, frozenset(document.scenario.nodes))
         target = saved["target"] if saved.get("target") in network.index else usual[0]
         return {
             "target": target,

@@ -18,12 +18,7 @@ class ClassesPage(LearningPage):
         tip = "Adds each row's likeliest class, and its probability of each, to the data."
         self.add_button = self.offer_columns("Add memberships to the data", tip)
         self.open_button = self.offer_network()
-        self.refreshed.connect(self._make_room_for_the_profile)
         workspace.previewed.connect(self._on_previewed)
-
-    def _make_room_for_the_profile(self) -> None:
-        for plot in self.view.plots[:1]:
-            plot.setMinimumHeight(380)
 
     def _on_previewed(self, key: str, frame: Frame | None) -> None:
         if key == self.key:
