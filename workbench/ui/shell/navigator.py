@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from PySide6.QtCore import QMimeData, QPoint, QSignalBlocker, QSize, Qt
-from PySide6.QtGui import QDragMoveEvent, QKeyEvent
+from PySide6.QtGui import QDragMoveEvent, QFocusEvent, QKeyEvent
 from PySide6.QtWidgets import QLineEdit, QListWidget, QListWidgetItem, QWidget
 
 from workbench.catalogue import PANELS, panel_for
@@ -145,6 +145,7 @@ class Navigator(QListWidget):
         state = self._workspace.state
         if name and key in state.items and name != state.items[key].name:
             self._workspace.project.apply("Rename", state.with_item(key, state.items[key].renamed(name)))
+            self.setCurrentItem(self.entry(key))
 
     def _show_menu(self, position: QPoint) -> None:
         entry = self.itemAt(position)
@@ -153,6 +154,12 @@ class Navigator(QListWidget):
             menu.addAction("Rename", self._ask_for_name)
             menu.addAction("Remove from the project", self.delete_selection)
             menu.popup(self.viewport().mapToGlobal(position))
+
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        """An entry that the arrow keys only passed over must not stay marked as the panel on view."""
+        super().focusOutEvent(event)
+        if event.reason() not in (Qt.FocusReason.PopupFocusReason, Qt.FocusReason.MenuBarFocusReason):
+            self._mark_current()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         opens = event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Space)

@@ -102,8 +102,10 @@ class MainWindow(QMainWindow):
 
     def show_help(self, topic: str) -> None:
         if self.help is None:
-            self.help = HelpWindow(self)
+            self.help = HelpWindow(self.size())
+            self.destroyed.connect(self.help.deleteLater)
             self.help.file_requested.connect(self.open_files)
+            self.help.file_requested.connect(self._come_forward)
         self.help.open(topic)
 
     def notify(self, message: str, level: str) -> None:
@@ -163,6 +165,10 @@ class MainWindow(QMainWindow):
         bar.setObjectName("navigator")
         bar.addWidget(navigator)
         self.addToolBar(Qt.ToolBarArea.LeftToolBarArea, bar)
+
+    def _come_forward(self) -> None:
+        self.raise_()
+        self.activateWindow()
 
     def _fold_navigator(self, side_width: int) -> None:
         self.navigator.set_folded(self.width() - side_width < _LEAST_WIDTH_UNFOLDED)

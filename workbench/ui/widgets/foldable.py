@@ -9,8 +9,9 @@ from workbench.ui.widgets.controls import boxed, row, set_icon, set_role
 class Foldable(QWidget):
     """The strip goes while the owner hides `options` itself."""
 
-    def __init__(self, options: QWidget) -> None:
+    def __init__(self, options: QWidget, noun: str = "options") -> None:
         super().__init__()
+        self._noun = noun
         self._holder, self.handle = boxed(row(options)), QToolButton()
         self.handle.setIconSize(QSize(14, 14))
         self.handle.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Expanding)
@@ -23,7 +24,7 @@ class Foldable(QWidget):
 
     def set_folded(self, folded: bool) -> None:
         self._holder.setVisible(not folded)
-        self.handle.setAccessibleName("Show the options" if folded else "Hide the options")
+        self.handle.setAccessibleName(f"{'Show' if folded else 'Hide'} the {self._noun}")
         self.handle.setToolTip(self.handle.accessibleName())
         set_role(self.handle, "folded handle" if folded else "handle")
         set_icon(self.handle, *(("chevron-right", "accent") if folded else ("chevron-left", "muted")))

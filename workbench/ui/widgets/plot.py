@@ -148,8 +148,8 @@ class Plot(pg.GraphicsLayoutWidget):
             self.setMinimumHeight(max(self._least_height, 110 + 18 * min(len(figure.y.categories), _MOST_LABELS)))
         for item in self.layer_items:
             self.area.removeItem(item)
-        self._axes["bottom"].describe(figure.x)
-        self._axes["left"].describe(figure.y)
+        self._axes["bottom"].describe(figure.x, pixel_ratio)
+        self._axes["left"].describe(figure.y, pixel_ratio)
         self.area.invertX(figure.x.inverted)
         self.area.invertY(figure.y.inverted)
         self.area.setAspectLocked(figure.equal_axes)

@@ -18,6 +18,7 @@ from workbench.ui.theme import colour, font
 SYMBOLS = {"circle": "o", "square": "s", "up": "t1", "down": "t", "diamond": "d", "cross": "x"}
 _LINE_HEIGHT = 20
 _SWATCH = 22
+_DAY = 86_400.0
 
 
 def on_axis(axis: Axis, values: Array | float) -> Floats:
@@ -68,10 +69,10 @@ class ValueAxis(pg.AxisItem):
             hideOverlappingLabels=False,
         )
 
-    def describe(self, axis: Axis) -> None:
+    def describe(self, axis: Axis, pixel_ratio: float) -> None:
         self.axis = axis
         self.setPen(colour("surface", 0))
-        self.setTickPen(colour("track"))
+        self.setTickPen(colour("track"), width=pixel_ratio)
         self.setTextPen(colour("muted"))
         self.setLabel(html.escape(axis.title), color=colour("muted").name(), **{"font-size": "12px"})
         self.showLabel(bool(axis.title))
@@ -114,7 +115,7 @@ class ValueAxis(pg.AxisItem):
         levels = self._dates.tickValues(low, high, pixels * 0.6)[:2]
         ticks = sorted({tick for _, ticks in levels for tick in ticks if low <= tick <= high})
         room = 14 + max((metrics.horizontalAdvance(value_text(self.axis, tick)) for tick in ticks), default=0)
-        kept = ticks[:1]
+        kept = ticks[:1] or [_DAY * round((low + high) / 2 / _DAY)]
         for tick in ticks[1:]:
             if (tick - kept[-1]) / (high - low) * pixels >= room:
                 kept.append(tick)

@@ -36,7 +36,6 @@ class PageView(QTextBrowser):
         self.setAccessibleName("Page of the manual")
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setFont(font(_TEXT_PIXELS))
-        self.setMinimumWidth(_PICTURE_WIDTH + 64)
         self.document().setDocumentMargin(24)
         self.document().setIndentWidth(24)
 
@@ -101,6 +100,8 @@ def _look(look: QTextCharFormat, heading_level: int, is_code: bool) -> QTextChar
         look.clearProperty(QTextFormat.Property.FontPointSize)
         look.setProperty(QTextFormat.Property.FontPixelSize, _CODE_PIXELS)
         look.setBackground(colour("track"))
+    if look.isImageFormat():
+        look.setProperty(QTextFormat.Property.ImageMaxWidth, QTextLength(QTextLength.Type.PercentageLength, 99))
     if heading_level:
         look.clearProperty(QTextFormat.Property.FontSizeAdjustment)
         look.setProperty(QTextFormat.Property.FontPixelSize, _HEADING_PIXELS.get(heading_level, 15))

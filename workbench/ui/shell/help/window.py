@@ -9,6 +9,7 @@ from workbench.ui.shell.help.manual import FIRST_PAGE, manual
 from workbench.ui.shell.help.page_view import PageView
 from workbench.ui.theme import theme
 from workbench.ui.widgets.controls import action, boxed, column, label, row, set_role, tool_button
+from workbench.ui.widgets.foldable import Foldable
 from workbench.ui.widgets.notice import Notice
 
 _KEYS = QKeySequence.StandardKey
@@ -17,11 +18,13 @@ _Place = tuple[str, int]
 
 
 class HelpWindow(QWidget):
+    """It has no parent, so that it can go behind the main window and stay usable while a dialog is open."""
+
     file_requested = Signal(list)
     """A link to a file that comes with the manual, such as the tutorial's table."""
 
-    def __init__(self, parent: QWidget) -> None:
-        super().__init__(parent, Qt.WindowType.Window)
+    def __init__(self, room: QSize) -> None:
+        super().__init__()
         self.page = ""
         self._behind: list[_Place] = []
         self._ahead: list[_Place] = []
@@ -49,14 +52,15 @@ class HelpWindow(QWidget):
             tool_button(self.back), tool_button(self.forward), None, self.found, 6, self.find_field,
             tool_button(earlier), tool_button(later), margins=(12, 6, 12, 6), spacing=2,
         )  # fmt: skip
-        row(self.contents, column(boxed(bar, "header"), self.notice, self.view, spacing=0), spacing=0, on=self)
+        page = column(boxed(bar, "header"), self.notice, self.view, spacing=0)
+        row(Foldable(self.contents, "contents"), page, spacing=0, on=self)
 
         self.contents.currentRowChanged.connect(lambda place: self.go_to(list(manual())[place]))
         self.view.anchorClicked.connect(self._follow)
         self.find_field.textEdited.connect(self._find_as_typed)
         self.find_field.returnPressed.connect(later.trigger)
         theme().changed.connect(self._typeset_again)
-        self.resize(QSize(1020, 820).boundedTo(parent.size() - QSize(60, 60)))
+        self.resize(QSize(1020, 820).boundedTo(room - QSize(60, 60)))
 
     def open(self, topic: str) -> None:
         self.showNormal() if self.isMinimized() else self.show()

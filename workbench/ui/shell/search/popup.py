@@ -6,6 +6,7 @@ from PySide6.QtCore import QPoint, QRect, QSize, Qt
 from PySide6.QtGui import QCloseEvent, QKeyEvent, QPainter
 from PySide6.QtWidgets import (
     QFrame,
+    QLayout,
     QLineEdit,
     QListWidget,
     QListWidgetItem,
@@ -51,12 +52,13 @@ class SearchPopup(QFrame):
         self.list.setAccessibleName("Search results")
         self.list.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.list.setItemDelegate(_Rows(self))
-        self.list.setFixedHeight(_ROWS * _ROW_HEIGHT)
-        column(self.field, self.list, self.hint, margins=10, on=self)
+        column(self.field, self.list, self.hint, margins=10, on=self).setSizeConstraint(
+            QLayout.SizeConstraint.SetFixedSize
+        )
+        self.field.setFixedWidth(_WIDTH - 20)
         self.field.textChanged.connect(lambda: self._list_matches())
         self.list.itemClicked.connect(self._run)
         self._list_matches()
-        self.setFixedWidth(_WIDTH)
         self.move(window.mapToGlobal(QPoint((window.width() - _WIDTH) // 2, 60)))
         self.show()
         self.field.setFocus()
@@ -94,6 +96,7 @@ class SearchPopup(QFrame):
         self.list.clear()
         for entry in self.found:
             QListWidgetItem(f"{entry.title}, {entry.place}", self.list).setSizeHint(QSize(0, _ROW_HEIGHT))
+        self.list.setFixedHeight(min(len(self.found), _ROWS) * _ROW_HEIGHT)
         self.list.setCurrentRow(self.found.index(chosen) if chosen in self.found else 0)
         self.hint.setText(
             "↑ ↓ choose     Enter go     Esc close"
