@@ -9,7 +9,7 @@ from string import Template
 import qtawesome
 from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtGui import QColor, QFont, QIcon, QPalette
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QWidget
 
 from workbench.locations import resource
 
@@ -52,6 +52,7 @@ _THEMES = {
 class _Theme(QObject):
     changed = Signal()
     colours = _THEMES["light"]
+    style_sheet = ""
 
 
 @cache
@@ -112,7 +113,7 @@ def apply_theme(name: str) -> None:
     assert isinstance(application, QApplication)
     if name not in _THEMES:
         name = "dark" if application.styleHints().colorScheme() == Qt.ColorScheme.Dark else "light"
-    if not application.styleSheet():
+    if not theme().style_sheet:
         application.setStyle("Fusion")
         base = font()
         base.setFamilies(["Inter", *base.families()])
@@ -122,8 +123,20 @@ def apply_theme(name: str) -> None:
     theme().colours = _THEMES[name]
     application.setPalette(_palette())
     values = {**asdict(theme().colours), "resources": resource("").as_posix()}
-    application.setStyleSheet(Template(resource("style.qss").read_text(encoding="utf-8")).substitute(values))
+    theme().style_sheet = Template(resource("style.qss").read_text(encoding="utf-8")).substitute(values)
+    for window in application.topLevelWidgets():
+        if window.property("themed"):
+            window.setStyleSheet(theme().style_sheet)
     theme().changed.emit()
+
+
+def follow_theme(window: QWidget) -> None:
+    """For each window that has no parent.
+
+    A style sheet on the whole application would restyle a panel's widgets at every level of their assembly.
+    """
+    window.setProperty("themed", True)
+    window.setStyleSheet(theme().style_sheet)
 
 
 def _palette() -> QPalette:

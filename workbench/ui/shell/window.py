@@ -28,7 +28,7 @@ from workbench.ui.shell.recent import remember_file
 from workbench.ui.shell.status_bar import StatusBar
 from workbench.ui.shell.warm_up import warm_up
 from workbench.ui.shell.window_notice import WindowNotice
-from workbench.ui.theme import apply_theme
+from workbench.ui.theme import apply_theme, follow_theme
 from workbench.ui.widgets.controls import boxed, column
 from workbench.ui.widgets.file_dialogs import ask_files_to_open
 from workbench.ui.widgets.notice import Notice
@@ -49,6 +49,7 @@ class MainWindow(QMainWindow):
         super().__init__()
         self.workspace = workspace = Workspace(self)
         apply_theme(str(workspace.preferences.value("theme", "system")))
+        follow_theme(self)
         self.menu_bar, self.recovery_notice = QMenuBar(), Notice()
         top = column(self.menu_bar, self.recovery_notice, spacing=0)
         self.notice = WindowNotice(self, top)

@@ -52,8 +52,13 @@ def _line(layer: Line, figure: Figure, pixel_ratio: float) -> Any:
     smooth = len(x) <= _MOST_SMOOTH_POINTS
     style = Qt.PenStyle.DashLine if layer.dashed else Qt.PenStyle.SolidLine
     pen = pg.mkPen(colour(layer.colour), width=layer.width * pixel_ratio if smooth else 1, style=style)
+    if smooth and not layer.dashed:
+        # A bare curve is several times quicker to make, which counts while a fit is being watched.
+        curve = pg.PlotCurveItem(x, y, pen=pen, antialias=True, connect="finite")
+        curve.setSegmentedLineMode("on")
+        return curve
     item = pg.PlotDataItem(x, y, pen=pen, antialias=smooth, connect="finite")
-    item.curve.setSegmentedLineMode("off" if layer.dashed or not smooth else "on")
+    item.curve.setSegmentedLineMode("off")
     item.thins_out = not smooth and bool((x[1:] >= x[:-1]).all())
     return item
 

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QLineEdit, QListWidget, QWidget
 from workbench.locations import manual_folder
 from workbench.ui.shell.help.manual import FIRST_PAGE, manual
 from workbench.ui.shell.help.page_view import PageView
-from workbench.ui.theme import theme
+from workbench.ui.theme import follow_theme, theme
 from workbench.ui.widgets.controls import action, boxed, column, label, row, set_role, tool_button
 from workbench.ui.widgets.foldable import Foldable
 from workbench.ui.widgets.notice import Notice
@@ -25,6 +25,7 @@ class HelpWindow(QWidget):
 
     def __init__(self, room: QSize) -> None:
         super().__init__()
+        follow_theme(self)
         self.page = ""
         self._behind: list[_Place] = []
         self._ahead: list[_Place] = []
