@@ -1,6 +1,6 @@
 """The form made from an analysis's `Settings`."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from itertools import takewhile
 from typing import Any, Generic, TypeVar
 
@@ -53,6 +53,8 @@ class OptionForm(QWidget, Generic[Chosen]):
         }
         self._editors = {name: editor_for(option, self._on_edit) for name, option in self._options.items()}
         self._given: Mapping[str, Any] = {}
+        self._columns: dict[str, list[str]] = {}
+        self._apart: dict[str, Sequence[str]] = {}
         self.fields = {
             name: Field(option.label, self._editors[name].widget, option.help, option.control != "flag")
             for name, option in self._options.items()
@@ -84,6 +86,10 @@ class OptionForm(QWidget, Generic[Chosen]):
         self._show_what_applies()
         return field
 
+    def keep_apart(self, name: str, others: Sequence[str]) -> None:
+        """The list of columns `name` then leaves out the columns that are chosen for these options."""
+        self._apart[name] = others
+
     def insert_below(self, name: str, widget: QWidget) -> None:
         box = self._box(self.fields[name].parentWidget())
         place = box.indexOf(self.fields[name]) + 1
@@ -105,6 +111,7 @@ class OptionForm(QWidget, Generic[Chosen]):
     def set_values(self, values: Mapping[str, Any]) -> None:
         """Options that are not given take their defaults."""
         self._given = values
+        self._narrow_lists({name: values.get(name, option.initial) for name, option in self._options.items()})
         for name, editor in self._editors.items():
             editor.show(values.get(name, self._options[name].initial))
         self._show_what_applies()
@@ -114,7 +121,9 @@ class OptionForm(QWidget, Generic[Chosen]):
         for name, option in self._options.items():
             if (kinds := option.shown.columns) is not None and name in self._editors:
                 columns = table.columns if (table := tables.get(option.shown.of)) else ()
-                self._editors[name].offer_columns([part.name for part in columns if not kinds or part.kind in kinds])
+                self._columns[name] = [part.name for part in columns if not kinds or part.kind in kinds]
+                if name not in self._apart:
+                    self._editors[name].offer_columns(self._columns[name])
 
     def settings(self, **others: Any) -> Chosen:
         """Raises InputError. `others` are the options that are not in the form. Hidden options take their defaults."""
@@ -131,7 +140,14 @@ class OptionForm(QWidget, Generic[Chosen]):
             self.fold.setChecked(True)
         return at_fault is not None
 
+    def _narrow_lists(self, values: Mapping[str, Any]) -> None:
+        values = {**self._given, **values}
+        for name, others in self._apart.items():
+            taken = [values.get(other) for other in others if self._options[other].applies(values)]
+            self._editors[name].offer_columns([part for part in self._columns.get(name, ()) if part not in taken])
+
     def _on_edit(self) -> None:
+        self._narrow_lists(self.values())
         self._show_what_applies()
         self.edited.emit()
 

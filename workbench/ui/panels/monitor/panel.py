@@ -66,7 +66,7 @@ class MonitorPanel(Panel):
         figures = row(
             *(column(caption, value, spacing=2) for caption, value in zip(self._captions, self._figures, strict=True))
         )
-        self.objective, self.gain, self.starts = Plot(workspace, 170), Plot(workspace, 120), ResultTable(most_rows=5)
+        self.objective, self.gain, self.starts = Plot(workspace, 170), Plot(workspace, 145), ResultTable(most_rows=5)
         self._plots_due: list[tuple[Plot, Figure]] = []
         self._last_plot = self.gain
         self._plot_timer = delayed(self, 15, self._draw_next_plot)
