@@ -43,7 +43,7 @@ class Command(Generic[Chosen]):
             files = {key.lstrip("-"): given[_destination(key)] for key in (*self.files, *self.optional_files)}
             with shown_on_terminal(Progress()) as progress:
                 result = self.run(files, self.settings.parse(values), progress)
-            print(as_json(result) if given["json"] else as_text(result), flush=True)
+            _print(as_json(result) if given["json"] else as_text(result))
         except InputError as error:
             flag = f" (see {options[error.field].flag})" if error.field and error.field in options else ""
             print(f"workbench {name}: {error}{flag}", file=sys.stderr)
@@ -53,9 +53,6 @@ class Command(Generic[Chosen]):
             return 2
         except KeyboardInterrupt:
             return 130
-        except BrokenPipeError:
-            # The reader, such as `head`, has gone; Python would complain again when it flushes at exit.
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 0
 
     def _options(self) -> dict[str, Option]:
@@ -81,6 +78,16 @@ class Command(Generic[Chosen]):
             parser.add_argument("--seed", type=int, metavar="N", help="Accepted everywhere; nothing here is random.")
         parser.add_argument("--json", action="store_true", help="Prints one JSON object instead of a summary.")
         return parser
+
+
+def _print(text: str) -> None:
+    try:
+        print(text, flush=True)
+    except OSError as error:
+        # Python would complain again when it flushes at exit. A broken pipe only means that `head` has had enough.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if not isinstance(error, BrokenPipeError):
+            raise InputError(f"Cannot write the output: {error.strerror}. Send it somewhere else.") from error
 
 
 def _destination(key: str) -> str:

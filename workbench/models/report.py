@@ -27,12 +27,13 @@ class Request:
 
 @dataclass(frozen=True, eq=False)
 class Illustration:
-    """`png` holds a file's bytes. `width` and `height` are its natural size on the page."""
+    """`png` holds a file's bytes. `width` and `height` are its natural size. A plot bears its own title."""
 
     title: str
     png: Array
     width: int
     height: int
+    needs_caption: bool = False
 
 
 @dataclass(frozen=True, eq=False)

@@ -134,6 +134,14 @@ class AnalysisPage(QWidget):
             source.name: items.get(self._item_id(source)) if self._needs(source) else None for source in self._sources
         }
 
+    def item_for(self, name: str) -> Any:
+        """The item in a picker, whether or not the options need it."""
+        source = next(source for source in self._sources if source.name == name)
+        return self.workspace.state.items.get(self._item_id(source))
+
+    def show_placeholder(self) -> None:
+        self._right.setCurrentIndex(self._right.count() - 1)
+
     def inputs(self) -> Any:
         """Raises LookupError while an item that is needed is lacking."""
         items = self.items()

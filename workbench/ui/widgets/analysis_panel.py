@@ -43,6 +43,7 @@ class AnalysisPanel(Panel):
     def refresh(self) -> None:
         self._stack.setCurrentWidget(self.page)
         self.tabs.setCurrentIndex(self._stack.currentIndex())
+        self.setFocusProxy(self.page)
         self.page.refresh()
         self._offer_result()
 

@@ -54,21 +54,24 @@ class Illustrator(QObject):
         draw = resolve(DRAWINGS[result.analysis]) if result.analysis in DRAWINGS else lambda *_: ()
         images = self._images(partial(draw, self._workspace, result, items), _figures(result))
         while drawn := self._on_gui_thread(partial(next, images, None), progress):
-            title, image = drawn
+            title, image, needs_caption = drawn
             size = image.deviceIndependentSize().toSize()
-            made.append(Illustration(title, np.frombuffer(as_png(image), np.uint8), size.width(), size.height()))
+            png = np.frombuffer(as_png(image), np.uint8)
+            made.append(Illustration(title, png, size.width(), size.height(), needs_caption))
         return tuple(made)
 
-    def _images(self, draw: Callable[[], Sequence[Picture]], figures: Sequence[Figure]) -> Iterator[tuple[str, QImage]]:
+    def _images(
+        self, draw: Callable[[], Sequence[Picture]], figures: Sequence[Figure]
+    ) -> Iterator[tuple[str, QImage, bool]]:
         for picture in draw():
-            yield picture.title, as_image(picture, _MOST_PIXELS_ACROSS)
+            yield picture.title, as_image(picture, _MOST_PIXELS_ACROSS), True
         for figure in figures:
             plot = Plot(self._workspace)
             plot.resize(PAGE_WIDTH, _SQUARE_PLOT_HEIGHT if figure.equal_axes else _PLOT_HEIGHT)
             plot.show_figure(figure)
             image = as_image(plot.picture(), _MOST_PIXELS_ACROSS)
             plot.deleteLater()
-            yield figure.title, image
+            yield figure.title, image, False
 
     def _on_gui_thread(self, work: Callable[[], Outcome], progress: Progress) -> Outcome:
         outcome: Future[Outcome] = Future()

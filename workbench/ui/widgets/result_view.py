@@ -99,7 +99,7 @@ class ResultView(QWidget):
         self._layout.addStretch(1)
         self._body = boxed(self._layout)
         self._veil = _Veil(self._body)
-        column(self.notice, self._body, margins=(26, 20, 26, 12), spacing=14, on=self).setStretchFactor(self._body, 1)
+        column(self.notice, self._body, margins=(12, 20, 20, 12), spacing=14, on=self).setStretchFactor(self._body, 1)
 
     def set_dimmed(self, dimmed: bool) -> None:
         self._veil.raise_()
