@@ -10,7 +10,6 @@ from itertools import accumulate, islice
 from pathlib import Path
 from typing import Literal
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -196,7 +195,7 @@ def _split(
     if uneven := [(first + line, n) for first, part in zip(firsts, parts, strict=True) for line, n in part.uneven]:
         cut_short = uneven[0][0] == firsts[-1] + parts[-1].line_count - 1 and uneven[0][1] < width
         _report_uneven(content, uneven, cut_short, loose, options, parsed)
-    parsed.lines = np.concatenate([first + part.lines for first, part in zip(firsts, parts, strict=True)])
+    parsed.lines = pieces.line_numbers(parts, firsts)
     parsed.columns = [pieces.joined(parts, column, kind) for column, kind in enumerate(types)]
     if any(guarded):
         parsed.names = [re.sub(f"^'({FORMULA})", r"\1", name) for name in parsed.names]

@@ -18,7 +18,7 @@ from workbench.errors import InputError
 from workbench.formats.tables.parsed import empty_rows
 from workbench.lazy import resolve
 
-_PIECE_BYTES = 1 << 22
+_PIECE_BYTES = 4_000_000
 _QUOTED = '"[^"]*(?:""[^"]*)*"'
 _FEW_SPELLINGS = pa.dictionary(pa.int8(), pa.string())
 csv.field_size_limit(2**31 - 1)
@@ -29,7 +29,7 @@ class Piece:
     """`columns` are in chunks. `lines` count from 0 within the piece. `uneven` rows are (line, number of cells)."""
 
     columns: Sequence[Sequence[pa.Array]]
-    lines: Integers
+    lines: Integers | range
     line_count: int
     uneven: Sequence[tuple[int, int]]
 
@@ -80,7 +80,7 @@ def split_if_regular(text: pa.Buffer, separator: str, quoted: bool, types: Seque
     columns = resolve("formats.tables.regular_pieces:regular_cells")(text, separator, quoted, types)
     if columns is None:
         return None
-    return Piece([[cells] for cells in columns], np.arange(len(columns[0]), dtype=np.int32), len(columns[0]), ())
+    return Piece([[cells] for cells in columns], range(len(columns[0])), len(columns[0]), ())
 
 
 def split(text: pa.Buffer, separator: str, quoted: bool, types: Sequence[pa.DataType], pad: bool) -> Piece:
@@ -107,6 +107,15 @@ def split(text: pa.Buffer, separator: str, quoted: bool, types: Sequence[pa.Data
             kept = np.delete(np.arange(len(table)), blank)
             table, lines = table.take(kept), lines[kept]
     return Piece([cells.chunks for cells in table], lines, line_count, uneven)
+
+
+def line_numbers(parts: Sequence[Piece], firsts: Sequence[int]) -> Integers:
+    """Of every row, given the line on which each piece begins."""
+    numbers, done = np.empty(sum(len(part.lines) for part in parts), np.int32), 0
+    for part, first in zip(parts, firsts, strict=True):
+        lines = np.arange(len(part.lines)) if isinstance(part.lines, range) else part.lines
+        numbers[done : (done := done + len(lines))] = first + lines
+    return numbers
 
 
 def joined(parts: Sequence[Piece], column: int, kind: pa.DataType) -> pa.ChunkedArray:

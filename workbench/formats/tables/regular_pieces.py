@@ -68,7 +68,9 @@ def _encoded(found: _Found, columns: Array, rows: int) -> list[pa.Array]:
 
 
 def _validities(present: Array) -> list[pa.Buffer]:
-    return list(map(pa.py_buffer, np.packbits(present, axis=1, bitorder="little")))
+    bits = np.packbits(present, axis=1, bitorder="little")
+    kept, size = _kept(bits), bits.shape[1]
+    return [kept[start : start + size] for start in range(0, bits.size, size)]
 
 
 def _lasting(shape: tuple[int, ...], kind: type) -> Array:
@@ -77,7 +79,7 @@ def _lasting(shape: tuple[int, ...], kind: type) -> Array:
 
 
 def _kept(part: Array) -> pa.Buffer:
-    """A copy, so that the unused rest of its array can go."""
+    """A copy, so that the working arrays can go and leave no holes."""
     copy = _lasting(part.shape, part.dtype.type)
     copy[:] = part
     return pa.py_buffer(copy)
