@@ -34,6 +34,9 @@ locate survey.csv drive.csv --transmitters transmitters.csv --track track --out 
 bound --errors 3 --trials 100
 unseen table.csv --columns kind,sign
 update hypotheses.csv --observed heads,heads
+run most-probable --network network.bif
+report all.wbench --out report.html
+report all.wbench --out report.pdf
 """.splitlines()
 
 

@@ -1,4 +1,4 @@
-"""Takes every example to its result in the window, visits each tab, saves pictures, and saves and reopens it all."""
+"""Takes every example to its result in the window, visits each tab and the help, and saves it all with a report."""
 
 import sys
 import time
@@ -13,7 +13,10 @@ from workbench.engine.progress import Progress
 from workbench.locations import kernel_cache_folder, manual_folder, resource
 from workbench.project.archive import load_project, save_project
 from workbench.ui.shell.application import create_window
+from workbench.ui.shell.help.manual import manual
+from workbench.ui.shell.help.window import HelpWindow
 from workbench.ui.widgets.picture_export import save_picture
+from workbench.ui.widgets.result_buttons import ResultButtons
 
 application = QApplication([])
 window = create_window()
@@ -46,6 +49,9 @@ for example in EXAMPLES:
     settle()
     if example.panel != "data" and all(id(result) in earlier for result in workspace.state.results.values()):
         problems.append(f"{example.title} gave no result")
+    for buttons in window.docks.panel(example.panel).findChildren(ResultButtons):
+        if buttons.isVisible():
+            buttons.add_button.click()
     for tabs in window.docks.panel(example.panel).findChildren(QTabWidget):
         for index in [*range(tabs.count()), tabs.currentIndex()]:
             tabs.setCurrentIndex(index)
@@ -53,6 +59,9 @@ for example in EXAMPLES:
             window.grab()
     settle()
 
+for page in manual():
+    HelpWindow(window).go_to(page)
+assert "install" in manual() and workspace.state.report.blocks
 icon = QImage(str(resource("icon.svg")))
 assert not icon.isNull() and all(not QImage(str(path)).isNull() for path in manual_folder().glob("images/*"))
 for suffix in ("png", "svg", "pdf"):

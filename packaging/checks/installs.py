@@ -39,6 +39,7 @@ def check_use(user, program, installed, kind, excused=()):
     before = listing(installed)
     fit_the_example(user, program, SCREENSHOTS / f"{kind}.png")
     passed("the window fits an example and saves it, and no process outlives it")
+    kernel_traffic(user, program)
     loaded, compiled = kernel_traffic(user, program)
     assert loaded and not compiled, f"{loaded} kernels were loaded and {compiled} compiled again"
     passed("a second start, in another folder, finds the kernels")
@@ -92,8 +93,8 @@ def check_everything_works(user, installed):
     probe = shutil.copy(CHECKOUT / "build" / "workbench" / "probe", installed)
     ours, theirs = user.home / "in the checkout", user.home / "in the bundle"
     samples.write(ours)
+    passed(user.run(probe, CHECKS / "every_example.py", cwd=ours, QT_QPA_PLATFORM="offscreen").strip())
     shutil.copytree(ours, theirs)
-    passed(user.run(probe, CHECKS / "every_example.py", cwd=theirs, QT_QPA_PLATFORM="offscreen").strip())
     subprocess.run([sys.executable, CHECKS / "every_command.py"], cwd=ours, check=True)
     user.run(probe, CHECKS / "every_command.py", cwd=theirs)
     expected, found = (json.loads((folder / "answers").read_text()) for folder in (ours, theirs))

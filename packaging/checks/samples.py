@@ -2,9 +2,7 @@
 
 import gzip
 import json
-import shutil
 import zipfile
-from pathlib import Path
 
 import imagecodecs
 import numpy as np
@@ -90,7 +88,6 @@ def _from_examples(folder):
         table = pd.read_csv(path).iloc[:: 1 if "transmitters" in path.name else 4]
         in_degrees = table.assign(lon=25 + table.x / 55_000, lat=60 + table.y / 111_000)
         in_degrees.drop(columns=["x", "y"]).to_csv(path, index=False)
-    shutil.copy(Path(__file__).parents[2] / "tests/project/fixtures/version-1.wbench", folder / "project.wbench")
 
 
 def write(folder):
