@@ -15,6 +15,8 @@ def _keep_bytecode_elsewhere() -> None:
     own_bytecode = Path(cache_from_source(locations.__file__))
     if not (declined or sys.pycache_prefix or own_bytecode.exists()) and locations.is_installed():
         sys.pycache_prefix = str(locations.bytecode_folder())
+        # Python keeps a file that a full disk has cut short, and then fails on it at every start.
+        declined = not locations.has_room(locations.bytecode_folder())
     sys.dont_write_bytecode = declined
 
 

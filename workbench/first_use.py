@@ -16,7 +16,7 @@ from importlib import import_module
 from pathlib import Path
 
 from workbench.lazy import resolve
-from workbench.locations import engine_edition, installation_cache, kernel_cache_folder, own_program
+from workbench.locations import engine_edition, has_room, installation_cache, kernel_cache_folder, own_program
 
 FIRST_KERNELS = ("engine.networks.propagation:warm_up", "engine.networks.expected_counts:warm_up")
 
@@ -60,6 +60,8 @@ def prepare(in_background: bool) -> int:
             shutil.rmtree(edition, ignore_errors=True)
     try:
         kernel_cache_folder().mkdir(parents=True, exist_ok=True)
+        if not (os.access(kernel_cache_folder(), os.W_OK) and has_room(kernel_cache_folder())):
+            raise OSError(f"{kernel_cache_folder()} is read-only or nearly full")
         print(f"Compiling the analyses for this computer into {kernel_cache_folder()}", flush=True)
         for warm_up in warm_ups():
             warm_up()

@@ -1,8 +1,10 @@
 """Where the program finds its own files and keeps the user's. Nothing is kept beside the program."""
 
 import os
+import shutil
 import sys
 import zlib
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
@@ -10,6 +12,7 @@ from platformdirs import PlatformDirs
 
 _PLATFORM = PlatformDirs("inference-workbench", appauthor=False)
 _PACKAGE = Path(__file__).parent
+_ROOM_FOR_A_CACHE = 100_000_000
 
 
 def is_installed() -> bool:
@@ -39,8 +42,15 @@ def manual_folder() -> Path:
 def state_folder() -> Path:
     """Holds preferences, the log and crash recovery."""
     folder = Path(os.environ.get("WORKBENCH_STATE", _PLATFORM.user_state_dir))
-    folder.mkdir(parents=True, exist_ok=True)
+    with suppress(OSError):
+        folder.mkdir(parents=True, exist_ok=True)
     return folder
+
+
+def has_room(folder: Path) -> bool:
+    """Whether a cache would fit there. The folder need not exist yet."""
+    nearest = next(filter(os.path.exists, (folder, *folder.absolute().parents)))
+    return shutil.disk_usage(nearest).free > _ROOM_FOR_A_CACHE
 
 
 def _digest(value: object) -> str:

@@ -7,7 +7,6 @@ numba's cache does not notice a change in another file, so a kernel calls only k
 import os
 from collections.abc import Callable
 from contextlib import suppress
-from functools import partial
 from typing import Any, TypeVar
 
 from workbench.locations import kernel_cache_folder
@@ -26,16 +25,29 @@ def _can_cache() -> bool:
     return os.access(kernel_cache_folder(), os.W_OK)
 
 
-_compiled = partial(numba.njit, nogil=True, cache=_can_cache(), error_model="numpy", no_cfunc_wrapper=True)
+_CAN_CACHE = _can_cache()
+
+
+def _compiled(function: Function, **options: Any) -> Function:
+    """A kernel that cannot be kept, as on a full disk, still runs."""
+    made = numba.njit(nogil=True, cache=_CAN_CACHE, error_model="numpy", no_cfunc_wrapper=True, **options)(function)
+    keep = made._cache.save_overload
+
+    def keep_if_there_is_room(*compiled: object) -> None:
+        with suppress(OSError):
+            keep(*compiled)
+
+    made._cache.save_overload = keep_if_there_is_room
+    return made
 
 
 def kernel(function: Function) -> Function:
-    return _compiled()(function)
+    return _compiled(function)
 
 
 def summing_kernel(function: Function) -> Function:
     """A kernel whose sums may be reordered so that they vectorise. NaN and infinity keep their meaning."""
-    return _compiled(fastmath={"reassoc", "contract"})(function)
+    return _compiled(function, fastmath={"reassoc", "contract"})
 
 
 def inlined(function: Function) -> Function:
