@@ -79,7 +79,6 @@ def test_an_upgrade_gets_a_kernel_folder_of_its_own(tmp_path, monkeypatch):
 
 def test_a_kernel_runs_when_the_disk_is_too_full_to_keep_it(tmp_path):
     full = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (0, 0))"
-    (tmp_path / "loop.py").write_text(
-        f"from workbench.engine.kernel import *\nseven = kernel(lambda: 7)\n{full}\nprint(seven())"
-    )
+    script = f"from workbench.engine.kernel import *\nseven = kernel(lambda: 7)\n{full}\nprint(seven())"
+    (tmp_path / "loop.py").write_text(script)
     assert subprocess.check_output([sys.executable, "-B", tmp_path / "loop.py"], text=True) == "7\n"

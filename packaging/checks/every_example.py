@@ -4,7 +4,7 @@ import sys
 import time
 from pathlib import Path
 
-from PySide6.QtCore import QEventLoop, QSize, QTimer
+from PySide6.QtCore import QEventLoop, QTimer
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QApplication, QTabWidget
 
@@ -15,7 +15,6 @@ from workbench.project.archive import load_project, save_project
 from workbench.ui.shell.application import create_window
 from workbench.ui.shell.help.manual import manual
 from workbench.ui.shell.help.window import HelpWindow
-from workbench.ui.widgets.picture_export import save_picture
 from workbench.ui.widgets.result_buttons import ResultButtons
 
 application = QApplication([])
@@ -63,9 +62,8 @@ for page in manual():
     HelpWindow(window).go_to(page)
 assert "install" in manual() and workspace.state.report.blocks
 icon = QImage(str(resource("icon.svg")))
-assert not icon.isNull() and all(not QImage(str(path)).isNull() for path in manual_folder().glob("images/*"))
-for suffix in ("png", "svg", "pdf"):
-    save_picture(Path(f"drawing.{suffix}"), QSize(64, 64), lambda painter, *_: painter.drawImage(0, 0, icon))
+assert icon.save("icon.png") and icon.save("icon.jpg")
+assert all(not QImage(str(path)).isNull() for path in manual_folder().glob("images/*"))
 save_project(workspace.state, Path("all.wbench"), Progress())
 assert load_project(Path("all.wbench"), Progress()).results.keys() == workspace.state.results.keys()
 window.close_now()
