@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 from tests.benchmarks.inputs import FILES, made, usual_amount
-from tests.benchmarks.timing import SIZES, chosen, chosen_sizes, marked, run_command
+from tests.benchmarks.timing import SIZES, chosen, chosen_sizes, compile_kernels, marked, run_command
 
 HEADINGS = ("Command", "Usual input", "Imports", "Loading kernels", "Tiny", "Usual", "Tenfold", "Peak, tenfold")
 COMMANDS = {
@@ -74,13 +74,13 @@ def words(name, size):
 
 
 def start_up(name):
-    """Seconds spent on imports and on loading kernels. The first run compiles any kernel that is not cached."""
-    program = [sys.executable, "-c", _START_UP, *words(name, "tiny")]
-    runs = [subprocess.check_output(program).split() for _ in range(2)]
-    return [f"{float(part):.2f} s" if float(part) else "none" for part in runs[-1]]
+    """Seconds spent on imports and on loading kernels."""
+    parts = subprocess.check_output([sys.executable, "-c", _START_UP, *words(name, "tiny")]).split()
+    return [f"{float(part):.2f} s" if float(part) else "none" for part in parts]
 
 
 def run():
+    compile_kernels()
     for name in chosen(COMMANDS):
         starting = start_up(name) if "tiny" in chosen_sizes() else ("", "")
         runs = {size: run_command(*words(name, size)) for size in chosen_sizes()}

@@ -19,6 +19,7 @@ from tests.benchmarks.timing import run_command, seconds
 from tests.benchmarks.window_timing import frames_per_second, opened_window, wait
 from workbench.engine.progress import Progress
 from workbench.formats.tables import TABLES
+from workbench.formats.tables.regular_pieces import warm_up
 
 WORDS = np.array(["north", "south", "east", "west", "central", "overseas"])
 MIXES = {"mixed": "nnnniiiccccccccc" + "nnic", "numbers": "n" * 20, "labels": "c" * 20}
@@ -45,7 +46,8 @@ def write_table(path, rows, kinds):
 
 
 def against_pandas(folder):
-    """The best of five runs each."""
+    """The best of five runs each, with the kernels loaded, as they are in the window."""
+    warm_up()
     paths = {name: write_table(folder / f"{name}.csv", 1_000_000, kinds) for name, kinds in MIXES.items()}
     paths["17-digit numbers"] = write_table(folder / "long.csv", 1_000_000, "d" * 20)
     excel, r = paths["mixed, as Excel saves it"], paths["mixed, as R saves it"] = folder / "excel.csv", folder / "r.csv"

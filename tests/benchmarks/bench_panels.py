@@ -7,7 +7,7 @@ import sys
 
 from tests.benchmarks.inputs import made, usual_amount
 from tests.benchmarks.panel_jobs import JOBS
-from tests.benchmarks.timing import SIZES, chosen, chosen_sizes, marked
+from tests.benchmarks.timing import SIZES, chosen, chosen_sizes, compile_kernels, marked
 
 HEADINGS = (
     "Job", "Usual input", "Tiny, first", "Usual", "Tenfold", "Longest stall: tiny, usual, tenfold", "Cancel",
@@ -22,6 +22,7 @@ def _milliseconds(amount, budget):
 
 
 def run():
+    compile_kernels()
     for name in chosen(JOBS):
         files = JOBS[name].files.values()
         paths = {size: [str(made(file, size)) for file in files] for size in chosen_sizes()}

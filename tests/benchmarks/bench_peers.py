@@ -8,7 +8,7 @@ from importlib import import_module
 from itertools import islice
 from pathlib import Path
 
-from tests.benchmarks.timing import chosen, marked
+from tests.benchmarks.timing import chosen, compile_kernels, marked
 
 HEADINGS = ("Work and peer", "Case", "Ours", "Peer", "Ratio", "Target")
 _MEASURED = re.compile(r"(?P<ratio>[\d,.]+)x(?: \((?P<ours>.+?) against (?P<peer>[^;)]+)(?:.*?(?P<trials>\d) of 8)?)?")
@@ -55,6 +55,7 @@ def run():
             rows = subprocess.check_output(program, text=True).split("---|\n")[1]
             yield from (line[2:-2].split(" | ") for line in rows.splitlines())
         return
+    compile_kernels()
     title, benchmark, rows = WORK[names[0]]
     with tempfile.TemporaryDirectory() as folder:
         for index, row in enumerate(rows(import_module(f"tests.benchmarks.bench_{benchmark}"), Path(folder))):

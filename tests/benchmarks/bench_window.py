@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 from PySide6.QtCore import QPointF
 
-from tests.benchmarks.timing import REFERENCE, run_command
+from tests.benchmarks.timing import REFERENCE, compile_kernels, run_command
 from tests.benchmarks.window_timing import frames_per_second, opened_window, wait
 from workbench.models.dataset import Dataset
 from workbench.models.network import Network, Node
@@ -82,6 +82,7 @@ def big_table(window, panel):
 
 
 def run():
+    compile_kernels()
     alarm = REFERENCE / "networks" / "alarm.bif"
     yield "start to a usable window", f"{min(seconds_from_start() for _ in range(3)):.2f} s", "1.5 s"
     with tempfile.TemporaryDirectory() as name:

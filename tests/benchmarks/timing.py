@@ -42,6 +42,10 @@ def seconds(work, repeats=1):
     return min(times)
 
 
+def compile_kernels():
+    subprocess.run([sys.executable, "-m", "workbench", "--prepare"], check=True, stdout=subprocess.DEVNULL)
+
+
 def run_command(*words):
     """Runs `workbench ... --json` in a process of its own: its JSON, wall seconds and peak memory in MB."""
     program = (

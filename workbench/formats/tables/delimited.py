@@ -4,6 +4,7 @@ import csv
 import gzip
 import io
 import re
+import sys
 from collections.abc import Sequence
 from functools import partial
 from itertools import accumulate, islice
@@ -30,8 +31,8 @@ from workbench.wording import counted, listed
 _HEAD_BYTES = 1 << 20
 _HEAD_ROWS = 200
 _LARGE_BYTES = 1 << 23
-# Below this, Arrow's reader is done sooner than the compiled loops can be loaded.
-_COMPILED_BYTES = 1 << 25
+# From these sizes on the compiled loops repay their loading, and that of numba if nothing else needs it.
+_COMPILED_BYTES, _NUMBA_BYTES = 32_000_000, 150_000_000
 _FOOTER = re.compile(rb"(?:\n```|(?:\n#[^\n]*)+|\n\r?(?P<note>(?:\n[^\n]+){1,5}))\s*\Z")
 _SPARE_SPACES = re.compile(rb'(?m)^ +| +(?=\r?$)|("[^"\n]*")|( ) *')
 _NUMBER_WITH_COMMA = re.compile(r"-?\d+(,\d+)?")
@@ -159,7 +160,7 @@ def _split(
     width, first_line = len(parsed.names), content.count(b"\n", 0, start) + 1
     text, spans = pa.py_buffer(content), pieces.row_spans(content, start, stop, width)
     types = [_storage([row.cell(column) for row in first_rows]) for column in range(width)]
-    parsed.is_large = stop - start >= _COMPILED_BYTES
+    parsed.is_large = stop - start >= (_COMPILED_BYTES if "numba" in sys.modules else _NUMBA_BYTES)
     rows_done: list[int] = []
     guarded = {content.find(b"'", 0, start) >= 0}
 
