@@ -14,6 +14,9 @@ import pytest
 from tests.project.plain import plain
 from tests.project.test_damage import FIXTURE
 from tests.project.test_saving import SMALL
+from workbench.analyses.describe import TableInputs
+from workbench.analyses.missingness import MISSINGNESS
+from workbench.analyses.settings import Settings
 from workbench.engine.progress import Progress
 from workbench.errors import InputError
 from workbench.formats.collations import STEMMATA
@@ -25,6 +28,7 @@ from workbench.models.dataset import Dataset
 from workbench.project import archive
 from workbench.project.archive import load_project, save_project
 from workbench.ui.widgets.file_dialogs import start_export
+from workbench.ui.widgets.reporting import add_to_report
 
 NOISE = Dataset("noise", (Column.of_numbers("x", np.random.default_rng(0).random(20_000)),))
 WRITERS = [(formats, suffix) for formats in (TABLES, NETWORKS, RECORDINGS, STEMMATA) for suffix in formats.writable]
@@ -129,3 +133,17 @@ def test_foreign_names_work_in_an_ascii_locale(tmp_path):
     ran = run_as_a_user("convert", source, target := tmp_path / "結果.parquet", **ascii_only)
     assert ran.returncode == 0, ran.stderr
     assert TABLES.read(target, Progress()).names == ("é", "b")
+
+
+def test_a_file_named_in_another_encoding_reaches_the_report(user, tmp_path):
+    (path := tmp_path / os.fsdecode(b"caf\xe9.csv")).write_text("a,b\n1,\n2,x\n")
+    user.window.open_files([path])
+    user.settle()
+    (table,) = user.state.items.values()
+    assert table.name == "caf�"
+    add_to_report(user.workspace, MISSINGNESS(TableInputs(table), Settings(), Progress()))
+    user.settle()
+    user.will_pick(page := tmp_path / "report.html")
+    user.go_to("report").export_menu.actions()[0].trigger()
+    user.settle()
+    assert "caf�" in page.read_text("utf-8")

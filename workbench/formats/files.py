@@ -40,7 +40,9 @@ def extension(path: Path) -> str:
 
 
 def plain_name(path: Path) -> str:
-    return Path(path.stem).stem if _is_gzip(path) else path.stem
+    """Bytes of a file's name that are not UTF-8 could not be written into a table or a report, so they become �."""
+    stem = Path(path.stem).stem if _is_gzip(path) else path.stem
+    return stem.encode(errors="surrogateescape").decode(errors="replace")
 
 
 def _is_gzip(path: Path) -> bool:
