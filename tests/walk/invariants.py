@@ -11,6 +11,7 @@ from PySide6.QtCore import QObject, QTimer
 from PySide6.QtWidgets import QApplication, QDialog
 
 from tests.project.plain import plain
+from workbench.analyses.analysis import revisions
 from workbench.analyses.explain.case import evidence_options
 from workbench.analyses.infer import INFER, InferSettings, NetworkInputs
 from workbench.engine.progress import Progress
@@ -53,7 +54,7 @@ class Freshness:
     """Computes again whatever is presented as current."""
 
     def __init__(self):
-        self.recomputed, self._checked = 0, {}
+        self.recomputed, self._checked, self.from_fixtures = 0, {}, set()
 
     def check(self, window):
         for page in window.findChildren(AnalysisPage):
@@ -75,7 +76,7 @@ class Freshness:
         if page.view._veil.isVisible():
             assert not page.is_current(), f"{page.key} dims a result that is current"
             return
-        if not (shown := page.view.result).headline:
+        if not (shown := page.view.result).headline or (page.view.notice.text and not page.is_current()):
             return
         try:
             inputs, settings = page.inputs(), page.settings()
@@ -83,14 +84,12 @@ class Freshness:
             raise AssertionError(f"stale result in {page.key}: it shows one although {error!r}") from None
         stopped = (shown.history and shown.history.stopped) or "stopped" in " ".join(shown.warnings).lower()
         models = [getattr(model, "revision", None) for model in (vars(inputs) if inputs else {}).values()]
-        # A saved result may come from an earlier release, whose methods differed.
-        if not stopped and shown.seconds < 1 and self._is_new(page.key, (shown, settings, models)):
-            analysis = getattr(page, "analysis", None) or page._analysis
-            if (shown.seconds, page.key) in self.from_files and page.is_current():
-                return
-            _assert_same(shown, analysis(inputs, settings, Progress()), page.key)
-
-    from_files = frozenset()
+        # A fixture's result comes from an earlier release, whose methods may have differed.
+        if shown.seconds in self.from_fixtures:
+            asked = (revisions(inputs), settings)
+            assert (shown.inputs, type(settings).parse(shown.settings)) == asked, f"stale result in {page.key}"
+        elif not stopped and self._is_new(page.key, (shown, settings, models)):
+            _assert_same(shown, page._analysis(inputs, settings, Progress()), page.key)
 
     def _check_beliefs(self, panel, document):
         shown = panel.beliefs.result

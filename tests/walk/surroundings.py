@@ -6,6 +6,7 @@ import time
 from concurrent.futures import Future, wait
 from pathlib import Path
 
+from PySide6.QtCore import QEvent
 from PySide6.QtWidgets import QApplication
 
 FIXTURES = Path(__file__).parents[1] / "project" / "fixtures"
@@ -59,7 +60,10 @@ class HeldThreads:
                 job.progress.set_paused(False)
                 job.progress.set_watched(False)
             future, work, arguments = self._held.pop(0)
-            wait([done := self._threads.submit(work, *arguments)])
+            done = self._threads.submit(work, *arguments)
+            # A job may ask the window to draw for it.
+            while not wait([done], 0.005).done:
+                QApplication.sendPostedEvents(None, QEvent.Type.MetaCall)
             future.set_exception(done.exception()) if done.exception() else future.set_result(done.result())
             QApplication.processEvents()
 

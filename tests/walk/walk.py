@@ -11,6 +11,7 @@ from PySide6.QtCore import QEvent, QTimer
 from PySide6.QtGui import QDesktopServices
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QFileDialog, QMenu, QMessageBox
+from shiboken6 import isValid
 
 from tests.project.pages import pages_of
 from tests.project.plain import plain
@@ -25,7 +26,7 @@ from workbench.ui.shell.application import create_window
 
 _USUAL = {
     "work_a_control": 60, "go_to_panel": 7, "turn_page": 4, "go_to_item": 1.5, "use_menu_bar": 4, "undo": 4, "redo": 2,
-    "run": 5, "export": 2, "add_to_report": 1.5, "remove_input": 0.5, "rename_input": 0.7, "change_input": 1.5,
+    "run": 5, "export": 2, "add_to_report": 1.5, "remove_input": 0.5, "rename_input": 0.7, "change_input": 1,
     "move_panel": 0.5, "reset_layout": 0.7, "resize": 0.3, "save": 0.5, "reopen": 0.4, "undo_everything": 0.5,
     "replace_project": 0.4, "search": 1,
 }  # fmt: skip
@@ -81,8 +82,15 @@ class Walk:
         self._write(self.log[-1])
 
     def work_a_control(self):
-        docks = [dock for dock in self.window.docks.docks.values() if dock.isVisible()]
+        all_docks = self.window.docks.docks
+        docks = [dock for dock in all_docks.values() if dock.isVisible()]
         others = [w for w in QApplication.topLevelWidgets() if w.isVisible() and w not in (self.window, *docks)]
+        if all_docks[self.window.docks.current] in docks and self.random.random() < 0.7:
+            docks = [all_docks[self.window.docks.current]]
+        if others and self.random.random() < 0.2:
+            self.say("close window", others[0].windowTitle())
+            others[0].close()
+            return
         # What the status bar and the notices offer depends on the clock.
         timed = [] if self.steady else [self.window.status, self.window.notice]
         controls = hands.controls_in(*docks, *timed, *others)
@@ -176,7 +184,7 @@ class Walk:
     def reopen(self):
         self.settle()
         self._close_dialogs()
-        saved, self.desk.path = self.state, self.desk.folder / "kept.wbench"
+        self.desk.path = self.desk.folder / "kept.wbench"
         self._shortcut("save and reopen", "Ctrl+Shift+S")
         saved = self.state
         self.settle()
@@ -264,11 +272,7 @@ class Walk:
         window.resize(1280, 720)
         window.show()
         self._census = self._tour()
-        self.freshness.from_files = {
-            (result.seconds, key)
-            for path in self.desk.folder.glob("*.wbench")
-            for key, result in load_project(path, Progress()).results.items()
-        }
+        self.freshness.from_fixtures = {result.seconds for result in self._opened.results.values()}
 
     def _end(self):
         self._popups.stop()
@@ -293,12 +297,17 @@ class Walk:
         self.desk.answer = ("Don't save",)
         self.window.files.open(self.desk.folder / "version-1.wbench")
         self.settle()
+        self._opened = self.state
         self.window.docks.reset()
         for entry in reversed(PANELS):
             self.window.show_panel(entry.name)
             for index in range(len(pages_of(self.window, entry.name))):
                 self._panel.tabs.setCurrentIndex(index)
             self.settle()
+        for menu in self.window.findChildren(QMenu):
+            if isValid(menu):
+                menu.aboutToShow.emit()
+                menu.aboutToHide.emit()
         self.window.show_panel(Random(self.seed).choice(PANELS[1:-1]).name)
         self.settle()
         QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
@@ -342,9 +351,9 @@ class Walk:
 
     def _work_in(self, dialog):
         chance, confirm = self.random.random(), getattr(dialog, "confirm", None)
-        if chance < 0.3 and confirm is not None and confirm.isEnabled():
+        if chance < 0.4 and confirm is not None and confirm.isEnabled():
             hands.work(confirm, self.random, lambda _, what: self.say("confirm", dialog.windowTitle()))
-        elif chance > 0.9 or not (controls := hands.controls_in(dialog)):
+        elif chance > 0.85 or not (controls := hands.controls_in(dialog)):
             self.say("cancel", dialog.windowTitle())
             hands.activate(dialog)
             hands.press_keys("Escape", dialog)
