@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QListWidget
 
 
 def layer(result, label):
@@ -114,6 +115,8 @@ def test_the_ends_are_found_by_name_and_a_swap_is_put_right(user, tmp_path):
     turn_to(user, panel, 1)
     user.press_button("Go to Fit")
     page, fields = panel.page, panel.page.form.fields
+    offered = fields["predictors"].findChild(QListWidget)
+    assert [offered.item(at).text() for at in range(offered.count()) if not offered.item(at).isHidden()] == ["x"]
     user.tick(fields["predictors"], "x")
     slope = run(user, page).values["coefficients"]["x"]
     assert slope == pytest.approx(1, abs=0.2) and not page.result.warnings

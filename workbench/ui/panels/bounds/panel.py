@@ -42,6 +42,9 @@ class BoundsPanel(AnalysisPanel):
         pages = (self.held_out, self.unseen, self.choice, self.plan)
         super().__init__(workspace, "bounds", "Bounds", {page.title: page for page in pages})
 
+        self.unseen.form.keep_apart("columns", ("target",))
+        for name in ("columns", "predictions"):
+            self.choice.form.keep_apart(name, ("truth",))
         self.classes = EditableTable("Classes", "class")
         self.classes.edited.connect(lambda step, _, rows: self.choice.change(step, {"classes": rows}))
         self.choice.form.add_field("classes", self.classes)

@@ -35,6 +35,7 @@ class FitPage(SuggestingPage):
             monitored=True, placeholder=placeholder,
         )  # fmt: skip
         self.terms = TermsEditor(lambda **options: self.change("Change terms", options))
+        self.form.keep_apart("predictors", self.deciding)
         self.form.insert_below("predictors", self.terms)
         self._advised: Result | None = None
         workspace.previewed.connect(self._show_iteration)
