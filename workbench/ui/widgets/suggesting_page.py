@@ -16,9 +16,6 @@ class SuggestingPage(AnalysisPage):
     def suggest(self, table: Dataset) -> Mapping[str, Any]:
         raise NotImplementedError
 
-    def item_for(self, source: str) -> Any:
-        return self.workspace.state.items.get(self._item_id(next(s for s in self._sources if s.name == source)))
-
     def options(self) -> dict[str, Any]:
         options, table = super().options(), self.item_for("table")
         if table is None or any(options[name] in table.names for name in self.deciding):

@@ -44,7 +44,7 @@ class _ModelPage(AnalysisPage):
     def refresh(self) -> None:
         self.sidebar.setVisible(self.model is not None and bool(self.form.fields))
         if self.model is None:
-            self._right.setCurrentIndex(1)
+            self.show_placeholder()
             return
         super().refresh()
         if not self.view.notice.text and not self._fit.is_current():
