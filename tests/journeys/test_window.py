@@ -12,6 +12,7 @@ from workbench.catalogue import PANELS
 from workbench.project.recovery import abandoned_work
 from workbench.ui.jobs import Job
 from workbench.ui.theme import colour
+from workbench.ui.widgets.foldable import Foldable
 from workbench.ui.widgets.tab_order import tab_stops
 
 
@@ -76,6 +77,21 @@ def test_the_navigator_folds_for_the_monitor_and_its_entries_stay_in_place(user)
     assert navigator.visualItemRect(navigator.entry("stemma")).top() == unfolded[1]
     user.press_button("Close the EM monitor")
     assert navigator.width() == unfolded[0] and not user.panel("monitor").isVisible()
+
+
+def test_the_keys_run_the_page_on_view_and_add_its_result_to_the_report(user):
+    user.open_example("Signals too weak to hear")
+    user.keys("Ctrl+1", "Ctrl+7")
+    before = user.panel("regression").page.result
+    user.keys("Ctrl+Return")
+    user.settle()
+    assert user.panel("regression").page.result is not before
+    user.keys("Ctrl+Shift+R")
+    user.settle()
+    assert len(user.state.report.blocks) == 1
+    narrow = user.panel("regression").page.view.width()
+    user.click(user.panel("regression").page.findChild(Foldable).handle)
+    user.wait_until(lambda: narrow > 600 and user.panel("regression").page.view.width() > narrow + 250, 5)
 
 
 def test_undo_returns_to_the_panel_of_the_change(user, editor):

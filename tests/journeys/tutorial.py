@@ -58,6 +58,8 @@ def follow_tutorial(user, folder):
 
     editor.observe("Smoker", "yes")
     editor.observe("Chest pain", "yes")
+    user.keys("Ctrl+Shift+R")
+    user.settle()
     yield "asked"
 
     user.keys("Ctrl+K")
@@ -75,7 +77,9 @@ def follow_tutorial(user, folder):
     report = user.panel("report")
     user.fill(report.title_field, "Heart disease at the clinic")
     user.will_pick(folder / "heart.html")
-    report.export_menu.actions()[0].trigger()
+    menu = report.export_menu
+    user.click(report.export_button)
+    user.click(menu, menu.actionGeometry(menu.actions()[0]).center())
     user.settle()
     yield "reported"
 

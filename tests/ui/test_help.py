@@ -48,15 +48,17 @@ def test_every_section_can_be_reached(user):
 
 def test_every_link_and_picture_in_the_docs_leads_somewhere():
     topics = {*manual(), *(section.topic for page in manual().values() for section in page.sections)}
-    broken = []
+    broken, used = [], set()
     for source in (*manual_folder().glob("*.md"), *manual_folder().parent.glob("*.md")):
         prose = re.sub(r"```.*?```|`[^`]*`", "", source.read_text(encoding="utf-8"), flags=re.DOTALL)
         for link in re.findall(r"\]\((?!https://)([^)]+)\)", prose):
             name, _, section = link.partition("#")
             target = (source.parent / (name or source.name)).resolve()
+            used.add(target)
             if not target.exists() or (section and target.name in topics and f"{target.name}#{section}" not in topics):
                 broken.append((source.name, link))
     assert broken == []
+    assert [picture.name for picture in manual_folder().glob("images/*") if picture.resolve() not in used] == []
     declared = [place.help for entry in PANELS for place in (entry, *entry.pages)]
     assert [topic for topic in declared if topic not in topics] == []
 

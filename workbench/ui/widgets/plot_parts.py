@@ -101,8 +101,9 @@ class ValueAxis(pg.AxisItem):
         unit = 10 ** math.floor(math.log10(least))
         steps = [unit * factor for factor in (1, 2, 5, 10)]
         step = next(step for step in steps if step >= least)
-        if math.floor(high / step) - math.ceil(low / step) < 1:
-            # One tick alone gives no scale.
+        edge = (high - low) * min(0.1, 8 / max(pixels, 1)) * upright
+        if math.floor((high - edge) / step) - math.ceil((low + edge) / step) < 1:
+            # One label alone gives no scale, and one at the very edge is not drawn.
             step = steps[max(0, steps.index(step) - 1)]
         if self.axis.categories or self.axis.style == "whole" or (self.axis.scale == "log" and not is_narrow_log):
             step = max(1.0, step)

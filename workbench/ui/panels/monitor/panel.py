@@ -1,6 +1,7 @@
 """Watches and steers the running fit, whatever its model, and replays the last one."""
 
 import math
+import time
 from collections.abc import Callable
 from functools import partial
 
@@ -37,11 +38,14 @@ from workbench.ui.widgets.result_view import ResultTable
 from workbench.ui.workspace import Workspace
 from workbench.wording import number
 
+_REST_SECONDS_AT_FULL_SPEED = 0.3
+
 
 class MonitorPanel(Panel):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace, "EM monitor")
         self._drawn: object = None
+        self._rests_until = 0.0
         self._previewed_key: str | None = None
         self.pause = action(
             self, "Pause or resume", self._steering(lambda fit: fit.set_paused(not fit.paused)), "F6", "pause"
@@ -131,16 +135,19 @@ class MonitorPanel(Panel):
         self._afterwards.hide()
         history = job.progress.snapshot
         self._progress.setVisible(isinstance(history, EmHistory))
-        if isinstance(history, EmHistory) and history is not self._drawn:
+        # Drawing holds the interpreter, so at full speed it must leave the fit most of the time.
+        is_due = job.progress.watched or job.progress.paused or time.monotonic() > self._rests_until
+        if isinstance(history, EmHistory) and history is not self._drawn and is_due:
             self._drawn = history
             self._draw(history, len(history.starts) - 1, history.frames[-1][0])
             self._preview(job.key, history.frames[-1][1])
+            self._rests_until = time.monotonic() + _REST_SECONDS_AT_FULL_SPEED
 
     def _show_finished(self, result: Result | None) -> None:
         drawn = (result, result is not None and self._is_current(result))
         if drawn == self._drawn:
             return
-        self._drawn = drawn
+        self._drawn, self._rests_until = drawn, 0.0
         self._preview(None, None)
         if result is None or result.history is None:
             self._pages.setCurrentIndex(0)
