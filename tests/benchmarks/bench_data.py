@@ -15,7 +15,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.csv as arrow_csv
 
-from tests.benchmarks.timing import run_command, seconds
+from tests.benchmarks.bench_window import frame_rate, stall, within
+from tests.benchmarks.timing import compile_kernels, marked, run_command, seconds
 from tests.benchmarks.window_timing import frames_per_second, opened_window, wait
 from workbench.engine.progress import Progress
 from workbench.formats.tables import TABLES
@@ -62,21 +63,21 @@ def against_pandas(folder):
 
 
 def in_the_window(path, what):
-    with opened_window(warm=False) as window:
+    with opened_window() as window:
         window.show_panel("data")
         wait(window)
-        took, stall = wait(window, lambda: window.open_files([path]))
-        yield f"{what}: open in the window", f"{took:.2f} s, longest stall {stall:.0f} ms", "stall 50 ms"
+        yield stall(f"{what}: open in the window", wait(window, lambda: window.open_files([path])))
         grid = window.docks.panel("data").table
         for way, bar in (("down", grid.verticalScrollBar()), ("across", grid.horizontalScrollBar())):
             rate = frames_per_second(grid.viewport(), lambda frame, bar=bar: bar.setValue(bar.maximum() * frame // 30))
-            yield f"{what}: scroll {way}, a new page each frame", f"{rate:.0f} frames a second", "30"
+            yield frame_rate(f"{what}: scroll {way}, a new page each frame", rate)
 
 
 def memory(path, cells):
     _, took, peak = run_command("describe", path)
     allowed = max(3 * path.stat().st_size, 16 * cells) / 2**20
-    return f"describe, {cells:,} cells, {path.stem}", f"{took:.1f} s, peak {peak:,.0f} MB", f"{allowed:,.0f} MB"
+    measured = marked(f"{took:.1f} s, peak {peak:,.0f} MB", peak > allowed)
+    return f"describe, {cells:,} cells, {path.stem}", measured, f"{allowed:,.0f} MB"
 
 
 def refusals(folder):
@@ -102,10 +103,11 @@ def refusals(folder):
             preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (3 * 2**30,) * 2),
         )
         assert done.returncode == 2 and b"out of memory" not in done.stderr, done.stderr
-        yield f"Refuse {name} under a 3 GB address cap", f"{time.perf_counter() - began:.2f} s", "1 s"
+        yield within(f"Refuse {name} under a 3 GB address cap", time.perf_counter() - began, 1)
 
 
 def run():
+    compile_kernels()
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         yield from refusals(folder)

@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 from PySide6.QtCore import QPointF
 
-from tests.benchmarks.timing import REFERENCE, compile_kernels, run_command
+from tests.benchmarks.timing import REFERENCE, compile_kernels, marked, run_command
 from tests.benchmarks.window_timing import frames_per_second, opened_window, wait
 from workbench.models.dataset import Dataset
 from workbench.models.network import Network, Node
@@ -43,7 +43,15 @@ def seconds_from_start(*files, **environment):
 
 
 def stall(what, timing):
-    return what, f"{timing[0]:.2f} s, longest stall {timing[1]:.0f} ms", "50 ms"
+    return what, marked(f"{timing[0]:.2f} s, longest stall {timing[1]:.0f} ms", round(timing[1]) > 50), "50 ms"
+
+
+def within(what, seconds, budget):
+    return what, marked(f"{seconds:.2f} s", seconds > budget), f"{budget} s"
+
+
+def frame_rate(what, rate):
+    return what, marked(f"{rate:.0f} frames a second", rate < 30), "30"
 
 
 def canvas_rates(canvas):
@@ -54,7 +62,7 @@ def canvas_rates(canvas):
         def move(frame, centre=centre, zoom=zoom):
             canvas.look_at(centre + QPointF(9 * frame, 0), zoom * (1 + frame / 300))
 
-        yield f"munin (1,041 nodes): pan and zoom, {name}", f"{frames_per_second(canvas, move):.0f} fps", "30 fps"
+        yield frame_rate(f"munin (1,041 nodes): pan and zoom, {name}", frames_per_second(canvas, move))
 
 
 def cancelling(window, begin):
@@ -78,17 +86,17 @@ def big_table(window, panel):
     sheet.selectAll()
     rows = np.linspace(0, 99_000, 30, dtype=int)
     rate = frames_per_second(sheet.viewport(), lambda frame: sheet.verticalScrollBar().setValue(int(rows[frame])))
-    yield "100,000-row table: scroll", f"{rate:.0f} fps", "30 fps"
+    yield frame_rate("100,000-row table: scroll", rate)
 
 
 def run():
     compile_kernels()
     alarm = REFERENCE / "networks" / "alarm.bif"
-    yield "start to a usable window", f"{min(seconds_from_start() for _ in range(3)):.2f} s", "1.5 s"
+    yield within("start to a usable window", min(seconds_from_start() for _ in range(3)), 1.5)
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         fresh = seconds_from_start(alarm, NUMBA_CACHE_DIR=str(folder / "kernels"))
-        yield "start to the first posterior, kernels not compiled", f"{fresh:.2f} s", "5 s"
+        yield within("start to the first posterior, kernels not compiled", fresh, 5)
         run_command("sample", alarm, "--rows", 1_000_000, "--missing", 0.2, "--out", folder / "cases.csv")
         with opened_window(warm=False) as window:
             yield stall("warming up after the start", wait(window, lambda: window.begin([])))
@@ -99,7 +107,7 @@ def run():
             for which in ("first", "second"):
                 yield stall(f"fit it, {which} time", wait(window, lambda: start_fit(panel.editing, table, {})))
             taken = cancelling(window, lambda: start_fit(panel.editing, table, {"tolerance": 0}))
-            yield "cancel that fit", f"{1000 * taken:.0f} ms", "200 ms"
+            yield "cancel that fit", marked(f"{1000 * taken:.0f} ms", taken > 0.2), "200 ms"
             workspace.project.path = folder / "big.wbench"
             yield stall("save the project", wait(window, window.files.save))
             yield stall("reopen it", wait(window, lambda: window.open_files([folder / "big.wbench"])))
