@@ -14,7 +14,7 @@ from workbench.wording import percent
 
 _MOST_BARS = 12
 _MOST_LISTED = 200
-_THUMBNAIL_ROWS = 20_000
+_THUMBNAIL_ROWS = 5_000
 _THUMBNAIL_BARS = 20
 
 

@@ -75,14 +75,14 @@ class Importing:
 
     def _add(self, step: str, recipe: Recipe) -> None:
         others = list(self._workspace.state.of_kind(Dataset).values())
-        self._workspace.jobs.start(
-            Job(
-                f"open/{recipe.base.revision}",
-                f"Opening {recipe.base.name}",
-                partial(newly_opened, recipe, others),
-                partial(self._workspace.add_item, step),
-            )
-        )
+
+        def work(progress: Progress) -> Dataset:
+            table = newly_opened(recipe, others, progress)
+            table.summary()  # Counts the missing cells here rather than on the GUI thread.
+            return table
+
+        add = partial(self._workspace.add_item, step)
+        self._workspace.jobs.start(Job(f"open/{recipe.base.revision}", f"Opening {recipe.base.name}", work, add))
 
     def _read(
         self,

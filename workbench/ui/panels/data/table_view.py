@@ -14,7 +14,7 @@ from workbench.ui.widgets.column_list import column_facts
 from workbench.ui.widgets.grid import LEFT, RIGHT, ROW_HEIGHT, Grid, GridHeader, GridModel
 
 _NARROWEST, _USUAL_WIDTH, _WIDEST = 88, 136, 280
-_MOST_FITTED_COLUMNS, _FITTED_ROWS = 40, 8
+_MOST_FITTED_COLUMNS, _FITTED_ROWS = 24, 6
 _PADDING = 9
 _BAR_HEIGHT = 22
 _ELIDE = Qt.TextElideMode.ElideRight
