@@ -135,3 +135,11 @@ def test_the_slider_replays_the_fit_even_after_reopening(user, tmp_path):
     user.keys("End")
     assert editor.belief("Flavour", "cherry") == pytest.approx(0.56, abs=1e-3)
     assert not user.workspace.project.modified
+
+
+def test_the_monitor_follows_the_network_on_view(user):
+    user.open_example("Candy from unlabelled bags")
+    first = user.state.view["network"]
+    user.open_example("Burglary and earthquake")
+    user.go_to(first)
+    assert "Candy" in user.panel("monitor").headline.text()

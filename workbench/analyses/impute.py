@@ -76,18 +76,21 @@ def run(inputs: ImputeInputs, settings: ImputeSettings, progress: Progress) -> R
     changed, added = filled_columns(
         table, bindings, codes, {node: posteriors[node] for node in gappy}, settings.probabilities
     )
-    if gappy:
-        # A filled cell carries what the rest of its row says, so no test on these rows may count it as an input.
-        own_rows = RowSet.of(table.row_ids())
-        changed = {name: replace(new, trained_on=own_rows.union(new.trained_on)) for name, new in changed.items()}
-        added = [replace(new, trained_on=own_rows) for new in added]
+    own_rows = RowSet.of(table.row_ids())
+
+    def from_own_rows(column: Column) -> Column:
+        """It repeats what other cells of its row say, so no test on these rows may count it as an input."""
+        return replace(column, trained_on=own_rows.union(column.trained_on))
+
+    changed, added = {name: from_own_rows(column) for name, column in changed.items()}, list(map(from_own_rows, added))
     for node in asked:
         known, beliefs = codes, posteriors[node]
         if settings.predict and bindings[node].column:
             known = codes.copy()
             known[node] = -1
             beliefs = solved(known, [node])[1][node]
-        added += posterior_columns(network.nodes[node], known[node], beliefs)
+        predictions = posterior_columns(network.nodes[node], known[node], beliefs)
+        added += map(from_own_rows, predictions) if (known[node] >= 0).any() else predictions
     observed = np.count_nonzero(codes >= 0, axis=0)
     surprise = np.divide(-log_likelihoods, observed, out=np.zeros(table.rows), where=observed > 0) + 0.0
     surprise_column = Column.of_numbers("Surprise", np.where(np.isinf(surprise), np.nan, surprise))

@@ -57,6 +57,8 @@ class ComparePage(LearningPage):
         self.view.extras.addLayout(row(self.sections, None))
         for source in _SOURCES[1:]:
             self.form.insert_below("target", self._picker_fields[source.name])
+        for name in ("text", "ignore", "include"):
+            self.form.keep_apart(name, ("target",))
         self.positive = ClassChoice(self, self._classes)
         tip = "Keeps the classifier in the project, to use on any table."
         self.keep_button = self.next_step("Save and apply…", self.keep, lambda: self.has_output("classifier"), tip)

@@ -205,6 +205,13 @@ class NetworkPanel(Panel):
         self._shown_key, self.beliefs.result = key, None
         self._columns_wanted = False if document.network.arcs else None
         self.notice.clear()
+        self._monitor_its_fit(fit_key(key))
+
+    def _monitor_its_fit(self, fit: str) -> None:
+        state = self.workspace.state
+        shows_another = state.view.get("monitor") == state.view.get("fit of network", fit) != fit
+        if shows_another and fit in state.results and not self.workspace.is_fitting:
+            self.workspace.project.amend(state.with_view("monitor", fit).with_view("fit of network", fit))
 
     def _shows_columns(self, document: NetworkDocument) -> bool:
         """Unless the user has chosen, the drawer is open while a new network is built and has columns to add."""

@@ -19,7 +19,7 @@ from workbench.ui.widgets.graph.painting import paint_arcs
 from workbench.ui.widgets.graph.view import Arc
 
 KEY = "Thicker arcs are surer. Arcs without a head could point either way."
-_LEAST_HEIGHT, _MOST_HEIGHT = 330, 440
+_LEAST_HEIGHT, _MOST_HEIGHT, _CANVAS_SHAPE = 330, 440, 1.4
 _BOX_HEIGHT, _GAP_DOWN, _MOST_IN_A_RING = 34, 38, 24
 
 
@@ -115,7 +115,12 @@ class StructureCanvas(GraphCanvas):
 def _places(sizes: Floats, arcs: Sequence[tuple[int, int]]) -> Floats:
     """Without arcs a few nodes form a ring, in which no arc that comes later hides behind a node."""
     if arcs or len(sizes) > _MOST_IN_A_RING:
-        return layered_layout(sizes, arcs, _GAP_DOWN)
+        centres = layered_layout(sizes, arcs, _GAP_DOWN)
+        if len(sizes) > _MOST_IN_A_RING:
+            # Zoomed out to fit a wide graph, the layers would touch and hide the arcs between them.
+            width, height = np.ptp(centres, axis=0) + sizes.max(axis=0)
+            centres[:, 1] = (centres[:, 1] * np.clip(width / height / _CANVAS_SHAPE, 1, 2.5)).round()
+        return centres
     heights = np.linspace(-1, 1, (len(sizes) + 1) // 2).repeat(2)[: len(sizes)]
     sides = np.resize([-1, 1], len(sizes))
     across = sizes[:, 0].max(initial=0) / 2 + 16 + 70 * np.sqrt(1 - heights**2)

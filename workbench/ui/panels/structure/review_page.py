@@ -47,4 +47,8 @@ class ReviewPage(MatchingPage):
             return
         state = self.workspace.state.with_item(self.pickers["network"].key, changed)
         self.workspace.project.apply(f"{verb.capitalize()} arc", state)
+        done = "Added" if verb == "add" else "Removed"
+        self.workspace.notified.emit(
+            f"{done} the arc. Fit “{document.name}” again to update its probabilities.", "info"
+        )
         self.run()
