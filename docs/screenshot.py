@@ -8,6 +8,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+import numpy as np
 import pytest
 from PIL import Image
 from PySide6.QtGui import QImage
@@ -23,7 +24,7 @@ from workbench.catalogue import EXAMPLES
 
 _DOCS = Path(__file__).parent
 _TUTORIAL_STAGES = ("opened", "asked", "reported")
-_COLOURS = 128
+_MIXED_COLOURS, _EXACT_COLOURS = 112, 16
 
 
 def save(user: User, widget: QWidget, name: str) -> None:
@@ -34,8 +35,19 @@ def save(user: User, widget: QWidget, name: str) -> None:
     pixels = Image.frombytes(
         "RGB", image.size().toTuple(), bytes(image.constBits()), "raw", "RGB", image.bytesPerLine()
     )
-    few = pixels.quantize(_COLOURS, Image.Quantize.MAXCOVERAGE, kmeans=2, dither=Image.Dither.NONE)
-    few.save(_DOCS / "images" / f"{name}.png", optimize=True)
+    with_few_colours(pixels).save(_DOCS / "images" / f"{name}.png", optimize=True)
+
+
+def with_few_colours(picture: Image.Image) -> Image.Image:
+    """The commonest colours stay exact, or the theme's pale shades would merge."""
+    few = picture.quantize(_MIXED_COLOURS, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE)
+    palette, places, pixels = few.getpalette(), np.array(few), np.array(picture)
+    for _, exact in sorted(picture.getcolors(picture.width * picture.height))[-_EXACT_COLOURS:]:
+        places[(pixels == exact).all(axis=2)] = len(palette) // 3
+        palette += exact
+    indexed = Image.fromarray(places)
+    indexed.putpalette(palette)
+    return indexed
 
 
 def picture_panel(user: User, name: str) -> None:
