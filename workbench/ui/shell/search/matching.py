@@ -80,4 +80,5 @@ def _rank(entry: Entry, scores: Sequence[float], typed: Sequence[str]) -> float:
     """Of two that match alike, the one whose title has less besides comes first."""
     title = words_of(entry.title)
     covered = sum(any(word.startswith(part) for part in typed) for word in title) / max(1, len(title))
-    return (sum(scores) / len(scores) + 0.15 * covered - 0.001 * len(title)) * entry.weight * (1 if entry.enabled else 0.8)
+    match = sum(scores) / len(scores) + 0.15 * covered - 0.001 * len(title)
+    return match * entry.weight * (1 if entry.enabled else 0.8)
