@@ -25,7 +25,7 @@ from workbench.project.archive import load_project
 from workbench.ui.shell.application import create_window
 
 _USUAL = {
-    "work_a_control": 60, "go_to_panel": 7, "turn_page": 4, "go_to_item": 1.5, "use_menu_bar": 4, "undo": 4, "redo": 2,
+    "work_a_control": 60, "go_to_panel": 2, "turn_page": 4, "go_to_item": 1.5, "use_menu_bar": 4, "undo": 4, "redo": 2,
     "run": 5, "export": 2, "add_to_report": 1.5, "remove_input": 0.5, "rename_input": 0.7, "change_input": 1,
     "move_panel": 0.5, "reset_layout": 0.7, "resize": 0.3, "save": 0.5, "reopen": 0.4, "undo_everything": 0.5,
     "replace_project": 0.4, "search": 1,
@@ -36,6 +36,7 @@ _MID_JOB = {
 }  # fmt: skip
 _PATIENCE_SECONDS = 6
 _LINES_SHOWN = 40
+_LEAST_STEPS_IN_A_ROUND = 8
 
 
 class Walk:
@@ -50,8 +51,11 @@ class Walk:
         self.kinds, self.panels, self.mid_job = Counter(), Counter(), Counter()
         self.random, self.desk = Random(seed), Desk(folder, lambda: self.random)
         self.freshness, self._wanted, self._step = invariants.Freshness(), "", 0
+        self._rounds = 0
 
     def take(self, steps, keep_going=False):
+        """Each round of steps begins in the next panel, so that none is left out."""
+        self._round_length = max(_LEAST_STEPS_IN_A_ROUND, steps // (2 * len(PANELS)))
         with ExitStack() as stack:
             self._begin(stack)
             for self._step in range(steps):
@@ -326,8 +330,12 @@ class Walk:
         try:
             if (dialog := QApplication.activePopupWidget() or QApplication.activeModalWidget()) is not None:
                 self._work_in(dialog)
-            elif not self.state.items and self.random.random() < 0.08:
-                self.replace_project()
+            elif not self.state.items and self.random.random() < 0.2:
+                self.desk.answer = ("Don't save",)
+                self._open("replace project", self.random.choice(sorted(self.desk.folder.glob("version-*"))))
+            elif self._step >= self._round_length * self._rounds:
+                self._rounds += 1
+                self.go_to_panel(PANELS[1:][(self.seed + self._rounds) % (len(PANELS) - 1)].name)
             else:
                 weights = _MID_JOB if self._is_busy else _USUAL
                 getattr(self, *self.random.choices(list(weights), weights.values()))()
