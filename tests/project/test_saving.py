@@ -2,6 +2,7 @@ from dataclasses import is_dataclass
 
 import numpy as np
 import pytest
+from PySide6.QtWidgets import QApplication
 
 from tests.project.crashing import crash_halfway_through_saving, crash_with_unsaved_work
 from tests.project.plain import plain
@@ -68,3 +69,14 @@ def test_only_a_dead_windows_work_is_offered():
     Recovery().write(SMALL, None, Progress())
     crash_with_unsaved_work("lost")
     assert [work.load().items["d"].name for work in abandoned_work()] == ["lost"]
+
+
+def test_a_dialog_does_not_outlive_its_project(user, tmp_path):
+    save_project(ProjectState(), path := tmp_path / "empty.wbench", Progress())
+    user.workspace.project.reset(SMALL, None)
+    user.go_to("data")
+    user.menu("Data", "Change kind")
+    assert user.dialog().isModal()
+    user.window.files.open(path)
+    user.settle()
+    assert not user.state.items and QApplication.activeModalWidget() is None
