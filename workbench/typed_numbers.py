@@ -23,4 +23,4 @@ def typed_number(text: str, percent: bool = False) -> int | float:
 def number_as_typed(value: float, percent: bool = False) -> str:
     if percent:
         return f"{(Decimal(str(value)) * 100).normalize():f} %"
-    return f"{int(value):,}" if value == int(value) and abs(value) < 2**63 else str(value)
+    return f"{int(value):,}" if abs(value) < 2**63 and value == int(value) else str(value)

@@ -136,4 +136,4 @@ class _Typed(Editor):
         if isinstance(value, int | float):
             self._line.setText(number_as_typed(value, self._option.shown.percent))
         else:
-            self._line.setText(", ".join(value) if isinstance(value, tuple) else value or "")
+            self._line.setText(", ".join(map(str, value)) if isinstance(value, tuple) else value or "")
