@@ -10,7 +10,11 @@ FEATURES: list[features.Feature] = sorted(
     key=lambda feature: feature.rank,
 )
 PANELS = [panel for feature in FEATURES for panel in feature.panels]
-COMMANDS = {name: command for feature in FEATURES for name, command in feature.commands.items()}
+COMMANDS = {
+    name: (f"cli.commands.{name.replace('-', '_')}:COMMAND", summary)
+    for feature in FEATURES
+    for name, summary in feature.commands.items()
+}
 EXAMPLES = [example for feature in FEATURES for example in feature.examples]
 SAVED_TYPES = {tag: reference for feature in FEATURES for tag, reference in feature.saved_types.items()}
 DRAWINGS = {analysis: reference for feature in FEATURES for analysis, reference in feature.drawings.items()}

@@ -30,8 +30,7 @@ class Presentation:
     those kinds (all kinds if empty), taken from the input `of`. `shown_if` maps other options to the values with which
     this one matters. `blank` says what None means. `flag` replaces the command flag made from the name. An option that
     is not `in_form` is set by the panel's own controls, and one that is not `in_command` has no flag. `first` is what
-    the form starts with where the command must have no default. A list of columns leaves out those chosen for the
-    options `apart_from`.
+    the form starts with where the command must have no default.
     """
 
     advanced: bool = False
@@ -46,7 +45,6 @@ class Presentation:
     in_form: bool = True
     in_command: bool = True
     first: Any = None
-    apart_from: tuple[str, ...] = ()
 
 
 def option(default: Any, label: str, help: str, **details: Any) -> Any:

@@ -4,20 +4,19 @@ import argparse
 import os
 import sys
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
 from workbench.analyses.flags import flag_value, json_value
 from workbench.analyses.settings import Option, Settings
+from workbench.cli.files import Files
 from workbench.cli.output import as_json, as_text, shown_on_terminal
 from workbench.engine.progress import Progress
 from workbench.errors import InputError
 from workbench.models.result import Result
 
 Chosen = TypeVar("Chosen", bound=Settings)
-Files = Mapping[str, Any]
-"""Each file argument's path by its bare name; None for an optional one that was not given."""
 
 
 @dataclass(frozen=True)
@@ -40,9 +39,10 @@ class Command(Generic[Chosen]):
             values = {key: flag_value(options[key], given[key]) for key in options if given[key] is not None}
             for key, _, text in (pair.partition("=") for pair in given.get("set") or ()):
                 values[key] = json_value(text, key)
-            files = {key.lstrip("-"): given[_destination(key)] for key in (*self.files, *self.optional_files)}
+            paths = {key.lstrip("-"): given[_destination(key)] for key in (*self.files, *self.optional_files)}
             with shown_on_terminal(Progress()) as progress:
-                result = self.run(files, self.settings.parse(values), progress)
+                result = self.run(files := Files(paths, progress), self.settings.parse(values), progress)
+            result = replace(result, warnings=tuple(dict.fromkeys((*files.notes, *result.warnings))))
             _print(as_json(result) if given["json"] else as_text(result))
         except InputError as error:
             flag = f" (see {options[error.field].flag})" if error.field and error.field in options else ""

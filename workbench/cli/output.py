@@ -7,7 +7,6 @@ import sys
 import threading
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -16,11 +15,6 @@ from workbench.engine.progress import Progress
 from workbench.models.result import Result, Table
 
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
-
-
-def with_warnings(result: Result, *earlier: str) -> Result:
-    """Adds what reading and writing the files had to say."""
-    return replace(result, warnings=tuple(dict.fromkeys((*earlier, *result.warnings))))
 
 
 def as_json(result: Result) -> str:

@@ -49,7 +49,7 @@ class Example:
 
 @dataclass(frozen=True)
 class Feature:
-    """`rank` orders the navigator and the help. `commands` gives each subcommand's `Command` and summary.
+    """`rank` orders the navigator and the help. `commands` sums up each subcommand in `cli.commands`.
 
     `saved_types` are the only types that a project file can hold. Their tags and field names are the file format.
     `drawings` gives, by an analysis's name, a `Drawings` function for what its panel shows besides plots and tables.
@@ -57,7 +57,7 @@ class Feature:
 
     rank: int
     panels: tuple[PanelEntry, ...] = ()
-    commands: Mapping[str, tuple[str, str]] = field(default_factory=dict)
+    commands: Mapping[str, str] = field(default_factory=dict)
     examples: tuple[Example, ...] = ()
     saved_types: Mapping[str, str] = field(default_factory=dict)
     drawings: Mapping[str, str] = field(default_factory=dict)

@@ -19,7 +19,7 @@ FEATURE = Feature(
             ),
         ),
     ),
-    commands={"update": ("cli.certainty:UPDATE_COMMAND", "Update belief in a table of hypotheses by observations.")},
+    commands={"update": "Update belief in a table of hypotheses by observations."},
     examples=(
         Example(
             "Which bag of candy?",

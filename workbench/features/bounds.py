@@ -22,8 +22,8 @@ FEATURE = Feature(
         ),
     ),
     commands={
-        "bound": ("cli.certainty:BOUND_COMMAND", "Bound a model's true error from its errors on a test set."),
-        "unseen": ("cli.certainty:UNSEEN_COMMAND", "Bound the share of new cases that a sample has already seen."),
+        "bound": "Bound a model's true error from its errors on a test set.",
+        "unseen": "Bound the share of new cases that a sample has already seen.",
     },
     examples=(
         Example(

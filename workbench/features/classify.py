@@ -14,7 +14,7 @@ FEATURE = Feature(
             ),
         ),
     ),
-    commands={"classify": ("cli.classify:CLASSIFY_COMMAND", "Train and measure a classifier for a column.")},
+    commands={"classify": "Train and measure a classifier for a column."},
     examples=(
         Example(
             "Who will leave",

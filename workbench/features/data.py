@@ -32,8 +32,8 @@ FEATURE = Feature(
         ),
     ),
     commands={
-        "convert": ("cli.convert:CONVERT_COMMAND", "Save a table or a network in another format."),
-        "describe": ("cli.tables:DESCRIBE_COMMAND", "List a table's columns with their kinds and missing counts."),
+        "convert": "Save a table or a network in another format.",
+        "describe": "List a table's columns with their kinds and missing counts.",
     },
     saved_types={
         "rows": "models.row_set:RowSet",

@@ -21,7 +21,7 @@ FEATURE = Feature(
             ),
         ),
     ),
-    commands={"denoise": ("cli.denoising:DENOISE_COMMAND", "Remove noise from a column, an image or a sound.")},
+    commands={"denoise": "Remove noise from a column, an image or a sound."},
     examples=(
         Example(
             "A noisy picture",

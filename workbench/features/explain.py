@@ -24,8 +24,8 @@ FEATURE = Feature(
         ),
     ),
     commands={
-        "explain": ("cli.explain:EXPLAIN_COMMAND", "Explain a network's beliefs, given evidence."),
-        "impute": ("cli.impute:IMPUTE_COMMAND", "Fill a table's missing cells from a network."),
+        "explain": "Explain a network's beliefs, given evidence.",
+        "impute": "Fill a table's missing cells from a network.",
     },
     examples=(
         Example(

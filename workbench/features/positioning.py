@@ -19,7 +19,7 @@ FEATURE = Feature(
             ),
         ),
     ),
-    commands={"locate": ("cli.positioning:LOCATE_COMMAND", "Find where scans were made, from a survey of signals.")},
+    commands={"locate": "Find where scans were made, from a survey of signals."},
     examples=(
         Example(
             "Follow a phone through town",

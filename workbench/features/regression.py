@@ -20,7 +20,7 @@ FEATURE = Feature(
             ),
         ),
     ),
-    commands={"regress": ("cli.regression:REGRESS_COMMAND", "Fit a line to exact, binned and censored readings.")},
+    commands={"regress": "Fit a line to exact, binned and censored readings."},
     examples=(
         Example(
             "Signals too weak to hear",

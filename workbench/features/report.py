@@ -16,8 +16,8 @@ FEATURE = Feature(
         ),
     ),
     commands={
-        "report": ("cli.report:REPORT_COMMAND", "Bring a project's report up to date and save it as HTML or PDF."),
-        "run": ("cli.run:RUN_COMMAND", "Run any analysis of the window by its name."),
+        "report": "Bring a project's report up to date and save it as HTML or PDF.",
+        "run": "Run any analysis of the window by its name.",
     },
     examples=(
         Example(

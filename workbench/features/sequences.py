@@ -25,10 +25,10 @@ FEATURE = Feature(
         ),
     ),
     commands={
-        "markov": ("cli.sequences:MARKOV_COMMAND", "Fit a Markov chain to a column of states or events."),
-        "hmm": ("cli.sequences:HMM_COMMAND", "Find the regimes of a series with a hidden Markov model."),
-        "hmm-use": ("cli.sequences:USE_HMM_COMMAND", "Decode, score or simulate with a saved hidden Markov model."),
-        "kalman": ("cli.sequences:KALMAN_COMMAND", "Smooth and forecast a noisy series with a Kalman model."),
+        "markov": "Fit a Markov chain to a column of states or events.",
+        "hmm": "Find the regimes of a series with a hidden Markov model.",
+        "hmm-use": "Decode, score or simulate with a saved hidden Markov model.",
+        "kalman": "Smooth and forecast a noisy series with a Kalman model.",
     },
     examples=(
         Example(

@@ -17,7 +17,7 @@ FEATURE = Feature(
             words="manuscripts, witnesses, collation, phylogeny, family tree, textual criticism, Newick",
         ),
     ),
-    commands={"stemma": ("cli.stemma:STEMMA_COMMAND", "Trace the family tree of a text's manuscripts.")},
+    commands={"stemma": "Trace the family tree of a text's manuscripts."},
     examples=(
         Example(
             "Who copied whom?",

@@ -31,8 +31,8 @@ FEATURE = Feature(
         ),
     ),
     commands={
-        "structure": ("cli.learning:STRUCTURE_COMMAND", "Learn a network's arcs and tables from a table."),
-        "review": ("cli.learning:REVIEW_COMMAND", "Suggest arcs for a network, and compare it with another."),
-        "cluster": ("cli.learning:CLUSTER_COMMAND", "Group a table's rows into hidden classes."),
+        "structure": "Learn a network's arcs and tables from a table.",
+        "review": "Suggest arcs for a network, and compare it with another.",
+        "cluster": "Group a table's rows into hidden classes.",
     },
 )  # fmt: skip

@@ -10,9 +10,8 @@ from typing import Any, get_args, get_type_hints
 from workbench.analyses.flags import input_flag
 from workbench.analyses.listing import BY_WORD, listing
 from workbench.analyses.settings import Settings
-from workbench.cli.command import Command, Files
-from workbench.cli.output import with_warnings
-from workbench.cli.reading import project_item, read_network
+from workbench.cli.command import Command
+from workbench.cli.files import Files
 from workbench.engine.progress import Progress
 from workbench.errors import InputError
 from workbench.formats.tables import TABLES
@@ -23,7 +22,6 @@ from workbench.models.result import Result
 from workbench.models.revision import Revised
 
 _READERS: dict[str, Callable[[], Any]] = {
-    "Dataset": lambda: TABLES.read,
     "Recording": lambda: resolve("formats.recordings:RECORDINGS").read,
     "Collation": lambda: resolve("formats.collations:COLLATIONS").read,
     "HiddenMarkovModel": lambda: resolve("formats.hidden_markov:read_model"),
@@ -36,15 +34,13 @@ def _input_kinds(inputs: Any) -> dict[str, type[Any]]:
     return {name: kind for name, kind in hints.items() if isinstance(kind, type) and issubclass(kind, Revised)}
 
 
-def _read(kind: type[Any], path: Path, progress: Progress) -> tuple[Any, Sequence[str]]:
-    if kind is Network:
-        opened = read_network(path, progress)
-        return opened.document.network, opened.warnings
-    if (model := project_item(path, progress, kind)) is None:
-        if kind.__name__ not in _READERS:
-            raise InputError(f"{path.name}: such a model is kept only in a project. Name it as PROJECT.wbench#NAME.")
-        model = _READERS[kind.__name__]()(path, progress)
-    return model, model.notes if kind is Dataset else ()
+def _read(files: Files, name: str, kind: type[Any]) -> Any:
+    def only_in_projects(path: Path, progress: Progress) -> Any:
+        raise InputError(f"{path.name}: such a model is kept only in a project. Name it as PROJECT.wbench#NAME.")
+
+    if kind in (Network, Dataset):
+        return files.network(name) if kind is Network else files.table(name)
+    return files.model(name, kind, _READERS.get(kind.__name__, lambda: only_in_projects)())
 
 
 def _table_made(result: Result, table: Dataset | None) -> Dataset:
@@ -57,16 +53,15 @@ def _table_made(result: Result, table: Dataset | None) -> Dataset:
 
 
 def _run(name: str, files: Files, settings: Settings, progress: Progress) -> Result:
-    analysis, out = listing(name).analysis, files["out"]
-    if out:
-        TABLES.check_writable(out)
+    analysis = listing(name).analysis
+    files.will_save("out", TABLES)
     kinds = _input_kinds(analysis.inputs)
-    paths = {key: files[input_flag(key).lstrip("-")] for key in kinds}
-    read = {key: _read(kinds[key], path, progress) for key, path in paths.items() if path}
-    models = {key: model for key, (model, _) in read.items()}
+    arguments = {key: input_flag(key).lstrip("-") for key in kinds}
+    models = {key: _read(files, argument, kinds[key]) for key, argument in arguments.items() if files[argument]}
     result = analysis(analysis.inputs and analysis.inputs(**models), settings, progress)
-    lost = TABLES.write(_table_made(result, models.get("table")), out, progress) if out else ()
-    return with_warnings(result, *(note for _, notes in read.values() for note in notes), *lost)
+    if files["out"]:
+        files.save("out", _table_made(result, models.get("table")))
+    return result
 
 
 class _AnyAnalysis:
@@ -97,4 +92,4 @@ class _AnyAnalysis:
         return command.main(f"{name} {word}", f"{listed.title}.", words[1:])
 
 
-RUN_COMMAND = _AnyAnalysis()
+COMMAND = _AnyAnalysis()

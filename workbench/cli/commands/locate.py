@@ -1,26 +1,25 @@
-"""The command that locates scans."""
+"""Locates scans."""
 
 from workbench.analyses.positioning.locate import LOCATE
 from workbench.analyses.positioning.settings import LocateInputs, LocateSettings
-from workbench.cli.command import Command, Files
-from workbench.cli.output import with_warnings
-from workbench.cli.reading import read_table
+from workbench.cli.command import Command
+from workbench.cli.files import Files
 from workbench.engine.progress import Progress
 from workbench.formats.geojson import POSITIONS
 from workbench.models.result import Result
 
 
-def _locate(files: Files, settings: LocateSettings, progress: Progress) -> Result:
-    POSITIONS.check_writable(files["out"])
-    tables = {name: read_table(path, progress) for name, path in files.items() if path and name != "out"}
+def _run(files: Files, settings: LocateSettings, progress: Progress) -> Result:
+    files.will_save("out", POSITIONS)
+    tables = {name: files.table(name) for name in ("survey", "scans", "transmitters", "ids") if files[name]}
     result = LOCATE(LocateInputs(**tables), settings, progress)
-    lost = POSITIONS.write(result.outputs["positions"], files["out"], progress)
-    return with_warnings(result, *(note for table in tables.values() for note in table.notes), *lost)
+    files.save("out", result.outputs["positions"])
+    return result
 
 
-LOCATE_COMMAND = Command(
+COMMAND = Command(
     LocateSettings,
-    _locate,
+    _run,
     {
         "survey": "Readings at known positions.",
         "scans": "The readings to locate, with true positions if they are to be scored.",

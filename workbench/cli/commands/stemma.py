@@ -1,12 +1,11 @@
-"""The command that traces a stemma."""
+"""Traces a stemma."""
 
 from dataclasses import replace
 
 from workbench.analyses.stemma.settings import StemmaInputs, StemmaSettings
 from workbench.analyses.stemma.trace import STEMMA
-from workbench.cli.command import Command, Files
-from workbench.cli.output import with_warnings
-from workbench.cli.reading import read_model
+from workbench.cli.command import Command
+from workbench.cli.files import Files
 from workbench.engine.progress import Progress
 from workbench.formats.collations import COLLATIONS, STEMMATA
 from workbench.formats.collations.plain_texts import read_together
@@ -15,23 +14,22 @@ from workbench.models.collation import Collation
 from workbench.models.result import Result
 
 
-def _stemma(files: Files, settings: StemmaSettings, progress: Progress) -> Result:
-    source, out = files["collation"], files["out"]
-    if out:
-        STEMMATA.check_writable(out)
-    if source.is_dir():
+def _run(files: Files, settings: StemmaSettings, progress: Progress) -> Result:
+    files.will_save("out", STEMMATA)
+    if (source := files["collation"]).is_dir():
         collation = read_together(sorted(path for path in source.iterdir() if extension(path) == ".txt"), progress)
     else:
-        collation = read_model(Collation, COLLATIONS.read, source, progress)
+        collation = files.model("collation", Collation, COLLATIONS.read)
     if files["reference"]:
         collation = replace(collation, reference=STEMMATA.read(files["reference"], progress))
     result = STEMMA(StemmaInputs(collation), settings, progress)
-    return with_warnings(result, *(STEMMATA.write(result.outputs["stemma"], out, progress) if out else ()))
+    files.save("out", result.outputs["stemma"])
+    return result
 
 
-STEMMA_COMMAND = Command(
+COMMAND = Command(
     StemmaSettings,
-    _stemma,
+    _run,
     {"collation": "Aligned witnesses (a table, CollateX JSON, TEI or NEXUS), or a folder of .txt files to align."},
     {
         "--out": "Where to save the tree, as .dot, .nwk or .csv.",
