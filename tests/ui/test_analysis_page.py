@@ -3,7 +3,7 @@ from dataclasses import dataclass
 import numpy as np
 import pytest
 from PySide6.QtCore import QPointF
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QDialog
 
 from workbench.analyses.analysis import Analysis
 from workbench.analyses.settings import REQUIRED, Settings, option
@@ -117,3 +117,20 @@ def test_plots_export(user, make_page, tmp_path, suffix, signature):
 def test_hovering_reads_the_nearest_point(user, make_page):
     plot = make_page(live=True).view.plots[0]
     assert plot.read_out(plot.area.vb.mapViewToScene(QPointF(2.001, 1))) == "line\n<i>Row: 2\nValue: 1"
+
+
+def test_a_table_opened_from_a_panel_stays_there_unless_its_reading_needs_a_look(user, tmp_path):
+    for name, title in (("plain", ""), ("titled", "Readings of March\n\n")):
+        (path := tmp_path / f"{name}.csv").write_text(title + "x,y\n1,2\n2,5\n3,7\n")
+        user.go_to("regression")
+        user.will_pick(path)
+        user.press_button("Open a table…")
+        user.settle()
+        for dialog in user.window.findChildren(QDialog):
+            dialog.accept()
+        user.settle()
+        if title:
+            assert user.window.docks.current == "data"
+            user.press_button("Back to Regression")
+        assert user.window.docks.current == "regression" and len(user.state.items) == 1
+        user.keys("Ctrl+Z")

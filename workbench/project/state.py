@@ -38,7 +38,7 @@ class ProjectState:
     """`items` are by id. `settings` and `results` are by a key of the panel that owns them.
 
     `view` remembers what is being looked at, such as the id of the network on the canvas. `files` gives, by an item's
-    id, the file that it was opened from and the revision that it then had; a table keeps this in its recipe.
+    id, the file that it was opened from and the revision that it then had.
     """
 
     items: Mapping[str, Item] = field(default_factory=dict)

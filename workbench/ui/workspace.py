@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QObject, QSettings, Signal
 
-from workbench.catalogue import panel_for
+from workbench.catalogue import PANELS, panel_for
 from workbench.errors import InputError
 from workbench.locations import state_folder
 from workbench.project.project import Project
@@ -45,6 +45,8 @@ class Workspace(QObject):
         self.preferences = QSettings(str(state_folder() / "preferences.ini"), QSettings.Format.IniFormat, self)
         self.monitored: Job | None = None
         self._inputs_unchanged: dict[Job, Callable[[], bool]] = {}
+        self._opening_for = ""
+        self.open_requested.connect(self._note_who_asks)
         self.project.subscribe(self._on_project_changed)
         self.jobs.failed.connect(lambda error: self.notified.emit(str(error), "error"))
 
@@ -57,12 +59,34 @@ class Workspace(QObject):
         return self.monitored is not None and self.jobs.running.get(self.monitored.key) is self.monitored
 
     def add_item(self, label: str, item: Item, opened_from: Path | None = None) -> str:
-        """Adds it as one undoable step, shows it in its panel, and returns its id."""
+        """Adds it as one undoable step, and returns its id.
+
+        It is shown in its own panel, unless it is from a file that another panel has just asked for.
+        """
         key, panel = new_id(), panel_for(item).name
         state = self.state.with_item(key, item).with_view(panel, key)
         self.project.apply(label, state if opened_from is None else state.with_file(key, opened_from))
-        self.panel_requested.emit(panel)
+        asker = self._opening_for if opened_from and self._opening_for == self.state.view.get("panel") else panel
+        if asker == panel:
+            self.panel_requested.emit(panel)
+        elif getattr(item, "notes", ()):
+            # What was assumed in reading it has to be seen.
+            self.panel_requested.emit(panel)
+            title = next(entry.title for entry in PANELS if entry.name == asker)
+            back = {f"Back to {title}": partial(self.panel_requested.emit, asker)}
+            self.offered.emit(f"Opened “{item.name}”. Check how it was read.", back)
+        else:
+            self.offered.emit(
+                f"Opened “{item.name}”: {item.summary()}.", {"Show it": partial(self._show_if_there, key)}
+            )
         return key
+
+    def _show_if_there(self, key: str) -> None:
+        if key in self.state.items:
+            self.show_item(key)
+
+    def _note_who_asks(self, kind: str) -> None:
+        self._opening_for = self.state.view.get("panel", "") if kind else ""
 
     def show_item(self, key: str) -> None:
         panel = panel_for(self.state.items[key]).name

@@ -65,8 +65,8 @@ class AnalysisPage(QWidget):
     ) -> None:
         super().__init__()
         self.workspace, self.key, self.title = workspace, key, title
-        self._analysis, self._sources, self._make_inputs = analysis, sources, make_inputs
-        self._live, self._monitored = live, monitored
+        self._analysis, self.sources, self._make_inputs = analysis, sources, make_inputs
+        self._live, self.monitored = live, monitored
         self._attempted: object = None
         self._options_shown: ProjectState | None = None
         self._first_look: tuple[Job | None, Result] | None = None
@@ -95,19 +95,19 @@ class AnalysisPage(QWidget):
         footer.setVisible(not live)
 
         self.view = ResultView(workspace)
-        self._right = QStackedWidget()
-        self._right.addWidget(scrolling(self.view))
+        self.result_side = QStackedWidget()
+        self.result_side.addWidget(scrolling(self.view))
         if placeholder is not None:
-            self._right.addWidget(placeholder)
+            self.result_side.addWidget(placeholder)
         self.foldable = Foldable(self.sidebar)
-        row(self.foldable, self._right, spacing=0, on=self)
+        row(self.foldable, self.result_side, spacing=0, on=self)
 
         action(self, "Run", self.run, "Ctrl+Return")
         self.form.edited.connect(lambda: self.edit(**self.form.values()))
         for name, picker in self.pickers.items():
             picker.setPlaceholderText("Open one first")
             picker.activated.connect(lambda _, name=name: self.pick(name, self.pickers[name].key))
-        workspace.jobs.changed.connect(self._show_job)
+        workspace.jobs.changed.connect(self.show_job)
 
     @property
     def result(self) -> Result | None:
@@ -116,7 +116,7 @@ class AnalysisPage(QWidget):
     def options(self) -> dict[str, Any]:
         """Every option's value as it stands, valid or not."""
         defaults = {name: option.initial for name, option in self._analysis.settings.options().items()}
-        return {**defaults, **{name: value for name, value in self._saved("options").items() if name in defaults}}
+        return {**defaults, **{name: value for name, value in self.saved("options").items() if name in defaults}}
 
     def edit(self, **options: Any) -> None:
         self._save("options", options)
@@ -131,28 +131,28 @@ class AnalysisPage(QWidget):
     def items(self) -> dict[str, Any]:
         items = self.workspace.state.items
         return {
-            source.name: items.get(self._item_id(source)) if self._needs(source) else None for source in self._sources
+            source.name: items.get(self.item_id(source)) if self._needs(source) else None for source in self.sources
         }
 
     def item_for(self, name: str) -> Any:
         """The item in a picker, whether or not the options need it."""
-        source = next(source for source in self._sources if source.name == name)
-        return self.workspace.state.items.get(self._item_id(source))
+        source = next(source for source in self.sources if source.name == name)
+        return self.workspace.state.items.get(self.item_id(source))
 
     def show_placeholder(self) -> None:
-        self._right.setCurrentIndex(self._right.count() - 1)
+        self.result_side.setCurrentIndex(self.result_side.count() - 1)
 
     def inputs(self) -> Any:
         """Raises LookupError while an item that is needed is lacking."""
         items = self.items()
-        for source in self._sources:
+        for source in self.sources:
             if items[source.name] is None and self._needs(source) and not source.optional:
                 raise LookupError(source.label)
         return self._make_inputs(**items)
 
     def settings(self) -> Settings:
         if self._options_shown is not self.workspace.state:
-            self._show_options()
+            self.show_options()
         in_form = self.form.values()
         return self.form.settings(**{name: value for name, value in self.options().items() if name not in in_form})
 
@@ -170,11 +170,11 @@ class AnalysisPage(QWidget):
             return False
 
     def run(self, watch: bool = False) -> None:
-        self._show_options()
+        self.show_options()
         try:
             request, settings = self._request(), self.settings()
         except (InputError, LookupError) as error:
-            self._show_problem(error)
+            self.show_problem(error)
             return
 
         def done(result: Result) -> None:
@@ -196,26 +196,26 @@ class AnalysisPage(QWidget):
         self._attempted, self._failure = request, None
         if not self._live:
             self.workspace.project.amend(self._with_choices_pinned(self.workspace.state))
-            self._show_problem(None)
+            self.show_problem(None)
         self.workspace.analyse(
-            self.key, self.title, self._analysis, self.inputs, settings, self._monitored, watch,
+            self.key, self.title, self._analysis, self.inputs, settings, self.monitored, watch,
             on_done=done, on_error=failed, on_cancelled=cancelled, on_snapshot=self._show_first_look,
         )  # fmt: skip
 
     def refresh(self) -> None:
-        self._show_options()
+        self.show_options()
         result, current = self.result, self.is_current()
         problem: Exception | None = None
         try:
             request = self._request()
             if self._failure and self._failure[0] == request:
                 problem = self._failure[1]
-            elif self._live and not current and (request != self._attempted or not self._is_running):
+            elif self._live and not current and (request != self._attempted or not self.is_running):
                 self.run()
             elif self._live and current:
                 self.workspace.jobs.cancel(self.key)
         except (InputError, LookupError) as error:
-            has_begun = result is not None or (isinstance(error, InputError) and (self._live or self._saved("options")))
+            has_begun = result is not None or (isinstance(error, InputError) and (self._live or self.saved("options")))
             problem = error if has_begun else None
         part = self._part_shown = result and self.shown_part(result)
         stale = result is not None and not current and (problem is not None or not self._live)
@@ -223,13 +223,13 @@ class AnalysisPage(QWidget):
             self._first_look = None
         self.view.show_result(self.previewed or (self._first_look[1] if self._first_look else part))
         self._stale = stale and self.view.result is part
-        self._show_problem(problem)
-        if self._stale and not self._live and not self._is_running and not self.view.notice.text:
+        self.show_problem(problem)
+        if self._stale and not self._live and not self.is_running and not self.view.notice.text:
             self.view.notice.say("This result is out of date: its inputs or options have changed.", "info")
-        self._right.setCurrentIndex(
-            self._right.count() - 1 if self.view.result is None and not self.view.notice.text else 0
+        self.result_side.setCurrentIndex(
+            self.result_side.count() - 1 if self.view.result is None and not self.view.notice.text else 0
         )
-        self._show_job()
+        self.show_job()
         self._warm_up()
         self.refreshed.emit()
 
@@ -246,7 +246,7 @@ class AnalysisPage(QWidget):
         self.view.fill_export_menu(menu)
 
     @property
-    def _is_running(self) -> bool:
+    def is_running(self) -> bool:
         return self.key in self.workspace.jobs.running
 
     def _show_first_look(self, snapshot: object) -> None:
@@ -264,7 +264,7 @@ class AnalysisPage(QWidget):
     def _request(self) -> tuple[Mapping[str, str], Settings]:
         return revisions(self.inputs()), self.settings()
 
-    def _saved(self, part: str) -> Mapping[str, Any]:
+    def saved(self, part: str) -> Mapping[str, Any]:
         return self.workspace.state.settings.get(self.key, {}).get(part, {})
 
     def _save(self, part: str, changes: Mapping[str, Any], step: str | None = None) -> None:
@@ -275,33 +275,33 @@ class AnalysisPage(QWidget):
 
     def _with_choices_pinned(self, state: ProjectState) -> ProjectState:
         """An item that was only the default becomes the choice, so that opening another does not replace it."""
-        items = {source.name: key for source in self._sources if (key := self._item_id(source)) or source.optional}
-        return state.with_settings(self.key, {"options": self._saved("options"), "items": items})
+        items = {source.name: key for source in self.sources if (key := self.item_id(source)) or source.optional}
+        return state.with_settings(self.key, {"options": self.saved("options"), "items": items})
 
     def _needs(self, source: Source) -> bool:
         options = self.options()
         return all(options[name] in wanted for name, wanted in (source.needed_if or {}).items())
 
-    def _item_id(self, source: Source) -> str:
-        available, chosen = self.workspace.state.of_kind(source.kind), self._saved("items").get(source.name, "")
+    def item_id(self, source: Source) -> str:
+        available, chosen = self.workspace.state.of_kind(source.kind), self.saved("items").get(source.name, "")
         return chosen if chosen in available else "" if source.optional else next(reversed(available), "")
 
-    def _show_options(self) -> None:
+    def show_options(self) -> None:
         self._options_shown = self.workspace.state
-        for source in self._sources:
+        for source in self.sources:
             names = {key: self.workspace.state.items[key].name for key in self.workspace.state.of_kind(source.kind)}
             self.pickers[source.name].set_choices({"": "None", **names} if source.optional else names)
-            self.pickers[source.name].choose(self._item_id(source))
+            self.pickers[source.name].choose(self.item_id(source))
             self._picker_fields[source.name].setVisible(self._needs(source))
         self.form.offer_columns({name: item for name, item in self.items().items() if isinstance(item, Dataset)})
         self.form.set_values(self.options())
 
-    def _show_problem(self, problem: Exception | None) -> None:
+    def show_problem(self, problem: Exception | None) -> None:
         if isinstance(problem, LookupError):
             self.form.blame(None)
             ways_out = {"Open…": lambda: self.workspace.open_requested.emit("")}
             self.view.notice.say(f"Open a file for “{problem.args[0]}” first.", "info", ways_out)
-            self._right.setCurrentIndex(0)
+            self.result_side.setCurrentIndex(0)
             return
         assert problem is None or isinstance(problem, InputError)
         beside_its_option = self.form.blame(problem)
@@ -311,9 +311,9 @@ class AnalysisPage(QWidget):
         message = "" if problem is None or beside_its_option else str(problem)
         self.view.notice.say(message, "info" if ways_on else "error", ways_on)
         if self.view.notice.text:
-            self._right.setCurrentIndex(0)
+            self.result_side.setCurrentIndex(0)
 
-    def _show_job(self) -> None:
+    def show_job(self) -> None:
         job = self.workspace.jobs.running.get(self.key)
         shown, hidden = (self.cancel_button, self.run_button) if job else (self.run_button, self.cancel_button)
         shown.show()

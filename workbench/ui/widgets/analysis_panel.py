@@ -1,11 +1,13 @@
 """A panel made of analysis pages, with tabs if there are several, and the result's buttons in the usual place."""
 
 from collections.abc import Mapping
+from typing import Any
 
 from PySide6.QtWidgets import QStackedWidget
 
 from workbench.features import Example
 from workbench.models.result import Result
+from workbench.project.state import ProjectState
 from workbench.ui.widgets.analysis_page import AnalysisPage
 from workbench.ui.widgets.controls import column, tab_bar
 from workbench.ui.widgets.panel import Panel
@@ -40,12 +42,26 @@ class AnalysisPanel(Panel):
         wanted = self.workspace.state.view.get(self._view_key)
         return next((page for page in self.pages if page.key == wanted), self.pages[0])
 
+    @property
+    def asked_item(self) -> str | None:
+        """The id of an item of this panel that was just opened, or clicked in the navigator."""
+        key = self.workspace.state.view.get(self._name)
+        return key if key in self.workspace.state.items else None
+
     def refresh(self) -> None:
         self._stack.setCurrentWidget(self.page)
         self.tabs.setCurrentIndex(self._stack.currentIndex())
         self.setFocusProxy(self.page)
         self.page.refresh()
         self._offer_result()
+
+    def hand_over(
+        self, state: ProjectState, page: AnalysisPage, items: Mapping[str, str], **options: Any
+    ) -> ProjectState:
+        """The state with `page` on view and these choices made in it. This answers any request for `asked_item`."""
+        saved = state.settings.get(page.key, {})
+        merged = {"items": {**saved.get("items", {}), **items}, "options": {**saved.get("options", {}), **options}}
+        return state.with_settings(page.key, merged).with_view(self._view_key, page.key).with_view(self._name, "")
 
     def _offer_result(self) -> None:
         """A result that is out of date must not find its way into a report."""

@@ -42,7 +42,7 @@ class LearningPage(AnalysisPage):
 
         def is_ready() -> bool:
             table, result = self.items()["table"], self.result
-            return bool(result and table and result.inputs["table"] == table.revision) and not self._is_running
+            return bool(result and table and result.inputs["table"] == table.revision) and not self.is_running
 
         def add() -> None:
             assert self.result is not None
@@ -56,8 +56,8 @@ class LearningPage(AnalysisPage):
         return self.next_step(text, add, is_ready, tip)
 
     def _needs(self, source: Source) -> bool:
-        if not (source.optional and source.kind is NetworkDocument) or self._item_id(source):
+        if not (source.optional and source.kind is NetworkDocument) or self.item_id(source):
             return super()._needs(source)
-        slots = [other for other in self._sources if other.kind is NetworkDocument]
-        free = [other for other in slots if not self._item_id(other)]
+        slots = [other for other in self.sources if other.kind is NetworkDocument]
+        free = [other for other in slots if not self.item_id(other)]
         return source is free[0] and len(slots) - len(free) < len(self.workspace.state.of_kind(NetworkDocument))

@@ -19,13 +19,13 @@ class MatchingPage(LearningPage):
         tip = "Chooses which column feeds each node, and which state an odd value stands for."
         made = button("Match columns…", lambda: _MatchDialog(self).open(), tip=tip)
         self.controls.insertWidget(2, made)
-        self.refreshed.connect(lambda: made.setEnabled(all(map(self._item_id, self._sources[:2]))))
+        self.refreshed.connect(lambda: made.setEnabled(all(map(self.item_id, self.sources[:2]))))
         return made
 
     def options(self) -> dict[str, Any]:
         """Less the choices that belonged to another network or table. Columns start as they were matched for a fit."""
         options, state = super().options(), self.workspace.state
-        network_id, table_id = map(self._item_id, self._sources[:2])
+        network_id, table_id = map(self.item_id, self.sources[:2])
         if not (network_id and table_id):
             return options
         network, table = state.of_kind(NetworkDocument)[network_id].network, state.of_kind(Dataset)[table_id]

@@ -1,7 +1,5 @@
 """The Classify panel: compare classifiers, then apply a saved one."""
 
-from dataclasses import replace
-
 from workbench.analyses.learning.predict import PREDICT, PredictInputs
 from workbench.models.classifier import Classifier
 from workbench.ui.panels.classify.class_choice import ClassChoice
@@ -37,17 +35,10 @@ class ClassifyPanel(AnalysisPanel):
 
     def refresh(self) -> None:
         """A classifier that the navigator or a button asks for is handed over to the Apply page."""
-        state = self.workspace.state
-        if (wanted := state.view.get("classify")) not in state.items:
+        if asked := self.asked_item:
+            self.workspace.project.amend(self.hand_over(self.workspace.state, self.apply, {"classifier": asked}))
+        else:
             super().refresh()
-            return
-        saved = state.settings.get(self.apply.key, {})
-        state = state.with_settings(
-            self.apply.key, {**saved, "items": {**saved.get("items", {}), "classifier": wanted}}
-        )
-        self.workspace.project.amend(
-            replace(state, view={**state.view, "classify": "", "classify page": self.apply.key})
-        )
 
     def _classes(self) -> tuple[str, ...]:
         classifier = self.apply.items()["classifier"]

@@ -81,7 +81,7 @@ class Importing:
             table.summary()  # Counts the missing cells here rather than on the GUI thread.
             return table
 
-        add = partial(self._workspace.add_item, step)
+        add = partial(self._workspace.add_item, step, opened_from=Path(recipe.path) if recipe.path else None)
         self._workspace.jobs.start(Job(f"open/{recipe.base.revision}", f"Opening {recipe.base.name}", work, add))
 
     def _read(

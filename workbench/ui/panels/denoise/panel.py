@@ -32,13 +32,9 @@ class DenoisePanel(AnalysisPanel):
         The comparison begins with the input of the first page.
         """
         state = self.workspace.state
-        if (asked := state.view.get("denoise")) in state.items:
-            saved = state.settings.get(self.page.key, {})
-            options = {**saved.get("options", {}), "source": "recording"}
-            chosen = {"items": {**saved.get("items", {}), "recording": asked}, "options": options}
-            self.workspace.project.amend(state.with_settings(self.page.key, chosen).with_view("denoise", ""))
+        if asked := self.asked_item:
+            self.workspace.project.amend(self.hand_over(state, self.page, {"recording": asked}, source="recording"))
         elif self.page is self.comparing and self.comparing.key not in state.settings and self.cleaning.result:
             options = {name: self.cleaning.options()[name] for name in ("source", "column")}
-            chosen = {**state.settings.get(self.cleaning.key, {}), "options": options}
-            self.workspace.project.amend(state.with_settings(self.comparing.key, chosen))
+            self.workspace.project.amend(self.hand_over(state, self.comparing, self.cleaning.saved("items"), **options))
         super().refresh()

@@ -49,7 +49,7 @@ class ImputePage(MatchingPage):
     def options(self) -> dict[str, Any]:
         options, document = (
             super().options(),
-            self.workspace.state.of_kind(NetworkDocument).get(self._item_id(_SOURCES[0])),
+            self.workspace.state.of_kind(NetworkDocument).get(self.item_id(_SOURCES[0])),
         )
         nodes = document.network.index if document else ()
         return {**options, "posteriors": tuple(name for name in options["posteriors"] if name in nodes)}

@@ -71,20 +71,20 @@ class LocatePage(AnalysisPage):
 
     def run(self, watch: bool = False) -> None:
         # Only the propagation model is fitted by EM, and it needs transmitters with positions.
-        self._monitored = self.items()["transmitters"] is not None or bool(self.options()["placed"])
+        self.monitored = self.items()["transmitters"] is not None or bool(self.options()["placed"])
         super().run(watch)
-        if self._is_running:
+        if self.is_running:
             self.refresh()
 
     def refresh(self) -> None:
-        self._show_options()
+        self.show_options()
         self._update_layout()
         layout = self.survey_layout if isinstance(self.survey_layout, Result) else None
         is_of_other_tables = self.result is None or (layout is not None and layout.inputs != self.result.inputs)
-        self.previewed = layout if is_of_other_tables or self._is_running else None
+        self.previewed = layout if is_of_other_tables or self.is_running else None
         super().refresh()
         if isinstance(self.survey_layout, InputError):
-            self._show_problem(self.survey_layout)
+            self.show_problem(self.survey_layout)
         site: SiteMap | None = self.view.result.outputs["map"] if self.view.result else None
         newest: SiteMap | None = layout.outputs["map"] if layout else None
         is_same_site = site is not None and newest is not None and (site.ids, site.frame) == (newest.ids, newest.frame)
@@ -104,10 +104,10 @@ class LocatePage(AnalysisPage):
         menu.addAction("Plot: Map…", self.map.view.export)
         super().fill_export_menu(menu)
 
-    def _item_id(self, source: Source) -> str:
+    def item_id(self, source: Source) -> str:
         """Until the user chooses, the tables' columns and names suggest which is which."""
-        guess = None if self._saved("items") else guess_inputs(self.workspace.state.of_kind(Dataset))
-        return guess.get(source.name, "") if guess and "survey" in guess else super()._item_id(source)
+        guess = None if self.saved("items") else guess_inputs(self.workspace.state.of_kind(Dataset))
+        return guess.get(source.name, "") if guess and "survey" in guess else super().item_id(source)
 
     def _update_layout(self) -> None:
         try:

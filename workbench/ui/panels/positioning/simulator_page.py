@@ -47,6 +47,6 @@ class SimulatorPage(AnalysisPage):
         try:
             settings = SimulatorSettings.parse(self.settings().model_dump())
         except InputError as error:
-            self._show_problem(error)
+            self.show_problem(error)
         else:
             self.workspace.jobs.start(Job("simulated survey", "Simulating a survey", lambda _: drive(settings), add))

@@ -40,7 +40,7 @@ class _FitPage(AnalysisPage):
         self, workspace: Workspace, title: str, analysis: Analysis[Any, Any], make_inputs: Callable[..., Any],
         texts: tuple[str, str], *sources: Source,
     ) -> None:  # fmt: skip
-        opener = button("Open data…", lambda: workspace.open_requested.emit("data"), "primary")
+        opener = button("Open a table…", lambda: workspace.open_requested.emit("data"), "primary")
         super().__init__(
             workspace, analysis.name, title, analysis, [Source("table", "Data"), *sources], make_inputs,
             monitored=True, placeholder=empty_state(workspace, *texts, NAME, opener),

@@ -1,9 +1,7 @@
 """The Sequences panel: a page for each kind of model, and one for putting a hidden Markov model to work."""
 
-from typing import Any
-
 from workbench.models.hidden_markov import HiddenMarkovModel
-from workbench.project.state import ProjectState, new_id
+from workbench.project.state import new_id
 from workbench.ui.panels.sequences.output_buttons import OutputButtons
 from workbench.ui.panels.sequences.pages import NAME, ChainPage, HmmPage, KalmanPage, UsePage
 from workbench.ui.widgets.analysis_panel import AnalysisPanel
@@ -24,9 +22,8 @@ class SequencesPanel(AnalysisPanel):
             page.view.extras.insertWidget(0, OutputButtons(page, self._keep_model))
 
     def refresh(self) -> None:
-        state = self.workspace.state
-        if clicked := state.view.get(NAME):
-            self.workspace.project.amend(self._using(state.with_view(NAME, ""), {"model": clicked}, {}))
+        if asked := self.asked_item:
+            self.workspace.project.amend(self.hand_over(self.workspace.state, self.use, {"model": asked}))
         self._begin.setText("Use the fitted model" if self.hmm.result else "Fit hidden states first")
         super().refresh()
 
@@ -43,10 +40,5 @@ class SequencesPanel(AnalysisPanel):
         tables = (other for other, item in state.items.items() if item.revision == fit.inputs["table"])
         items = {"model": key, "table": next(tables, self.hmm.pickers["table"].key)}
         options = {name: fit.settings[name] for name in ("time", "sequence", "spacing", "forecast")}
-        state = self._using(state.with_item(key, model), items, {**options, "task": "decode", "columns": ()})
+        state = self.hand_over(state.with_item(key, model), self.use, items, **options, task="decode", columns=())
         self.workspace.project.apply("Add model", state)
-
-    def _using(self, state: ProjectState, items: dict[str, str], options: dict[str, Any]) -> ProjectState:
-        saved = state.settings.get(self.use.key, {})
-        merged = {"items": {**saved.get("items", {}), **items}, "options": {**saved.get("options", {}), **options}}
-        return state.with_settings(self.use.key, merged).with_view(f"{NAME} page", self.use.key)

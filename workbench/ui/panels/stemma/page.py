@@ -46,7 +46,7 @@ class StemmaPage(AnalysisPage):
     def pick(self, source: str, item_id: str) -> None:
         self.workspace.project.amend(self.workspace.state.with_view(self.key, item_id))
 
-    def _item_id(self, source: Source) -> str:
+    def item_id(self, source: Source) -> str:
         """The collation on view, so that the navigator and the picker agree."""
         return (self.workspace.state.shown(self.key, Collation) or ("",))[0]
 
@@ -68,9 +68,9 @@ class StemmaPage(AnalysisPage):
         collation, shown, options = self.items()["collation"], self.view.result, self.options()
         is_its_own = shown and collation and shown.inputs.get("collation", collation.revision) == collation.revision
         if collation is not None and not is_its_own:
-            self.view.show_result(_WAITING if self._is_running else Result(""))
+            self.view.show_result(_WAITING if self.is_running else Result(""))
             self.view.set_dimmed(False)
-            self._right.setCurrentIndex(0)
+            self.result_side.setCurrentIndex(0)
         ignored = tuple(bool(collation and collation.has_text and options[name]) for name in _IGNORABLE)
         self.explorer.show_result(collation, ignored, shown if is_its_own else None)
         self.compare_button.setEnabled(collation is not None)

@@ -42,7 +42,7 @@ class SearchPage(LearningPage):
 
     def refresh(self) -> None:
         table, result = self.items()["table"], self.result
-        if self._is_running:
+        if self.is_running:
             self.previewed = _DURING
         else:
             fits = table is None or (result is not None and {*result.outputs["network"].names} <= {*table.names})
@@ -56,13 +56,13 @@ class SearchPage(LearningPage):
         menu.addAction("Drawing: the graph…", lambda: self.canvas.export(self.workspace, "structure"))
         super().fill_export_menu(menu)
 
-    def _show_job(self) -> None:
-        super()._show_job()
+    def show_job(self) -> None:
+        super().show_job()
         # The canvas is also where constraints are set, so it stays bright when they put the result out of date.
         self.view.set_dimmed(False)
 
     def _follow_job(self) -> None:
-        if self._is_running != (self.previewed is _DURING):
+        if self.is_running != (self.previewed is _DURING):
             self.refresh()
 
     def _on_previewed(self, key: str, arcs: Sequence[Arc] | None) -> None:
