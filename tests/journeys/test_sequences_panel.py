@@ -20,6 +20,7 @@ def test_regimes_are_found_named_edited_and_kept(user, tmp_path):
     panel = user.panel("sequences")
     assert panel.hmm.view.headline.text().startswith("3 hidden states")
     np.testing.assert_allclose(panel.hmm.result.values["means"].ravel(), [1.2, 3.0, 5.2], atol=0.3)
+    user.wait_until(lambda: panel.hmm.view.is_drawn)
     assert [plot.figure.title for plot in panel.hmm.view.plots][1:] == [
         "State probabilities", "Number of states by BIC: lower is better",
     ]  # fmt: skip

@@ -32,6 +32,9 @@ class Files:
         """The path, or None for an optional argument that was not given."""
         return self._paths[name]
 
+    def is_in_project(self, name: str) -> bool:
+        return _IN_PROJECT.fullmatch(str(self[name])) is not None
+
     def in_project(self, name: str, kind: type[Model] | tuple[type[Model], ...]) -> Model | None:
         """None if the argument does not point into a project."""
         if (found := _IN_PROJECT.fullmatch(str(self[name]))) is None:

@@ -9,7 +9,7 @@ from workbench.models.dataset import Dataset
 
 
 def import_table(files: Files, name: str, settings: ImportSettings) -> Dataset:
-    if settings.model_fields_set and files.in_project(name, Dataset):
+    if settings.model_fields_set and files.is_in_project(name):
         raise InputError("A project's table has been read already. Leave out the flags that say how to read it.")
     options = ImportOptions(**settings.model_dump())
     return files.table(name, lambda path, progress: open_table(path, options, progress).table)

@@ -31,7 +31,7 @@ def _run(files: Files, settings: ReportSettings, progress: Progress) -> Result:
     began, due = time.perf_counter(), due_for_refresh(state)
     with drawing_unseen(state) as illustrate:
         excerpts, problems = refreshed(due if settings.refresh else (), state, illustrate, progress)
-        pages = pages_of(state.with_run(with_excerpts(state.report, excerpts)), project.stem)
+        pages = pages_of(state.with_report(with_excerpts(state.report, excerpts)), project.stem)
         files.save("out", pages)
     stale = [block.heading for block in due if block.id not in excerpts]
     return Result(

@@ -1,7 +1,7 @@
 """`workbench run`: any analysis of the window, with a flag for each input and each option."""
 
 import argparse
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import MISSING, fields
 from functools import partial
 from pathlib import Path
@@ -21,11 +21,7 @@ from workbench.models.network import Network
 from workbench.models.result import Result
 from workbench.models.revision import Revised
 
-_READERS: dict[str, Callable[[], Any]] = {
-    "Recording": lambda: resolve("formats.recordings:RECORDINGS").read,
-    "Collation": lambda: resolve("formats.collations:COLLATIONS").read,
-    "HiddenMarkovModel": lambda: resolve("formats.hidden_markov:read_model"),
-}
+_FORMATS = {"Recording": "formats.recordings:RECORDINGS", "Collation": "formats.collations:COLLATIONS"}
 
 
 def _input_kinds(inputs: Any) -> dict[str, type[Any]]:
@@ -35,12 +31,16 @@ def _input_kinds(inputs: Any) -> dict[str, type[Any]]:
 
 
 def _read(files: Files, name: str, kind: type[Any]) -> Any:
-    def only_in_projects(path: Path, progress: Progress) -> Any:
+    def read(path: Path, progress: Progress) -> Any:
+        if kind.__name__ in _FORMATS:
+            return resolve(_FORMATS[kind.__name__]).read(path, progress)
+        if kind.__name__ == "HiddenMarkovModel":
+            return resolve("formats.hidden_markov:read_model")(path, progress)
         raise InputError(f"{path.name}: such a model is kept only in a project. Name it as PROJECT.wbench#NAME.")
 
     if kind in (Network, Dataset):
         return files.network(name) if kind is Network else files.table(name)
-    return files.model(name, kind, _READERS.get(kind.__name__, lambda: only_in_projects)())
+    return files.model(name, kind, read)
 
 
 def _table_made(result: Result, table: Dataset | None) -> Dataset:

@@ -3,7 +3,7 @@
 from functools import partial
 from itertools import takewhile
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QGridLayout, QMenu, QSizePolicy, QWidget
 
@@ -11,7 +11,7 @@ from workbench.formats.tables import TABLES
 from workbench.models.dataset import Dataset
 from workbench.models.result import Cell, Result, Table
 from workbench.ui.theme import colour
-from workbench.ui.widgets.controls import boxed, column, label, literal
+from workbench.ui.widgets.controls import boxed, column, delayed, label, literal
 from workbench.ui.widgets.file_dialogs import export_model
 from workbench.ui.widgets.grid import ROW_HEIGHT, Grid, GridModel
 from workbench.ui.widgets.notice import Notice
@@ -20,6 +20,7 @@ from workbench.ui.workspace import Workspace
 
 _MOST_VISIBLE_ROWS = 12
 _TALLEST_PLOT = 600
+_BETWEEN_PLOTS_MILLISECONDS = 10
 _TWO_ABREAST_WIDTH = 1100
 
 
@@ -79,10 +80,18 @@ class _Veil(QWidget):
 
 
 class ResultView(QWidget):
-    """`extras` is a place between the sentence and the plots for a panel's own views."""
+    """`extras` is a place between the sentence and the plots for a panel's own views.
+
+    The first plot is drawn at once and the others one at a time, since together they would hold up the window.
+    """
+
+    plot_drawn = Signal(object)
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
+        self.least_plot_height = 250
+        self._plots_due: list[int] = []
+        self._plot_timer = delayed(self, _BETWEEN_PLOTS_MILLISECONDS, self._draw_next_plot)
         self._workspace = workspace
         self.result: Result | None = None
         self.headline, self.detail = label(role="headline", wrap=True), label(role="muted", wrap=True)
@@ -113,10 +122,10 @@ class ResultView(QWidget):
         self.detail.setText(result.detail)
         self.detail.setVisible(bool(result.detail))
         self.warnings.warn(result.warnings)
-        while len(self.plots) < len(result.figures):
-            self.plots.append(Plot(self._workspace, 250))
-            self.plots[-1].setMaximumHeight(_TALLEST_PLOT)
-        self._arrange_plots()
+        # Those that are still waiting keep their turn, or a running fit would never let the last be drawn.
+        waiting = [index for index in self._plots_due if index < len(result.figures)]
+        self._plots_due = list(dict.fromkeys([0, *waiting, *range(len(result.figures))])) if result.figures else []
+        self._draw_next_plot()
         while len(self.tables) < len(result.tables):
             self.tables.append(ResultTable())
             self._table_box.addWidget(self.tables[-1])
@@ -124,12 +133,26 @@ class ResultView(QWidget):
             plot.setVisible(index < len(result.figures))
         for index, view in enumerate(self.tables):
             view.setVisible(index < len(result.tables))
-        for plot, figure in zip(self.plots, result.figures, strict=False):
-            plot.show_figure(figure)
         for view, table in zip(self.tables, result.tables, strict=False):
             view.show_table(table)
         self._layout.setStretchFactor(self._plot_box, 1000 * bool(result.figures))
         self._layout.setStretchFactor(self.extras, 2000 * bool(self.extras.count()))
+
+    @property
+    def is_drawn(self) -> bool:
+        return not self._plots_due
+
+    def _draw_next_plot(self) -> None:
+        if self._plots_due and self.result is not None:
+            index = self._plots_due.pop(0)
+            if index == len(self.plots):
+                self.plots.append(Plot(self._workspace, self.least_plot_height))
+                self.plots[-1].setMaximumHeight(_TALLEST_PLOT)
+            self._arrange_plots()
+            self.plots[index].show_figure(self.result.figures[index])
+            self.plot_drawn.emit(self.plots[index])
+        if self._plots_due and not self._plot_timer.isActive():
+            self._plot_timer.start()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._arrange_plots()
@@ -140,8 +163,8 @@ class ResultView(QWidget):
         stacked = len(list(takewhile(lambda title: title == titles[0], titles)))
         whole_width = len(titles) if self.width() < _TWO_ABREAST_WIDTH else stacked * (stacked > 1)
         whole_width += (len(titles) - whole_width) % 2
-        if (len(titles), whole_width) != self._arranged:
-            self._arranged = (len(titles), whole_width)
+        if (len(self.plots), whole_width) != self._arranged:
+            self._arranged = (len(self.plots), whole_width)
             for index, plot in enumerate(self.plots):
                 self._plot_box.removeWidget(plot)
                 if index < whole_width:
@@ -154,6 +177,8 @@ class ResultView(QWidget):
         """Offers each plot and table, and adds any dataset among the outputs to the project."""
         if (result := self.result) is None:
             return
+        while self._plots_due:
+            self._draw_next_plot()
         for plot, figure in zip(self.plots, result.figures, strict=False):
             menu.addAction(f"Plot: {literal(figure.title)}…", plot.export)
         for table in result.tables:

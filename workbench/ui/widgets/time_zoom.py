@@ -17,25 +17,21 @@ class TimeZoom(QObject):
     def __init__(self, page: AnalysisPage) -> None:
         super().__init__(page)
         self._page, self._linked, self._steering = page, 0, False
-        self._shown: object = None
         self._rest = delayed(self, _REST_MILLISECONDS, self._refine)
-        page.refreshed.connect(self._link)
+        page.view.plot_drawn.connect(self._link)
 
     def _time_plots(self) -> list[Plot]:
         view = self._page.view
         figures = view.result.figures if view.result else ()
         return [plot for plot, figure in zip(view.plots, figures, strict=False) if figure.x.title == figures[0].x.title]
 
-    def _link(self) -> None:
+    def _link(self, drawn: Plot) -> None:
         view = self._page.view
         for plot in view.plots[self._linked :]:
             plot.area.vb.sigXRangeChanged.connect(lambda _, span, plot=plot: self._moved(plot, span))
         self._linked = len(view.plots)
-        if view.result is not self._shown:
-            self._shown = view.result
-            has_labels = any(figure.y.categories for figure in view.result.figures) if view.result else False
-            for plot in view.plots:
-                plot.area.getAxis("left").setWidth(_AXIS_WIDTH * (1 + has_labels))
+        has_labels = any(figure.y.categories for figure in view.result.figures) if view.result else False
+        drawn.area.getAxis("left").setWidth(_AXIS_WIDTH * (1 + has_labels))
 
     def _moved(self, moved: Plot, span: tuple[float, float]) -> None:
         if not self._steering and moved in self._time_plots():
@@ -54,6 +50,9 @@ class TimeZoom(QObject):
     def _refine(self) -> None:
         view, plots = self._page.view, self._time_plots()
         if (result := view.result) is None or not view.isVisible() or FULL_FIGURES not in result.outputs:
+            return
+        if not view.is_drawn:
+            self._rest.start()
             return
         low, high = plots[0].area.vb.viewRange()[0]
         # A margin on each side keeps something in view while the user pans.

@@ -37,6 +37,7 @@ class FitPage(SuggestingPage):
         self.terms = TermsEditor(lambda **options: self.change("Change terms", options))
         self.form.keep_apart("predictors", self.deciding)
         self.form.insert_below("predictors", self.terms)
+        self.view.least_plot_height = _PLOT_HEIGHT
         self._advised: Result | None = None
         workspace.previewed.connect(self._show_iteration)
 
@@ -53,8 +54,6 @@ class FitPage(SuggestingPage):
         super().refresh()
         options = self.options()
         self.terms.show_terms(self._predictors(options), options)
-        for plot in self.view.plots:
-            plot.setMinimumHeight(_PLOT_HEIGHT)
         shown = self.view.result
         if shown is not self._advised and shown is not None:
             offers = {
