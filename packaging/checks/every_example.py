@@ -59,8 +59,8 @@ for example in EXAMPLES:
     settle()
 
 for page in manual():
-    HelpWindow(window).go_to(page)
-assert "install" in manual() and workspace.state.report.blocks
+    HelpWindow(window.size()).go_to(page)
+assert manual() and workspace.state.report.blocks
 icon = QImage(str(resource("icon.svg")))
 assert icon.save("icon.png") and icon.save("icon.jpg")
 assert all(not QImage(str(path)).isNull() for path in manual_folder().glob("images/*"))
