@@ -41,12 +41,16 @@ def kernels():
     return {path.name for path in kernel_cache_folder().rglob("*.nbc")}
 
 
+def outcomes():
+    return {id(outcome): outcome for outcome in (*workspace.state.results.values(), *workspace.state.report.blocks)}
+
+
 prepared = kernels()
 for example in EXAMPLES:
-    earlier = {id(result): result for result in workspace.state.results.values()}
+    earlier = outcomes()
     window.open_example(example)
     settle()
-    if example.panel != "data" and all(id(result) in earlier for result in workspace.state.results.values()):
+    if example.panel != "data" and outcomes().keys() <= earlier.keys():
         problems.append(f"{example.title} gave no result")
     for buttons in window.docks.panel(example.panel).findChildren(ResultButtons):
         if buttons.isVisible():
