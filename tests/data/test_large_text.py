@@ -118,3 +118,6 @@ def test_the_window_has_the_encoding_guessed_by_another_process(tmp_path, monkey
     progress = Progress()
     progress.is_shown = True
     assert text_file.read_utf8(path, None, progress).encoding.lower() == "utf-8-sig"
+    path.write_bytes(bytes(range(256)) * 20)
+    with pytest.raises(InputError, match="not a text file"):
+        text_file.read_utf8(path, None, progress)

@@ -3,15 +3,16 @@
 import codecs
 import io
 import subprocess
+import time
 import zlib
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from workbench.engine.parallel import parallel_map, spans
 from workbench.engine.progress import Progress
+from workbench.errors import InputError
 from workbench.formats.files import guess_encoding, read_bytes
 from workbench.locations import own_program
 
@@ -41,7 +42,7 @@ def read_utf8(path: Path, encoding: str | None, progress: Progress) -> Text:
 
     def guess() -> str:
         is_apart = progress.is_shown and len(content) > _STALLING_BYTES and path.is_file()
-        return (is_apart and _guess_in_another_process(path, progress)) or guess_encoding(content)
+        return _guess_in_another_process(path, progress) if is_apart else guess_encoding(content)
 
     steps: list[Callable[[], Any]] = [lambda: zlib.crc32(without_mark(content)), guess]
     summed, guessed = parallel_map(lambda step: step(), steps, progress)
@@ -55,20 +56,25 @@ def read_utf8(path: Path, encoding: str | None, progress: Progress) -> Text:
 
 
 def _guess_in_another_process(path: Path, progress: Progress) -> str:
-    """Empty if that process could not say."""
     words, unheard = [*own_program(), "--guess-encoding", str(path.absolute())], subprocess.DEVNULL
-    with suppress(OSError), subprocess.Popen(words, stdin=unheard, stdout=subprocess.PIPE, stderr=unheard) as child:
+    with subprocess.Popen(words, stdin=unheard, stdout=subprocess.PIPE, stderr=unheard) as child:
         try:
-            while True:
-                with suppress(subprocess.TimeoutExpired):
-                    return child.communicate(timeout=0.02)[0].decode().strip()
+            while child.poll() is None:
+                time.sleep(0.02)
                 progress.check()
         finally:
             child.kill()
-    return ""
+        answer = child.communicate()[0].decode().strip()
+    if child.returncode:
+        raise InputError(answer or "it could not be read to the end. Open it again.")
+    return answer
 
 
 def print_encoding(path: Path) -> int:
     """That other process."""
-    print(guess_encoding(read_bytes(path, Progress())))
+    try:
+        print(guess_encoding(read_bytes(path, Progress())))
+    except InputError as error:
+        print(error)
+        return 2
     return 0
