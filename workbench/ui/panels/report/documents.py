@@ -3,7 +3,7 @@
 from functools import lru_cache
 
 from PySide6.QtCore import Qt, QUrl
-from PySide6.QtGui import QImage, QTextDocument
+from PySide6.QtGui import QFont, QImage, QTextDocument
 
 from workbench.formats.report import ReportPages, as_html
 from workbench.models.report import Illustration
@@ -28,7 +28,10 @@ class ReportDocument(QTextDocument):
         self._pictures: dict[str, tuple[Illustration, int]] = {}
         self._pixel_ratio = pixel_ratio
         self.setUndoRedoEnabled(False)
-        self.setDefaultFont(font())
+        plain = font()
+        # A font's contextual minus signs and brackets have no characters in a PDF, and would be lost when copied.
+        plain.setStyleStrategy(QFont.StyleStrategy.PreferNoShaping)
+        self.setDefaultFont(plain)
         self.setDocumentMargin(0)
         self.setUseDesignMetrics(pixel_ratio is None)
         self.setHtml(as_html(pages, self._address, width))
