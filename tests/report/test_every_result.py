@@ -1,12 +1,10 @@
 """Every page's result can be reported, refreshed and repeated by the command that it copies."""
 
-import shlex
-
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from PySide6.QtGui import QGuiApplication
 
+from tests.report.clipboard import copied_words
 from workbench.analyses.flags import flag_value, flag_words
 from workbench.analyses.learning.structure import StructureSettings
 from workbench.analyses.listing import BY_WORD, LISTINGS
@@ -16,19 +14,6 @@ from workbench.engine.progress import Progress
 from workbench.project.requests import run_again
 
 FIRST_OF_EACH_PANEL = {example.panel: example.title for example in reversed(EXAMPLES) if example.panel != "report"}
-
-
-def copied_words(user, panel):
-    QGuiApplication.clipboard().clear()
-    buttons = user.panel(panel).result_buttons
-    buttons.export_menu.aboutToShow.emit()
-    next(entry for entry in buttons.export_menu.actions() if entry.text() == "Copy as command").trigger()
-    if not QGuiApplication.clipboard().text():
-        user.press_button("Save and copy")
-        user.settle()
-    program, *words = shlex.split(QGuiApplication.clipboard().text())
-    assert program == "workbench"
-    return words
 
 
 def check_the_page(user, command, name):
@@ -61,7 +46,7 @@ def test_a_file_is_named_while_it_is_unchanged_and_the_project_afterwards(user, 
     (table := tmp_path / "it's 100%.csv").write_text("a,b\nx,1\ny,2\nx,3\n")
     user.open(table)
     assert copied_words(user, "data") == ["describe", str(table)]
-    table.unlink()
+    table.write_text("a,b\nx,1\n")
     user.will_pick(project := tmp_path / "study.wbench")
     words = copied_words(user, "data")
     assert words == ["describe", f"{project}#it's 100%"] and command.json(*words)["rows"] == 3

@@ -5,12 +5,15 @@ from html.parser import HTMLParser
 from itertools import count, islice
 
 import numpy as np
+import pytest
 from pypdf import PdfReader
 from PySide6.QtCore import QMimeData, QPointF, Qt
 from PySide6.QtGui import QDropEvent, QImage
 
+from tests.report.clipboard import copied_words
 from workbench.engine.progress import Progress
 from workbench.formats.report import ReportPages
+from workbench.models.dataset import Dataset
 from workbench.models.report import Block, Excerpt, Report, Request
 from workbench.models.result import Table
 from workbench.project.reporting import MOST_ROWS, _shortened
@@ -133,6 +136,32 @@ def test_a_changed_table_is_flagged_until_its_block_is_refreshed(user, tmp_path,
     assert "1 block is out of date" in user.panel("report").notice.text
 
 
+def test_beliefs_follow_the_table_that_their_network_was_fitted_to(user, tmp_path, command, monkeypatch):
+    def smokers(block):
+        return next(row[2] for row in block.excerpt.tables[0].rows if row[:2] == ("Smoker", "yes"))
+
+    user.open_example("Chest clinic")
+    add(user, "monitor")
+    add(user, "network")
+    (key, table), network = *user.state.of_kind(Dataset).items(), user.panel("network")
+    user.will_pick(tmp_path / "clinic.wbench")
+    monkeypatch.chdir(tmp_path)
+    fitted = command.json(*copied_words(user, "monitor"))
+    assert fitted["trace"] == pytest.approx(next(iter(user.state.results.values())).values["trace"])
+
+    smoker = table.column("Smoker")
+    only_smokers = table.take(np.flatnonzero(smoker.values == smoker.states.index("yes")))
+    user.workspace.project.apply("Filter", user.state.with_item(key, only_smokers))
+    user.settle()
+    assert "has changed since" in network.status.problem.text and "Out of date" in user.panel("monitor").verdict.text()
+    assert "2 blocks" in user.go_to("report").notice.text and smokers(user.state.report.blocks[1]) < 0.6
+    user.press_button("Refresh all")
+    user.settle()
+    fit, beliefs = user.state.report.blocks
+    assert f"{only_smokers.rows:,} rows" in fit.excerpt.headline and smokers(beliefs) > 0.99
+    assert "Made for this report" in dict(beliefs.excerpt.method)["Fit"] and not user.panel("report").notice.text
+
+
 def test_a_block_outlives_its_table(user, tmp_path):
     bound_a_table(user, write_trials(tmp_path / "trials.csv", 10))
     user.go_to(*user.state.items)
@@ -192,9 +221,10 @@ def test_the_pdf_loses_no_word_at_a_page_break(qapp, tmp_path):
         excerpt = Excerpt(Request("plan", {}), next(words), "", some(0, 2), (), (table(), table()), (some(2),))
         return Block(key, next(words), excerpt, " ".join(some(0, 300)))
 
-    REPORTS.write(ReportPages("Title", list(map(block, "abcdefghij")), {}), tmp_path / "long.pdf", Progress())
+    REPORTS.write(ReportPages("(-0.5): fit", list(map(block, "abcdefghij")), {}), tmp_path / "long.pdf", Progress())
     text = "".join(page.extract_text() for page in PdfReader(tmp_path / "long.pdf").pages)
     found = set(re.findall(r"w(\d+)x", re.sub(r"\s", "", text)))
+    assert "(-0.5):fit" in re.sub(r"\s", "", text)
     assert found == set(map(str, range(int(next(words)[1:-1]))))
 
 

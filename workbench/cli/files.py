@@ -42,12 +42,11 @@ class Files:
         project = Path(found[1])
         state = resolve("project.archive:load_project")(project, self._progress)
         made = (model for result in state.results.values() for model in result.outputs.values())
-        items: list[Any] = [item for item in state.items.values() if isinstance(item, kind)]
-        models: list[Any] = items or [model for model in made if isinstance(model, kind)]
+        models: list[Any] = [model for model in (*state.items.values(), *made) if isinstance(model, kind)]
         for model in models:
             if Path(f"{project}#{model.name}") == self[name]:
                 return model
-        names = quoted((model.name for model in models), 12)
+        names = quoted({model.name: None for model in models}, 12)
         way_out = f"Choose from {names}" if names else "It has none of that kind"
         raise InputError(f"{project.name} holds no suitable item named “{found[2]}”. {way_out}.")
 

@@ -13,7 +13,7 @@ class Request:
     """All that is needed to run an analysis again.
 
     By the name of an input, `items` gives a project item's id and the revision that it had, and `earlier` the request
-    whose output of the same name it was.
+    whose output of the same name it was. A fitted network is in both.
     """
 
     analysis: str

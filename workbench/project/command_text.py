@@ -3,7 +3,7 @@
 import shlex
 import subprocess
 import sys
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -15,7 +15,7 @@ from workbench.analyses.settings import Settings
 from workbench.models.dataset import Dataset
 from workbench.models.result import Result
 from workbench.project.requests import items_of, request_of
-from workbench.project.state import ProjectState
+from workbench.project.state import ProjectState, stamp_of
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ def command_for(result: Result, state: ProjectState, project: Path | None) -> Co
     for name, revision in result.inputs.items():
         key = request.items[name][0] if name in request.items else ""
         if (file := _own_file(key, revision, state)) is None:
-            model = state.items[key] if key else _made(name, revision, state)
+            model = next(_kept(revision, state), None) or state.items[key]
             from_project.append(model.name)
             file = f"{(project or Path()).absolute()}#{model.name}"
             if model.revision != revision:
@@ -47,18 +47,19 @@ def command_for(result: Result, state: ProjectState, project: Path | None) -> Co
     return CommandText(join(["workbench", *words]), tuple(from_project), remark)
 
 
-def _made(name: str, revision: str, state: ProjectState) -> Any:
-    outputs = (result.outputs.get(name) for result in state.results.values())
-    return next(model for model in outputs if model is not None and getattr(model, "revision", None) == revision)
+def _kept(revision: str, state: ProjectState) -> Iterator[Any]:
+    """The items of this revision, and then any such models that only a result holds."""
+    made = (model for result in state.results.values() for model in result.outputs.values())
+    return (model for model in (*state.items.values(), *made) if getattr(model, "revision", None) == revision)
 
 
 def _own_file(key: str, revision: str, state: ProjectState) -> str | None:
     """The file that a command would read as exactly this input."""
-    path, opened_as = state.files.get(key, (None, None))
-    if isinstance(item := state.items.get(key), Dataset) and (recipe := item.recipe) and not recipe.steps:
-        is_plain = ImportSettings.parse(recipe.reading).model_dump() == ImportSettings().model_dump()
-        path, opened_as = recipe.path, item.revision if is_plain else None
-    return path if path is not None and opened_as == revision and Path(path).exists() else None
+    path, opened_as, stamp = state.files.get(key, ("", "", ""))
+    reading = item.recipe.reading if isinstance(item := state.items.get(key), Dataset) and item.recipe else {}
+    if ImportSettings.parse(reading).model_dump() != ImportSettings().model_dump():
+        return None
+    return path if opened_as == revision and stamp and stamp == stamp_of(Path(path)) else None
 
 
 def _flags(settings: Settings, for_own_command: bool) -> dict[str, list[str] | None]:

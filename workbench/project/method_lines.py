@@ -11,6 +11,7 @@ from workbench.analyses.preparation.replay import recipe_of, summary
 from workbench.analyses.settings import Option
 from workbench.models.dataset import Dataset
 from workbench.models.report import Request
+from workbench.project.fits import fit_behind
 from workbench.project.state import ProjectState
 
 _MOST_ENTRIES = 60
@@ -32,8 +33,13 @@ def _sources(request: Request, state: ProjectState) -> Iterator[Line]:
             " ".join([f"“{item.name}”: {item.summary()}.", *_history(key, state)]),
         )
     for name, earlier in request.earlier.items():
-        yield from _sources(earlier, state)
-        yield name.capitalize(), f"{listing(earlier.analysis).title}. {_settings(earlier)}"
+        yield from (
+            (f"Fit's {caption.lower()}", text) for caption, text in _sources(earlier, state) if caption.lower() != name
+        )
+        seed = f" Seed: {earlier.settings['seed']}." if "seed" in earlier.settings else ""
+        fit = fit_behind(request.items[name][0], state) if name in request.items else None
+        anew = "Made for this report; the project's network is older. " if fit and fit.items != earlier.items else ""
+        yield "Fit", f"{anew}{_settings(earlier)}{seed}"
 
 
 def _history(key: str, state: ProjectState) -> Iterator[str]:
@@ -46,7 +52,7 @@ def _history(key: str, state: ProjectState) -> Iterator[str]:
         if recipe.steps:
             yield f"Prepared by: {_shown([summary(step) for step in recipe.steps], '; ')}."
     elif key in state.files:
-        path, revision = state.files[key]
+        path, revision, _ = state.files[key]
         yield f"From {PurePath(path).name}{'' if revision == item.revision else ', changed since'}."
 
 
@@ -70,6 +76,8 @@ def _value(option: Option, value: Any) -> str:
 def _shown(value: Any, between: str = ", ") -> str:
     if isinstance(value, Mapping):
         value = [f"{key} = {text}" for key, item in value.items() if (text := _nested(item))]
+    if isinstance(value, list) and value and all(isinstance(row, list) for row in value):
+        return _shown([_shown(row) for row in value], "; ")
     if isinstance(value, list):
         more = [f"and {len(value) - _MOST_ENTRIES:,} more"] if len(value) > _MOST_ENTRIES else []
         return between.join([*map(_nested, value[:_MOST_ENTRIES]), *more])

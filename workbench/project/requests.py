@@ -9,6 +9,7 @@ from workbench.errors import InputError
 from workbench.models.network_document import NetworkDocument
 from workbench.models.report import Request
 from workbench.models.result import Result
+from workbench.project.fits import BEFORE, fit_behind, is_outdated, last_fit
 from workbench.project.state import ProjectState
 
 
@@ -24,11 +25,21 @@ def request_of(result: Result, state: ProjectState) -> Request:
         makers = [other for other in state.results.values() if _revision(other.outputs.get(name)) == revision]
         if key := ids.get(revision) or ids.get(_revision(result.outputs.get(name)) or ""):
             items[name] = (key, state.items[key].revision)
+            if result.analysis != "fit" and (fit := fit_behind(key, state)):
+                earlier[name] = fit
         elif makers and makers[0] is not result:
             earlier[name] = request_of(makers[0], state)
         else:
             raise InputError(f"This result is out of date: its {name} has changed. Run it again first.")
     return Request(result.analysis, result.settings, items, earlier)
+
+
+def inputs_are_unchanged(result: Result, state: ProjectState) -> bool:
+    try:
+        request_of(result, state)
+    except InputError:
+        return False
+    return True
 
 
 def items_of(request: Request, state: ProjectState) -> dict[str, Any]:
@@ -37,7 +48,7 @@ def items_of(request: Request, state: ProjectState) -> dict[str, Any]:
     return {name: state.items[key] for name, (key, _) in request.items.items()}
 
 
-def as_inputs(name: str, models: Mapping[str, Any]) -> Any:
+def _as_inputs(name: str, models: Mapping[str, Any]) -> Any:
     """The inputs of the analysis of this name. It takes a network without its drawing."""
     bare = {key: item.finished_network() if isinstance(item, NetworkDocument) else item for key, item in models.items()}
     kind = listing(name).analysis.inputs
@@ -45,12 +56,22 @@ def as_inputs(name: str, models: Mapping[str, Any]) -> Any:
 
 
 def run_again(request: Request, state: ProjectState, progress: Progress) -> tuple[Request, Result]:
-    """Also returns the request with the revisions that were used. The project is left as it is."""
-    models, earlier = items_of(request, state), {}
-    for name, maker in request.earlier.items():
-        earlier[name], made = run_again(maker, state, progress)
-        models[name] = made.outputs[name]
+    """Also returns the request with the revisions that were used. The project is left as it is.
+
+    A network whose data has changed since its fit is fitted again first, and a fit begins where it first began.
+    """
+    models = items_of(request, state)
+    earlier = {name: maker for name, maker in request.earlier.items() if name not in request.items}
+    for name, (key, _) in request.items.items():
+        if request.analysis == "fit" and (result := last_fit(key, state)) and BEFORE in result.outputs:
+            models[name] = result.outputs[BEFORE].renamed(models[name].name)
+        elif request.analysis != "fit" and (fit := fit_behind(key, state)):
+            earlier[name] = fit
+    for name, maker in earlier.items():
+        if name not in request.items or is_outdated(maker, state):
+            earlier[name], made = run_again(maker, state, progress)
+            models[name] = made.outputs[name]
     analysis = listing(request.analysis).analysis
-    result = analysis(as_inputs(request.analysis, models), analysis.settings.parse(request.settings), progress)
+    result = analysis(_as_inputs(request.analysis, models), analysis.settings.parse(request.settings), progress)
     items = {name: (key, state.items[key].revision) for name, (key, _) in request.items.items()}
     return Request(request.analysis, result.settings, items, earlier), result

@@ -29,6 +29,15 @@ class Item(Protocol):
 Kind = TypeVar("Kind")
 
 
+def stamp_of(path: Path) -> str:
+    """Changes when the file, or a file in the folder, does. It is empty if there is none."""
+    try:
+        found = [part.stat() for part in (sorted(path.iterdir()) if path.is_dir() else [path])]
+    except OSError:
+        return ""
+    return f"{sum(part.st_size for part in found)} {max((part.st_mtime_ns for part in found), default=0)}"
+
+
 def new_id() -> str:
     return uuid.uuid4().hex[:12]
 
@@ -38,14 +47,14 @@ class ProjectState:
     """`items` are by id. `settings` and `results` are by a key of the panel that owns them.
 
     `view` remembers what is being looked at, such as the id of the network on the canvas. `files` gives, by an item's
-    id, the file that it was opened from and the revision that it then had.
+    id, the file that it was opened from, the revision that it then had and the file's stamp.
     """
 
     items: Mapping[str, Item] = field(default_factory=dict)
     settings: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
     results: Mapping[str, Result] = field(default_factory=dict)
     view: Mapping[str, str] = field(default_factory=dict)
-    files: Mapping[str, tuple[str, str]] = field(default_factory=dict)
+    files: Mapping[str, tuple[str, str, str]] = field(default_factory=dict)
     report: Report = field(default_factory=Report)
 
     def of_kind(self, kind: type[Kind]) -> dict[str, Kind]:
@@ -85,7 +94,9 @@ class ProjectState:
         )
 
     def with_file(self, key: str, path: Path) -> "ProjectState":
-        return replace(self, files={**self.files, key: (str(path.absolute()), self.items[key].revision)})
+        return replace(
+            self, files={**self.files, key: (str(path.absolute()), self.items[key].revision, stamp_of(path))}
+        )
 
     def with_settings(self, key: str, values: Mapping[str, Any]) -> "ProjectState":
         return replace(self, settings={**self.settings, key: values})

@@ -28,7 +28,9 @@ def add_to_report(workspace: Workspace, result: Result) -> None:
 
     def add(excerpt: Excerpt) -> None:
         report = workspace.state.report
-        heading = unused_name(listing(result.analysis).title, (block.heading for block in report.blocks))
+        subjects = [state.items[item].name for item, _ in request.all_items()[:1]]
+        heading = ": ".join([listing(result.analysis).title, *subjects])
+        heading = unused_name(heading, (block.heading for block in report.blocks))
         added = workspace.state.with_report(report.with_block(Block(key, heading, excerpt))).with_view("report", key)
         workspace.project.apply("Add to report", added)
         show = {"Show the report": lambda: workspace.panel_requested.emit("report")}
@@ -48,8 +50,11 @@ def copy_as_command(workspace: Workspace, result: Result) -> None:
         return
     read = quoted(dict.fromkeys(command.from_project))
     if read and (project.path is None or project.modified):
-        save = {"Save and copy": lambda: workspace.save_requested.emit(lambda: copy_as_command(workspace, result))}
-        workspace.offered.emit(f"The command will read {read} from the project's file, which is not saved yet.", save)
+        save = partial(workspace.save_requested.emit, lambda: copy_as_command(workspace, result))
+        if project.path is not None and "save" in workspace.jobs.running:
+            save()
+        else:
+            workspace.offered.emit(f"The command reads {read} from the saved project.", {"Save and copy": save})
         return
     QGuiApplication.clipboard().setText(command.text)
     source = f"It reads {read} from {project.path.name}." if read and project.path else ""

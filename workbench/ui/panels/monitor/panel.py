@@ -14,6 +14,7 @@ from workbench.engine.progress import Progress
 from workbench.models.em_figures import gain_figure, objective_figure, starts_table
 from workbench.models.figure import Figure
 from workbench.models.result import Result
+from workbench.project.requests import inputs_are_unchanged
 from workbench.ui.jobs import Job
 from workbench.ui.panels.monitor.exports import fill_export_menu
 from workbench.ui.widgets.controls import (
@@ -168,10 +169,7 @@ class MonitorPanel(Panel):
         self._replay(self.slider.maximum())
 
     def _is_current(self, result: Result) -> bool:
-        """Whether the project still holds what the fit made, or else what it was given."""
-        present = {item.revision for item in self.workspace.state.items.values()}
-        made = {getattr(output, "revision", None) for output in result.outputs.values()}
-        return bool(made & present) or present.issuperset(result.inputs.values())
+        return inputs_are_unchanged(result, self.workspace.state)
 
     def _current_result(self) -> Result | None:
         result = self.workspace.state.results.get(self._key)

@@ -8,8 +8,9 @@ from PySide6.QtWidgets import QWidget
 from workbench.analyses.fit import FitSettings
 from workbench.errors import InputError
 from workbench.models.dataset import Dataset
+from workbench.project.fits import fit_key
 from workbench.ui.panels.network.editing import Editing
-from workbench.ui.panels.network.fitting import fit_key, start_fit
+from workbench.ui.panels.network.fitting import start_fit
 from workbench.ui.widgets.column_matcher import ColumnMatcher
 from workbench.ui.widgets.controls import Choice, boxed, column, label, row, scrolling
 from workbench.ui.widgets.dialog import Dialog

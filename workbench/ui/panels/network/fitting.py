@@ -1,6 +1,7 @@
 """Runs a fit, and makes its outcome one undoable step."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 from workbench.analyses.fit import FIT, FitInputs, FitSettings
@@ -8,12 +9,8 @@ from workbench.errors import InputError
 from workbench.models.dataset import Dataset
 from workbench.models.network_document import NetworkDocument
 from workbench.models.result import Result
+from workbench.project.fits import BEFORE, fit_key
 from workbench.ui.panels.network.editing import Editing
-
-
-def fit_key(network_id: str) -> str:
-    """Under it lie the fit's job, its result, and its settings: {"table": id, "options": values}."""
-    return f"fit/{network_id}"
 
 
 def start_fit(editing: Editing, table_id: str, options: Mapping[str, Any], watch: bool = False) -> None:
@@ -29,6 +26,8 @@ def start_fit(editing: Editing, table_id: str, options: Mapping[str, Any], watch
         return FitInputs(document().network, workspace.state.of_kind(Dataset)[table_id])
 
     def done(result: Result) -> None:
+        before = document().renamed(f"{document().name} before the fit")
+        result = replace(result, outputs={**result.outputs, BEFORE: before})
         fitted = document().with_network(result.outputs["network"].renamed(document().name))
         state = workspace.state.with_item(network_id, fitted).with_result(key, result).with_view("monitor", key)
         workspace.project.apply("Fit to data", state)

@@ -12,9 +12,9 @@ from workbench.analyses.explain.intervals import INTERVALS, IntervalSettings, is
 from workbench.analyses.infer import NetworkInputs
 from workbench.engine.progress import Progress
 from workbench.models.network_document import NetworkDocument
+from workbench.project.fits import fit_key
 from workbench.ui.jobs import Job
 from workbench.ui.panels.network.editing import Editing
-from workbench.ui.panels.network.fitting import fit_key
 
 _ON_AT_FIRST = {"intervals": True, "strengths": False, "separated": False, "overview": True, "table": True}
 

@@ -20,6 +20,7 @@ from workbench.models.network import Network
 from workbench.models.network_document import NetworkDocument
 from workbench.models.network_layout import placed
 from workbench.models.result import Result
+from workbench.project.fits import fit_behind, fit_key, is_outdated
 from workbench.ui.jobs import Job
 from workbench.ui.panels.network.actions import NetworkActions
 from workbench.ui.panels.network.arranging import Arranging
@@ -31,7 +32,7 @@ from workbench.ui.panels.network.details_dialog import DetailsDialog
 from workbench.ui.panels.network.editing import Editing
 from workbench.ui.panels.network.evidence_commands import EvidenceCommands
 from workbench.ui.panels.network.fit_dialog import FitDialog
-from workbench.ui.panels.network.fitting import fit_key, start_fit
+from workbench.ui.panels.network.fitting import start_fit
 from workbench.ui.panels.network.graph_commands import GraphCommands
 from workbench.ui.panels.network.menus import NetworkMenus
 from workbench.ui.panels.network.notes import Notes
@@ -65,7 +66,7 @@ class NetworkPanel(Panel):
         self.arranging, self.notes = Arranging(self.editing, self.canvas), Notes(self.editing, self.canvas)
         self.name_field, self.find_field = NameField(self.canvas, self.commands.rename), FindField(self.canvas)
         self.drawer, self.notice, self.overview = ColumnDrawer(workspace), Notice(), Overview(self.canvas)
-        self.status, self.controls = StatusLine(self.evidence, self._retry), NetworkActions(self)
+        self.status, self.controls = StatusLine(self.evidence, self._retry, self.ask_to_fit), NetworkActions(self)
         self.menus = NetworkMenus(self)
         self.fit_button = button(
             "Fit to data…", self.ask_to_fit, "primary", "Learns the tables from a dataset (Ctrl+R)."
@@ -209,9 +210,9 @@ class NetworkPanel(Panel):
 
     def _monitor_its_fit(self, fit: str) -> None:
         state = self.workspace.state
-        shows_another = state.view.get("monitor") == state.view.get("fit of network", fit) != fit
-        if shows_another and fit in state.results and not self.workspace.is_fitting:
-            self.workspace.project.amend(state.with_view("monitor", fit).with_view("fit of network", fit))
+        if (other := state.view.get("fit of network", fit)) != fit and not self.workspace.is_fitting:
+            state = state.with_view("monitor", fit) if state.view.get("monitor") == other else state
+            self.workspace.project.amend(state.with_view("fit of network", fit))
 
     def _shows_columns(self, document: NetworkDocument) -> bool:
         """Unless the user has chosen, the drawer is open while a new network is built and has columns to add."""
@@ -267,5 +268,8 @@ class NetworkPanel(Panel):
         self.overview.wanted = self.overlays.is_on("overview")
         self.overview.follow()
         remarks = self.overlays.remarks() + ["neighbourhood only (G shows all)"] * (canvas.focused is not None)
-        self.status.show_beliefs(canvas.document, beliefs, previewing, remarks)
+        state, key = self.workspace.state, self.editing.key
+        fit = fit_behind(key, state) if key in state.items and not self.workspace.is_fitting else None
+        changed = state.items[fit.items["table"][0]].name if fit and is_outdated(fit, state) else None
+        self.status.show_beliefs(canvas.document, beliefs, previewing, remarks, changed)
         self.result_buttons.refresh()

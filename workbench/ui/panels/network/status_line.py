@@ -14,14 +14,21 @@ from workbench.wording import from_logarithm, quoted
 
 
 class StatusLine(QWidget):
-    def __init__(self, commands: EvidenceCommands, retry: Callable[[], None]) -> None:
+    def __init__(self, commands: EvidenceCommands, retry: Callable[[], None], refit: Callable[[], None]) -> None:
         super().__init__()
-        self._commands, self._retry = commands, retry
+        self._commands, self._retry, self._refit = commands, retry, refit
         self.problem, self.summary = Notice(), ElidedLabel(role="caption")
         column(self.problem, row(None, self.summary), margins=(10, 0, 14, 5), spacing=4, on=self)
         set_role(self, "canvas")
 
-    def show_beliefs(self, document: NetworkDocument, beliefs: Beliefs, previewing: bool, remarks: list[str]) -> None:
+    def show_beliefs(
+        self,
+        document: NetworkDocument,
+        beliefs: Beliefs,
+        previewing: bool,
+        remarks: list[str],
+        changed_table: str | None,
+    ) -> None:
         if beliefs.error is not None:
             impossible = isinstance(beliefs.error, ImpossibleEvidenceError)
             self._say(str(beliefs.error), "error", {"Clear evidence": self._commands.clear} if impossible else {})
@@ -35,6 +42,10 @@ class StatusLine(QWidget):
             )
         elif beliefs.result is not None and beliefs.result.warnings:
             self._say(" ".join(beliefs.result.warnings), "warning", {})
+        elif changed_table is not None:
+            self._say(
+                f"“{changed_table}” has changed since this network was fitted.", "info", {"Fit again…": self._refit}
+            )
         else:
             self.problem.clear()
         parts = ["showing the fit's progress"] if previewing else []
