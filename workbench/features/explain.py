@@ -20,7 +20,7 @@ FEATURE = Feature(
         ),
         PanelEntry(
             "impute", "Apply to data", "table-edit", "Models", "ui.panels.impute.panel:ImputePanel",
-            help="apply-to-data.md", words="impute, fill missing values, outliers, anomaly, posteriors, score",
+            help="apply-to-data.md", words="impute, fill gaps, missing values, outliers, anomaly, posteriors, score",
         ),
     ),
     commands={

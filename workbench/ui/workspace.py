@@ -45,6 +45,7 @@ class Workspace(QObject):
         self.preferences = QSettings(str(state_folder() / "preferences.ini"), QSettings.Format.IniFormat, self)
         self.monitored: Job | None = None
         self._inputs_unchanged: dict[Job, Callable[[], bool]] = {}
+        self.saving_folder: Path | None = None
         self._opening_for = ""
         self.open_requested.connect(self._note_who_asks)
         self.project.subscribe(self._on_project_changed)

@@ -74,7 +74,10 @@ class LocateSettings(ReadingSettings):
         columns=(), of="scans", blank="None: each scan alone", metavar="COLUMN",
     )  # fmt: skip
     tracking: Literal["smoothed", "filtered"] = option(
-        "smoothed", "Tracking", "Smoothed uses the whole track; filtered uses only the scans so far.", advanced=True
+        "smoothed",
+        "Tracks, if any",
+        "Smoothed uses the whole track; filtered uses only the scans so far.",
+        advanced=True,
     )
     stride: float | None = option(
         None,

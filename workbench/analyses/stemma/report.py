@@ -33,8 +33,8 @@ def firmness(stemma: Stemma, resamples: int) -> str:
     firm = int((stemma.support[inner] >= _FIRM).sum())
     held = f"held in at least {_FIRM:.0%} of {counted(resamples, 'resample')}"
     if firm in (0, inner.sum()):
-        return f" {'Every' if firm else 'No'} grouping {held}."
-    return f" Of its {inner.sum():,} groupings, {firm:,} {held}; the rest are unsure."
+        return f" {'Every' if firm else 'No'} grouping of several witnesses {held}."
+    return f" Of its {inner.sum():,} groupings of several witnesses, {firm:,} {held}; the rest are unsure."
 
 
 def cost_figure(trace: Floats) -> Figure:

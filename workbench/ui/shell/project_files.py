@@ -175,6 +175,7 @@ class ProjectFiles(QObject):
                 dialog.reject()
         self._workspace.jobs.cancel_all(sparing=("export/", "warm up"))
         self._stamp_on_disk = _stamp(path) if path and saved else None
+        self._workspace.saving_folder = path and path.parent
         self._project.reset(state, path, saved)
         panel = state.view.get("panel", "welcome")
         if state.view.get("monitor") in state.results:

@@ -9,11 +9,11 @@ from workbench.ui.widgets.controls import delayed, set_role
 from workbench.ui.widgets.notice import Notice
 
 _NEWS_MILLISECONDS, _OFFER_MILLISECONDS = 6000, 12_000
-_WIDEST, _ABOVE_BOTTOM, _SIDES = 860, 44, 70
+_WIDEST, _ABOVE_BOTTOM, _SIDES = 860, 1, 70
 
 
 class WindowNotice(Notice):
-    """A problem stays in `home` until it is dismissed. News floats for a while, and so moves nothing on screen."""
+    """A problem stays in `home` until it is dismissed. News floats over the status bar for a while."""
 
     def __init__(self, window: QWidget, home: QBoxLayout) -> None:
         super().__init__()
@@ -42,7 +42,7 @@ class WindowNotice(Notice):
             room = self._window.rect()
             width = min(self.unwrapped_width(), _WIDEST, room.width() - 2 * _SIDES)
             height = self.heightForWidth(width)
-            left = (room.width() - width) * 2 // 3  # Clear of Run, at the bottom left.
+            left = (room.width() - width) // 2
             self.setGeometry(left, room.height() - _ABOVE_BOTTOM - height, width, height)
             self.raise_()
 

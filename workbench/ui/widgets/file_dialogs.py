@@ -41,7 +41,8 @@ def ask_files_to_open(parent: QWidget, workspace: Workspace, filters: Filters) -
 def ask_file_to_save(parent: QWidget, workspace: Workspace, title: str, name: str, filters: Filters) -> Path | None:
     patterns = _patterns(filters)
     first = next(iter(patterns.values()))
-    suggestion = _folder(workspace) / (re.sub(r'[\\/:*?"<>|]', "_", name) + first[0])
+    folder = workspace.saving_folder or _folder(workspace)
+    suggestion = folder / (re.sub(r'[\\/:*?"<>|]', "_", name) + first[0])
     chosen, pattern = QFileDialog.getSaveFileName(parent, title, str(suggestion), ";;".join(patterns))
     if not chosen:
         return None
@@ -50,7 +51,7 @@ def ask_file_to_save(parent: QWidget, workspace: Workspace, title: str, name: st
         path = path.with_name(path.name + patterns.get(pattern, first)[0])
         if path.exists() and ask(parent, f"{path.name} already exists.", "Replace") is None:
             return None
-    workspace.preferences.setValue("folder", str(path.parent))
+    workspace.saving_folder = path.parent
     return path
 
 

@@ -83,7 +83,8 @@ class LocatePage(AnalysisPage):
         is_of_other_tables = self.result is None or (layout is not None and layout.inputs != self.result.inputs)
         self.previewed = layout if is_of_other_tables or self.is_running else None
         super().refresh()
-        if isinstance(self.survey_layout, InputError):
+        # A table that was only the default may have nothing to do with positioning.
+        if isinstance(self.survey_layout, InputError) and self.key in self.workspace.state.settings:
             self.show_problem(self.survey_layout)
         site: SiteMap | None = self.view.result.outputs["map"] if self.view.result else None
         newest: SiteMap | None = layout.outputs["map"] if layout else None

@@ -29,13 +29,13 @@ class BlockForm(QWidget):
         self.kept.setToolTip("Refreshing passes over this block, so that it can show an earlier state.")
         self.note.setPlaceholderText("Your own words")
         self.note.setUndoRedoEnabled(False)
-        self.note.setFixedHeight(84)
+        self.note.setFixedHeight(72)
         self.parts.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._parts_field = Field("Include", self.parts, "The pictures and tables that the report shows.")
         self._titles: list[str] = []
         heading = Field("Heading", self.heading, "Stands above this block.")
         note = Field("Note", self.note, "Follows the result's sentence.")
-        column(heading, note, self._parts_field, self.kept, spacing=10, on=self)
+        column(heading, note, self.kept, self._parts_field, spacing=10, on=self)
 
         self.heading.textEdited.connect(lambda text: edit("Edit heading", heading=text))
         self.note.textChanged.connect(lambda: edit("Edit note", note=self.note.toPlainText()))

@@ -3,14 +3,14 @@
 from collections.abc import Mapping, Sequence
 
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
-from PySide6.QtGui import QDropEvent
+from PySide6.QtGui import QDropEvent, QResizeEvent
 from PySide6.QtWidgets import QListWidget, QListWidgetItem
 
 from workbench.models.report import Block
 from workbench.ui.theme import icon, theme
 from workbench.ui.widgets.controls import as_tooltip
 
-_LEAST_HEIGHT = 110
+_LEAST_HEIGHT = 80
 
 
 def _look(block: Block, caveat: str) -> tuple[str, str]:
@@ -43,6 +43,10 @@ class Outline(QListWidget):
                     QListWidgetItem(icon(*look), heading, self).setToolTip(as_tooltip(caveat or heading))
                 self.setMaximumHeight(max(_LEAST_HEIGHT, self.sizeHintForRow(0) * (len(entries) + 1)))
             self.setCurrentRow(chosen)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self.scrollTo(self.currentIndex())
 
     def dropEvent(self, event: QDropEvent) -> None:
         """The project moves the block; the list only follows."""

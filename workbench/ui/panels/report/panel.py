@@ -17,6 +17,7 @@ from workbench.ui.panels.report.block_form import BlockForm
 from workbench.ui.panels.report.exporting import REPORTS, pages_of
 from workbench.ui.panels.report.outline import Outline
 from workbench.ui.panels.report.preview import Preview
+from workbench.ui.theme import theme
 from workbench.ui.widgets.analysis_page import SIDEBAR_WIDTH
 from workbench.ui.widgets.controls import (
     action,
@@ -70,6 +71,7 @@ class ReportPanel(Panel):
         self.outline.dropped_at.connect(self._move_to)
         self.preview.block_clicked.connect(self._on_block_clicked)
         workspace.jobs.changed.connect(self._show_notice)
+        theme().changed.connect(self.refresh)
 
     @property
     def _report(self) -> Report:

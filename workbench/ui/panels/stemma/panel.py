@@ -7,9 +7,11 @@ from pathlib import Path
 from PySide6.QtCore import QTimer
 
 from workbench.engine.progress import Progress
+from workbench.errors import InputError
 from workbench.features import Example
 from workbench.formats.collations import COLLATIONS
 from workbench.formats.files import extension
+from workbench.formats.tables import TABLES
 from workbench.lazy import resolve
 from workbench.models.collation import Collation
 from workbench.ui.jobs import Job
@@ -66,4 +68,10 @@ class StemmaPanel(AnalysisPanel):
     def _open(self, path: Path, read: Callable[[Progress], Collation], is_whole: bool = True) -> None:
         """`is_whole` says that the command, given `path`, would read the same."""
         add = partial(self.workspace.add_item, f"Open {path.name}", opened_from=path if is_whole else None)
-        self.workspace.jobs.start(Job(f"open/{path}", f"Opening {path.name}", read, add))
+
+        def refused(error: InputError) -> None:
+            may_be_a_table = extension(path) in TABLES.readable
+            way_out = " To open it as an ordinary table, go to Data and open it there." if may_be_a_table else ""
+            self.workspace.notified.emit(f"{error}{way_out}", "error")
+
+        self.workspace.jobs.start(Job(f"open/{path}", f"Opening {path.name}", read, add, refused))

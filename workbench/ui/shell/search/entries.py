@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from workbench.ui.shell.window import MainWindow
 
 _COMMAND_ICON = "chevron-right"
+_IN_EDIT_MENU = ("Copy as command", "Add to report")
 
 
 def places(window: "MainWindow") -> Iterator[Entry]:
@@ -55,7 +56,7 @@ def controls_on_view(window: "MainWindow") -> Iterator[Entry]:
         if (dock := window.docks.docks[panel.name]).isVisible() and panel.name != "welcome":
             for control in dock.findChildren(QAbstractButton):
                 if control.isVisible() and control.isEnabled() and not isinstance(control.parent(), QTabBar):
-                    yield from _control(control, panel.title)
+                    yield from (entry for entry in _control(control, panel.title) if entry.title not in _IN_EDIT_MENU)
 
 
 def _control(control: QWidget, place: str) -> Iterator[Entry]:
