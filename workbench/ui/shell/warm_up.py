@@ -20,7 +20,8 @@ def warm_up(progress: Progress) -> None:
         load = resolve(reference)
         if not is_preparing():
             load()
-    for entry in PANELS:
+    # While the kernels compile, the other panels can wait.
+    for entry in () if is_preparing() else PANELS:
         progress.check()
         resolve(entry.build)
     # Imported modules live for good, and leaving them out keeps a full collection from stalling the window.
