@@ -35,6 +35,9 @@ def test_constraints_are_set_by_pointing_and_the_graph_opens_as_a_network(user, 
     user.click(page.constraints.forbid)
     page.constraints.tiers.actions()[1].trigger()
     assert page.options()["tiers"] == {"Outages": "2", "Complained": "2"}
+    user.keys("Del")
+    assert not page.options()["tiers"]
+    user.menu("Edit", "Undo")
     user.menu("Edit", "Undo")
     assert not page.options()["tiers"]
     user.click(page.run_button)

@@ -133,6 +133,9 @@ def test_moving_a_simulated_transmitter_updates_the_expected_accuracy(user):
     user.drag(view.viewport(), view.pixel_of(view.transmitters.positions[27]), view.pixel_of(np.array([100, 100])))
     user.settle()
     assert page.result.values["mean_errors"] != before
+    user.keys("Del")
+    user.settle()
+    assert page.result.values["mean_errors"] == before
     user.click(page.add_button)
     user.click(view.viewport(), view.pixel_of(np.array([2500, 2500])))
     user.settle()

@@ -189,6 +189,11 @@ class MapView(Plot):
             if (index := self._nearest(pixels_of(points, self.area.vb.childTransform()), point)) is not None:
                 self.scan_clicked.emit(int(scans[index % len(scans)]))
 
+    def delete_selection(self) -> None:
+        if (index := self.chosen) is not None and self.shown is not None:
+            self._choose(None)
+            self.restored.emit(self.shown.site.ids[index])
+
     def keyPressEvent(self, event: QKeyEvent) -> None:
         key, box, stations, index = Qt.Key(event.key()), self.area.vb, self.transmitters, self.chosen
         nudge = np.array(_NUDGES.get(key, (0, 0))) * _NUDGE_PIXELS * box.viewPixelSize()[0]
@@ -211,8 +216,5 @@ class MapView(Plot):
             turned = np.nan_to_num(direction, nan=np.pi / 2) + _TURNS[key] if key in _TURNS else direction
             self._set(stations.positions[index] + nudge, turned)
             self._announce()
-        elif index is not None and key == Qt.Key.Key_Delete:
-            self._choose(None)
-            self.restored.emit(self.shown.site.ids[index])
         else:
             event.ignore()

@@ -32,7 +32,6 @@ class ConstraintBar(QWidget):
             self.tiers.addAction(f"Tier {tier}" + " (earliest)" * (tier == 1), partial(self._set_tier, str(tier)))
         self.clear = button("Clear", self._clear, tip="Removes the constraints on the selection, or else all of them.")
         fit = action(canvas, "Zoom to fit", canvas.zoom_to_fit, "F", "fit-to-screen-outline")
-        action(canvas, "Clear the selection's constraints", self._clear_selection, "Delete")
         row(self.require, self.forbid, self.tier, self.clear, None, tool_button(fit), spacing=6, on=self)
         canvas.arc_drawn.connect(lambda parent, child: self._require([(parent, child)]))
         canvas.selection_changed.connect(self.refresh)
@@ -74,11 +73,11 @@ class ConstraintBar(QWidget):
 
     def _clear(self) -> None:
         if self._has_selection:
-            self._clear_selection()
+            self.clear_selection()
         else:
             self._page.change("Clear constraints", {"require": (), "forbid": (), "tiers": {}})
 
-    def _clear_selection(self) -> None:
+    def clear_selection(self) -> None:
         if not self._has_selection:
             return
         nodes, sketch = set(self._canvas.selected), self._canvas.sketch

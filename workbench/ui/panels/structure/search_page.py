@@ -33,6 +33,7 @@ class SearchPage(LearningPage):
         self._growing: Sequence[Arc] | None = None
         self.canvas, self._hint = StructureCanvas(), label(role="caption", wrap=True)
         self.constraints = ConstraintBar(self, self.canvas)
+        self.delete_selection = self.constraints.clear_selection
         self.open_button = self.offer_network(lambda: self.previewed is None)
         box = column(self.constraints, self.canvas, self._hint, spacing=6)
         box.setStretchFactor(self.canvas, 1)
