@@ -17,6 +17,7 @@ from workbench.models.dataset import Dataset
 from workbench.models.report import Block, Excerpt, Report, Request
 from workbench.models.result import Table
 from workbench.project.reporting import MOST_ROWS, _shortened
+from workbench.ui.panels.network.fitting import start_fit
 from workbench.ui.panels.report.exporting import REPORTS
 from workbench.ui.theme import apply_theme
 
@@ -117,7 +118,11 @@ def test_a_changed_table_is_flagged_until_its_block_is_refreshed(user, tmp_path,
     write_trials(tmp_path / "trials.csv", 3)
     reload_table(user)
     text = Page(exported(user, tmp_path / "stale.html")).text
-    assert "Out of date: “trials” has changed" in text and "Kept as it was" in text and "23.9%" not in text
+    assert (
+        "Out of date: it rests on an earlier version of “trials”" in text
+        and "Kept as it was" in text
+        and "23.9%" not in text
+    )
 
     user.save_and_reopen(project := tmp_path / "trial.wbench")
     saved = project.read_bytes()
@@ -159,7 +164,20 @@ def test_beliefs_follow_the_table_that_their_network_was_fitted_to(user, tmp_pat
     user.settle()
     fit, beliefs = user.state.report.blocks
     assert f"{only_smokers.rows:,} rows" in fit.excerpt.headline and smokers(beliefs) > 0.99
-    assert "Made for this report" in dict(beliefs.excerpt.method)["Fit"] and not user.panel("report").notice.text
+    assert "fitted again" in beliefs.excerpt.warnings[0] and not user.panel("report").notice.text
+    assert beliefs.excerpt.illustrations
+    explaining = user.go_to("explain").page
+    user.settle()
+    assert "has changed since" in explaining.view.notice.text
+
+
+def test_a_copied_fit_begins_where_the_fit_began_even_with_a_learned_network(user, tmp_path):
+    user.open_example("Why customers leave")
+    user.click(user.panel("structure").search.open_button)
+    start_fit(user.panel("network").editing, *user.state.of_kind(Dataset), {})
+    user.settle()
+    user.will_pick(tmp_path / "customers.wbench")
+    assert copied_words(user, "monitor")[1].endswith(" before the fit")
 
 
 def test_a_block_outlives_its_table(user, tmp_path):

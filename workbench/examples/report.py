@@ -21,7 +21,7 @@ def clinic_report() -> ProjectState:
 
     def block(heading: str, analysis: str, note: str, **options: str) -> Block:
         request = Request(analysis, {"evidence": document.evidence, **options}, {"network": (key, document.revision)})
-        excerpt = excerpt_of(*run_again(request, state, progress), state, lambda *_: (), progress)
+        excerpt = excerpt_of(run_again(request, state, progress), state, lambda *_: (), progress)
         return Block(new_id(), heading, excerpt, note)
 
     blocks = (

@@ -33,7 +33,7 @@ def command_for(result: Result, state: ProjectState, project: Path | None) -> Co
     for name, revision in result.inputs.items():
         key = request.items[name][0] if name in request.items else ""
         if (file := _own_file(key, revision, state)) is None:
-            model = next(_kept(revision, state), None) or state.items[key]
+            model = next(_kept(revision, result, state), None) or state.items[key]
             from_project.append(model.name)
             file = f"{(project or Path()).absolute()}#{model.name}"
             if model.revision != revision:
@@ -47,9 +47,9 @@ def command_for(result: Result, state: ProjectState, project: Path | None) -> Co
     return CommandText(join(["workbench", *words]), tuple(from_project), remark)
 
 
-def _kept(revision: str, state: ProjectState) -> Iterator[Any]:
-    """The items of this revision, and then any such models that only a result holds."""
-    made = (model for result in state.results.values() for model in result.outputs.values())
+def _kept(revision: str, result: Result, state: ProjectState) -> Iterator[Any]:
+    """The items of this revision, and then any such models that only a result holds, this result's first."""
+    made = (model for maker in (result, *state.results.values()) for model in maker.outputs.values())
     return (model for model in (*state.items.values(), *made) if getattr(model, "revision", None) == revision)
 
 

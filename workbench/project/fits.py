@@ -29,6 +29,12 @@ def fit_behind(key: str, state: ProjectState) -> Request | None:
     return Request(fit.analysis, fit.settings, items) if table in state.items else None
 
 
+def changed_table(key: str, state: ProjectState) -> str | None:
+    """The name of the table that this item was fitted to, if that has changed since."""
+    fit = fit_behind(key, state) if key in state.items else None
+    return state.items[fit.items["table"][0]].name if fit and is_outdated(fit, state) else None
+
+
 def is_outdated(fit: Request, state: ProjectState) -> bool:
     table, revision = fit.items["table"]
     return state.items[table].revision != revision

@@ -11,7 +11,6 @@ from workbench.analyses.preparation.replay import recipe_of, summary
 from workbench.analyses.settings import Option
 from workbench.models.dataset import Dataset
 from workbench.models.report import Request
-from workbench.project.fits import fit_behind
 from workbench.project.state import ProjectState
 
 _MOST_ENTRIES = 60
@@ -37,9 +36,7 @@ def _sources(request: Request, state: ProjectState) -> Iterator[Line]:
             (f"Fit's {caption.lower()}", text) for caption, text in _sources(earlier, state) if caption.lower() != name
         )
         seed = f" Seed: {earlier.settings['seed']}." if "seed" in earlier.settings else ""
-        fit = fit_behind(request.items[name][0], state) if name in request.items else None
-        anew = "Made for this report; the project's network is older. " if fit and fit.items != earlier.items else ""
-        yield "Fit", f"{anew}{_settings(earlier)}{seed}"
+        yield "Fit", f"{_settings(earlier)}{seed}"
 
 
 def _history(key: str, state: ProjectState) -> Iterator[str]:

@@ -6,10 +6,10 @@ from typing import Any
 
 from workbench.engine.progress import Progress
 from workbench.errors import InputError
-from workbench.models.report import Block, Excerpt, Illustration, Report, Request
+from workbench.models.report import Block, Excerpt, Illustration, Report
 from workbench.models.result import Result, Table
 from workbench.project.method_lines import method_lines
-from workbench.project.requests import items_of, run_again
+from workbench.project.requests import Outcome, run_again
 from workbench.project.state import ProjectState
 from workbench.wording import quoted
 
@@ -18,13 +18,21 @@ Illustrate = Callable[[Result, Mapping[str, Any], Progress], tuple[Illustration,
 """Draws a result, given the project's items by the names of its inputs."""
 
 
-def excerpt_of(
-    request: Request, result: Result, state: ProjectState, illustrate: Illustrate, progress: Progress
-) -> Excerpt:
-    illustrations = illustrate(result, items_of(request, state), progress)
+def excerpt_of(outcome: Outcome, state: ProjectState, illustrate: Illustrate, progress: Progress) -> Excerpt:
+    request, result, items = outcome
+    illustrations = illustrate(result, items, progress)
     tables = tuple(_shortened(table) for table in result.tables if table.rows)
-    method = method_lines(request, state)
-    return Excerpt(request, result.headline, result.detail, result.warnings, illustrations, tables, method)
+    refitted = (
+        name
+        for name in request.earlier.keys() & request.items.keys()
+        if items[name] is not state.items[request.items[name][0]]
+    )
+    remarks = (
+        f"“{items[name].name}” was fitted again for this report, since its data had changed."
+        for name in sorted(refitted)
+    )
+    warnings, method = (*remarks, *result.warnings), method_lines(request, state)
+    return Excerpt(request, result.headline, result.detail, warnings, illustrations, tables, method)
 
 
 def _shortened(table: Table) -> Table:
@@ -44,7 +52,7 @@ def caveat(block: Block, state: ProjectState) -> str:
     if any(key not in state.items for key, _ in used):
         cause = "what it was computed from is no longer in the project"
     elif names := {state.items[key].name: None for key, revision in used if state.items[key].revision != revision}:
-        cause = f"{quoted(names)} {'has' if len(names) == 1 else 'have'} changed since it was computed"
+        cause = f"it rests on an earlier version of {quoted(names)}"
     else:
         return ""
     return f"{'Kept as it was' if block.kept else 'Out of date'}: {cause}."
@@ -62,10 +70,11 @@ def refreshed(
     for block in blocks:
         assert block.excerpt is not None
         try:
-            request, result = run_again(block.excerpt.request, state, progress)
-            excerpts[block.id] = excerpt_of(request, result, state, illustrate, progress)
+            outcome = run_again(block.excerpt.request, state, progress)
+            excerpts[block.id] = excerpt_of(outcome, state, illustrate, progress)
         except InputError as error:
-            problems.append(f"“{block.heading}” could not be refreshed, and stays as it was. {error}")
+            way_out = "To change its options, run it in its own panel and add it anew."
+            problems.append(f"“{block.heading}” could not be refreshed, and stays as it was. {error} {way_out}")
     return excerpts, problems
 
 

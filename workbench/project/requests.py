@@ -1,7 +1,7 @@
 """Finds out what a result was computed from, and computes it again from the project as it now stands."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 from workbench.analyses.listing import listing
 from workbench.engine.progress import Progress
@@ -11,6 +11,14 @@ from workbench.models.report import Request
 from workbench.models.result import Result
 from workbench.project.fits import BEFORE, fit_behind, is_outdated, last_fit
 from workbench.project.state import ProjectState
+
+
+class Outcome(NamedTuple):
+    """`items` are what the result was computed from, by the names of its inputs."""
+
+    request: Request
+    result: Result
+    items: Mapping[str, Any]
 
 
 def _revision(model: object) -> str | None:
@@ -44,7 +52,7 @@ def inputs_are_unchanged(result: Result, state: ProjectState) -> bool:
 
 def items_of(request: Request, state: ProjectState) -> dict[str, Any]:
     if gone := [name for name, (key, _) in request.items.items() if key not in state.items]:
-        raise InputError(f"Its {gone[0]} is no longer in the project. Undo the removal, or add the result anew.")
+        raise InputError(f"Its {gone[0]} is no longer in the project. Undo brings it back.")
     return {name: state.items[key] for name, (key, _) in request.items.items()}
 
 
@@ -55,8 +63,8 @@ def _as_inputs(name: str, models: Mapping[str, Any]) -> Any:
     return kind and kind(**bare)
 
 
-def run_again(request: Request, state: ProjectState, progress: Progress) -> tuple[Request, Result]:
-    """Also returns the request with the revisions that were used. The project is left as it is.
+def run_again(request: Request, state: ProjectState, progress: Progress) -> Outcome:
+    """The outcome's request has the revisions that were used. The project is left as it is.
 
     A network whose data has changed since its fit is fitted again first, and a fit begins where it first began.
     """
@@ -69,9 +77,9 @@ def run_again(request: Request, state: ProjectState, progress: Progress) -> tupl
             earlier[name] = fit
     for name, maker in earlier.items():
         if name not in request.items or is_outdated(maker, state):
-            earlier[name], made = run_again(maker, state, progress)
-            models[name] = made.outputs[name]
+            earlier[name], made, _ = run_again(maker, state, progress)
+            models[name] = models[name].with_network(made.outputs[name]) if name in models else made.outputs[name]
     analysis = listing(request.analysis).analysis
     result = analysis(_as_inputs(request.analysis, models), analysis.settings.parse(request.settings), progress)
     items = {name: (key, state.items[key].revision) for name, (key, _) in request.items.items()}
-    return Request(request.analysis, result.settings, items, earlier), result
+    return Outcome(Request(request.analysis, result.settings, items, earlier), result, models)

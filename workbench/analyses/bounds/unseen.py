@@ -48,7 +48,7 @@ class UnseenSettings(Settings):
         "The columns that describe a case; by default all but the target, identifiers and predictions.", **_INPUTS,
     )  # fmt: skip
     column: str | None = option(
-        None, "Column", "Asks how likely this one column's next value is to be new.",
+        None, "Values to count", "Asks how likely this one column's next value is to be new.",
         columns=(), blank="Choose…", shown_if={"source": ("column",)},
     )  # fmt: skip
     confidence: float = sure.confidence_option()

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QTimer, Signal
@@ -13,6 +14,7 @@ from workbench.analyses.settings import Settings
 from workbench.errors import InputError
 from workbench.models.dataset import Dataset
 from workbench.models.result import Result
+from workbench.project.fits import changed_table
 from workbench.project.state import ProjectState
 from workbench.ui.jobs import Job
 from workbench.ui.widgets.controls import Choice, action, boxed, button, column, row, scrolling, set_role
@@ -226,6 +228,8 @@ class AnalysisPage(QWidget):
         self.show_problem(problem)
         if self._stale and not self._live and not self.is_running and not self.view.notice.text:
             self.view.notice.say("This result is out of date: its inputs or options have changed.", "info")
+        if current and result is not None and not self.view.notice.text:
+            self._warn_of_old_fits(result)
         self.result_side.setCurrentIndex(
             self.result_side.count() - 1 if self.view.result is None and not self.view.notice.text else 0
         )
@@ -254,6 +258,13 @@ class AnalysisPage(QWidget):
         if isinstance(snapshot, Result):
             self._first_look = (self.workspace.jobs.running.get(self.key), snapshot)
             self.refresh()
+
+    def _warn_of_old_fits(self, result: Result) -> None:
+        state = self.workspace.state
+        for key, item in state.items.items():
+            if item.revision in result.inputs.values() and (table := changed_table(key, state)):
+                way_on = {"Show the network": partial(self.workspace.show_item, key)}
+                self.view.notice.say(f"“{table}” has changed since “{item.name}” was fitted to it.", "info", way_on)
 
     def _warm_up(self) -> None:
         """Compiles the analysis's kernels while the user is still choosing options."""

@@ -10,7 +10,7 @@ from workbench.models.report import Block, Excerpt
 from workbench.models.result import Result
 from workbench.project.command_text import command_for
 from workbench.project.reporting import excerpt_of
-from workbench.project.requests import request_of
+from workbench.project.requests import Outcome, items_of, request_of
 from workbench.project.state import new_id
 from workbench.ui.jobs import Job
 from workbench.ui.widgets.illustrator import Illustrator
@@ -36,7 +36,9 @@ def add_to_report(workspace: Workspace, result: Result) -> None:
         show = {"Show the report": lambda: workspace.panel_requested.emit("report")}
         workspace.offered.emit(f"Added “{heading}” to the report.", show)
 
-    work = partial(excerpt_of, request, result, state, Illustrator.of(workspace).illustrate)
+    work = partial(
+        excerpt_of, Outcome(request, result, items_of(request, state)), state, Illustrator.of(workspace).illustrate
+    )
     workspace.jobs.start(Job(f"add to report/{key}", "Adding to the report", work, add))
 
 

@@ -20,7 +20,7 @@ from workbench.models.network import Network
 from workbench.models.network_document import NetworkDocument
 from workbench.models.network_layout import placed
 from workbench.models.result import Result
-from workbench.project.fits import fit_behind, fit_key, is_outdated
+from workbench.project.fits import changed_table, fit_key
 from workbench.ui.jobs import Job
 from workbench.ui.panels.network.actions import NetworkActions
 from workbench.ui.panels.network.arranging import Arranging
@@ -268,8 +268,6 @@ class NetworkPanel(Panel):
         self.overview.wanted = self.overlays.is_on("overview")
         self.overview.follow()
         remarks = self.overlays.remarks() + ["neighbourhood only (G shows all)"] * (canvas.focused is not None)
-        state, key = self.workspace.state, self.editing.key
-        fit = fit_behind(key, state) if key in state.items and not self.workspace.is_fitting else None
-        changed = state.items[fit.items["table"][0]].name if fit and is_outdated(fit, state) else None
+        changed = None if self.workspace.is_fitting else changed_table(self.editing.key, self.workspace.state)
         self.status.show_beliefs(canvas.document, beliefs, previewing, remarks, changed)
         self.result_buttons.refresh()
