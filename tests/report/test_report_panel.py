@@ -88,6 +88,11 @@ def test_results_are_collected_annotated_reordered_and_kept(user, tmp_path):
     user.fill(panel.form.heading, "Three errors")
     user.click(panel.form.note.viewport())
     user.type("Better than before.")
+    user.keys("Ctrl+Z")
+    assert not panel.form.note.toPlainText()
+    panel.title_field.setFocus()
+    user.keys("Ctrl+Shift+Z")
+    assert panel.form.note.toPlainText() == "Better than before."
     user.keys("Alt+Up")
     user.fill(panel.title_field, "Detector trial")
     user.press_button("Add text")

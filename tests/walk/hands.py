@@ -82,7 +82,10 @@ def activate(window):
 
 
 def press_keys(sequence, fallback):
-    QTest.keySequence(QApplication.focusWidget() or fallback, QKeySequence(sequence))
+    """An open popup gets the keys, as it would from a real keyboard."""
+    QTest.keySequence(
+        QApplication.activePopupWidget() or QApplication.focusWidget() or fallback, QKeySequence(sequence)
+    )
 
 
 def type_text(text):

@@ -212,7 +212,7 @@ class Walk:
         while self.project.undo_label is not None:
             before = self.project.step.version
             hands.press_keys("Ctrl+Z", self.window)
-            assert self.project.step.version is not before, "Ctrl+Z did nothing"
+            assert self.project.step.version is not before, f"Ctrl+Z did nothing in {QApplication.focusWidget()}"
             steps += 1
         assert plain(self.state.items) == self._items_at_start, "undoing everything did not restore the items"
         assert invariants.work_in(self.state) == invariants.work_in(self._start), "undoing did not restore the start"

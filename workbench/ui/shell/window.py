@@ -26,6 +26,7 @@ from workbench.ui.shell.navigator import Navigator
 from workbench.ui.shell.project_files import PROJECT_EXTENSION, ProjectFiles
 from workbench.ui.shell.recent import remember_file
 from workbench.ui.shell.status_bar import StatusBar
+from workbench.ui.shell.undo_keys import UndoKeys
 from workbench.ui.shell.warm_up import warm_up
 from workbench.ui.shell.window_notice import WindowNotice
 from workbench.ui.theme import apply_theme, follow_theme
@@ -57,6 +58,7 @@ class MainWindow(QMainWindow):
         self.docks = Docks(self, workspace)
         self.files = ProjectFiles(self, workspace, self.recovery_notice)
         self.menus = Menus(self)
+        UndoKeys(self)
         self.help: HelpWindow | None = None
         self._may_close = False
         self.setMenuWidget(boxed(top))
