@@ -17,10 +17,10 @@ from pytestqt.qt_compat import qt_api
 from pytestqt.qtbot import QtBot
 
 from docs.tutorial_table import tutorial_table
-from tests.journeys.network_user import NetworkUser
 from tests.journeys.tutorial import follow_tutorial
-from tests.user import User
-from workbench.catalogue import EXAMPLES
+from tests.support.network_user import NetworkUser
+from tests.support.user import User
+from workbench.features.catalogue import EXAMPLES
 
 _DOCS = Path(__file__).parent
 _TUTORIAL_STAGES = ("opened", "asked", "reported")

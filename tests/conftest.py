@@ -63,7 +63,7 @@ def command(capsys):
 @pytest.fixture
 def user(qapp, qtbot, monkeypatch):
     """A person at the real window. Fails the test if the window leaves a thread or a dialog behind."""
-    from tests.user import User
+    from tests.support.user import User
 
     person = User(qtbot, monkeypatch)
     yield person
@@ -74,3 +74,25 @@ def user(qapp, qtbot, monkeypatch):
     gc.enable()
     assert not leaked_windows
     assert not [thread.name for thread in threading.enumerate() if thread.name.startswith("job")]
+
+
+@pytest.fixture
+def saved(tmp_path):
+    from workbench.engine.progress import Progress
+    from workbench.formats.tables import TABLES
+    from workbench.models.tables.dataset import Dataset
+
+    def save(name, table, *more):
+        TABLES.write(Dataset(name, (*table.columns, *more)), tmp_path / f"{name}.csv", Progress())
+        return tmp_path / f"{name}.csv"
+
+    return save
+
+
+@pytest.fixture
+def file(tmp_path):
+    def write(text, name="table.csv"):
+        (tmp_path / name).write_text(text)
+        return tmp_path / name
+
+    return write

@@ -1,39 +1,10 @@
 """Where every kind of installation starts."""
 
-import atexit
-import gc
-import sys
-from importlib.util import cache_from_source
-from pathlib import Path
-
-
-def _keep_bytecode_elsewhere() -> None:
-    """An installer that compiled no bytecode leaves Python to write it beside the program, or to go without."""
-    declined, sys.dont_write_bytecode = sys.dont_write_bytecode, True
-    from workbench import locations
-
-    own_bytecode = Path(cache_from_source(locations.__file__))
-    if not (declined or sys.pycache_prefix or own_bytecode.exists()) and locations.is_installed():
-        sys.pycache_prefix = str(locations.bytecode_folder())
-        # Python keeps a file that a full disk has cut short, and then fails on it at every start.
-        declined = not locations.has_room(locations.bytecode_folder())
-    sys.dont_write_bytecode = declined
-
-
-class _WithoutPandas:
-    """pyarrow imports pandas wherever it is installed, which takes a quarter of a second and is of no use here."""
-
-    def find_spec(self, name: str, path: object, target: object = None) -> None:
-        if name == "pandas":
-            raise ModuleNotFoundError(name=name)
+from workbench.startup.process import set_up
 
 
 def start() -> int:
-    # Collecting during imports and at exit takes a fifth of a short command's time, and frees nothing.
-    gc.set_threshold(100_000)
-    atexit.register(gc.freeze)
-    sys.meta_path.insert(0, _WithoutPandas())
-    _keep_bytecode_elsewhere()
+    set_up()
     from workbench.cli import main
 
     return main()

@@ -5,6 +5,6 @@ from typing import Any
 
 
 def resolve(reference: str) -> Any:
-    """The object named by `module:name`, the module being relative to this package."""
+    """The object named by `module:name`."""
     module, name = reference.split(":")
-    return getattr(import_module(f"workbench.{module}"), name)
+    return getattr(import_module(module), name)

@@ -8,7 +8,7 @@ from newcomer import wait_for
 from PIL import ImageGrab
 
 from workbench.engine.progress import Progress
-from workbench.project.archive import load_project
+from workbench.projects.archive import load_project
 
 
 @contextmanager

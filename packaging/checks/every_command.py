@@ -8,11 +8,11 @@ from importlib import import_module
 from pathlib import Path
 
 import workbench
-from workbench.catalogue import COMMANDS
 from workbench.cli import main
-from workbench.formats.collations import COLLATIONS, STEMMATA
+from workbench.features.catalogue import COMMANDS
+from workbench.formats.denoise import RECORDINGS
 from workbench.formats.networks import NETWORKS
-from workbench.formats.recordings import RECORDINGS
+from workbench.formats.stemma import COLLATIONS, STEMMATA
 from workbench.formats.tables import PARSERS, TABLES
 
 LINES = """\

@@ -8,10 +8,10 @@ from PySide6.QtCore import QEventLoop, QTimer
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QApplication, QTabWidget
 
-from workbench.catalogue import EXAMPLES
 from workbench.engine.progress import Progress
+from workbench.features.catalogue import EXAMPLES
 from workbench.locations import kernel_cache_folder, manual_folder, resource
-from workbench.project.archive import load_project, save_project
+from workbench.projects.archive import load_project, save_project
 from workbench.ui.shell.application import create_window
 from workbench.ui.shell.help.manual import manual
 from workbench.ui.shell.help.window import HelpWindow

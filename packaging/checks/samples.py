@@ -16,7 +16,7 @@ from workbench.engine.progress import Progress
 from workbench.examples import networks, positioning
 from workbench.formats.networks import NETWORKS, NetworkFile
 from workbench.formats.tables import TABLES
-from workbench.models.network_document import NetworkDocument
+from workbench.models.networks.document import NetworkDocument
 
 _WITNESSES = {"A": "the cat sat on a mat", "B": "the cat lay on a mat", "C": "one cat lay on a rug", "D": "one dog lay"}
 

@@ -14,7 +14,8 @@ from pathlib import Path
 # Ends the process when the window is idle, or, given a network, when its beliefs are on the canvas.
 _WATCHED = """
 import contextlib, os, sys
-from workbench import __main__, first_use
+from workbench import __main__
+from workbench.startup import first_use
 preparing = first_use.preparing_in_background
 @contextlib.contextmanager
 def watched():

@@ -15,8 +15,8 @@ from workbench.analyses.bounds.confidence import OptionalTable
 from workbench.analyses.bounds.held_out import HELD_OUT
 from workbench.analyses.bounds.unseen import UNSEEN
 from workbench.engine.progress import Progress
-from workbench.models.column import Column
-from workbench.models.dataset import Dataset
+from workbench.models.tables.column import Column
+from workbench.models.tables.dataset import Dataset
 
 
 def cases(rows):

@@ -1,6 +1,6 @@
 """How often each bound fails in simulation, and how much smaller it would have to be for the simulation to object."""
 
-from tests.bound_simulations import DELTA, WORLDS, allowed_failures, failure_rates
+from tests.bounds.simulations import DELTA, WORLDS, allowed_failures, failure_rates
 
 RUNS = 4000
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from tests.benchmarks.timing import REFERENCE
-from workbench.analyses.learning.classify import CLASSIFY, ClassifyInputs, ClassifySettings
+from workbench.analyses.classify.compare import CLASSIFY, ClassifyInputs, ClassifySettings
 from workbench.engine.progress import Progress
 from workbench.formats.tables import TABLES
 

@@ -8,13 +8,13 @@ from PIL import Image
 from skimage.restoration import cycle_spin, denoise_nl_means, denoise_wavelet, estimate_sigma
 
 from tests.benchmarks.timing import REFERENCE, run_command, seconds
-from tests.denoising.test_methods import ORIGINAL, SIGNALS, cleaned, mean_psnr, psnr
-from workbench.analyses.denoising.denoise import DENOISE, DenoiseSettings
-from workbench.analyses.denoising.source import DenoiseInputs
-from workbench.engine.denoising.methods import Method
+from tests.denoise.test_methods import ORIGINAL, SIGNALS, cleaned, mean_psnr, psnr
+from workbench.analyses.denoise.denoise import DENOISE, DenoiseSettings
+from workbench.analyses.denoise.source import DenoiseInputs
+from workbench.engine.denoise.methods import Method
 from workbench.engine.parallel import cores
 from workbench.engine.progress import Progress
-from workbench.models.recording import Recording
+from workbench.models.denoise.recording import Recording
 
 LEVELS = (10, 25, 50)
 IMAGES = [np.asarray(Image.open(path).convert("L"), float) for path in sorted((REFERENCE / "images").glob("*.png"))]

@@ -10,10 +10,10 @@ from workbench.analyses.explain.intervals import INTERVALS
 from workbench.analyses.explain.most_probable import MOST_PROBABLE
 from workbench.analyses.explain.next_observation import NEXT_OBSERVATION
 from workbench.analyses.explain.tornado import TORNADO
-from workbench.analyses.fit import FIT, FitInputs
-from workbench.analyses.impute import IMPUTE, ImputeInputs
-from workbench.analyses.infer import INFER, NetworkInputs
-from workbench.analyses.sample import SAMPLE, SampleInputs
+from workbench.analyses.impute.apply_network import IMPUTE, ImputeInputs
+from workbench.analyses.networks.fit import FIT, FitInputs
+from workbench.analyses.networks.infer import INFER, NetworkInputs
+from workbench.analyses.networks.sample import SAMPLE, SampleInputs
 from workbench.engine.progress import Progress
 from workbench.formats.networks import NETWORKS
 

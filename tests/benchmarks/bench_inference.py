@@ -16,11 +16,11 @@ from pathlib import Path
 import numpy as np
 
 from tests.benchmarks.timing import REFERENCE, run_command, seconds
-from workbench.analyses.infer import INFER, InferSettings, NetworkInputs
+from workbench.analyses.networks.infer import INFER, InferSettings, NetworkInputs
 from workbench.engine.networks.sampling import sample_cases
 from workbench.engine.progress import CancelledError, Progress
 from workbench.formats.networks import NETWORKS, NetworkFile
-from workbench.models.network_document import NetworkDocument
+from workbench.models.networks.document import NetworkDocument
 
 NAMES = "child insurance alarm hailfinder hepar2 pathfinder andes pigs barley diabetes munin link munin1"
 CLICKS, PEER_SECONDS, PEER_BYTES = 20, 15, 4e9

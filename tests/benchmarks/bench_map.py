@@ -11,8 +11,8 @@ from workbench.analyses.positioning.locate import LOCATE
 from workbench.analyses.positioning.simulate import SimulatorSettings, simulation
 from workbench.engine.progress import CancelledError, Progress
 from workbench.examples.positioning import LOCATE_KEY, drive
-from workbench.models.column import Column
-from workbench.models.dataset import Dataset
+from workbench.models.tables.column import Column
+from workbench.models.tables.dataset import Dataset
 
 
 def large_project():

@@ -10,15 +10,15 @@ import pyarrow as pa
 from tests.benchmarks.timing import chosen_sizes, marked
 from tests.benchmarks.window_timing import opened_window, wait
 from workbench.engine.progress import Progress
-from workbench.models.column import Column
-from workbench.models.dataset import Dataset
-from workbench.models.network import Network, Node
-from workbench.models.network_document import Drawing, NetworkDocument
-from workbench.models.recording import Recording
-from workbench.project.archive import load_project
+from workbench.models.denoise.recording import Recording
+from workbench.models.networks.document import Drawing, NetworkDocument
+from workbench.models.networks.network import Network, Node
+from workbench.models.tables.column import Column
+from workbench.models.tables.dataset import Dataset
+from workbench.projects.archive import load_project
 
 HEADINGS = ("Project", "File", "Save", "Longest stall", "Open", "Longest stall")
-FIXTURE = Path(__file__).parents[1] / "project" / "fixtures" / "version-1.wbench"
+FIXTURE = Path(__file__).parents[1] / "projects" / "fixtures" / "version-1.wbench"
 SCALES = {"tiny": 0, "usual": 1, "tenfold": 10}
 
 

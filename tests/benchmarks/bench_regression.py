@@ -17,8 +17,8 @@ from workbench.analyses.regression.fit import REGRESS, RegressionInputs
 from workbench.analyses.regression.predict import PREDICT, PredictInputs, PredictSettings
 from workbench.analyses.regression.settings import RegressionSettings
 from workbench.engine.progress import Progress
-from workbench.models.column import Column
-from workbench.models.dataset import Dataset
+from workbench.models.tables.column import Column
+from workbench.models.tables.dataset import Dataset
 
 ROWS = 500_000
 ENDS = ("--lower", "lower", "--upper", "upper")

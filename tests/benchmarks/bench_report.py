@@ -9,13 +9,13 @@ from pathlib import Path
 from tests.benchmarks.timing import chosen_sizes, marked
 from tests.benchmarks.window_timing import opened_window, wait
 from workbench.engine.progress import Progress
-from workbench.project.archive import load_project
+from workbench.projects.archive import load_project
 from workbench.ui.panels.report.exporting import REPORTS, pages_of
 from workbench.ui.widgets.file_dialogs import start_export
 from workbench.ui.widgets.reporting import add_to_report
 
 HEADINGS = ("Blocks", "Add one", "Show them", "Type a letter", "Export HTML", "Export PDF")
-FIXTURE = Path(__file__).parents[1] / "project" / "fixtures" / "version-1.wbench"
+FIXTURE = Path(__file__).parents[1] / "projects" / "fixtures" / "version-1.wbench"
 BLOCKS = {"tiny": 2, "usual": 20, "tenfold": 200}
 PAGES = ("regression", "hmm", "kalman", "bound", "positioning", "classify/compare", "denoise", "stemma")
 

@@ -17,8 +17,8 @@ from workbench.engine.sequences.emissions import Categorical, Gaussian, Poisson
 from workbench.engine.sequences.hmm import Hmm
 from workbench.engine.sequences.stepwise import draw_path
 from workbench.formats.tables import TABLES
-from workbench.models.column import Column
-from workbench.models.dataset import Dataset
+from workbench.models.tables.column import Column
+from workbench.models.tables.dataset import Dataset
 
 STEPS, PASSES, PEER_PASSES = 200_000, 50, 4
 

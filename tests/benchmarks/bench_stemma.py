@@ -9,8 +9,8 @@ from tests.benchmarks.timing import run_command
 from workbench.analyses.stemma.settings import METHODS, StemmaInputs, StemmaSettings
 from workbench.analyses.stemma.trace import STEMMA
 from workbench.engine.progress import Progress
-from workbench.engine.stemmata.simulator import simulate
-from workbench.engine.stemmata.trees import sign_similarity
+from workbench.engine.stemma.simulator import simulate
+from workbench.engine.stemma.trees import sign_similarity
 from workbench.examples.stemma import as_collation
 
 SEEDS = range(1000, 1020)

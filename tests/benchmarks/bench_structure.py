@@ -11,20 +11,20 @@ import numpy as np
 import pyagrum
 
 from tests.benchmarks.timing import REFERENCE, seconds
-from tests.learning.test_structure_search import random_problem, scores_of
-from workbench.analyses.describe import TableInputs
-from workbench.analyses.learning.cluster import CLUSTER, ClusterSettings
-from workbench.analyses.learning.structure import STRUCTURE, StructureSettings
-from workbench.analyses.sample import SAMPLE, SampleInputs, SampleSettings
+from tests.structure.test_search import random_problem, scores_of
+from workbench.analyses.networks.sample import SAMPLE, SampleInputs, SampleSettings
+from workbench.analyses.structure.cluster import CLUSTER, ClusterSettings
+from workbench.analyses.structure.search import STRUCTURE, StructureSettings
+from workbench.analyses.tables.describe import TableInputs
 from workbench.engine.parallel import cores
 from workbench.engine.progress import CancelledError, Progress
-from workbench.engine.structure_search.constraints import Constraints
-from workbench.engine.structure_search.hill_climbing import summit
-from workbench.engine.structure_search.search import Problem
+from workbench.engine.structure.constraints import Constraints
+from workbench.engine.structure.hill_climbing import summit
+from workbench.engine.structure.search import Problem
 from workbench.formats.networks import NETWORKS
 from workbench.formats.tables import TABLES
-from workbench.models.column import Column
-from workbench.models.dataset import Dataset
+from workbench.models.tables.column import Column
+from workbench.models.tables.dataset import Dataset
 
 
 def learn(table, progress=None, **options):

@@ -13,12 +13,12 @@ from PySide6.QtCore import QPointF
 
 from tests.benchmarks.timing import REFERENCE, compile_kernels, marked, run_command
 from tests.benchmarks.window_timing import frames_per_second, opened_window, wait
-from workbench.models.dataset import Dataset
-from workbench.models.network import Network, Node
-from workbench.models.network_document import NetworkDocument
-from workbench.models.network_edits import add_arcs
-from workbench.models.network_layout import placed
-from workbench.ui.panels.network.fitting import start_fit
+from workbench.models.networks.document import NetworkDocument
+from workbench.models.networks.edits import add_arcs
+from workbench.models.networks.layout import placed
+from workbench.models.networks.network import Network, Node
+from workbench.models.tables.dataset import Dataset
+from workbench.ui.panels.networks.fitting import start_fit
 
 _STARTED = """
 import os, sys

@@ -14,12 +14,12 @@ from PIL import Image
 from tests.benchmarks.timing import SIZES, run_command
 from workbench.analyses.positioning.simulate import SimulatorSettings, simulation
 from workbench.engine.progress import Progress
-from workbench.engine.stemmata.simulator import simulate
+from workbench.engine.stemma.simulator import simulate
 from workbench.examples.report import clinic_report
 from workbench.formats.networks import NETWORKS, NetworkFile
-from workbench.models.network import Network, Node
-from workbench.models.network_document import NetworkDocument
-from workbench.project.archive import save_project
+from workbench.models.networks.document import NetworkDocument
+from workbench.models.networks.network import Network, Node
+from workbench.projects.archive import save_project
 
 _ROWS = (200, 100_000, 1_000_000)
 _SEED = 4711

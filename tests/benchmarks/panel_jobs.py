@@ -12,10 +12,10 @@ from tests.benchmarks.timing import peak_megabytes
 from tests.benchmarks.window_timing import opened_window, wait
 from workbench.engine.progress import Progress
 from workbench.lazy import resolve
-from workbench.project.state import ProjectState
+from workbench.projects.state import ProjectState
 from workbench.ui.jobs import JobRunner
 
-_READERS = {".bif": "networks:NETWORKS", ".csv": "tables:TABLES", ".png": "recordings:RECORDINGS"}
+_READERS = {".bif": "networks:NETWORKS", ".csv": "tables:TABLES", ".png": "denoise:RECORDINGS"}
 _SHORTEST_CANCELLED = 0.25
 
 
@@ -58,10 +58,10 @@ JOBS = {
 
 
 def _item(source, path):
-    formats = "collations:COLLATIONS" if source == "collation" else _READERS[Path(path).suffix]
-    item = resolve(f"formats.{formats}").read(Path(path), Progress())
+    formats = "stemma:COLLATIONS" if source == "collation" else _READERS[Path(path).suffix]
+    item = resolve(f"workbench.formats.{formats}").read(Path(path), Progress())
     if source == "network":
-        return resolve("models.network_layout:placed")(item.document)
+        return resolve("workbench.models.networks.layout:placed")(item.document)
     item.summary()
     return item
 
@@ -85,7 +85,7 @@ def _prepare(window, job, paths):
         window.show_panel(job.panel)
         panel = window.docks.panel(job.panel)
         if job.page == "fit":
-            resolve("ui.panels.network.fitting:start_fit")(panel.editing, "table", job.options)
+            resolve("workbench.ui.panels.networks.fitting:start_fit")(panel.editing, "table", job.options)
         elif job.page not in workspace.jobs.running:
             panel.page.run()
 

@@ -4,12 +4,12 @@ import math
 import numpy as np
 import pytest
 
-from tests.journeys.network_user import WET_GRASS
-from workbench.analyses.impute import IMPUTE, ImputeInputs, ImputeSettings
+from tests.support.network_user import WET_GRASS
+from workbench.analyses.impute.apply_network import IMPUTE, ImputeInputs, ImputeSettings
 from workbench.engine.progress import Progress
-from workbench.models.column import Column
-from workbench.models.dataset import Dataset
-from workbench.models.network import Network, Node
+from workbench.models.networks.network import Network, Node
+from workbench.models.tables.column import Column
+from workbench.models.tables.dataset import Dataset
 
 WET = 0.2 * (0.4 * 0.99 + 0.6 * 0.8) + 0.8 * 0.4 * 0.9
 

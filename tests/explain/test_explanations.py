@@ -9,8 +9,7 @@ import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
 
-from tests.explain.small_networks import marginal, random_network, whole_joint
-from workbench.analyses.evidence import EvidenceSettings
+from tests.support.small_networks import marginal, random_network, whole_joint
 from workbench.analyses.explain.arcs import ARCS, separated_from
 from workbench.analyses.explain.case import evidence_options
 from workbench.analyses.explain.findings import FINDINGS
@@ -18,10 +17,11 @@ from workbench.analyses.explain.joint import JOINT
 from workbench.analyses.explain.most_probable import MOST_PROBABLE
 from workbench.analyses.explain.next_observation import NEXT_OBSERVATION
 from workbench.analyses.explain.tornado import TORNADO
-from workbench.analyses.infer import NetworkInputs
+from workbench.analyses.networks.evidence import EvidenceSettings
+from workbench.analyses.networks.infer import NetworkInputs
 from workbench.engine.progress import Progress
-from workbench.models.network import Network, Node
-from workbench.models.scenario import Scenario
+from workbench.models.networks.network import Network, Node
+from workbench.models.networks.scenario import Scenario
 
 SEEDS = st.integers(0, 10**6)
 

@@ -3,13 +3,13 @@ import pytest
 from scipy.stats import beta
 
 from workbench.analyses.explain.intervals import INTERVALS, IntervalSettings
-from workbench.analyses.fit import FIT, FitInputs, FitSettings
-from workbench.analyses.infer import NetworkInputs
+from workbench.analyses.networks.fit import FIT, FitInputs, FitSettings
+from workbench.analyses.networks.infer import NetworkInputs
 from workbench.engine.progress import Progress
-from workbench.models.column import Column
-from workbench.models.dataset import Dataset
-from workbench.models.network import Network, Node
-from workbench.models.network_edits import add_arcs, remove_arcs, set_states
+from workbench.models.networks.edits import add_arcs, remove_arcs, set_states
+from workbench.models.networks.network import Network, Node
+from workbench.models.tables.column import Column
+from workbench.models.tables.dataset import Dataset
 
 
 def intervals(*nodes, **options):

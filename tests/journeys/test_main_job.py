@@ -7,7 +7,7 @@ import pytest
 from PySide6.QtCore import QPointF
 from PySide6.QtWidgets import QApplication
 
-from tests.journeys.network_user import NetworkUser
+from tests.support.network_user import NetworkUser
 
 
 def use_the_real_pointer(user):

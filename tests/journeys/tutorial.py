@@ -2,7 +2,7 @@
 
 from PySide6.QtGui import QTextCursor
 
-from tests.journeys.network_user import NetworkUser
+from tests.support.network_user import NetworkUser
 
 ARCS = (
     ("Age", "Heart disease"),

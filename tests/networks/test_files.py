@@ -11,13 +11,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.networks.random_networks import assert_answers, infer, joint, random_network
 from tests.networks.test_node_kinds import noisy_or
+from tests.support.random_networks import assert_answers, infer, joint, random_network
 from workbench.engine.progress import Progress
 from workbench.errors import InputError
 from workbench.formats.networks import NETWORKS, NetworkFile
-from workbench.models.network import Network, Node
-from workbench.models.network_document import Drawing, NetworkDocument, Note
+from workbench.models.networks.document import Drawing, NetworkDocument, Note
+from workbench.models.networks.network import Network, Node
 
 NAMED = ("bif", "xdsl", "net", "dne", "xmlbif", "dsc")
 ALL = (*NAMED, "uai")

@@ -5,15 +5,15 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from tests.networks.random_networks import assert_answers, infer, joint, marginal, random_network
-from workbench.analyses.evidence import ImpossibleEvidenceError, UndecidedArcsError, weights_text
-from workbench.engine.networks import product_plan, propagation
-from workbench.engine.networks.propagation import propagator_for
+from tests.support.random_networks import assert_answers, infer, joint, marginal, random_network
+from workbench.analyses.networks.evidence import ImpossibleEvidenceError, UndecidedArcsError, weights_text
+from workbench.engine.networks.exact import product_plan, propagation
+from workbench.engine.networks.exact.propagation import propagator_for
 from workbench.engine.progress import CancelledError, Progress
 from workbench.errors import InputError
 from workbench.formats.networks import NETWORKS, NetworkFile
-from workbench.models.network import Network, Node
-from workbench.models.network_document import NetworkDocument
+from workbench.models.networks.document import NetworkDocument
+from workbench.models.networks.network import Network, Node
 
 YES_NO = ("yes", "no")
 STANDARD = "alarm andes asia barley cancer child diabetes earthquake hailfinder hepar2 insurance link munin munin1 "

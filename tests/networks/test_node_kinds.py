@@ -4,13 +4,13 @@ from itertools import combinations, product
 import numpy as np
 import pytest
 
-from tests.networks.random_networks import infer, joint, random_network
-from workbench.analyses.fit import FIT, FitInputs, FitSettings
-from workbench.analyses.sample import SAMPLE, SampleInputs, SampleSettings
+from tests.support.random_networks import infer, joint, random_network
+from workbench.analyses.networks.fit import FIT, FitInputs, FitSettings
+from workbench.analyses.networks.sample import SAMPLE, SampleInputs, SampleSettings
 from workbench.engine.progress import Progress
 from workbench.errors import InputError
-from workbench.models import network_edits as edits
-from workbench.models.network import Network, Node
+from workbench.models.networks import edits
+from workbench.models.networks.network import Network, Node
 
 YES_NO = ("yes", "no")
 

@@ -4,14 +4,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.report.clipboard import copied_words
+from tests.support.clipboard import copied_words
 from workbench.analyses.flags import flag_value, flag_words
-from workbench.analyses.learning.structure import StructureSettings
 from workbench.analyses.listing import BY_WORD, LISTINGS
-from workbench.catalogue import DRAWINGS, EXAMPLES
+from workbench.analyses.structure.search import StructureSettings
 from workbench.cli import main
 from workbench.engine.progress import Progress
-from workbench.project.requests import run_again
+from workbench.features.catalogue import DRAWINGS, EXAMPLES
+from workbench.projects.requests import run_again
 
 FIRST_OF_EACH_PANEL = {example.panel: example.title for example in reversed(EXAMPLES) if example.panel != "report"}
 

@@ -10,14 +10,14 @@ from pypdf import PdfReader
 from PySide6.QtCore import QMimeData, QPointF, Qt
 from PySide6.QtGui import QDropEvent, QImage
 
-from tests.report.clipboard import copied_words
+from tests.support.clipboard import copied_words
 from workbench.engine.progress import Progress
 from workbench.formats.report import ReportPages
-from workbench.models.dataset import Dataset
 from workbench.models.report import Block, Excerpt, Report, Request
 from workbench.models.result import Table
-from workbench.project.reporting import MOST_ROWS, _shortened
-from workbench.ui.panels.network.fitting import start_fit
+from workbench.models.tables.dataset import Dataset
+from workbench.projects.reporting import MOST_ROWS, _shortened
+from workbench.ui.panels.networks.fitting import start_fit
 from workbench.ui.panels.report.exporting import REPORTS
 from workbench.ui.theme import apply_theme
 

@@ -4,7 +4,7 @@ import openpyxl
 import pytest
 
 from workbench.engine.progress import Progress
-from workbench.formats.collations import COLLATIONS
+from workbench.formats.stemma import COLLATIONS
 
 TEXTS = {
     "A": ["in", "principio", "erat", "verbum", "et", "deus"],

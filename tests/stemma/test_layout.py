@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from workbench.engine.stemmata.layout import layout
-from workbench.engine.stemmata.trees import Tree
+from workbench.engine.stemma.layout import layout
+from workbench.engine.stemma.trees import Tree
 
 
 @pytest.mark.parametrize("root", [None, 3])

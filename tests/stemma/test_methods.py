@@ -7,17 +7,17 @@ import pytest
 from workbench.analyses.stemma.settings import StemmaInputs, StemmaSettings
 from workbench.analyses.stemma.trace import STEMMA
 from workbench.engine.progress import Progress
-from workbench.engine.stemmata import parsimony
-from workbench.engine.stemmata.alignment import align
-from workbench.engine.stemmata.ancestors import ancestral_readings
-from workbench.engine.stemmata.distances import neighbour_joining, spanning_tree
-from workbench.engine.stemmata.rhm import Annealing
-from workbench.engine.stemmata.segments import cut_into_segments
-from workbench.engine.stemmata.simulator import simulate
-from workbench.engine.stemmata.trees import Tree, sign_similarity
-from workbench.engine.stemmata.variants import variants
+from workbench.engine.stemma import parsimony
+from workbench.engine.stemma.alignment import align
+from workbench.engine.stemma.ancestors import ancestral_readings
+from workbench.engine.stemma.distances import neighbour_joining, spanning_tree
+from workbench.engine.stemma.rhm import Annealing
+from workbench.engine.stemma.segments import cut_into_segments
+from workbench.engine.stemma.simulator import simulate
+from workbench.engine.stemma.trees import Tree, sign_similarity
+from workbench.engine.stemma.variants import variants
 from workbench.examples.stemma import as_collation
-from workbench.models.collation import Collation
+from workbench.models.stemma.collation import Collation
 
 WORDS = ("", "lorem", "ipsum", "dolor", "amet")
 

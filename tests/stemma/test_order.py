@@ -3,7 +3,7 @@ import numpy as np
 from workbench.analyses.stemma.settings import StemmaInputs, StemmaSettings
 from workbench.analyses.stemma.trace import STEMMA
 from workbench.engine.progress import Progress
-from workbench.formats.collations import COLLATIONS
+from workbench.formats.stemma import COLLATIONS
 
 
 def test_the_order_of_witnesses_in_the_file_does_not_change_the_tree(tmp_path):

@@ -2,7 +2,7 @@ import numpy as np
 from PySide6.QtCore import QPointF
 
 from workbench.engine.progress import Progress
-from workbench.formats.collations import STEMMATA
+from workbench.formats.stemma import STEMMATA
 
 
 def _example(user):

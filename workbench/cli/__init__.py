@@ -7,7 +7,7 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from workbench.catalogue import COMMANDS
+from workbench.features.catalogue import COMMANDS
 from workbench.lazy import resolve
 
 
@@ -39,10 +39,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
         print(f"Inference Workbench {version('inference-workbench')}")
         return 0
     if chosen.prepare or chosen.prepare_in_background:
-        return resolve("first_use:prepare")(chosen.prepare_in_background)
+        return resolve("workbench.startup.first_use:prepare")(chosen.prepare_in_background)
     if chosen.guess_encoding:
-        return resolve("formats.tables.text_file:print_encoding")(chosen.guess_encoding)
+        return resolve("workbench.formats.tables.text_file:print_encoding")(chosen.guess_encoding)
     for path in chosen.files:
         if not path.exists():
             parser.error(f"{path} is neither a file nor a command. The commands are: {', '.join(COMMANDS)}.")
-    return resolve("ui.launch:launch")(chosen.files)
+    return resolve("workbench.ui.launch:launch")(chosen.files)

@@ -12,9 +12,9 @@ from workbench.lazy import resolve
 from workbench.wording import quoted
 
 if TYPE_CHECKING:
-    from workbench.models.dataset import Dataset
-    from workbench.models.network import Network
-    from workbench.models.network_document import NetworkDocument
+    from workbench.models.networks.document import NetworkDocument
+    from workbench.models.networks.network import Network
+    from workbench.models.tables.dataset import Dataset
 
 Model = TypeVar("Model")
 _IN_PROJECT = re.compile(r"(.*?\.wbench)#(.+)", re.IGNORECASE | re.DOTALL)
@@ -40,7 +40,7 @@ class Files:
         if (found := _IN_PROJECT.fullmatch(str(self[name]))) is None:
             return None
         project = Path(found[1])
-        state = resolve("project.archive:load_project")(project, self._progress)
+        state = resolve("workbench.projects.archive:load_project")(project, self._progress)
         made = (model for result in state.results.values() for model in result.outputs.values())
         models: list[Any] = [model for model in (*state.items.values(), *made) if isinstance(model, kind)]
         for model in models:
@@ -55,17 +55,21 @@ class Files:
         return read(self[name], self._progress) if item is None else item
 
     def table(self, name: str = "table", read: "Callable[[Path, Progress], Dataset] | None" = None) -> "Dataset":
-        table = self.model(name, resolve("models.dataset:Dataset"), read or resolve("formats.tables:TABLES").read)
+        table = self.model(
+            name,
+            resolve("workbench.models.tables.dataset:Dataset"),
+            read or resolve("workbench.formats.tables:TABLES").read,
+        )
         self.notes += table.notes
         return table
 
     def document(self, name: str = "network") -> "NetworkDocument":
         def read(path: Path, progress: Progress) -> "NetworkDocument":
-            opened = resolve("formats.networks:NETWORKS").read(path, progress)
+            opened = resolve("workbench.formats.networks:NETWORKS").read(path, progress)
             self.notes += opened.warnings
             return opened.document
 
-        return self.model(name, resolve("models.network_document:NetworkDocument"), read)
+        return self.model(name, resolve("workbench.models.networks.document:NetworkDocument"), read)
 
     def network(self, name: str = "network") -> "Network":
         return self.document(name).finished_network()

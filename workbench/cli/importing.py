@@ -1,11 +1,11 @@
 """Reads a table as a command's import flags say."""
 
-from workbench.analyses.importing import ImportSettings
+from workbench.analyses.tables.importing import ImportSettings
 from workbench.cli.files import Files
 from workbench.errors import InputError
 from workbench.formats.tables.opening import open_table
 from workbench.formats.tables.parsed import ImportOptions
-from workbench.models.dataset import Dataset
+from workbench.models.tables.dataset import Dataset
 
 
 def import_table(files: Files, name: str, settings: ImportSettings) -> Dataset:

@@ -6,14 +6,14 @@ from itertools import product
 
 import numpy as np
 
-from workbench.analyses.sample import SAMPLE, SampleInputs, SampleSettings
+from workbench.analyses.networks.sample import SAMPLE, SampleInputs, SampleSettings
 from workbench.engine.progress import Progress
-from workbench.models.column import Column
-from workbench.models.dataset import Dataset
-from workbench.models.network import Network, Node
-from workbench.models.network_document import Drawing, NetworkDocument, Point
-from workbench.models.scenario import Scenario
-from workbench.project.state import ProjectState, new_id
+from workbench.models.networks.document import Drawing, NetworkDocument, Point
+from workbench.models.networks.network import Network, Node
+from workbench.models.networks.scenario import Scenario
+from workbench.models.tables.column import Column
+from workbench.models.tables.dataset import Dataset
+from workbench.projects.state import ProjectState, new_id
 
 _Spec = Mapping[str, tuple[Point, tuple[str, ...], Sequence[float]]]
 """For each two-state node: its place, its parents, and the first state's probability in each row."""

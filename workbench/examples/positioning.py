@@ -1,7 +1,7 @@
 """The simulated network of the thesis: 64 directed transmitters on 5 x 5 km."""
 
 from workbench.analyses.positioning.simulate import SimulatorSettings, simulated_tables
-from workbench.project.state import ProjectState, new_id
+from workbench.projects.state import ProjectState, new_id
 
 LOCATE_KEY, SIMULATOR_KEY, PLAN_KEY = "positioning", "positioning simulator", "positioning plan"
 _PAGE = "positioning page"

@@ -2,11 +2,11 @@
 
 from workbench.engine.progress import Progress
 from workbench.examples.networks import diagnosis
-from workbench.models.network_document import NetworkDocument
+from workbench.models.networks.document import NetworkDocument
 from workbench.models.report import Block, Report, Request
-from workbench.project.reporting import excerpt_of
-from workbench.project.requests import run_again
-from workbench.project.state import ProjectState, new_id
+from workbench.projects.reporting import excerpt_of
+from workbench.projects.requests import run_again
+from workbench.projects.state import ProjectState, new_id
 
 _SUMMARY = (
     "The patient smokes, has visited Asia, is short of breath and has an abnormal X-ray. "

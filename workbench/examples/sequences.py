@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 
 from workbench.arrays import Floats, Integers
-from workbench.models.column import Column
-from workbench.models.dataset import Dataset
-from workbench.project.state import ProjectState, new_id
+from workbench.models.tables.column import Column
+from workbench.models.tables.dataset import Dataset
+from workbench.projects.state import ProjectState, new_id
 
 FRICTION = 0.08
 

@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 
-from workbench.engine.stemmata.simulator import Tradition, simulate
-from workbench.models.collation import Collation
-from workbench.models.stemma import Stemma
-from workbench.project.state import ProjectState, new_id
+from workbench.engine.stemma.simulator import Tradition, simulate
+from workbench.models.stemma.collation import Collation
+from workbench.models.stemma.stemma import Stemma
+from workbench.projects.state import ProjectState, new_id
 
 _SEED = 7
 

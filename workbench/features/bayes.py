@@ -10,7 +10,7 @@ FEATURE = Feature(
             "Bayes update",
             "chart-bell-curve",
             "Certainty",
-            "ui.panels.bayes.panel:BayesPanel",
+            "workbench.ui.panels.bayes.panel:BayesPanel",
             help="bayes-update.md",
             words="prior, posterior, Bayes' rule",
             pages=(
@@ -25,7 +25,7 @@ FEATURE = Feature(
             "Which bag of candy?",
             "Watch belief in five kinds of bag shift as sweets are unwrapped. Figures from Russell and Norvig.",
             "bayes",
-            "examples.certainty:candy_bags",
+            "workbench.examples.bayes:candy_bags",
         ),
     ),
 )

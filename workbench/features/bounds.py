@@ -10,7 +10,7 @@ FEATURE = Feature(
             "Bounds",
             "arrow-collapse-horizontal",
             "Certainty",
-            "ui.panels.bounds.panel:BoundsPanel",
+            "workbench.ui.panels.bounds.panel:BoundsPanel",
             help="bounds.md",
             words="guarantee, confidence, true error",
             pages=(
@@ -30,7 +30,7 @@ FEATURE = Feature(
             "Three fault detectors",
             "Find out whether one detector really beats another, and how bad it could be. Simulated data.",
             "bounds",
-            "examples.certainty:fault_detectors",
+            "workbench.examples.bounds:fault_detectors",
         ),
     ),
 )

@@ -6,8 +6,8 @@ FEATURE = Feature(
     rank=30,
     panels=(
         PanelEntry(
-            "classify", "Classify", "call-split", "Models", "ui.panels.classify.panel:ClassifyPanel",
-            item="models.classifier:Classifier", help="classify.md", words="predict, spam, churn",
+            "classify", "Classify", "call-split", "Models", "workbench.ui.panels.classify.panel:ClassifyPanel",
+            item="workbench.models.classify.classifier:Classifier", help="classify.md", words="predict, spam, churn",
             pages=(
                 Page("Compare", "classify.md#compare", "naive Bayes, logistic regression, ROC, AUC, cross-validation"),
                 Page("Apply", "classify.md#apply", "score new rows, threshold, costs"),
@@ -20,19 +20,19 @@ FEATURE = Feature(
             "Who will leave",
             "Compare classifiers on incomplete customer records, with a guaranteed error. Simulated data.",
             "classify",
-            "examples.learning:leavers",
+            "workbench.examples.classify:leavers",
         ),
         Example(
             "Spam filter",
             "Learn which words give junk messages away. Generated messages.",
             "classify",
-            "examples.learning:messages",
+            "workbench.examples.classify:messages",
         ),
     ),
     saved_types={
-        "classifier": "models.classifier:Classifier",
-        "classifier model": "engine.classifiers.model:Model",
-        "classifier factor": "engine.classifiers.model:Factor",
-        "classifier shape": "engine.classifiers.shapes:Shape",
+        "classifier": "workbench.models.classify.classifier:Classifier",
+        "classifier model": "workbench.engine.classify.model:Model",
+        "classifier factor": "workbench.engine.classify.model:Factor",
+        "classifier shape": "workbench.engine.classify.shapes:Shape",
     },
 )  # fmt: skip

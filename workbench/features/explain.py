@@ -1,4 +1,4 @@
-"""Explaining a network's answer, and taking a network back to the data."""
+"""Explaining a network's answer."""
 
 from workbench.features import Example, Feature, Page, PanelEntry
 
@@ -6,8 +6,13 @@ FEATURE = Feature(
     rank=22,
     panels=(
         PanelEntry(
-            "explain", "Explain", "lightbulb-on-outline", "Models", "ui.panels.explain.panel:ExplainPanel",
-            help="explain.md", words="why, diagnosis",
+            "explain",
+            "Explain",
+            "lightbulb-on-outline",
+            "Models",
+            "workbench.ui.panels.explain.panel:ExplainPanel",
+            help="explain.md",
+            words="why, diagnosis",
             pages=(
                 Page("Findings", "explain.md#findings", "impact of evidence, conflict"),
                 Page("Most probable", "explain.md#most-probable", "MPE, MAP, best explanation"),
@@ -18,27 +23,16 @@ FEATURE = Feature(
                 Page("Scenarios", "explain.md#scenarios", "what if, side by side"),
             ),
         ),
-        PanelEntry(
-            "impute", "Apply to data", "table-edit", "Models", "ui.panels.impute.panel:ImputePanel",
-            help="apply-to-data.md", words="impute, fill gaps, missing values, outliers, anomaly, posteriors, score",
-        ),
     ),
     commands={
         "explain": "Explain a network's beliefs, given evidence.",
-        "impute": "Fill a table's missing cells from a network.",
     },
     examples=(
         Example(
             "Why suspect lung cancer?",
             "See which findings drive a diagnosis and what to test next. Figures from Lauritzen and Spiegelhalter.",
             "explain",
-            "examples.networks:diagnosis",
-        ),
-        Example(
-            "Fill the gaps in clinic records",
-            "Guess each missing cell from the rest of its row, and find the odd rows. Simulated data.",
-            "impute",
-            "examples.networks:gappy_records",
+            "workbench.examples.networks:diagnosis",
         ),
     ),
-)  # fmt: skip
+)

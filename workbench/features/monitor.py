@@ -6,12 +6,18 @@ FEATURE = Feature(
     rank=90,
     panels=(
         PanelEntry(
-            "monitor", "EM monitor", "chart-line", "Output", "ui.panels.monitor.panel:MonitorPanel", at_side=True,
-            help="em-monitor.md", words="convergence, iterations, log-likelihood, expectation maximisation, progress",
+            "monitor",
+            "EM monitor",
+            "chart-line",
+            "Output",
+            "workbench.ui.panels.monitor.panel:MonitorPanel",
+            at_side=True,
+            help="em-monitor.md",
+            words="convergence, iterations, log-likelihood, expectation maximisation, progress",
         ),
     ),
     saved_types={
-        "em history": "engine.em_history:EmHistory",
-        "em start": "engine.em_history:StartHistory",
+        "em history": "workbench.engine.em_history:EmHistory",
+        "em start": "workbench.engine.em_history:StartHistory",
     },
-)  # fmt: skip
+)

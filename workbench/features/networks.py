@@ -1,17 +1,58 @@
-"""Bayesian networks: their files, inference and fitting."""
+"""Bayesian networks: their panel, files, inference and fitting."""
 
-from workbench.features import Feature
+from workbench.features import Example, Feature, PanelEntry
 
 FEATURE = Feature(
     rank=20,
+    panels=(
+        PanelEntry(
+            "network",
+            "Network",
+            "graph-outline",
+            "Models",
+            "workbench.ui.panels.networks.panel:NetworkPanel",
+            formats="workbench.formats.networks:NETWORKS",
+            item="workbench.models.networks.document:NetworkDocument",
+            has_menu=True,
+            help="network.md",
+            words="Bayesian network, belief network, DAG, causal, evidence, what if, inference, GeNIe, Netica, Hugin",
+        ),
+    ),
+    examples=(
+        Example(
+            "Chest clinic",
+            "Learn a diagnosis network from visits with gaps in their records. Simulated data.",
+            "network",
+            "workbench.examples.networks:chest_clinic",
+        ),
+        Example(
+            "Burglary and earthquake",
+            "Work out how an alarm behaves although nobody ever recorded it. Simulated data.",
+            "network",
+            "workbench.examples.networks:burglary",
+        ),
+        Example(
+            "Candy from unlabelled bags",
+            "Tell two bags apart after their sweets were mixed. Counts from Russell and Norvig.",
+            "network",
+            "workbench.examples.networks:candy",
+        ),
+    ),
     commands={
         "infer": "Compute every node's beliefs, given evidence.",
         "fit": "Learn a network's tables from a table of cases.",
         "sample": "Draw a table of cases from a network.",
     },
-    drawings={"infer": "ui.panels.network.drawings:beliefs", "fit": "ui.panels.network.drawings:fitted_network"},
+    drawings={
+        "infer": "workbench.ui.panels.networks.drawings:beliefs",
+        "fit": "workbench.ui.panels.networks.drawings:fitted_network",
+    },
     saved_types={
-        "network": "models.network:Network",
-        "node": "models.network:Node",
+        "network": "workbench.models.networks.network:Network",
+        "node": "workbench.models.networks.network:Node",
+        "network document": "workbench.models.networks.document:NetworkDocument",
+        "drawing": "workbench.models.networks.document:Drawing",
+        "note": "workbench.models.networks.document:Note",
+        "scenario": "workbench.models.networks.scenario:Scenario",
     },
 )

@@ -6,7 +6,7 @@ FEATURE = Feature(
     rank=25,
     panels=(
         PanelEntry(
-            "structure", "Structure", "auto-fix", "Models", "ui.panels.structure.panel:StructurePanel",
+            "structure", "Structure", "auto-fix", "Models", "workbench.ui.panels.structure.panel:StructurePanel",
             help="structure.md",
             pages=(
                 Page("Arcs", "structure.md#arcs", "learn structure, causal discovery, dependence, hill climbing"),
@@ -15,19 +15,19 @@ FEATURE = Feature(
             ),
         ),
     ),
-    drawings={"structure": "ui.panels.structure.drawings:learned_graph"},
+    drawings={"structure": "workbench.ui.panels.structure.drawings:learned_graph"},
     examples=(
         Example(
             "Why customers leave",
             "Watch a network grow from customer records with a tenth of their cells missing. Simulated data.",
             "structure",
-            "examples.learning:customers",
+            "workbench.examples.structure:customers",
         ),
         Example(
             "Kinds of commuter",
             "Find the groups hidden in a travel survey, and how many there are. Simulated data.",
             "structure",
-            "examples.learning:commuters",
+            "workbench.examples.structure:commuters",
         ),
     ),
     commands={

@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 from workbench.engine.em_history import EmHistory
-from workbench.models.figure import Figure
+from workbench.models.figures.figure import Figure
 from workbench.wording import number, percent
 
 if TYPE_CHECKING:
-    from workbench.models.dataset import Dataset
+    from workbench.models.tables.dataset import Dataset
 
 Cell: TypeAlias = str | int | float | None
 Style: TypeAlias = Literal["plain", "percent", "upper bound", "lower bound"]
@@ -45,8 +45,8 @@ class Table:
 
     def as_dataset(self) -> "Dataset":
         # Imported late, so that the window can start without the table library.
-        from workbench.models.column import Column
-        from workbench.models.dataset import Dataset
+        from workbench.models.tables.column import Column
+        from workbench.models.tables.dataset import Dataset
 
         def column(index: int) -> Column:
             cells: list[Any] = [row[index] for row in self.rows]

@@ -6,7 +6,7 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from workbench.first_use import preparing_in_background
+from workbench.startup.first_use import preparing_in_background
 
 _ALWAYS = {
     "libGL.so.1": "libgl1",

@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QObject, QSettings, Signal
 
-from workbench.catalogue import PANELS, panel_for
 from workbench.errors import InputError
+from workbench.features.catalogue import PANELS, panel_for
 from workbench.locations import state_folder
-from workbench.project.project import Project
-from workbench.project.state import Item, ProjectState, new_id
+from workbench.projects.project import Project
+from workbench.projects.state import Item, ProjectState, new_id
 from workbench.ui.jobs import Job, JobRunner
 
 if TYPE_CHECKING:

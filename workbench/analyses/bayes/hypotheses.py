@@ -10,17 +10,17 @@ import numpy as np
 from workbench.analyses.analysis import Analysis
 from workbench.analyses.bayes.hypothesis_table import CANDY_BAGS, FIELD, Hypotheses
 from workbench.analyses.bounds.confidence import OptionalTable, needed
-from workbench.analyses.cells import Cells
 from workbench.analyses.settings import Settings, option
+from workbench.analyses.tables.typed_cells import Cells
 from workbench.arrays import Floats, Integers
 from workbench.engine.bayes.hypotheses import Course, first_impossible, leaders, update
 from workbench.engine.progress import Progress
 from workbench.errors import InputError
-from workbench.models.column import Column, recoded
-from workbench.models.dataset import Dataset
-from workbench.models.figure import Axis, Figure, Layer, Line, Points
+from workbench.models.figures.figure import Axis, Figure, Layer, Line, Points
 from workbench.models.matching import match_names
 from workbench.models.result import Result, Table
+from workbench.models.tables.column import Column, recoded
+from workbench.models.tables.dataset import Dataset
 from workbench.wording import counted, from_logarithm, percent, quoted
 
 ADD_THEM = "Correct the observation, or add the outcome."

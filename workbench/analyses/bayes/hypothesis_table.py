@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from workbench import limits
-from workbench.analyses.cells import Cells, cell_numbers, distinct_names, named_rows
+from workbench.analyses.tables.typed_cells import Cells, cell_numbers, distinct_names, named_rows
 from workbench.arrays import Floats
 from workbench.errors import InputError
-from workbench.models.column import Column
-from workbench.models.dataset import Dataset
 from workbench.models.matching import match_names
+from workbench.models.tables.column import Column
+from workbench.models.tables.dataset import Dataset
 from workbench.wording import number
 
 FIXED_HEADINGS = ("Hypothesis", "Prior")

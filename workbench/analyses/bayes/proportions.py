@@ -12,18 +12,18 @@ from workbench import limits
 from workbench.analyses.analysis import Analysis
 from workbench.analyses.bounds import confidence as sure
 from workbench.analyses.bounds.confidence import OptionalTable, needed, rounded_down, rounded_up
-from workbench.analyses.cells import Cells, cell_number, cell_numbers, distinct_names, named_rows
 from workbench.analyses.settings import Settings, option
+from workbench.analyses.tables.typed_cells import Cells, cell_number, cell_numbers, distinct_names, named_rows
 from workbench.arrays import Floats
 from workbench.engine.bayes.proportions import Beta, credible_interval
 from workbench.engine.bounds.tails import binomial_lower, binomial_upper
 from workbench.engine.progress import Progress
 from workbench.errors import InputError
-from workbench.models.column import Column
-from workbench.models.dataset import Dataset
-from workbench.models.figure import Axis, Band, Figure, Layer, Line
+from workbench.models.figures.figure import Axis, Band, Figure, Layer, Line
 from workbench.models.matching import folded
 from workbench.models.result import Cell, Result, Style, Table
+from workbench.models.tables.column import Column
+from workbench.models.tables.dataset import Dataset
 from workbench.wording import counted, number, percent
 
 MADE_UP_COUNTS: Cells = (("Group", "recovered", "did not"), ("New treatment", "42", "18"), ("Usual care", "31", "29"))

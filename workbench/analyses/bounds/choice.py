@@ -15,7 +15,7 @@ from workbench.engine.bisection import Numbers
 from workbench.engine.bounds import tails
 from workbench.engine.bounds.complexity import pac_bayes_upper, rademacher_penalty, vc_complexity
 from workbench.engine.progress import Progress
-from workbench.models.figure import Axis, Figure, Layer, Line, Points, Rule
+from workbench.models.figures.figure import Axis, Figure, Layer, Line, Points, Rule
 from workbench.models.result import Result, Table
 from workbench.wording import counted, number, percent
 

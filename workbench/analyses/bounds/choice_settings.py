@@ -3,8 +3,8 @@
 from typing import Any, Literal
 
 from workbench.analyses.bounds import confidence as sure
-from workbench.analyses.cells import Cells
 from workbench.analyses.settings import Settings, option
+from workbench.analyses.tables.typed_cells import Cells
 
 FROM_DATA = ("columns", "stumps")
 MEASURES = {"vc": "VC dimension", "size": "Number of models", "bits": "Bits", "rademacher": "Rademacher complexity"}

@@ -7,12 +7,12 @@ import numpy as np
 
 from workbench.analyses.bounds import confidence as sure
 from workbench.analyses.bounds.choice_settings import MEASURES, ChoiceSettings
-from workbench.analyses.cells import cell_number, named_rows
+from workbench.analyses.tables.typed_cells import cell_number, named_rows
 from workbench.arrays import Floats
 from workbench.engine.bounds.complexity import rademacher_penalty, vc_complexity
 from workbench.engine.bounds.tails import binomial_upper
 from workbench.errors import InputError
-from workbench.models.figure import Axis, Figure, Layer, Line, Points
+from workbench.models.figures.figure import Axis, Figure, Layer, Line, Points
 from workbench.models.result import Result, Table
 from workbench.wording import number, percent
 

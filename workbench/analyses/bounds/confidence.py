@@ -9,8 +9,8 @@ import numpy as np
 from workbench.analyses.settings import option
 from workbench.arrays import Floats
 from workbench.errors import InputError
-from workbench.models.dataset import Dataset
 from workbench.models.result import Style
+from workbench.models.tables.dataset import Dataset
 
 MOST_CASES = 10**12
 AT_LEAST, AT_MOST = "True error at least", "True error at most"

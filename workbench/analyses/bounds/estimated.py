@@ -9,7 +9,7 @@ from workbench.analyses.bounds import confidence as sure
 from workbench.analyses.bounds.choice_settings import ChoiceSettings
 from workbench.analyses.bounds.inputs import column_codes, input_columns
 from workbench.analyses.bounds.predictions import find_mistakes
-from workbench.analyses.profile import histogram
+from workbench.analyses.tables.profile import histogram
 from workbench.arrays import Floats, Integers
 from workbench.engine.bounds.complexity import estimated_penalty
 from workbench.engine.bounds.rademacher import Feature, best_stump, column_suprema, stump_suprema
@@ -17,10 +17,10 @@ from workbench.engine.bounds.tails import binomial_upper
 from workbench.engine.parallel import parallel_map
 from workbench.engine.progress import Progress
 from workbench.errors import InputError
-from workbench.models.column import Column
-from workbench.models.dataset import Dataset
-from workbench.models.figure import Axis, Bars, Figure, Rule
+from workbench.models.figures.figure import Axis, Bars, Figure, Rule
 from workbench.models.result import Result, Table
+from workbench.models.tables.column import Column
+from workbench.models.tables.dataset import Dataset
 from workbench.wording import counted, number, percent
 
 

@@ -14,7 +14,7 @@ from workbench.analyses.settings import Settings, option
 from workbench.engine.bounds import tails
 from workbench.engine.progress import Progress
 from workbench.errors import InputError
-from workbench.models.figure import Axis, Bars, Figure, Layer, Line, Points, Rule
+from workbench.models.figures.figure import Axis, Bars, Figure, Layer, Line, Points, Rule
 from workbench.models.result import Cell, Result, Style, Table
 from workbench.wording import counted, number, percent
 

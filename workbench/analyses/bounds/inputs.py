@@ -8,8 +8,8 @@ import pyarrow as pa
 
 from workbench.arrays import Integers
 from workbench.errors import InputError
-from workbench.models.column import Column
-from workbench.models.dataset import Dataset
+from workbench.models.tables.column import Column
+from workbench.models.tables.dataset import Dataset
 from workbench.wording import quoted
 
 _IDENTIFIER_NAME = re.compile(r"(?i:(^|[\W_])(id|uuid|guid|identifier|serial)($|[\W_]))|[a-z](Id|ID)$")

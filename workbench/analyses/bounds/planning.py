@@ -12,7 +12,7 @@ from workbench.engine.bounds.planning import errors_affordable, trials_needed
 from workbench.engine.bounds.tails import at_most
 from workbench.engine.progress import Progress
 from workbench.errors import InputError
-from workbench.models.figure import Axis, Figure, Layer, Line, Points
+from workbench.models.figures.figure import Axis, Figure, Layer, Line, Points
 from workbench.models.result import Result, Style, Table
 from workbench.wording import counted, number, percent
 

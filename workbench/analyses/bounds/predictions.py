@@ -9,10 +9,10 @@ import numpy as np
 from workbench import limits
 from workbench.arrays import Flags, Integers
 from workbench.errors import InputError
-from workbench.models.column import Column, recoded
-from workbench.models.dataset import Dataset
 from workbench.models.matching import folded, match_names
 from workbench.models.result import Result
+from workbench.models.tables.column import Column, recoded
+from workbench.models.tables.dataset import Dataset
 from workbench.wording import counted, quoted
 
 _PREDICTION, _TRUTH = re.compile(r"(?i)predict|guess|\bpred\b|_pred"), re.compile(r"(?i)tru|actual|label|target|class")

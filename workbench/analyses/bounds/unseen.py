@@ -16,10 +16,10 @@ from workbench.arrays import Integers
 from workbench.engine.bounds import coverage
 from workbench.engine.progress import Progress
 from workbench.errors import InputError
-from workbench.models.column import Column
-from workbench.models.dataset import Dataset
-from workbench.models.figure import Axis, Figure, Layer, Line, Points
+from workbench.models.figures.figure import Axis, Figure, Layer, Line, Points
 from workbench.models.result import Cell, Result, Table
+from workbench.models.tables.column import Column
+from workbench.models.tables.dataset import Dataset
 from workbench.wording import counted, percent
 
 _TYPED: dict[str, Any] = {"shown_if": {"source": ("typed",)}}

@@ -5,16 +5,16 @@ from collections.abc import Collection
 import numpy as np
 
 from workbench.analyses.analysis import Analysis
-from workbench.analyses.evidence import EvidenceSettings, pose
 from workbench.analyses.explain.case import TargetSettings
 from workbench.analyses.explain.charts import bars, ranking
-from workbench.analyses.infer import NetworkInputs
-from workbench.engine.networks.influence import arc_strength
+from workbench.analyses.networks.evidence import EvidenceSettings, pose
+from workbench.analyses.networks.infer import NetworkInputs
+from workbench.engine.networks.explain.influence import arc_strength
 from workbench.engine.networks.separation import separated
 from workbench.engine.networks.structure import Structure
 from workbench.engine.progress import Progress
-from workbench.models.figure import Axis
-from workbench.models.network import Network
+from workbench.models.figures.figure import Axis
+from workbench.models.networks.network import Network
 from workbench.models.result import Result, Table
 from workbench.wording import percent, quoted
 

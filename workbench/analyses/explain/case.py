@@ -5,14 +5,14 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from workbench.analyses.evidence import EvidenceSettings, impossible, pose, weights_text
+from workbench.analyses.networks.evidence import EvidenceSettings, impossible, pose, weights_text
 from workbench.analyses.settings import option
 from workbench.arrays import Floats
-from workbench.engine.networks.propagation import Beliefs, propagator_for
+from workbench.engine.networks.exact.propagation import Beliefs, propagator_for
 from workbench.engine.progress import Progress
 from workbench.errors import InputError
-from workbench.models.network import Network
-from workbench.models.scenario import Scenario
+from workbench.models.networks.network import Network
+from workbench.models.networks.scenario import Scenario
 
 
 class TargetSettings(EvidenceSettings):

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from workbench.arrays import Floats
-from workbench.models.figure import Axis, Bars, Colour, Figure, Layer
+from workbench.models.figures.figure import Axis, Bars, Colour, Figure, Layer
 
 MOST_BARS, _FEWEST_PLACES = 8, 4
 

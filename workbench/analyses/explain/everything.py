@@ -4,8 +4,8 @@ from dataclasses import replace
 
 from workbench.analyses.analysis import Analysis
 from workbench.analyses.explain import arcs, findings, joint, most_probable, next_observation, tornado
-from workbench.analyses.infer import NetworkInputs
-from workbench.engine.networks import propagation
+from workbench.analyses.networks.infer import NetworkInputs
+from workbench.engine.networks.exact import propagation
 from workbench.engine.progress import Progress
 from workbench.errors import InputError
 from workbench.models.result import Result

@@ -8,11 +8,11 @@ import numpy as np
 from workbench.analyses.analysis import Analysis
 from workbench.analyses.explain.case import Case, TargetStateSettings
 from workbench.analyses.explain.charts import bars, ranking
-from workbench.analyses.infer import NetworkInputs
-from workbench.engine.networks import propagation
-from workbench.engine.networks.influence import FindingEffect, finding_effects
+from workbench.analyses.networks.infer import NetworkInputs
+from workbench.engine.networks.exact import propagation
+from workbench.engine.networks.explain.influence import FindingEffect, finding_effects
 from workbench.engine.progress import Progress
-from workbench.models.figure import Axis, Figure, Rule
+from workbench.models.figures.figure import Axis, Figure, Rule
 from workbench.models.result import Result, Table
 from workbench.wording import from_logarithm, listed, percent
 

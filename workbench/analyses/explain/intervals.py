@@ -6,16 +6,16 @@ from typing import Any
 import numpy as np
 
 from workbench.analyses.analysis import Analysis
-from workbench.analyses.evidence import EvidenceSettings, pose
 from workbench.analyses.explain.case import Case
-from workbench.analyses.infer import NetworkInputs
+from workbench.analyses.networks.evidence import EvidenceSettings, pose
+from workbench.analyses.networks.infer import NetworkInputs
 from workbench.analyses.settings import option, seed_option
 from workbench.arrays import Flags, Floats
-from workbench.engine.networks import propagation
-from workbench.engine.networks.belief_intervals import belief_intervals
+from workbench.engine.networks.exact import propagation
+from workbench.engine.networks.explain.belief_intervals import belief_intervals
 from workbench.engine.progress import Progress
 from workbench.errors import InputError
-from workbench.models.network import Network
+from workbench.models.networks.network import Network
 from workbench.models.result import Result, Table
 from workbench.wording import quoted
 

@@ -6,16 +6,16 @@ import numpy as np
 
 from workbench import limits
 from workbench.analyses.analysis import Analysis
-from workbench.analyses.evidence import EvidenceSettings
 from workbench.analyses.explain.case import Case
 from workbench.analyses.explain.charts import bars, ranking
-from workbench.analyses.infer import NetworkInputs
+from workbench.analyses.networks.evidence import EvidenceSettings
+from workbench.analyses.networks.infer import NetworkInputs
 from workbench.analyses.settings import option
-from workbench.engine.networks import propagation
-from workbench.engine.networks.influence import joint_table
+from workbench.engine.networks.exact import propagation
+from workbench.engine.networks.explain.influence import joint_table
 from workbench.engine.progress import Progress
 from workbench.errors import InputError
-from workbench.models.figure import Axis
+from workbench.models.figures.figure import Axis
 from workbench.models.result import Result, Table
 from workbench.wording import listed, percent, unused_name
 

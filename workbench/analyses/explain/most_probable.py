@@ -6,15 +6,15 @@ from contextlib import suppress
 import numpy as np
 
 from workbench.analyses.analysis import Analysis
-from workbench.analyses.evidence import EvidenceSettings
 from workbench.analyses.explain.case import Case
 from workbench.analyses.explain.charts import bars, ranking
-from workbench.analyses.infer import NetworkInputs
-from workbench.engine.networks import propagation
+from workbench.analyses.networks.evidence import EvidenceSettings
+from workbench.analyses.networks.infer import NetworkInputs
+from workbench.engine.networks.exact import propagation
 from workbench.engine.progress import Progress
 from workbench.errors import InputError
-from workbench.models.figure import Axis, Figure
-from workbench.models.network_edits import as_tables
+from workbench.models.figures.figure import Axis, Figure
+from workbench.models.networks.edits import as_tables
 from workbench.models.result import Result, Table
 from workbench.wording import from_logarithm, listed, percent
 

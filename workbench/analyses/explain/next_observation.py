@@ -3,11 +3,11 @@
 from workbench.analyses.analysis import Analysis
 from workbench.analyses.explain.case import Case, TargetSettings
 from workbench.analyses.explain.charts import bars, ranking
-from workbench.analyses.infer import NetworkInputs
-from workbench.engine.networks import propagation
-from workbench.engine.networks.influence import mutual_information
+from workbench.analyses.networks.infer import NetworkInputs
+from workbench.engine.networks.exact import propagation
+from workbench.engine.networks.explain.influence import mutual_information
 from workbench.engine.progress import Progress
-from workbench.models.figure import Axis
+from workbench.models.figures.figure import Axis
 from workbench.models.result import Result, Table
 from workbench.wording import counted, percent
 

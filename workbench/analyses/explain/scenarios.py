@@ -3,13 +3,13 @@
 import numpy as np
 
 from workbench.analyses.analysis import Analysis
-from workbench.analyses.evidence import EvidenceSettings, pose
 from workbench.analyses.explain.charts import bars, ranking
-from workbench.analyses.infer import INFER, InferSettings, NetworkInputs
+from workbench.analyses.networks.evidence import EvidenceSettings, pose
+from workbench.analyses.networks.infer import INFER, InferSettings, NetworkInputs
 from workbench.analyses.settings import Settings, option
 from workbench.engine.progress import Progress
 from workbench.errors import InputError
-from workbench.models.figure import Axis
+from workbench.models.figures.figure import Axis
 from workbench.models.result import Result, Table
 from workbench.wording import percent
 

@@ -7,14 +7,14 @@ import numpy as np
 from workbench.analyses.analysis import Analysis
 from workbench.analyses.explain.case import Case, TargetStateSettings
 from workbench.analyses.explain.charts import bars, ranking
-from workbench.analyses.infer import NetworkInputs
+from workbench.analyses.networks.infer import NetworkInputs
 from workbench.analyses.settings import option
 from workbench.arrays import Floats
-from workbench.engine.networks import propagation
-from workbench.engine.networks.sensitivity import Sensitivity, sensitivity
+from workbench.engine.networks.exact import propagation
+from workbench.engine.networks.explain.sensitivity import Sensitivity, sensitivity
 from workbench.engine.progress import Progress
-from workbench.models.figure import Axis, Figure, Rule
-from workbench.models.network import Network
+from workbench.models.figures.figure import Axis, Figure, Rule
+from workbench.models.networks.network import Network
 from workbench.models.result import Result, Table
 from workbench.wording import number, percent
 

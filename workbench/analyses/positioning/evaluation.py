@@ -9,7 +9,7 @@ from scipy.spatial import KDTree
 from workbench.analyses.positioning.settings import METHODS
 from workbench.arrays import Array, Floats
 from workbench.engine.positioning.grid import Grid
-from workbench.models.figure import Axis, Figure, Line
+from workbench.models.figures.figure import Axis, Figure, Line
 from workbench.models.result import Table
 
 _HEADINGS = ("Method", "Mean (m)", "Median (m)", "95th (m)", "In 90% circle", "Located")

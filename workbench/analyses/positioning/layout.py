@@ -9,8 +9,8 @@ from workbench.arrays import Array
 from workbench.engine.positioning.grid import grid_over
 from workbench.engine.positioning.survey import distinct
 from workbench.engine.progress import Progress
+from workbench.models.positioning.site_map import SiteMap
 from workbench.models.result import Result
-from workbench.models.site_map import SiteMap
 from workbench.wording import counted
 
 

@@ -24,8 +24,8 @@ from workbench.engine.positioning.survey import distinct
 from workbench.engine.progress import Progress
 from workbench.engine.regression import censored
 from workbench.errors import InputError
+from workbench.models.positioning.site_map import Located, Signals
 from workbench.models.result import Result, Table
-from workbench.models.site_map import Located, Signals
 from workbench.wording import counted, percent
 
 _HARDLY_HEARD = 0.1

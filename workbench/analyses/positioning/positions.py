@@ -12,9 +12,9 @@ from workbench.engine.positioning.locator import Locator
 from workbench.engine.positioning.methods import locate, radius_scale
 from workbench.engine.positioning.tracking import follow
 from workbench.engine.progress import Progress
-from workbench.models.column import Column
-from workbench.models.dataset import Dataset
-from workbench.models.site_map import Located
+from workbench.models.positioning.site_map import Located
+from workbench.models.tables.column import Column
+from workbench.models.tables.dataset import Dataset
 from workbench.wording import number
 
 TRACKED = "tracked"

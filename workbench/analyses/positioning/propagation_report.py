@@ -9,7 +9,7 @@ from workbench.engine.positioning.locator import PropagationFit
 from workbench.engine.positioning.propagation import Propagation, path_loss_exponent
 from workbench.engine.positioning.propagation_fit import fit_each, fit_heard_only
 from workbench.engine.progress import Progress
-from workbench.models.figure import Axis, Figure, Layer, Line, Points
+from workbench.models.figures.figure import Axis, Figure, Layer, Line, Points
 from workbench.models.result import Table
 
 _MOST_POINTS = 1200

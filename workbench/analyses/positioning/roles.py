@@ -10,9 +10,9 @@ import numpy as np
 from workbench.analyses.positioning.settings import ReadingSettings
 from workbench.arrays import Floats
 from workbench.errors import InputError
-from workbench.models.column import Column
-from workbench.models.dataset import Dataset
 from workbench.models.matching import match_names
+from workbench.models.tables.column import Column
+from workbench.models.tables.dataset import Dataset
 
 _NAMES = {
     "x": "x east easting eastings ecoord xcoord posx xpos",

@@ -11,8 +11,8 @@ from workbench.analyses.positioning.settings import ReadingSettings
 from workbench.arrays import Array, Floats, Integers
 from workbench.engine.positioning.survey import distinct
 from workbench.errors import InputError
-from workbench.models.column import Column
-from workbench.models.dataset import Dataset
+from workbench.models.tables.column import Column
+from workbench.models.tables.dataset import Dataset
 from workbench.wording import counted, quoted
 
 _PLAUSIBLE_DB = 300

@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 from workbench.analyses.iterative import tolerance_option
 from workbench.analyses.settings import Settings, option, seed_option
-from workbench.models.dataset import Dataset
+from workbench.models.tables.dataset import Dataset
 
 METHODS = {
     "auto": "Auto",

@@ -17,11 +17,11 @@ from workbench.engine.positioning.simulator import driven_route, reported, scatt
 from workbench.engine.positioning.survey import Transmitters
 from workbench.engine.progress import Progress
 from workbench.errors import InputError
-from workbench.models.column import Column
-from workbench.models.dataset import Dataset
-from workbench.models.frame import Frame
+from workbench.models.positioning.frame import Frame
+from workbench.models.positioning.site_map import Signals, SiteMap
 from workbench.models.result import Result
-from workbench.models.site_map import Signals, SiteMap
+from workbench.models.tables.column import Column
+from workbench.models.tables.dataset import Dataset
 from workbench.wording import counted
 
 _LOSS_AT_ONE_METRE = -30.0

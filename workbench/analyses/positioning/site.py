@@ -13,9 +13,9 @@ from workbench.arrays import Array, Floats
 from workbench.engine.positioning.survey import Survey, Transmitters, squares
 from workbench.engine.progress import Progress
 from workbench.errors import InputError
-from workbench.models.column import Column
-from workbench.models.frame import Frame
 from workbench.models.matching import match_names
+from workbench.models.positioning.frame import Frame
+from workbench.models.tables.column import Column
 from workbench.wording import counted, quoted
 
 _FEWEST_PLACES = 4

@@ -9,9 +9,9 @@ from workbench.analyses.positioning.settings import ReadingSettings
 from workbench.arrays import Floats
 from workbench.engine.positioning.survey import Transmitters
 from workbench.errors import InputError
-from workbench.models.dataset import Dataset
-from workbench.models.frame import Frame
 from workbench.models.matching import match_names, pair_names
+from workbench.models.positioning.frame import Frame
+from workbench.models.tables.dataset import Dataset
 
 
 def as_compass(radians: Floats | float) -> Floats:

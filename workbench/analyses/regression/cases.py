@@ -10,10 +10,10 @@ from workbench.analyses.regression.response import read_response, response_colum
 from workbench.analyses.regression.settings import RegressionSettings
 from workbench.arrays import Flags, Floats, Integers
 from workbench.errors import InputError
-from workbench.models.column import Column
-from workbench.models.dataset import Dataset
 from workbench.models.matching import match_names
-from workbench.models.regression_terms import DEGREES, SHAPES, Bases, Predictor, Terms, years
+from workbench.models.regression.terms import DEGREES, SHAPES, Bases, Predictor, Terms, years
+from workbench.models.tables.column import Column
+from workbench.models.tables.dataset import Dataset
 from workbench.wording import counted, listed, quoted
 
 _COPIES_OF_THE_DESIGN = 4

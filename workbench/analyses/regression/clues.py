@@ -5,8 +5,8 @@ import re
 import numpy as np
 
 from workbench.arrays import Floats
-from workbench.models.column import Column
-from workbench.models.dataset import Dataset
+from workbench.models.tables.column import Column
+from workbench.models.tables.dataset import Dataset
 
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
 _OPPOSITES = {"lower": "upper", "low": "high", "lo": "hi", "left": "right", "min": "max"}

@@ -7,7 +7,7 @@ from scipy import special
 
 from workbench.analyses.regression.cases import Cases
 from workbench.arrays import Floats
-from workbench.models.regression import RegressionModel, Scene
+from workbench.models.regression.model import RegressionModel, Scene
 from workbench.models.result import Table
 from workbench.wording import listed, number
 

@@ -8,9 +8,9 @@ from scipy import special
 
 from workbench.arrays import Floats
 from workbench.engine.regression.readings import stand_in_values
-from workbench.models.figure import Axis, Band, Colour, Figure, Layer, Line, Points
-from workbench.models.regression import Scene
-from workbench.models.regression_terms import SECONDS_IN_A_YEAR, Bases
+from workbench.models.figures.figure import Axis, Band, Colour, Figure, Layer, Line, Points
+from workbench.models.regression.model import Scene
+from workbench.models.regression.terms import SECONDS_IN_A_YEAR, Bases
 
 _STEPS = 120
 _GOLDEN_RATIO = (1 + 5**0.5) / 2

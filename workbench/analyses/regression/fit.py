@@ -14,11 +14,11 @@ from workbench.analyses.regression.settings import RegressionSettings
 from workbench.engine.progress import Progress
 from workbench.engine.regression.censored import CensoredFit, Estimate, fit_readings, fit_without_censored, warm_up
 from workbench.errors import InputError
-from workbench.models.dataset import Dataset
 from workbench.models.matching import match_names
-from workbench.models.regression import RegressionModel, Scene
+from workbench.models.regression.model import RegressionModel, Scene
 from workbench.models.result import Cell, Result, Table
-from workbench.models.row_set import RowSet
+from workbench.models.tables.dataset import Dataset
+from workbench.models.tables.row_set import RowSet
 from workbench.wording import counted, listed, number
 
 _ROWS_ON_SHOW = 2000

@@ -14,12 +14,12 @@ from workbench.arrays import Flags, Floats
 from workbench.engine.parallel import spans
 from workbench.engine.progress import Progress
 from workbench.errors import InputError
-from workbench.models.column import Column
-from workbench.models.dataset import Dataset
-from workbench.models.figure import Band, Figure, Layer, Line, Points, Rule
-from workbench.models.regression import RegressionModel, on_scale
-from workbench.models.regression_terms import Bases, Predictor
+from workbench.models.figures.figure import Band, Figure, Layer, Line, Points, Rule
+from workbench.models.regression.model import RegressionModel, on_scale
+from workbench.models.regression.terms import Bases, Predictor
 from workbench.models.result import Cell, Result, Table
+from workbench.models.tables.column import Column
+from workbench.models.tables.dataset import Dataset
 from workbench.wording import counted, listed, number, percent, quoted, unused_name
 
 _ROWS_IN_THE_TABLE = 200

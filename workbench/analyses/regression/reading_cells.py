@@ -6,9 +6,9 @@ import pyarrow.compute as pc
 
 from workbench.arrays import Flags, Floats, Integers
 from workbench.errors import InputError
-from workbench.models.cells.kinds import MARKS, retyped
-from workbench.models.cells.spelled import Conventions, flags
-from workbench.models.column import Column
+from workbench.models.tables.cells.kinds import MARKS, retyped
+from workbench.models.tables.cells.spelled import Conventions, flags
+from workbench.models.tables.column import Column
 
 NOT_DETECTED = ("nd", "n.d.", "n/d", "bdl", "<lod", "<loq", "<dl", "<mdl", "<rl", "non-detect", "not detected")
 BELOW_SIGNS = ("<", "<=", "≤")

@@ -12,8 +12,8 @@ from workbench.arrays import Floats
 from workbench.engine.progress import Progress
 from workbench.engine.regression.readings import stand_in_values
 from workbench.engine.regression.turnbull import estimate_distribution
-from workbench.models.figure import Axis, Figure, Line, Points, Rule
-from workbench.models.regression import RegressionModel, on_scale
+from workbench.models.figures.figure import Axis, Figure, Line, Points, Rule
+from workbench.models.regression.model import RegressionModel, on_scale
 from workbench.models.result import Result
 
 _CLOSE_SDS = 0.3

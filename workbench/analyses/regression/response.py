@@ -10,9 +10,9 @@ from workbench.analyses.regression.reading_cells import ABOVE_SIGNS, BELOW_SIGNS
 from workbench.analyses.regression.settings import RegressionSettings
 from workbench.arrays import Flags, Floats
 from workbench.errors import InputError
-from workbench.models.column import Column
-from workbench.models.dataset import Dataset
 from workbench.models.matching import folded, match_names
+from workbench.models.tables.column import Column
+from workbench.models.tables.dataset import Dataset
 from workbench.wording import quoted
 
 _BELOW = (*BELOW_SIGNS, "below", "left", *NOT_DETECTED)

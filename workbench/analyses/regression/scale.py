@@ -10,7 +10,7 @@ from workbench.engine.progress import Progress
 from workbench.engine.regression.censored import fit_readings
 from workbench.engine.regression.readings import NoUniqueFitError, Readings, prepare_readings
 from workbench.errors import InputError
-from workbench.models.regression import on_scale
+from workbench.models.regression.model import on_scale
 from workbench.wording import number
 
 

@@ -4,7 +4,7 @@ from typing import Any, Literal
 
 from workbench.analyses.iterative import IterativeSettings, tolerance_option
 from workbench.analyses.settings import option
-from workbench.models.regression_terms import SHAPES
+from workbench.models.regression.terms import SHAPES
 
 _ONE_COLUMN = {"given_as": ("cells", "flag", "limits")}
 _FLAGGED = {"given_as": ("flag",)}

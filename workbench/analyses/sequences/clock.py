@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from workbench.arrays import Array, Flags, Floats
-from workbench.models.column import Column
+from workbench.models.tables.column import Column
 from workbench.wording import counted, number
 
 OFF_STEP = 0.02

@@ -10,9 +10,9 @@ from workbench.analyses.sequences.series import Series, category_series, number_
 from workbench.analyses.sequences.timeline import Timeline
 from workbench.engine.sequences.hmm_starts import Family
 from workbench.errors import InputError
-from workbench.models.column import Column
-from workbench.models.hidden_markov import HiddenMarkovModel
 from workbench.models.matching import match_names
+from workbench.models.sequences.hidden_markov import HiddenMarkovModel
+from workbench.models.tables.column import Column
 from workbench.wording import counted, quoted
 
 IMPOSSIBLE = "Chances of 0% in the model make this data impossible. Raise them, or check the order of the rows."

@@ -17,10 +17,10 @@ from workbench.engine.sequences.hmm import Hmm
 from workbench.engine.sequences.hmm_learning import warm_up
 from workbench.engine.sequences.smoother import Smoother
 from workbench.errors import InputError
-from workbench.models.dataset import Dataset
-from workbench.models.hidden_markov import HiddenMarkovModel
 from workbench.models.result import Result
-from workbench.models.row_set import RowSet
+from workbench.models.sequences.hidden_markov import HiddenMarkovModel
+from workbench.models.tables.dataset import Dataset
+from workbench.models.tables.row_set import RowSet
 from workbench.wording import counted, listed, number, quoted
 
 _MOST_LEVELS_NAMED = 4

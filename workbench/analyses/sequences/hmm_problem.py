@@ -18,10 +18,10 @@ from workbench.engine.sequences.hmm_starts import Family, HmmStarts
 from workbench.engine.sequences.scales import Scales
 from workbench.engine.sequences.smoother import Smoother
 from workbench.errors import InputError
-from workbench.models.column import Column
-from workbench.models.dataset import Dataset
-from workbench.models.hidden_markov import HiddenMarkovModel
-from workbench.models.hidden_markov_tables import with_names
+from workbench.models.sequences.hidden_markov import HiddenMarkovModel
+from workbench.models.sequences.hidden_markov_tables import with_names
+from workbench.models.tables.column import Column
+from workbench.models.tables.dataset import Dataset
 from workbench.wording import counted
 
 _STARTS_BY_STEPS = ((5_000, 20), (100_000, 10), (1_000_000, 5))

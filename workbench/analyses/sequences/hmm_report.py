@@ -16,12 +16,12 @@ from workbench.engine.sequences.emissions import Categorical
 from workbench.engine.sequences.hmm_forecast import quantiles, states_ahead
 from workbench.engine.sequences.smoother import Smoother
 from workbench.errors import InputError
-from workbench.models.column import Column
-from workbench.models.figure import Axis, Band, Figure, Layer, Line, Points
-from workbench.models.figure_thinning import for_display
-from workbench.models.hidden_markov import HiddenMarkovModel
-from workbench.models.hidden_markov_tables import emission_table, moves_table
+from workbench.models.figures.figure import Axis, Band, Figure, Layer, Line, Points
+from workbench.models.figures.thinning import for_display
 from workbench.models.result import Result, Table
+from workbench.models.sequences.hidden_markov import HiddenMarkovModel
+from workbench.models.sequences.hidden_markov_tables import emission_table, moves_table
+from workbench.models.tables.column import Column
 
 _MOST_PLOTTED_COLUMNS = 3
 _SHAPES: tuple[Any, ...] = ("circle", "square", "up", "diamond", "down")

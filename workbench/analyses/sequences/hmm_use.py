@@ -18,10 +18,10 @@ from workbench.engine.sequences import stepwise
 from workbench.engine.sequences.hmm import Observations
 from workbench.engine.sequences.hmm_learning import warm_up
 from workbench.engine.sequences.smoother import Smoother
-from workbench.models.column import Column
-from workbench.models.dataset import Dataset
-from workbench.models.hidden_markov import HiddenMarkovModel
 from workbench.models.result import Result
+from workbench.models.sequences.hidden_markov import HiddenMarkovModel
+from workbench.models.tables.column import Column
+from workbench.models.tables.dataset import Dataset
 from workbench.wording import counted, number, unused_name
 
 _SHOWN_STEPS = 1000

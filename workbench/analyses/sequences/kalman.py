@@ -22,9 +22,9 @@ from workbench.engine.progress import Progress
 from workbench.engine.sequences.kalman import LinearGaussian, warm_up
 from workbench.engine.sequences.kalman_learning import KalmanLearning
 from workbench.errors import InputError
-from workbench.models.dataset import Dataset
-from workbench.models.figure_thinning import for_display
+from workbench.models.figures.thinning import for_display
 from workbench.models.result import Result, Table
+from workbench.models.tables.dataset import Dataset
 from workbench.wording import number, percent, quoted
 
 _STARTS, _MOST_STEPS_FOR_SEVERAL_STARTS = 4, 5000

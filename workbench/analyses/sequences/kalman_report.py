@@ -10,11 +10,11 @@ from workbench.analyses.sequences.kalman_settings import KalmanSettings
 from workbench.analyses.sequences.series import Series
 from workbench.arrays import Floats
 from workbench.engine.sequences.kalman import KalmanSmoother, LinearGaussian, as_observed, forecast
-from workbench.models.column import Column
-from workbench.models.dataset import Dataset
-from workbench.models.figure import Axis, Band, Colour, Figure, Layer, Line, Points
+from workbench.models.figures.figure import Axis, Band, Colour, Figure, Layer, Line, Points
 from workbench.models.result import Table
-from workbench.models.row_set import RowSet
+from workbench.models.tables.column import Column
+from workbench.models.tables.dataset import Dataset
+from workbench.models.tables.row_set import RowSet
 
 _MOST_PLOTTED_COLUMNS, _MOST_PLOTTED_STATES, _MOST_LISTED_OUTLIERS = 3, 4, 100
 _STILL_UNKNOWN = 0.05

@@ -15,11 +15,11 @@ from workbench.engine.progress import Progress
 from workbench.engine.sequences.chains import ChainLearning, Histories, histories, known_before
 from workbench.engine.sequences.distributions import long_run, mean_durations
 from workbench.errors import InputError
-from workbench.models.column import Column
-from workbench.models.dataset import Dataset
-from workbench.models.figure import Axis, Figure, Line, Points
-from workbench.models.hidden_markov_tables import transition_table
+from workbench.models.figures.figure import Axis, Figure, Line, Points
 from workbench.models.result import Cell, Result, Table
+from workbench.models.sequences.hidden_markov_tables import transition_table
+from workbench.models.tables.column import Column
+from workbench.models.tables.dataset import Dataset
 from workbench.wording import counted, percent, quoted
 
 _MOST_CELLS = 4_000_000

@@ -12,10 +12,10 @@ from workbench.analyses.sequences.timeline import Timeline
 from workbench.analyses.settings import REQUIRED, Settings, option
 from workbench.arrays import Floats, Integers
 from workbench.errors import InputError
-from workbench.models.column import Column, recoded
-from workbench.models.dataset import Dataset
-from workbench.models.figure import Axis
-from workbench.models.row_set import RowSet
+from workbench.models.figures.figure import Axis
+from workbench.models.tables.column import Column, recoded
+from workbench.models.tables.dataset import Dataset
+from workbench.models.tables.row_set import RowSet
 from workbench.wording import counted, unused_name
 
 PREVIEW_STEPS = 1500

@@ -11,11 +11,11 @@ import numpy as np
 from workbench import limits
 from workbench.analyses.sequences.clock import OFF_STEP, Clock, clock_of
 from workbench.analyses.settings import Settings, option
-from workbench.analyses.time_columns import is_called_time, may_be_time
+from workbench.analyses.tables.time_columns import is_called_time, may_be_time
 from workbench.arrays import Array, Flags, Integers
 from workbench.errors import InputError
-from workbench.models.column import Column
-from workbench.models.dataset import Dataset
+from workbench.models.tables.column import Column
+from workbench.models.tables.dataset import Dataset
 from workbench.wording import counted, quoted
 
 _MOST_STEPS_A_ROW = 4

@@ -6,10 +6,10 @@ import numpy as np
 
 from workbench.analyses.stemma.settings import StemmaSettings
 from workbench.arrays import Integers
-from workbench.engine.stemmata import LOST, OMITTED
+from workbench.engine.stemma import LOST, OMITTED
 from workbench.errors import InputError
-from workbench.models.collation import Collation, plain
 from workbench.models.matching import match_names
+from workbench.models.stemma.collation import Collation, plain
 from workbench.wording import quoted
 
 _FRAGMENT = 0.25

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 import numpy as np
 
 from workbench.arrays import Floats, Integers
-from workbench.engine.stemmata.contamination import Suspect
-from workbench.engine.stemmata.trees import sign_similarity
-from workbench.models.figure import Axis, Figure, Line
+from workbench.engine.stemma.contamination import Suspect
+from workbench.engine.stemma.trees import sign_similarity
+from workbench.models.figures.figure import Axis, Figure, Line
 from workbench.models.matching import match_names
 from workbench.models.result import Table
-from workbench.models.stemma import Stemma
+from workbench.models.stemma.stemma import Stemma
 from workbench.wording import counted, quoted
 
 _FIRM = 0.7

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from workbench.analyses.settings import Settings, option, seed_option
-from workbench.models.collation import Collation
+from workbench.models.stemma.collation import Collation
 
 METHODS = {"auto": "Auto", "rhm": "RHM (compression)", "nj": "Neighbour joining", "mst": "Minimum spanning tree"}
 _FOR_RHM = {"method": ("rhm",)}

@@ -11,16 +11,16 @@ from workbench.analyses.stemma.compared import Compared, compared
 from workbench.analyses.stemma.settings import StemmaInputs, StemmaSettings
 from workbench.arrays import Integers
 from workbench.engine.progress import Progress
-from workbench.engine.stemmata import LOST
-from workbench.engine.stemmata.ancestors import ancestral_readings
-from workbench.engine.stemmata.contamination import suspects
-from workbench.engine.stemmata.distances import neighbour_joining, spanning_tree
-from workbench.engine.stemmata.methods import Auto, ByDistance, Estimate, Method, Rhm, bootstrap_support
-from workbench.engine.stemmata.variants import ranked, variants, varies
+from workbench.engine.stemma import LOST
+from workbench.engine.stemma.ancestors import ancestral_readings
+from workbench.engine.stemma.contamination import suspects
+from workbench.engine.stemma.distances import neighbour_joining, spanning_tree
+from workbench.engine.stemma.methods import Auto, ByDistance, Estimate, Method, Rhm, bootstrap_support
+from workbench.engine.stemma.variants import ranked, variants, varies
 from workbench.errors import InputError
-from workbench.models.collation import Collation
 from workbench.models.result import Result
-from workbench.models.stemma import Stemma
+from workbench.models.stemma.collation import Collation
+from workbench.models.stemma.stemma import Stemma
 from workbench.wording import counted, percent, quoted
 
 _RESAMPLES, _FEWEST_RESAMPLES, _RESAMPLING_WORK = 100, 20, 2e9

@@ -1,8 +1,8 @@
 """Trains, measures and applies a classifier."""
 
-from workbench.analyses.learning.classify import CLASSIFY, ClassifyInputs, ClassifySettings
-from workbench.analyses.learning.predict import PREDICT, PredictInputs, PredictSettings
-from workbench.analyses.preparation.replay import with_results
+from workbench.analyses.classify.compare import CLASSIFY, ClassifyInputs, ClassifySettings
+from workbench.analyses.classify.predict import PREDICT, PredictInputs, PredictSettings
+from workbench.analyses.tables.preparation.replay import with_results
 from workbench.cli.command import Command
 from workbench.cli.files import Files
 from workbench.engine.progress import Progress

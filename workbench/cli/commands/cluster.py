@@ -1,15 +1,15 @@
 """Groups a table's rows into hidden classes."""
 
-from workbench.analyses.describe import TableInputs
-from workbench.analyses.learning.cluster import CLUSTER, ClusterSettings
-from workbench.analyses.preparation.replay import with_results
+from workbench.analyses.structure.cluster import CLUSTER, ClusterSettings
+from workbench.analyses.tables.describe import TableInputs
+from workbench.analyses.tables.preparation.replay import with_results
 from workbench.cli.command import Command
 from workbench.cli.files import Files
 from workbench.engine.progress import Progress
 from workbench.formats.networks import NETWORKS, NetworkFile
 from workbench.formats.tables import TABLES
-from workbench.models.network_document import NetworkDocument
-from workbench.models.network_layout import placed
+from workbench.models.networks.document import NetworkDocument
+from workbench.models.networks.layout import placed
 from workbench.models.result import Result
 
 

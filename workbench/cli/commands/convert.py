@@ -1,6 +1,6 @@
 """Saves a table or a network in another format."""
 
-from workbench.analyses.importing import ImportSettings
+from workbench.analyses.tables.importing import ImportSettings
 from workbench.cli.command import Command
 from workbench.cli.files import Files
 from workbench.cli.importing import import_table
@@ -8,9 +8,9 @@ from workbench.engine.progress import Progress
 from workbench.formats.files import extension
 from workbench.formats.networks import NETWORKS, NetworkFile
 from workbench.formats.tables import TABLES
-from workbench.models.dataset import Dataset
-from workbench.models.network_document import NetworkDocument
+from workbench.models.networks.document import NetworkDocument
 from workbench.models.result import Result
+from workbench.models.tables.dataset import Dataset
 
 
 def _run(files: Files, settings: ImportSettings, progress: Progress) -> Result:

@@ -1,16 +1,16 @@
 """Removes noise from a column, a sound or an image."""
 
-from workbench.analyses.denoising.denoise import DENOISE, DenoiseSettings
-from workbench.analyses.denoising.source import DenoiseInputs
+from workbench.analyses.denoise.denoise import DENOISE, DenoiseSettings
+from workbench.analyses.denoise.source import DenoiseInputs
 from workbench.cli.command import Command
 from workbench.cli.files import Files
 from workbench.engine.progress import Progress
+from workbench.formats.denoise import RECORDINGS
 from workbench.formats.files import extension
-from workbench.formats.recordings import RECORDINGS
 from workbench.formats.tables import TABLES
-from workbench.models.dataset import Dataset
-from workbench.models.recording import Recording
+from workbench.models.denoise.recording import Recording
 from workbench.models.result import Result
+from workbench.models.tables.dataset import Dataset
 
 
 def _run(files: Files, settings: DenoiseSettings, progress: Progress) -> Result:

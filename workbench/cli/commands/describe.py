@@ -1,7 +1,7 @@
 """Lists a table's columns."""
 
-from workbench.analyses.describe import DESCRIBE, TableInputs
-from workbench.analyses.importing import ImportSettings
+from workbench.analyses.tables.describe import DESCRIBE, TableInputs
+from workbench.analyses.tables.importing import ImportSettings
 from workbench.cli.command import Command
 from workbench.cli.files import Files
 from workbench.cli.importing import import_table

@@ -1,7 +1,7 @@
 """Explains a network's answer."""
 
 from workbench.analyses.explain.everything import EXPLAIN, ExplainSettings
-from workbench.analyses.infer import NetworkInputs
+from workbench.analyses.networks.infer import NetworkInputs
 from workbench.cli.command import Command
 from workbench.cli.files import Files
 from workbench.engine.progress import Progress

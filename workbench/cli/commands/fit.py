@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from workbench.analyses.fit import FIT, FitInputs, FitSettings
+from workbench.analyses.networks.fit import FIT, FitInputs, FitSettings
 from workbench.cli.command import Command
 from workbench.cli.files import Files
 from workbench.engine.progress import Progress

@@ -6,9 +6,9 @@ from workbench.cli.files import Files
 from workbench.cli.series import FORECAST, saving_series
 from workbench.engine.progress import Progress
 from workbench.errors import InputError
-from workbench.formats.hidden_markov import read_model
-from workbench.models.hidden_markov import HiddenMarkovModel
+from workbench.formats.sequences.hidden_markov import read_model
 from workbench.models.result import Result
+from workbench.models.sequences.hidden_markov import HiddenMarkovModel
 
 
 def _run(files: Files, settings: UseSettings, progress: Progress) -> Result:

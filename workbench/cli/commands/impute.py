@@ -1,6 +1,6 @@
 """Applies a network to a table."""
 
-from workbench.analyses.impute import IMPUTE, ImputeInputs, ImputeSettings
+from workbench.analyses.impute.apply_network import IMPUTE, ImputeInputs, ImputeSettings
 from workbench.cli.command import Command
 from workbench.cli.files import Files
 from workbench.engine.progress import Progress

@@ -1,7 +1,7 @@
 """Computes a network's beliefs."""
 
-from workbench.analyses.beliefs import BELIEFS, BeliefSettings
-from workbench.analyses.infer import NetworkInputs
+from workbench.analyses.networks.beliefs import BELIEFS, BeliefSettings
+from workbench.analyses.networks.infer import NetworkInputs
 from workbench.cli.command import Command
 from workbench.cli.files import Files
 from workbench.engine.progress import Progress

@@ -5,7 +5,7 @@ from workbench.analyses.positioning.settings import LocateInputs, LocateSettings
 from workbench.cli.command import Command
 from workbench.cli.files import Files
 from workbench.engine.progress import Progress
-from workbench.formats.geojson import POSITIONS
+from workbench.formats.positioning.geojson import POSITIONS
 from workbench.models.result import Result
 
 

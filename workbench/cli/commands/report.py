@@ -8,8 +8,8 @@ from workbench.cli.files import Files
 from workbench.engine.progress import Progress
 from workbench.errors import InputError
 from workbench.models.result import Result
-from workbench.project.archive import load_project
-from workbench.project.reporting import due_for_refresh, refreshed, with_excerpts
+from workbench.projects.archive import load_project
+from workbench.projects.reporting import due_for_refresh, refreshed, with_excerpts
 from workbench.ui.launch import missing_libraries
 from workbench.wording import counted
 

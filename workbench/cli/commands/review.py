@@ -1,6 +1,6 @@
 """Suggests arcs for a network, and compares it with others."""
 
-from workbench.analyses.learning.review import REVIEW, ReviewInputs, ReviewSettings
+from workbench.analyses.structure.review import REVIEW, ReviewInputs, ReviewSettings
 from workbench.cli.command import Command
 from workbench.cli.files import Files
 from workbench.engine.progress import Progress

@@ -16,12 +16,12 @@ from workbench.engine.progress import Progress
 from workbench.errors import InputError
 from workbench.formats.tables import TABLES
 from workbench.lazy import resolve
-from workbench.models.dataset import Dataset
-from workbench.models.network import Network
+from workbench.models.networks.network import Network
 from workbench.models.result import Result
 from workbench.models.revision import Revised
+from workbench.models.tables.dataset import Dataset
 
-_FORMATS = {"Recording": "formats.recordings:RECORDINGS", "Collation": "formats.collations:COLLATIONS"}
+_FORMATS = {"Recording": "workbench.formats.denoise:RECORDINGS", "Collation": "workbench.formats.stemma:COLLATIONS"}
 
 
 def _input_kinds(inputs: Any) -> dict[str, type[Any]]:
@@ -35,7 +35,7 @@ def _read(files: Files, name: str, kind: type[Any]) -> Any:
         if kind.__name__ in _FORMATS:
             return resolve(_FORMATS[kind.__name__]).read(path, progress)
         if kind.__name__ == "HiddenMarkovModel":
-            return resolve("formats.hidden_markov:read_model")(path, progress)
+            return resolve("workbench.formats.sequences.hidden_markov:read_model")(path, progress)
         raise InputError(f"{path.name}: such a model is kept only in a project. Name it as PROJECT.wbench#NAME.")
 
     if kind in (Network, Dataset):
@@ -45,7 +45,7 @@ def _read(files: Files, name: str, kind: type[Any]) -> Any:
 
 def _table_made(result: Result, table: Dataset | None) -> Dataset:
     if "columns" in result.outputs and table is not None:
-        return resolve("analyses.preparation.replay:with_results")(table, result.outputs["columns"])
+        return resolve("workbench.analyses.tables.preparation.replay:with_results")(table, result.outputs["columns"])
     made = [output for output in result.outputs.values() if isinstance(output, Dataset)]
     if not made and not result.tables:
         raise InputError("This result has no table to save. Leave --out out.")

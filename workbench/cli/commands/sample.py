@@ -1,6 +1,6 @@
 """Draws cases from a network."""
 
-from workbench.analyses.sample import SAMPLE, SampleInputs, SampleSettings
+from workbench.analyses.networks.sample import SAMPLE, SampleInputs, SampleSettings
 from workbench.cli.command import Command
 from workbench.cli.files import Files
 from workbench.engine.progress import Progress

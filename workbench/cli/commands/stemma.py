@@ -7,11 +7,11 @@ from workbench.analyses.stemma.trace import STEMMA
 from workbench.cli.command import Command
 from workbench.cli.files import Files
 from workbench.engine.progress import Progress
-from workbench.formats.collations import COLLATIONS, STEMMATA
-from workbench.formats.collations.plain_texts import read_together
 from workbench.formats.files import extension
-from workbench.models.collation import Collation
+from workbench.formats.stemma import COLLATIONS, STEMMATA
+from workbench.formats.stemma.plain_texts import read_together
 from workbench.models.result import Result
+from workbench.models.stemma.collation import Collation
 
 
 def _run(files: Files, settings: StemmaSettings, progress: Progress) -> Result:

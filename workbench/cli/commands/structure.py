@@ -1,13 +1,13 @@
 """Learns a network from a table alone."""
 
-from workbench.analyses.describe import TableInputs
-from workbench.analyses.learning.structure import STRUCTURE, StructureSettings
+from workbench.analyses.structure.search import STRUCTURE, StructureSettings
+from workbench.analyses.tables.describe import TableInputs
 from workbench.cli.command import Command
 from workbench.cli.files import Files
 from workbench.engine.progress import Progress
 from workbench.formats.networks import NETWORKS, NetworkFile
-from workbench.models.network_document import NetworkDocument
-from workbench.models.network_layout import placed
+from workbench.models.networks.document import NetworkDocument
+from workbench.models.networks.layout import placed
 from workbench.models.result import Result
 
 

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from workbench.arrays import Floats
-from workbench.engine.networks.propagation import Beliefs, Findings
+from workbench.engine.networks.exact.propagation import Beliefs, Findings
 from workbench.engine.networks.sampling import draw_into
 from workbench.engine.networks.structure import Structure, normalised
 from workbench.engine.parallel import spans

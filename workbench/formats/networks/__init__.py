@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from workbench.formats.registry import Format, Formats
-from workbench.models.network_document import NetworkDocument
+from workbench.models.networks.document import NetworkDocument
 
 
 @dataclass(frozen=True)
@@ -14,19 +14,32 @@ class NetworkFile:
     warnings: tuple[str, ...] = ()
 
 
-def _format(title: str, module: str, *extensions: str) -> Format:
-    return Format(title, extensions, f"formats.networks.{module}:read", f"formats.networks.{module}:write")
-
-
 NETWORKS: Formats[NetworkFile] = Formats(
     "networks",
     (
-        _format("Bayesian Interchange Format", "bif", ".bif"),
-        _format("GeNIe", "xdsl", ".xdsl"),
-        _format("Hugin", "net", ".net"),
-        _format("Netica", "dne", ".dne", ".dnet"),
-        _format("XMLBIF", "xmlbif", ".xmlbif", ".bifxml", ".xml"),
-        _format("UAI", "uai", ".uai"),
-        _format("Microsoft Belief Networks", "dsc", ".dsc"),
+        Format(
+            "Bayesian Interchange Format",
+            (".bif",),
+            "workbench.formats.networks.bif:read",
+            "workbench.formats.networks.bif:write",
+        ),
+        Format("GeNIe", (".xdsl",), "workbench.formats.networks.xdsl:read", "workbench.formats.networks.xdsl:write"),
+        Format("Hugin", (".net",), "workbench.formats.networks.net:read", "workbench.formats.networks.net:write"),
+        Format(
+            "Netica", (".dne", ".dnet"), "workbench.formats.networks.dne:read", "workbench.formats.networks.dne:write"
+        ),
+        Format(
+            "XMLBIF",
+            (".xmlbif", ".bifxml", ".xml"),
+            "workbench.formats.networks.xmlbif:read",
+            "workbench.formats.networks.xmlbif:write",
+        ),
+        Format("UAI", (".uai",), "workbench.formats.networks.uai:read", "workbench.formats.networks.uai:write"),
+        Format(
+            "Microsoft Belief Networks",
+            (".dsc",),
+            "workbench.formats.networks.dsc:read",
+            "workbench.formats.networks.dsc:write",
+        ),
     ),
 )

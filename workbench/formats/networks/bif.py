@@ -12,7 +12,7 @@ from workbench.formats.networks.builder import NetworkBuilder, unsupported
 from workbench.formats.networks.export import Dialect, Export
 from workbench.formats.networks.labelled_rows import block_lines, read_block, set_tables, statement
 from workbench.formats.networks.tokens import Tokens, quote
-from workbench.models.network_document import NetworkDocument
+from workbench.models.networks.document import NetworkDocument
 
 _BARE_NAME = re.compile(r'(?:[^\s{}();,|"/]|/(?![/*]))+')
 _DIALECT = Dialect("BIF", frozenset({"position"}))

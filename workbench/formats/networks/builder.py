@@ -13,8 +13,8 @@ from workbench.arrays import Floats
 from workbench.errors import InputError
 from workbench.formats.networks import NetworkFile
 from workbench.formats.networks.extras import restored
-from workbench.models.network import Kind, Network, Node, checked_shape
-from workbench.models.network_document import Drawing, NetworkDocument, Note, Point
+from workbench.models.networks.document import Drawing, NetworkDocument, Note, Point
+from workbench.models.networks.network import Kind, Network, Node, checked_shape
 from workbench.wording import counted, quoted
 
 _ROUNDING_MISS = 1e-4

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from workbench.errors import InputError
-from workbench.models.network import Node
+from workbench.models.networks.network import Node
 
 Intervals = tuple[tuple[float, float], ...]
 

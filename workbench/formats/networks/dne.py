@@ -15,8 +15,8 @@ from workbench.formats.networks.cut_points import cuts_of, cuts_text, interval_n
 from workbench.formats.networks.export import Dialect, Export, identifier, nested_rows
 from workbench.formats.networks.fields import Fields, read_fields
 from workbench.formats.networks.tokens import Tokens, quote
-from workbench.models.network import Node
-from workbench.models.network_document import NetworkDocument, Note
+from workbench.models.networks.document import NetworkDocument, Note
+from workbench.models.networks.network import Node
 from workbench.wording import unused_name
 
 

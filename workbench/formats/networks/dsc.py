@@ -12,7 +12,7 @@ from workbench.formats.networks.builder import NetworkBuilder
 from workbench.formats.networks.export import Dialect, Export, identifier
 from workbench.formats.networks.labelled_rows import block_lines, read_block, set_tables, statement
 from workbench.formats.networks.tokens import Tokens, quote
-from workbench.models.network import Network
+from workbench.models.networks.network import Network
 
 _DIALECT = Dialect("DSC", frozenset(), node_name=lambda name: identifier(name, also="."))
 

@@ -15,10 +15,10 @@ from workbench.errors import InputError
 from workbench.formats.networks.cut_points import cuts_of
 from workbench.formats.networks.extras import Extras, NodeExtras
 from workbench.formats.networks.spelled_out import with_chains
-from workbench.models.network import Network, Node
-from workbench.models.network_document import NetworkDocument
-from workbench.models.network_edits import of_kind
-from workbench.models.network_layout import automatic_positions
+from workbench.models.networks.document import NetworkDocument
+from workbench.models.networks.edits import of_kind
+from workbench.models.networks.layout import automatic_positions
+from workbench.models.networks.network import Network, Node
 from workbench.wording import listed, quoted
 
 _LARGEST_TABLE_FOR_NOISY = 20_000

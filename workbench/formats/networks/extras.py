@@ -13,9 +13,9 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from workbench.errors import InputError
 from workbench.formats.networks.spelled_out import without_chains
-from workbench.models.network import Kind, Network, Node, is_certain
-from workbench.models.network_document import Drawing, NetworkDocument, Note
-from workbench.models.network_edits import of_kind
+from workbench.models.networks.document import Drawing, NetworkDocument, Note
+from workbench.models.networks.edits import of_kind
+from workbench.models.networks.network import Kind, Network, Node, is_certain
 
 _MARK = "inference-workbench extras: "
 _Coordinate = Annotated[float, Field(gt=-1e7, lt=1e7)]

@@ -12,7 +12,7 @@ from workbench.arrays import Floats
 from workbench.errors import InputError
 from workbench.formats.networks.builder import NetworkBuilder, shaped, unsupported
 from workbench.formats.networks.tokens import Tokens, unquote
-from workbench.models.network import Node
+from workbench.models.networks.network import Node
 
 Blame = Callable[[int], AbstractContextManager[None]]
 

@@ -14,7 +14,7 @@ from workbench.formats.networks.cut_points import interval_names, intervals_betw
 from workbench.formats.networks.export import Dialect, Export, identifier, nested_rows
 from workbench.formats.networks.fields import Fields, read_fields
 from workbench.formats.networks.tokens import Tokens, quote
-from workbench.models.network_document import NetworkDocument, Point
+from workbench.models.networks.document import NetworkDocument, Point
 
 _OTHER_NODE = re.compile(
     r"^[ \t]*+(continuous|decision|utility|temporal|instance|(?:discrete\s+)?function)"

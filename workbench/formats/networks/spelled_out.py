@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from workbench.models.network import Network, Node
+from workbench.models.networks.network import Network, Node
 
 
 def with_chains(network: Network, helpers: Mapping[str, Sequence[str]]) -> Network:

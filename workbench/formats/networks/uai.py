@@ -15,7 +15,7 @@ from workbench.formats.networks import NetworkFile
 from workbench.formats.networks.builder import NetworkBuilder, shaped
 from workbench.formats.networks.export import Dialect, Export
 from workbench.formats.networks.tokens import Tokens
-from workbench.models.network import Network
+from workbench.models.networks.network import Network
 
 _MOST_ROUNDING = 0.02
 _DIALECT = Dialect("UAI", frozenset(), has_comments=False)

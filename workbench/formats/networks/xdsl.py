@@ -15,8 +15,8 @@ from workbench.formats.networks.builder import NetworkBuilder, point_of, shaped,
 from workbench.formats.networks.export import Dialect, Export, identifier, numbers_text
 from workbench.formats.networks.tokens import parse_numbers
 from workbench.formats.networks.xml_tree import XmlFile, add, at_line, xml_lines, xml_safe
-from workbench.models.network import Network, Node
-from workbench.models.network_document import NetworkDocument, Note, Point
+from workbench.models.networks.document import NetworkDocument, Note, Point
+from workbench.models.networks.network import Network, Node
 
 _TAGS = {"table": "cpt", "deterministic": "deterministic", "noisy": "noisymax"}
 _PLAIN_COLOUR = "e5f6f7"

@@ -10,9 +10,9 @@ from workbench.engine.progress import Progress
 from workbench.errors import InputError
 from workbench.formats.files import read_text
 from workbench.formats.tables.parsed import ImportOptions, Parsed, check_size, checksum, typed_cells
-from workbench.models.cells.kinds import interpret
-from workbench.models.cells.spelled import Conventions
-from workbench.models.column import Column
+from workbench.models.tables.cells.kinds import interpret
+from workbench.models.tables.cells.spelled import Conventions
+from workbench.models.tables.column import Column
 from workbench.wording import counted, quoted
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""

@@ -24,8 +24,8 @@ from workbench.formats.tables.delimited_writing import FORMULA
 from workbench.formats.tables.heading import Row, find_heading, usual_width
 from workbench.formats.tables.parsed import SEPARATORS, ImportOptions, Parsed, check_size, checksum, spellings
 from workbench.formats.tables.text_file import read_utf8, without_mark
-from workbench.models.cells.kinds import MARKS
-from workbench.models.cells.numbers import decimal_mark_shown, looks_like_number
+from workbench.models.tables.cells.kinds import MARKS
+from workbench.models.tables.cells.numbers import decimal_mark_shown, looks_like_number
 from workbench.wording import counted, listed
 
 _HEAD_BYTES = 1 << 20

@@ -10,8 +10,8 @@ import pyarrow.compute as pc
 from workbench.engine.parallel import parallel_map, spans
 from workbench.engine.progress import Progress
 from workbench.formats.files import extension
-from workbench.models.column import Column
-from workbench.models.dataset import Dataset
+from workbench.models.tables.column import Column
+from workbench.models.tables.dataset import Dataset
 
 FORMULA = r"\s*(?:[=@].|[+-].*[(|!]|[+-][A-Za-z]+\d|[+-]\d+[+*/])"
 """The start of text that a spreadsheet would run."""

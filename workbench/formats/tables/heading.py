@@ -8,9 +8,9 @@ from itertools import pairwise
 
 from workbench.errors import InputError
 from workbench.formats.tables.parsed import ImportOptions
-from workbench.models.cells.dates import looks_like_date
-from workbench.models.cells.kinds import MARKS
-from workbench.models.cells.numbers import LIMIT, looks_like_number
+from workbench.models.tables.cells.dates import looks_like_date
+from workbench.models.tables.cells.kinds import MARKS
+from workbench.models.tables.cells.numbers import LIMIT, looks_like_number
 from workbench.wording import counted
 
 _MOST_COLUMNS_COMPARED = 60

@@ -8,9 +8,9 @@ import pyarrow.compute as pc
 
 from workbench.arrays import Integers
 from workbench.formats.tables.parsed import ImportOptions, Parsed, empty_rows, spellings
-from workbench.models.cells.kinds import interpret
-from workbench.models.cells.numbers import looks_like_number
-from workbench.models.cells.spelled import Conventions, flags
+from workbench.models.tables.cells.kinds import interpret
+from workbench.models.tables.cells.numbers import looks_like_number
+from workbench.models.tables.cells.spelled import Conventions, flags
 from workbench.wording import counted
 
 _TOTAL = re.compile(r"(grand |sub)?(totals?|totale|sum|summe|gesamt|overall)\b.{0,12}", re.IGNORECASE)

@@ -16,11 +16,11 @@ from workbench.formats.tables import PARSERS, TABLES
 from workbench.formats.tables.odd_rows import drop_empty_rows, drop_repeated_headers, drop_totals_row
 from workbench.formats.tables.parsed import ImportOptions, Parsed, check_size
 from workbench.lazy import resolve
-from workbench.models.cells.kinds import interpret, retyped
-from workbench.models.cells.spelled import Conventions, Remarks
-from workbench.models.column import Column
-from workbench.models.dataset import Dataset
 from workbench.models.matching import match_names
+from workbench.models.tables.cells.kinds import interpret, retyped
+from workbench.models.tables.cells.spelled import Conventions, Remarks
+from workbench.models.tables.column import Column
+from workbench.models.tables.dataset import Dataset
 from workbench.wording import counted, listed, quoted, unused_name
 
 _MOST_REMARKS = 30
@@ -49,7 +49,9 @@ def open_table(path: Path, options: ImportOptions, progress: Progress) -> Opened
 
 def open_pasted(text: str, options: ImportOptions, progress: Progress) -> Opened:
     with reading(Path("The pasted block")):
-        parsed = resolve("formats.tables.delimited:parse_utf8")(text.encode(errors="replace"), options, progress)
+        parsed = resolve("workbench.formats.tables.delimited:parse_utf8")(
+            text.encode(errors="replace"), options, progress
+        )
         return _table("pasted", parsed, options, progress)
 
 

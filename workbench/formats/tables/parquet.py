@@ -13,10 +13,10 @@ from workbench.engine.progress import Progress
 from workbench.errors import InputError
 from workbench.formats.files import read_bytes
 from workbench.formats.tables.parsed import ImportOptions, Parsed, check_size, checksum
-from workbench.models.cells.labels import read_labels
-from workbench.models.cells.spelled import Conventions, Remarks, Spelled
-from workbench.models.column import Column
-from workbench.models.dataset import Dataset
+from workbench.models.tables.cells.labels import read_labels
+from workbench.models.tables.cells.spelled import Conventions, Remarks, Spelled
+from workbench.models.tables.column import Column
+from workbench.models.tables.dataset import Dataset
 
 _STATES_KEY = b"inference-workbench.states"
 

@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from workbench import limits
 from workbench.arrays import Integers
-from workbench.models.column import Column, Kind
+from workbench.models.tables.column import Column, Kind
 
 SEPARATORS = {"tab": "\t", "semicolon": ";", "bar": "|", "comma": ",", "spaces": " ", "none": "\x1f"}
 

@@ -77,7 +77,7 @@ def without_padding(text: pa.Buffer, separator: str) -> pa.Buffer:
 
 def split_if_regular(text: pa.Buffer, separator: str, quoted: bool, types: Sequence[pa.DataType]) -> Piece | None:
     """What `split` would give, by compiled loops. A piece that they accept is well quoted."""
-    columns = resolve("formats.tables.regular_pieces:regular_cells")(text, separator, quoted, types)
+    columns = resolve("workbench.formats.tables.regular_pieces:regular_cells")(text, separator, quoted, types)
     if columns is None:
         return None
     return Piece([[cells] for cells in columns], range(len(columns[0])), len(columns[0]), ())

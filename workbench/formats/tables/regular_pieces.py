@@ -10,9 +10,9 @@ import pyarrow as pa
 from workbench.arrays import Array
 from workbench.engine.regular_text import SLACK, copy_cells, encode_cells, find_cells
 from workbench.formats.tables.pieces import is_utf8
-from workbench.models.cells.numbers import plain_numbers
-from workbench.models.cells.spelled import Conventions
-from workbench.models.column import code_type
+from workbench.models.tables.cells.numbers import plain_numbers
+from workbench.models.tables.cells.spelled import Conventions
+from workbench.models.tables.column import code_type
 
 _MOST_BYTES = 1 << 28
 _Found = tuple[Array, Array, bool, int]

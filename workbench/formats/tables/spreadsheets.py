@@ -22,9 +22,9 @@ from workbench.errors import InputError
 from workbench.formats.files import extension, read_bytes
 from workbench.formats.tables.heading import Row, find_heading
 from workbench.formats.tables.parsed import ImportOptions, Parsed, check_size, checksum
-from workbench.models.column import Column
-from workbench.models.dataset import Dataset
 from workbench.models.matching import match_names
+from workbench.models.tables.column import Column
+from workbench.models.tables.dataset import Dataset
 from workbench.wording import quoted
 
 _SHEET_ROWS = limits.Limit(1_048_575, "rows in a sheet")

@@ -14,8 +14,8 @@ from workbench.errors import InputError
 from workbench.formats.files import extension, read_bytes
 from workbench.formats.tables.parquet import declared_column
 from workbench.formats.tables.parsed import ImportOptions, Parsed, check_size, checksum
-from workbench.models.column import Column, recoded
-from workbench.models.intervals import shortest
+from workbench.models.tables.column import Column, recoded
+from workbench.models.tables.intervals import shortest
 from workbench.wording import quoted
 
 _READERS = {".sav": "sav", ".zsav": "sav", ".por": "por", ".dta": "dta", ".sas7bdat": "sas7bdat", ".xpt": "xport"}

@@ -5,8 +5,8 @@ from functools import partial
 from PySide6.QtCore import QByteArray, QObject, QPoint, QRect, Qt, QTimer, Signal
 from PySide6.QtWidgets import QApplication, QDockWidget, QMainWindow, QMenu, QWidget
 
-from workbench.catalogue import PANELS
 from workbench.features import PanelEntry
+from workbench.features.catalogue import PANELS
 from workbench.lazy import resolve
 from workbench.ui.widgets.controls import action, menu_button, row, set_icon, tool_button
 from workbench.ui.widgets.panel import Panel

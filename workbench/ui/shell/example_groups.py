@@ -1,7 +1,7 @@
 """The examples, grouped by what a newcomer wants to do."""
 
-from workbench.catalogue import EXAMPLES, PANELS
 from workbench.features import Example
+from workbench.features.catalogue import EXAMPLES, PANELS
 
 _AIMS = {
     "Tables with gaps, and Bayesian networks": ("data", "network", "explain", "impute"),

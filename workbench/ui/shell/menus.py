@@ -9,7 +9,7 @@ from PySide6.QtCore import QObject, Qt, QUrl
 from PySide6.QtGui import QAction, QActionGroup, QDesktopServices, QKeySequence
 from PySide6.QtWidgets import QApplication, QMenu, QWidget
 
-from workbench.catalogue import PANELS
+from workbench.features.catalogue import PANELS
 from workbench.locations import state_folder
 from workbench.ui.shell.example_groups import example_groups
 from workbench.ui.shell.help.manual import FIRST_PAGE

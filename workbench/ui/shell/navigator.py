@@ -6,7 +6,7 @@ from PySide6.QtCore import QMimeData, QPoint, QSignalBlocker, QSize, Qt
 from PySide6.QtGui import QDragMoveEvent, QFocusEvent, QKeyEvent
 from PySide6.QtWidgets import QLineEdit, QListWidget, QListWidgetItem, QWidget
 
-from workbench.catalogue import PANELS, panel_for
+from workbench.features.catalogue import PANELS, panel_for
 from workbench.ui.theme import font, icon, theme
 from workbench.ui.widgets.controls import action, as_tooltip, context_menu, row, set_role
 from workbench.ui.widgets.dragging import COLUMNS_TYPE, dragged_columns

@@ -13,9 +13,9 @@ from workbench.errors import InputError
 from workbench.formats.files import obstacle
 from workbench.lazy import resolve
 from workbench.locations import state_folder
-from workbench.project.damage import DamagedError
-from workbench.project.recovery import Abandoned, Recovery, abandoned_work
-from workbench.project.state import ProjectState
+from workbench.projects.damage import DamagedError
+from workbench.projects.recovery import Abandoned, Recovery, abandoned_work
+from workbench.projects.state import ProjectState
 from workbench.ui.jobs import Job
 from workbench.ui.shell.recent import remember_file
 from workbench.ui.widgets.file_dialogs import ask, ask_file_to_save
@@ -75,7 +75,9 @@ class ProjectFiles(QObject):
             then()
 
         self._load(
-            f"Opening {path.name}", lambda progress: resolve("project.archive:load_project")(path, progress), opened
+            f"Opening {path.name}",
+            lambda progress: resolve("workbench.projects.archive:load_project")(path, progress),
+            opened,
         )
 
     def save(self, then: Callable[[], object] = lambda: None, ask_where: bool = False) -> None:
@@ -98,7 +100,7 @@ class ProjectFiles(QObject):
         def write(progress: Progress) -> None:
             # A save that was cancelled may still be winding down, and must not land on top of this one.
             with self._saving:
-                resolve("project.archive:save_project")(step.state, target, progress)
+                resolve("workbench.projects.archive:save_project")(step.state, target, progress)
 
         def saved(_: None) -> None:
             self._stamp_on_disk = _stamp(target)

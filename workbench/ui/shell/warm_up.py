@@ -2,10 +2,10 @@
 
 import gc
 
-from workbench.catalogue import PANELS
 from workbench.engine.progress import Progress
-from workbench.first_use import FIRST_KERNELS, is_preparing
+from workbench.features.catalogue import PANELS
 from workbench.lazy import resolve
+from workbench.startup.first_use import FIRST_KERNELS, is_preparing
 
 _FIRST_PANELS = ("data", "network", "monitor")
 

@@ -4,8 +4,8 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QGridLayout, QLayout, QPushButton, QSizePolicy, QWidget
 
-from workbench.catalogue import EXAMPLES, PANELS
 from workbench.features import Example
+from workbench.features.catalogue import EXAMPLES, PANELS
 from workbench.ui.shell.example_groups import example_groups
 from workbench.ui.shell.help.manual import FIRST_PAGE
 from workbench.ui.shell.recent import recent_files

@@ -9,15 +9,15 @@ from PySide6.QtCore import QByteArray, QSize, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QResizeEvent
 from PySide6.QtWidgets import QMainWindow, QMenuBar, QTabBar, QToolBar, QWidget
 
-from workbench.catalogue import PANELS
 from workbench.engine.progress import Progress
 from workbench.errors import InputError
 from workbench.features import Example
+from workbench.features.catalogue import PANELS
 from workbench.formats.files import extension
 from workbench.lazy import resolve
 from workbench.locations import state_folder
-from workbench.project.project import Step
-from workbench.project.state import ProjectState
+from workbench.projects.project import Step
+from workbench.projects.state import ProjectState
 from workbench.ui.jobs import Job
 from workbench.ui.shell.docks import Docks
 from workbench.ui.shell.help.window import HelpWindow

@@ -12,10 +12,10 @@ from PySide6.QtWidgets import QMenu, QProgressBar, QStackedWidget, QWidget
 from workbench.analyses.analysis import Analysis, revisions
 from workbench.analyses.settings import Settings
 from workbench.errors import InputError
-from workbench.models.dataset import Dataset
 from workbench.models.result import Result
-from workbench.project.fits import changed_table
-from workbench.project.state import ProjectState
+from workbench.models.tables.dataset import Dataset
+from workbench.projects.fits import changed_table
+from workbench.projects.state import ProjectState
 from workbench.ui.jobs import Job
 from workbench.ui.widgets.controls import Choice, action, boxed, button, column, row, scrolling, set_role
 from workbench.ui.widgets.foldable import Foldable

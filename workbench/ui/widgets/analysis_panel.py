@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QStackedWidget
 
 from workbench.features import Example
 from workbench.models.result import Result
-from workbench.project.state import ProjectState
+from workbench.projects.state import ProjectState
 from workbench.ui.widgets.analysis_page import AnalysisPage
 from workbench.ui.widgets.controls import column, tab_bar
 from workbench.ui.widgets.panel import Panel

@@ -6,8 +6,8 @@ from typing import Any
 from PySide6.QtCore import QAbstractListModel, QMimeData, QModelIndex, Qt
 from PySide6.QtWidgets import QListView
 
-from workbench.models.column import Column
-from workbench.models.dataset import Dataset
+from workbench.models.tables.column import Column
+from workbench.models.tables.dataset import Dataset
 from workbench.ui.theme import colour, icon
 from workbench.ui.widgets.controls import as_tooltip
 from workbench.ui.widgets.dragging import COLUMNS_TYPE, dragged_columns

@@ -6,10 +6,10 @@ from typing import Any
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
-from workbench.analyses.binding import NONE, Binding, bind, value_key
+from workbench.analyses.networks.binding import NONE, Binding, bind, value_key
 from workbench.errors import InputError
-from workbench.models.dataset import Dataset
-from workbench.models.network import Network
+from workbench.models.networks.network import Network
+from workbench.models.tables.dataset import Dataset
 from workbench.ui.jobs import Job, JobRunner
 from workbench.ui.widgets.controls import boxed, button, column, label, row
 from workbench.ui.widgets.mapping_table import MappingRow, MappingTable

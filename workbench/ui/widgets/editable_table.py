@@ -8,7 +8,7 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QAbstractItemDelegate, QLineEdit, QWidget
 
 from workbench import limits
-from workbench.analyses.cells import Cells
+from workbench.analyses.tables.typed_cells import Cells
 from workbench.errors import InputError
 from workbench.typed_numbers import typed_number
 from workbench.ui.widgets.controls import action, column, literal, row, tool_button

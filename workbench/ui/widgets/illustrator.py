@@ -9,12 +9,12 @@ import numpy as np
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QImage
 
-from workbench.catalogue import DRAWINGS
 from workbench.engine.progress import Progress
+from workbench.features.catalogue import DRAWINGS
 from workbench.formats.report import PAGE_WIDTH
 from workbench.lazy import resolve
-from workbench.models.em_figures import objective_figure
-from workbench.models.figure import Figure
+from workbench.models.figures.em_figures import objective_figure
+from workbench.models.figures.figure import Figure
 from workbench.models.report import Illustration
 from workbench.models.result import Result
 from workbench.ui.theme import on_paper

@@ -5,9 +5,9 @@ from dataclasses import replace
 
 from PySide6.QtWidgets import QPushButton, QVBoxLayout
 
-from workbench.analyses.preparation.replay import with_results
-from workbench.models.network_document import NetworkDocument
-from workbench.models.network_layout import placed
+from workbench.analyses.tables.preparation.replay import with_results
+from workbench.models.networks.document import NetworkDocument
+from workbench.models.networks.layout import placed
 from workbench.ui.widgets.analysis_page import AnalysisPage, Source
 from workbench.ui.widgets.controls import boxed, button, column
 

@@ -4,8 +4,8 @@ from typing import Any
 
 from PySide6.QtWidgets import QPushButton
 
-from workbench.models.dataset import Dataset
-from workbench.models.network_document import NetworkDocument
+from workbench.models.networks.document import NetworkDocument
+from workbench.models.tables.dataset import Dataset
 from workbench.ui.widgets.column_matcher import ColumnMatcher, choices_that_apply
 from workbench.ui.widgets.controls import button, column
 from workbench.ui.widgets.dialog import Dialog

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QToolButton, QVBoxLayout, QWidget
 
 from workbench.analyses.settings import Settings
 from workbench.errors import InputError
-from workbench.models.dataset import Dataset
+from workbench.models.tables.dataset import Dataset
 from workbench.ui.widgets.controls import as_tooltip, boxed, column, label, literal, set_icon, set_role
 from workbench.ui.widgets.option_editors import editor_for
 

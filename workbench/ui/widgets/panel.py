@@ -7,8 +7,8 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QAction, QShowEvent
 from PySide6.QtWidgets import QTabBar, QWidget
 
-from workbench.catalogue import EXAMPLES
 from workbench.features import Example
+from workbench.features.catalogue import EXAMPLES
 from workbench.ui.widgets.controls import ElidedLabel, Part, boxed, button, column, label, row
 from workbench.ui.workspace import Workspace
 

@@ -17,7 +17,7 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QApplication, QSizePolicy, QToolTip
 
-from workbench.models.figure import Figure, Line, Points
+from workbench.models.figures.figure import Figure, Line, Points
 from workbench.ui.theme import colour, painting_in, theme
 from workbench.ui.widgets.controls import as_tooltip, context_menu
 from workbench.ui.widgets.picture_export import Picture, export_picture

@@ -6,7 +6,7 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QRectF, Qt
 
-from workbench.models.figure import Band, Bars, Figure, Heatmap, Layer, Line, Points, Rule
+from workbench.models.figures.figure import Band, Bars, Figure, Heatmap, Layer, Line, Points, Rule
 from workbench.ui.theme import colour, font
 from workbench.ui.widgets.plot_parts import SYMBOLS, on_axis
 

@@ -12,7 +12,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QFontMetrics, QPainter, QPen
 
 from workbench.arrays import Array, Floats
-from workbench.models.figure import Axis, Band, Layer, Line, Points, Rule
+from workbench.models.figures.figure import Axis, Band, Layer, Line, Points, Rule
 from workbench.ui.theme import colour, font
 
 SYMBOLS = {"circle": "o", "square": "s", "up": "t1", "down": "t", "diamond": "d", "cross": "x"}

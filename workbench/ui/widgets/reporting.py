@@ -8,10 +8,10 @@ from workbench.analyses.listing import listing
 from workbench.errors import InputError
 from workbench.models.report import Block, Excerpt
 from workbench.models.result import Result
-from workbench.project.command_text import command_for
-from workbench.project.reporting import excerpt_of
-from workbench.project.requests import Outcome, items_of, request_of
-from workbench.project.state import new_id
+from workbench.projects.command_text import command_for
+from workbench.projects.reporting import excerpt_of
+from workbench.projects.requests import Outcome, items_of, request_of
+from workbench.projects.state import new_id
 from workbench.ui.jobs import Job
 from workbench.ui.widgets.illustrator import Illustrator
 from workbench.ui.workspace import Workspace

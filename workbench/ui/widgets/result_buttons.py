@@ -97,7 +97,7 @@ class ResultButtons(QWidget):
         if (result := self._current()) is None:
             self._workspace.notified.emit("There is no up-to-date result here yet. Run the analysis first.", "info")
         else:
-            resolve(f"ui.widgets.reporting:{how}")(self._workspace, result)
+            resolve(f"workbench.ui.widgets.reporting:{how}")(self._workspace, result)
 
     def _fill_export_menu(self) -> None:
         self.export_menu.clear()

@@ -8,8 +8,8 @@ from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QGridLayout, QMenu, QSizePolicy, QWidget
 
 from workbench.formats.tables import TABLES
-from workbench.models.dataset import Dataset
 from workbench.models.result import Cell, Result, Table
+from workbench.models.tables.dataset import Dataset
 from workbench.ui.theme import colour
 from workbench.ui.widgets.controls import boxed, column, delayed, label, literal
 from workbench.ui.widgets.file_dialogs import export_model

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any, ClassVar
 
-from workbench.models.dataset import Dataset
+from workbench.models.tables.dataset import Dataset
 from workbench.ui.widgets.analysis_page import AnalysisPage
 
 

@@ -2,8 +2,8 @@
 
 from PySide6.QtCore import QObject
 
-from workbench.models.figure import Figure
-from workbench.models.figure_thinning import FULL_FIGURES, thinned
+from workbench.models.figures.figure import Figure
+from workbench.models.figures.thinning import FULL_FIGURES, thinned
 from workbench.ui.jobs import Job
 from workbench.ui.widgets.analysis_page import AnalysisPage
 from workbench.ui.widgets.controls import delayed

@@ -14,8 +14,8 @@ from workbench.analyses.bayes.hypothesis_table import (
     holds_hypotheses,
     starter_cells,
 )
-from workbench.analyses.cells import Cells
-from workbench.models.dataset import Dataset
+from workbench.analyses.tables.typed_cells import Cells
+from workbench.models.tables.dataset import Dataset
 from workbench.ui.panels.bayes.outcome_page import OutcomePage
 from workbench.ui.widgets.controls import boxed, button, column, empty_layout, literal, row
 from workbench.ui.widgets.editable_table import EditableTable

@@ -1,7 +1,7 @@
 """Counts and a prior, both typed as tables."""
 
 from workbench.analyses.bayes.proportions import PROPORTIONS
-from workbench.analyses.cells import Cells
+from workbench.analyses.tables.typed_cells import Cells
 from workbench.ui.panels.bayes.outcome_page import OutcomePage
 from workbench.ui.widgets.editable_table import EditableTable
 from workbench.ui.workspace import Workspace

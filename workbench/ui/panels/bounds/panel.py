@@ -11,7 +11,7 @@ from workbench.analyses.bounds.held_out import HELD_OUT
 from workbench.analyses.bounds.planning import PLAN
 from workbench.analyses.bounds.predictions import likely_columns
 from workbench.analyses.bounds.unseen import UNSEEN
-from workbench.models.dataset import Dataset
+from workbench.models.tables.dataset import Dataset
 from workbench.ui.panels.bounds.proper_test import proper_test_offer
 from workbench.ui.widgets.analysis_page import AnalysisPage, Source
 from workbench.ui.widgets.analysis_panel import AnalysisPanel

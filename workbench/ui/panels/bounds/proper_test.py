@@ -3,9 +3,9 @@
 from PySide6.QtWidgets import QWidget
 
 from workbench.analyses.bounds.predictions import UNTESTED
-from workbench.analyses.preparation.revising import split_parts
-from workbench.models.dataset import Dataset
-from workbench.project.state import new_id
+from workbench.analyses.tables.preparation.revising import split_parts
+from workbench.models.tables.dataset import Dataset
+from workbench.projects.state import new_id
 from workbench.ui.jobs import Job
 from workbench.ui.widgets.analysis_page import AnalysisPage
 from workbench.ui.widgets.controls import boxed, column

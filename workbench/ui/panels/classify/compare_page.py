@@ -5,11 +5,11 @@ from dataclasses import replace
 
 from PySide6.QtWidgets import QWidget
 
-from workbench.analyses.learning.classify import CLASSIFY, ClassifyInputs
-from workbench.models.dataset import Dataset
-from workbench.models.network_document import Drawing, NetworkDocument
-from workbench.models.network_layout import placed
+from workbench.analyses.classify.compare import CLASSIFY, ClassifyInputs
+from workbench.models.networks.document import Drawing, NetworkDocument
+from workbench.models.networks.layout import placed
 from workbench.models.result import Result
+from workbench.models.tables.dataset import Dataset
 from workbench.ui.panels.classify.class_choice import ClassChoice
 from workbench.ui.widgets.analysis_page import Source
 from workbench.ui.widgets.controls import row, tab_bar

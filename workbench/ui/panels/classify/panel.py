@@ -1,7 +1,7 @@
 """The Classify panel: compare classifiers, then apply a saved one."""
 
-from workbench.analyses.learning.predict import PREDICT, PredictInputs
-from workbench.models.classifier import Classifier
+from workbench.analyses.classify.predict import PREDICT, PredictInputs
+from workbench.models.classify.classifier import Classifier
 from workbench.ui.panels.classify.class_choice import ClassChoice
 from workbench.ui.panels.classify.compare_page import ComparePage
 from workbench.ui.widgets.analysis_page import Source

@@ -8,7 +8,7 @@ from PySide6.QtCore import QRectF, QSize, Qt
 from PySide6.QtGui import QImage, QPainter
 
 from workbench.arrays import Array
-from workbench.models.recording import Recording
+from workbench.models.denoise.recording import Recording
 from workbench.models.result import Result
 from workbench.ui.theme import colour, font
 from workbench.ui.widgets.picture_export import Picture

@@ -6,13 +6,13 @@ from typing import Any
 from PySide6.QtWidgets import QMenu
 
 from workbench.analyses.analysis import Analysis
-from workbench.analyses.denoising.denoise import DENOISE
-from workbench.analyses.denoising.source import DenoiseInputs
-from workbench.formats.recordings import ARRAY_FORMAT, IMAGE_FORMATS, RECORDINGS, SOUND_FORMAT
-from workbench.models.dataset import Dataset
-from workbench.models.figure import Line
-from workbench.models.recording import Recording
+from workbench.analyses.denoise.denoise import DENOISE
+from workbench.analyses.denoise.source import DenoiseInputs
+from workbench.formats.denoise import ARRAY_FORMAT, IMAGE_FORMATS, RECORDINGS, SOUND_FORMAT
+from workbench.models.denoise.recording import Recording
+from workbench.models.figures.figure import Line
 from workbench.models.result import Result
+from workbench.models.tables.dataset import Dataset
 from workbench.ui.panels.denoise.image_view import ImageComparison
 from workbench.ui.panels.denoise.signal_divider import SignalDivider
 from workbench.ui.widgets.analysis_page import AnalysisPage, Source

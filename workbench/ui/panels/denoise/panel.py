@@ -3,8 +3,8 @@
 from functools import partial
 from pathlib import Path
 
-from workbench.analyses.denoising.comparison import COMPARE
-from workbench.formats.recordings import RECORDINGS
+from workbench.analyses.denoise.comparison import COMPARE
+from workbench.formats.denoise import RECORDINGS
 from workbench.ui.jobs import Job
 from workbench.ui.panels.denoise.pages import CleaningPage, InputPage
 from workbench.ui.widgets.analysis_panel import AnalysisPanel

@@ -6,8 +6,8 @@ from PySide6.QtCore import QStringListModel, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent
 from PySide6.QtWidgets import QCompleter, QLineEdit, QToolButton, QWidget
 
-from workbench.models.network import Network
-from workbench.models.network_document import NetworkDocument
+from workbench.models.networks.document import NetworkDocument
+from workbench.models.networks.network import Network
 from workbench.ui.widgets.controls import as_tooltip, boxed, column, empty_layout, label, row, set_icon
 from workbench.ui.widgets.node_list import full_name
 

@@ -11,8 +11,8 @@ from PySide6.QtWidgets import QWidget
 from workbench.analyses.analysis import Analysis
 from workbench.analyses.explain.case import evidence_options
 from workbench.analyses.explain.joint import JointSettings
-from workbench.analyses.infer import NetworkInputs
-from workbench.models.network_document import NetworkDocument
+from workbench.analyses.networks.infer import NetworkInputs
+from workbench.models.networks.document import NetworkDocument
 from workbench.ui.panels.explain.findings_box import FindingsBox
 from workbench.ui.widgets.analysis_page import AnalysisPage
 from workbench.ui.widgets.controls import Choice, boxed, button, column, row

@@ -3,8 +3,8 @@
 from functools import partial
 from typing import Any
 
-from workbench.analyses.impute import IMPUTE, ImputeInputs, ImputeSettings
-from workbench.models.network_document import NetworkDocument
+from workbench.analyses.impute.apply_network import IMPUTE, ImputeInputs, ImputeSettings
+from workbench.models.networks.document import NetworkDocument
 from workbench.ui.widgets.analysis_page import Source
 from workbench.ui.widgets.analysis_panel import AnalysisPanel
 from workbench.ui.widgets.controls import boxed, button, row

@@ -8,8 +8,8 @@ from PySide6.QtCore import QSize
 from PySide6.QtWidgets import QMenu
 
 from workbench.formats.tables import TABLES
-from workbench.models.em_figures import gain_figure, objective_figure, starts_table
-from workbench.models.figure import Figure
+from workbench.models.figures.em_figures import gain_figure, objective_figure, starts_table
+from workbench.models.figures.figure import Figure
 from workbench.models.result import Result, Table
 from workbench.ui.widgets.controls import literal
 from workbench.ui.widgets.file_dialogs import export_model

@@ -11,10 +11,10 @@ from PySide6.QtWidgets import QButtonGroup, QProgressBar, QSlider, QStackedWidge
 
 from workbench.engine.em_history import EmHistory
 from workbench.engine.progress import Progress
-from workbench.models.em_figures import gain_figure, objective_figure, starts_table
-from workbench.models.figure import Figure
+from workbench.models.figures.em_figures import gain_figure, objective_figure, starts_table
+from workbench.models.figures.figure import Figure
 from workbench.models.result import Result
-from workbench.project.requests import inputs_are_unchanged
+from workbench.projects.requests import inputs_are_unchanged
 from workbench.ui.jobs import Job
 from workbench.ui.panels.monitor.exports import fill_export_menu
 from workbench.ui.widgets.controls import (

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
+from workbench.models.positioning.site_map import SiteMap
 from workbench.models.result import Result
-from workbench.models.site_map import SiteMap
 from workbench.ui.panels.positioning.map_view import MapView
 from workbench.ui.panels.positioning.plans import decoded, plan_for
 from workbench.ui.panels.positioning.scene import LAYERS, PlacedPicture, Scene

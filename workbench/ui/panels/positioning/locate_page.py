@@ -12,10 +12,10 @@ from workbench.analyses.positioning.settings import LocateInputs, ReadingSetting
 from workbench.engine.positioning.propagation import Propagation
 from workbench.errors import InputError
 from workbench.examples.positioning import LOCATE_KEY
-from workbench.formats.geojson import POSITIONS
-from workbench.models.dataset import Dataset
+from workbench.formats.positioning.geojson import POSITIONS
+from workbench.models.positioning.site_map import Signals, SiteMap
 from workbench.models.result import Result
-from workbench.models.site_map import Signals, SiteMap
+from workbench.models.tables.dataset import Dataset
 from workbench.ui.jobs import Job
 from workbench.ui.panels.positioning.ids_dialog import IdsDialog
 from workbench.ui.panels.positioning.map_box import MapBox

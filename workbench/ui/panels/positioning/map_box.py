@@ -12,7 +12,7 @@ from workbench.analyses.positioning.evaluation import metres
 from workbench.analyses.positioning.stations import placement
 from workbench.arrays import Floats, Integers
 from workbench.engine.positioning.survey import Transmitters
-from workbench.models.site_map import Located, Signals, SiteMap
+from workbench.models.positioning.site_map import Located, Signals, SiteMap
 from workbench.ui.panels.positioning.map_view import MapView
 from workbench.ui.panels.positioning.scene import LAYERS, PlacedPicture, Scene
 from workbench.ui.panels.positioning.shading import Shading, error_shading, server_shading, signal_shading

@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QCheckBox, QLineEdit, QSizePolicy, QWidget
 
 from workbench.arrays import Floats
 from workbench.errors import InputError
-from workbench.models.floor_plan import corners_from_two_points
-from workbench.models.frame import Frame
+from workbench.models.positioning.floor_plan import corners_from_two_points
+from workbench.models.positioning.frame import Frame
 from workbench.typed_numbers import typed_number
 from workbench.ui.theme import colour, font
 from workbench.ui.widgets.controls import as_tooltip, label, row

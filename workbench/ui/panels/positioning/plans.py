@@ -13,11 +13,11 @@ from workbench.arrays import Array, Floats
 from workbench.engine.progress import Progress
 from workbench.errors import InputError
 from workbench.examples.positioning import PLAN_KEY
-from workbench.formats import world_file
 from workbench.formats.files import extension, read_bytes, reading
-from workbench.models.floor_plan import FloorPlan
-from workbench.models.frame import Frame
-from workbench.project.state import ProjectState
+from workbench.formats.positioning import world_file
+from workbench.models.positioning.floor_plan import FloorPlan
+from workbench.models.positioning.frame import Frame
+from workbench.projects.state import ProjectState
 from workbench.ui.jobs import Job
 from workbench.ui.panels.positioning.plan_dialog import PlanDialog
 from workbench.ui.panels.positioning.scene import PlacedPicture

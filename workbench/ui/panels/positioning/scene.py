@@ -8,8 +8,8 @@ from PySide6.QtGui import QImage
 
 from workbench.arrays import Array, Floats, Integers
 from workbench.engine.positioning.survey import Transmitters
-from workbench.models.figure import Axis, Figure, Heatmap, Layer, Line, Points
-from workbench.models.site_map import SiteMap
+from workbench.models.figures.figure import Axis, Figure, Heatmap, Layer, Line, Points
+from workbench.models.positioning.site_map import SiteMap
 from workbench.ui.panels.positioning.painting import Brushes
 from workbench.ui.panels.positioning.shading import FULLEST, Shading, posterior_shading
 from workbench.ui.theme import colour

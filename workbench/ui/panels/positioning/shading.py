@@ -10,8 +10,8 @@ from PySide6.QtGui import QImage
 from workbench.analyses.positioning.evaluation import metres
 from workbench.arrays import Array, Floats, Integers
 from workbench.engine.positioning.grid import Grid
-from workbench.models.figure import Colour
-from workbench.models.site_map import Signals, SiteMap
+from workbench.models.figures.figure import Colour
+from workbench.models.positioning.site_map import Signals, SiteMap
 from workbench.ui.panels.positioning.painting import as_image, tinted
 from workbench.ui.theme import colour
 

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QMenu
 from workbench.analyses.positioning.simulate import SIMULATE, SimulatorSettings
 from workbench.errors import InputError
 from workbench.examples.positioning import SIMULATOR_KEY, drive
-from workbench.project.state import ProjectState
+from workbench.projects.state import ProjectState
 from workbench.ui.jobs import Job
 from workbench.ui.panels.positioning.map_box import MapBox
 from workbench.ui.widgets.analysis_page import AnalysisPage

@@ -4,8 +4,8 @@ from collections.abc import Callable, Mapping
 
 from PySide6.QtWidgets import QLineEdit, QWidget
 
-from workbench.models.regression import RegressionModel
-from workbench.models.regression_terms import Predictor, Terms
+from workbench.models.regression.model import RegressionModel
+from workbench.models.regression.terms import Predictor, Terms
 from workbench.typed_numbers import number_as_typed, typed_number
 from workbench.ui.widgets.controls import Choice, column, empty_layout
 from workbench.ui.widgets.option_form import Field

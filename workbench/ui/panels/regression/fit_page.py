@@ -7,8 +7,8 @@ from typing import Any
 from workbench.analyses.regression.clues import likely_response
 from workbench.analyses.regression.fit import REGRESS, RegressionInputs, passing_result
 from workbench.engine.regression.censored import Estimate
-from workbench.models.dataset import Dataset
 from workbench.models.result import Result
+from workbench.models.tables.dataset import Dataset
 from workbench.ui.panels.regression.terms_editor import TermsEditor, terms_that_apply
 from workbench.ui.widgets.analysis_page import Source
 from workbench.ui.widgets.controls import button

@@ -6,7 +6,7 @@ from typing import Any
 from workbench.analyses.analysis import Analysis
 from workbench.analyses.regression.predict import PREDICT, PredictInputs
 from workbench.analyses.regression.residuals import CHECK_RESIDUALS, ResidualInputs
-from workbench.models.regression import RegressionModel
+from workbench.models.regression.model import RegressionModel
 from workbench.ui.panels.regression.case_editor import CaseEditor, case_that_applies
 from workbench.ui.panels.regression.fit_page import FitPage
 from workbench.ui.widgets.analysis_page import AnalysisPage, Source

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QGridLayout, QMenu, QWidget
 
 from workbench.analyses.regression.cases import interaction_pair
 from workbench.errors import InputError
-from workbench.models.regression_terms import SHAPES
+from workbench.models.regression.terms import SHAPES
 from workbench.ui.widgets.controls import (
     Choice,
     ElidedLabel,

@@ -10,8 +10,8 @@ from PySide6.QtWidgets import QApplication
 from workbench.errors import InputError
 from workbench.formats.registry import Format, Formats
 from workbench.formats.report import ReportPages
-from workbench.project.reporting import Illustrate, caveat
-from workbench.project.state import ProjectState
+from workbench.projects.reporting import Illustrate, caveat
+from workbench.projects.state import ProjectState
 from workbench.ui.theme import apply_theme
 from workbench.ui.widgets.illustrator import Illustrator
 from workbench.ui.workspace import Workspace
@@ -19,8 +19,8 @@ from workbench.ui.workspace import Workspace
 REPORTS = Formats[ReportPages](
     "a report",
     (
-        Format("Web page", (".html", ".htm"), None, "formats.report:write"),
-        Format("PDF document", (".pdf",), None, "ui.panels.report.pdf:write"),
+        Format("Web page", (".html", ".htm"), None, "workbench.formats.report:write"),
+        Format("PDF document", (".pdf",), None, "workbench.ui.panels.report.pdf:write"),
     ),
 )
 

@@ -10,8 +10,8 @@ from PySide6.QtWidgets import QLineEdit, QMenu, QSizePolicy, QStackedWidget
 from workbench.features import Example
 from workbench.formats.registry import Format
 from workbench.models.report import Block, Excerpt, Report
-from workbench.project.reporting import due_for_refresh, refreshed, with_excerpts
-from workbench.project.state import new_id
+from workbench.projects.reporting import due_for_refresh, refreshed, with_excerpts
+from workbench.projects.state import new_id
 from workbench.ui.jobs import Job
 from workbench.ui.panels.report.block_form import BlockForm
 from workbench.ui.panels.report.exporting import REPORTS, pages_of

@@ -7,9 +7,15 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from workbench.arrays import Floats
 from workbench.errors import InputError
-from workbench.models.hidden_markov import HiddenMarkovModel
-from workbench.models.hidden_markov_tables import emission_table, moves_table, with_emissions, with_moves, with_names
 from workbench.models.result import Table
+from workbench.models.sequences.hidden_markov import HiddenMarkovModel
+from workbench.models.sequences.hidden_markov_tables import (
+    emission_table,
+    moves_table,
+    with_emissions,
+    with_moves,
+    with_names,
+)
 from workbench.typed_numbers import typed_number
 from workbench.ui.widgets.analysis_page import AnalysisPage
 from workbench.ui.widgets.controls import column, label

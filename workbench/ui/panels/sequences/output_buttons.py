@@ -5,7 +5,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from workbench.models.hidden_markov import HiddenMarkovModel
+from workbench.models.sequences.hidden_markov import HiddenMarkovModel
 from workbench.ui.widgets.analysis_page import AnalysisPage
 from workbench.ui.widgets.controls import button, label, row
 

@@ -12,10 +12,10 @@ from workbench.analyses.sequences.hmm_fit import HMM, HmmInputs, HmmPreview
 from workbench.analyses.sequences.hmm_use import USE_HMM, UseInputs
 from workbench.analyses.sequences.kalman import KALMAN, KalmanInputs, KalmanPreview
 from workbench.analyses.sequences.markov import MARKOV, ChainInputs, ChainPreview
-from workbench.analyses.time_columns import measured_names
-from workbench.formats.hidden_markov import read_model, write_model
-from workbench.models.dataset import Dataset
-from workbench.models.hidden_markov import HiddenMarkovModel
+from workbench.analyses.tables.time_columns import measured_names
+from workbench.formats.sequences.hidden_markov import read_model, write_model
+from workbench.models.sequences.hidden_markov import HiddenMarkovModel
+from workbench.models.tables.dataset import Dataset
 from workbench.ui.jobs import Job
 from workbench.ui.panels.sequences.diagram import TransitionDiagram
 from workbench.ui.panels.sequences.model_editor import ModelEditor

@@ -1,7 +1,7 @@
 """The Sequences panel: a page for each kind of model, and one for putting a hidden Markov model to work."""
 
-from workbench.models.hidden_markov import HiddenMarkovModel
-from workbench.project.state import new_id
+from workbench.models.sequences.hidden_markov import HiddenMarkovModel
+from workbench.projects.state import new_id
 from workbench.ui.panels.sequences.output_buttons import OutputButtons
 from workbench.ui.panels.sequences.pages import NAME, ChainPage, HmmPage, KalmanPage, UsePage
 from workbench.ui.widgets.analysis_panel import AnalysisPanel

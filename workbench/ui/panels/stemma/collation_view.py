@@ -9,10 +9,10 @@ from PySide6.QtGui import QBrush, QPainter
 from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from workbench.arrays import Integers
-from workbench.engine.stemmata import LOST, OMITTED
-from workbench.engine.stemmata.variants import ranked
-from workbench.models.collation import LACUNA, Collation, plain
+from workbench.engine.stemma import LOST, OMITTED
+from workbench.engine.stemma.variants import ranked
 from workbench.models.result import Cell
+from workbench.models.stemma.collation import LACUNA, Collation, plain
 from workbench.ui.theme import colour, font
 from workbench.ui.widgets.grid import LEFT, Grid, GridModel, Index
 

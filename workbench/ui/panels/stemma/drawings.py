@@ -6,7 +6,7 @@ from typing import Any
 from PySide6.QtCore import QRectF, QSize, Qt
 from PySide6.QtGui import QPainter
 
-from workbench.engine.stemmata.layout import layout
+from workbench.engine.stemma.layout import layout
 from workbench.models.result import Result
 from workbench.ui.panels.stemma.tree_canvas import TreeCanvas, node_sizes
 from workbench.ui.theme import colour, font

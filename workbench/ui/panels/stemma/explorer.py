@@ -10,11 +10,11 @@ from PySide6.QtWidgets import QCheckBox, QSplitter
 
 from workbench.analyses.stemma.trace import rooted
 from workbench.arrays import Floats, Integers
-from workbench.engine.stemmata import LOST
-from workbench.engine.stemmata.layout import layout
-from workbench.models.collation import Collation
+from workbench.engine.stemma import LOST
+from workbench.engine.stemma.layout import layout
 from workbench.models.result import Result
-from workbench.models.stemma import Stemma
+from workbench.models.stemma.collation import Collation
+from workbench.models.stemma.stemma import Stemma
 from workbench.ui.jobs import Job
 from workbench.ui.panels.stemma.collation_view import CollationView, Ignored, ranks_in, reading_text
 from workbench.ui.panels.stemma.tree_canvas import TreeCanvas, node_sizes

@@ -9,10 +9,10 @@ from PySide6.QtWidgets import QCheckBox, QMenu, QWidget
 from workbench.analyses.settings import Settings
 from workbench.analyses.stemma.settings import StemmaInputs
 from workbench.analyses.stemma.trace import STEMMA
-from workbench.formats.collations import STEMMATA
-from workbench.models.collation import Collation
+from workbench.formats.stemma import STEMMATA
 from workbench.models.result import Result
-from workbench.models.stemma import Stemma
+from workbench.models.stemma.collation import Collation
+from workbench.models.stemma.stemma import Stemma
 from workbench.ui.jobs import Job
 from workbench.ui.panels.stemma.explorer import Explorer
 from workbench.ui.widgets.analysis_page import AnalysisPage, Source

@@ -9,11 +9,11 @@ from PySide6.QtCore import QTimer
 from workbench.engine.progress import Progress
 from workbench.errors import InputError
 from workbench.features import Example
-from workbench.formats.collations import COLLATIONS
 from workbench.formats.files import extension
+from workbench.formats.stemma import COLLATIONS
 from workbench.formats.tables import TABLES
 from workbench.lazy import resolve
-from workbench.models.collation import Collation
+from workbench.models.stemma.collation import Collation
 from workbench.ui.jobs import Job
 from workbench.ui.panels.stemma.page import StemmaPage
 from workbench.ui.widgets.analysis_panel import AnalysisPanel
@@ -61,7 +61,7 @@ class StemmaPanel(AnalysisPanel):
             folder = paths[0].parent
             self._open(
                 folder,
-                lambda progress: resolve("formats.collations.plain_texts:read_together")(paths, progress),
+                lambda progress: resolve("workbench.formats.stemma.plain_texts:read_together")(paths, progress),
                 sorted(path for path in folder.glob("*") if extension(path) == ".txt") == sorted(paths),
             )
 

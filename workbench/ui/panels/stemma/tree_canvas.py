@@ -8,8 +8,8 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QFontMetrics, QPainter, QResizeEvent
 
 from workbench.arrays import Floats
-from workbench.engine.stemmata.layout import is_crowded
-from workbench.models.stemma import Stemma
+from workbench.engine.stemma.layout import is_crowded
+from workbench.models.stemma.stemma import Stemma
 from workbench.ui.theme import colour, font
 from workbench.ui.widgets.graph.canvas import GraphCanvas
 from workbench.ui.widgets.graph.geometry import Graph

@@ -10,7 +10,7 @@ from PySide6.QtGui import QPainter
 from workbench.arrays import Floats
 from workbench.engine.graph_layout import layered_layout
 from workbench.engine.graphs import directed_path
-from workbench.models.network_document import Point
+from workbench.models.networks.document import Point
 from workbench.models.result import Result
 from workbench.ui.theme import colour, font
 from workbench.ui.widgets.graph.canvas import GraphCanvas

@@ -2,8 +2,8 @@
 
 from PySide6.QtWidgets import QWidget
 
-from workbench.analyses.describe import TableInputs
-from workbench.analyses.learning.cluster import CLUSTER, Frame, while_fitting
+from workbench.analyses.structure.cluster import CLUSTER, Frame, while_fitting
+from workbench.analyses.tables.describe import TableInputs
 from workbench.ui.widgets.analysis_page import Source
 from workbench.ui.widgets.learning_page import LearningPage
 from workbench.ui.workspace import Workspace

@@ -5,7 +5,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QMenu, QWidget
 
-from workbench.analyses.learning.arc_rules import ARROW, split_arc
+from workbench.analyses.structure.arc_rules import ARROW, split_arc
 from workbench.ui.panels.structure.canvas import StructureCanvas
 from workbench.ui.widgets.analysis_page import AnalysisPage
 from workbench.ui.widgets.controls import action, as_tooltip, button, drop_down_button, row, tool_button

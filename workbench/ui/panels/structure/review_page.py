@@ -2,11 +2,11 @@
 
 from PySide6.QtWidgets import QWidget
 
-from workbench.analyses.learning.review import REVIEW, ReviewInputs
+from workbench.analyses.structure.review import REVIEW, ReviewInputs
 from workbench.errors import InputError
-from workbench.models.dataset import Dataset
-from workbench.models.network_document import NetworkDocument
-from workbench.models.network_edits import add_arcs, remove_arcs
+from workbench.models.networks.document import NetworkDocument
+from workbench.models.networks.edits import add_arcs, remove_arcs
+from workbench.models.tables.dataset import Dataset
 from workbench.ui.widgets.analysis_page import Source
 from workbench.ui.widgets.matching_page import MatchingPage
 from workbench.ui.workspace import Workspace

@@ -5,9 +5,9 @@ from dataclasses import replace
 
 from PySide6.QtWidgets import QMenu, QWidget
 
-from workbench.analyses.describe import TableInputs
-from workbench.analyses.learning.structure import STRUCTURE
-from workbench.analyses.learning.variables import earlier_results
+from workbench.analyses.structure.search import STRUCTURE
+from workbench.analyses.tables.describe import TableInputs
+from workbench.analyses.tables.variables import earlier_results
 from workbench.models.result import Result
 from workbench.ui.panels.structure.canvas import KEY, Sketch, StructureCanvas
 from workbench.ui.panels.structure.constraint_bar import ConstraintBar, arcs_in

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from functools import cache
 
-from workbench.catalogue import PANELS
+from workbench.features.catalogue import PANELS
 from workbench.locations import manual_folder
 
 FIRST_PAGE = "tutorial.md"

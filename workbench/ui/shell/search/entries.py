@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QAbstractButton, QMenu, QPushButton, QTabBar, QToolButton, QWidget
 
-from workbench.catalogue import EXAMPLES, PANELS, panel_for
+from workbench.features.catalogue import EXAMPLES, PANELS, panel_for
 from workbench.ui.shell.help.manual import manual
 from workbench.ui.shell.search.matching import Entry
 

@@ -15,8 +15,8 @@ from PySide6.QtWidgets import (
     QStyleOptionViewItem,
 )
 
-from workbench.catalogue import PANELS
 from workbench.engine.progress import Progress
+from workbench.features.catalogue import PANELS
 from workbench.lazy import resolve
 from workbench.ui.jobs import Job
 from workbench.ui.shell.search import entries

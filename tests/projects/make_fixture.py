@@ -1,0 +1,220 @@
+"""Saves a small project that uses every panel: `uv run python -m tests.projects.make_fixture NEW.wbench [--report]`.
+
+It holds a result on every page or, with --report, a report with a block from each panel in place of the results.
+
+A fixture stands for what a release once wrote, so an existing one is never made again. All its data is generated.
+"""
+
+import os
+import sys
+import tempfile
+from dataclasses import replace
+from functools import reduce
+from io import BytesIO
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+from PySide6.QtWidgets import QApplication
+
+from tests.support.pages import pages_of, settle, show_page
+from workbench.analyses.positioning.simulate import SimulatorSettings
+from workbench.analyses.settings import Settings
+from workbench.analyses.tables.describe import TableInputs
+from workbench.analyses.tables.missingness import MISSINGNESS
+from workbench.analyses.tables.preparation.replay import with_steps
+from workbench.engine.progress import Progress
+from workbench.engine.stemma.simulator import simulate
+from workbench.examples import (
+    bayes,
+    bounds,
+    classify,
+    denoise,
+    networks,
+    positioning,
+    regression,
+    sequences,
+    structure,
+    tables,
+)
+from workbench.examples.stemma import as_collation
+from workbench.features.catalogue import PANELS
+from workbench.models.denoise.recording import Recording
+from workbench.models.networks.document import Note
+from workbench.models.networks.network import Node
+from workbench.models.positioning.floor_plan import FloorPlan
+from workbench.models.report import Block, Report
+from workbench.models.tables.column import Column
+from workbench.models.tables.dataset import Dataset
+from workbench.models.tables.recipe import Step
+from workbench.projects.archive import save_project
+from workbench.projects.state import ProjectState
+from workbench.ui.panels.networks.fitting import start_fit
+from workbench.ui.shell.application import create_window
+from workbench.ui.widgets.reporting import add_to_report
+
+TOWN = {"count": 6, "side": 400.0, "fewest": 3, "most": 4}
+
+
+def shrunk(state, rows):
+    tables = {key: table.take(np.arange(min(rows, table.rows))) for key, table in state.of_kind(Dataset).items()}
+    return replace(state, items={**state.items, **tables})
+
+
+def id_of(state, name):
+    return next(key for key, item in state.items.items() if item.name == name)
+
+
+def chosen(state, page, items=(), **options):
+    saved = state.settings.get(page, {})
+    ids = {source: id_of(state, name) for source, name in dict(items).items()}
+    merged = {"items": {**saved.get("items", {}), **ids}, "options": {**saved.get("options", {}), **options}}
+    return state.with_settings(page, merged)
+
+
+def annotated_network():
+    state = networks.diagnosis()
+    ((key, document),) = state.items.items()
+    rows = np.array([[0.7, 0.3], [0, 1], [0.4, 0.6], [0, 1], [0.05, 0.95]])
+    cough = Node("Cough", ("yes", "no"), ("Bronchitis", "Smoker"), rows, kind="noisy", title="Coughs <b>often</b>")
+    age = Node("Age", ("young", "old"), (), np.array([0.6, 0.4]), intervals=((-np.inf, 60.0), (60.0, np.inf)))
+    drawing = replace(
+        document.drawing,
+        positions={**document.drawing.positions, "Cough": (660.0, 240.0), "Age": (700.0, 0.0)},
+        notes=(Note("Größe ≠ 大きさ", (0.0, 480.0)),),
+    )
+    network = replace(document.network, nodes=(*document.network.nodes, cough, age))
+    return state.with_item(key, replace(document, network=network, drawing=drawing, likelihoods={"Cough": (0.8, 0.2)}))
+
+
+def inputs():
+    """The examples, cut down, and what they leave out."""
+    random, regime = np.random.default_rng(0), np.arange(80) // 20 % 2
+    shifts = (
+        Column.of_numbers("heat", (random.normal(0, 1, 80) + 5 * regime).round(2)),
+        Column.of_numbers("load", (random.normal(0, 1, 80) - 4 * regime).round(2)),
+        Column.of_numbers("faults", random.poisson(1 + 8 * regime)),
+        Column.of_categories("alarm", 1 * (random.random(80) < 0.1 + 0.8 * regime), ("off", "on")),
+    )
+    (visits,) = tables.clinic().items.values()
+    steps = (Step("append", {}, visits.take(np.arange(5)).renamed("late visits")),)
+    picture = next(iter(denoise.landscape().items.values())).planes[:, ::16, ::18]
+    own = {
+        "shifts": Dataset("shifts", shifts),
+        "visits": with_steps(visits, steps, Progress()),
+        "picture": Recording("picture", (picture + random.normal(0, 15, picture.shape)).clip(0, 255).round(), "uint8"),
+        "sound": Recording("tone", (8000 * np.sin(np.arange(256) / 6)).astype(np.int16)[None], "int16", rate=8000),
+        "witnesses": as_collation(simulate(7, witnesses=7, words=120, contaminated=0)),
+    }
+    examples = (
+        bounds.fault_detectors(), bayes.candy_bags(), structure.commuters(), structure.customers(),
+        classify.messages(), classify.leavers(), networks.gappy_records(), networks.candy(), annotated_network(),
+        positioning.drive(SimulatorSettings(**TOWN)), regression.well_water(), sequences.machine_regimes(),
+        sequences.sliding_mass(), sequences.customer_plans(),
+    )  # fmt: skip
+    state = reduce(ProjectState.joined, (shrunk(example, 120) for example in examples), ProjectState(own))
+    Image.fromarray(np.moveaxis(picture, 0, -1)).save(plan := BytesIO(), "png")
+    corners = np.array([[0.0, 400], [400, 400], [0, 0]])
+    floor_plan = FloorPlan("town.png", np.frombuffer(plan.getvalue(), np.uint8), corners)
+    state = state.with_settings(positioning.PLAN_KEY, {"plan": floor_plan}).with_view("data", "visits")
+    state = chosen(state, positioning.SIMULATOR_KEY, **TOWN)
+    state = chosen(state, "denoise", {"recording": "picture"})
+    state = chosen(state, "compare denoising", {"recording": "tone"})
+    state = chosen(state, "structure/review", {"network": "Chest model", "table": "clinic records"})
+    return chosen(state, "stemma")
+
+
+def run(window, panel, key):
+    page = show_page(window, panel, key)
+    if not page.is_current():
+        page.run()
+        settle(window)
+    assert page.is_current(), (key, page.view.notice.text)
+    print(key, page.result.headline)
+    return page.result
+
+
+def fill(window):
+    workspace = window.workspace
+
+    def change(state):
+        workspace.project.apply("Prepare", state)
+
+    def keep(key, model):
+        change(workspace.state.with_item(key, model.renamed(key)))
+
+    change(start := inputs())
+    for name, options in {
+        "full model": {"columns": ("heat", "load"), "covariance": "full"},
+        "count model": {"columns": ("faults",), "emission": "poisson"},
+        "alarm model": {"columns": ("alarm",)},
+    }.items():
+        change(chosen(workspace.state.with_settings("hmm", {}), "hmm", {"table": "shifts"}, states=2, **options))
+        keep(name, run(window, "sequences", "hmm").outputs["model"])
+    change(chosen(workspace.state.with_settings("hmm", start.settings["hmm"]), "hmm", states=2))
+    keep("pump model", run(window, "sequences", "hmm").outputs["model"])
+    change(chosen(workspace.state, "hmm use", {"model": "pump model", "table": "pump log"}, time="time"))
+    change(chosen(workspace.state, "classify/compare", training="discriminative"))
+    keep("leavers", run(window, "classify", "classify/compare").outputs["classifier"])
+    change(chosen(workspace.state, "classify/apply", {"classifier": "leavers", "table": "test customers"}))
+    change(chosen(workspace.state.with_settings("classify/compare", {}), "classify/compare", {"table": "messages"},
+                  target="Kind", training="generative", folds=3))  # fmt: skip
+
+    workspace.show_item(id_of(start, "Candy bags"))
+    start_fit(window.docks.panel("network").editing, id_of(start, "sweets"), {})
+    settle(window)
+    workspace.show_item(id_of(start, "Chest diagnosis"))
+    for entry in PANELS:
+        for page in pages_of(window, entry.name):
+            run(window, entry.name, page.key)
+    # No page keeps a heat map, but the format can hold one.
+    gaps = MISSINGNESS(TableInputs(start.items["visits"]), Settings(), Progress())
+    change(workspace.state.with_result("gaps", gaps))
+    window.show_panel("network")
+    settle(window)
+
+
+def collect_report(window):
+    """The pictures are shrunk, since they would be nine tenths of the file."""
+    workspace = window.workspace
+    for entry in PANELS:
+        window.show_panel(entry.name)
+        keys = [page.key for page in pages_of(window, entry.name)]
+        for key in keys[: 3 if entry.name == "regression" else 1]:
+            add_to_report(workspace, show_page(window, entry.name, key).result)
+            settle(window)
+    window.show_panel("network")
+    settle(window)
+    fit = next(result for key, result in workspace.state.results.items() if key.startswith("fit/"))
+    for result in (workspace.state.results["gaps"], window.docks.panel("network").beliefs.result, fit):
+        add_to_report(workspace, result)
+        settle(window)
+
+    def small(picture):
+        Image.open(BytesIO(picture.png.tobytes())).convert("RGB").reduce(6).quantize(16).save(png := BytesIO(), "png")
+        return replace(picture, png=np.frombuffer(png.getvalue(), np.uint8))
+
+    first, *others = (
+        replace(block, excerpt=replace(block.excerpt, illustrations=tuple(map(small, block.excerpt.illustrations))))
+        for block in workspace.state.report.blocks
+    )
+    print([block.heading for block in (first, *others)])
+    first = replace(first, note="Checked & agreed.", kept=True, left_out=(first.excerpt.tables[0].title,))
+    report = Report("Größe <b> 大", (first, *others, Block("words", "Conclusion", note="Only words.")))
+    workspace.project.reset(replace(workspace.state, results={}, report=report).with_view("panel", "report"), None)
+
+
+if __name__ == "__main__":
+    if (target := Path(sys.argv[1])).exists():
+        sys.exit(f"{target} exists. Give the new fixture a name of its own.")
+    with tempfile.TemporaryDirectory() as folder:
+        os.environ.update(WORKBENCH_STATE=folder, QT_QPA_PLATFORM="offscreen")
+        application, window = QApplication([]), create_window()
+        window.show()
+        try:
+            fill(window)
+            if "--report" in sys.argv:
+                collect_report(window)
+            save_project(window.workspace.state, target, Progress())
+        finally:
+            window.close_now()

@@ -1,0 +1,1 @@
+"""Training, comparing and applying classifiers."""

@@ -1,0 +1,228 @@
+"""Trains several classifiers for a target column, picks one, and measures it on rows that it never saw."""
+
+import math
+from importlib import import_module
+from typing import Any
+
+import numpy as np
+
+from workbench.analyses.analysis import Analysis
+from workbench.analyses.bounds.confidence import rounded_up
+from workbench.analyses.classify.candidates import candidate_name, candidates_for
+from workbench.analyses.classify.decisions import Decisions, positive_class
+from workbench.analyses.classify.inputs import TrainingData, cases_for, has_seen, training_data
+from workbench.analyses.classify.leaderboard import error_bars, leaderboard_table, learning_curve_figure
+from workbench.analyses.classify.parts import network_nodes, telling_words, weight_table
+from workbench.analyses.classify.settings import ClassifyInputs as ClassifyInputs
+from workbench.analyses.classify.settings import ClassifySettings as ClassifySettings
+from workbench.analyses.networks.fitted_nodes import rows_behind
+from workbench.arrays import Floats
+from workbench.engine.bounds.tails import binomial_upper
+from workbench.engine.classify.selection import Task, Trained, train
+from workbench.engine.classify.validation import HeldOut, cross_validate
+from workbench.engine.networks.learning import expected_counts
+from workbench.engine.progress import Progress
+from workbench.errors import InputError
+from workbench.models.classify.classifier import Classifier
+from workbench.models.networks.network import Network, Node
+from workbench.models.result import Result, Table
+from workbench.models.tables.dataset import Dataset
+from workbench.models.tables.intervals import node_for
+from workbench.wording import counted, percent, quoted
+
+
+def run(inputs: ClassifyInputs, settings: ClassifySettings, progress: Progress) -> Result:
+    table, tested, networks = inputs.table, inputs.test or inputs.table, list(inputs.networks.values())
+    data = training_data(
+        table, tested, settings.target, settings.text, settings.ignore, settings.include, networks, progress
+    )
+    positive_class(data.target.states, data.raw.labels, settings)
+    candidates, notes = candidates_for(inputs, data, settings)
+    task = Task(data.raw, len(data.columns), candidates, data.networks, settings.prune, settings.seed)
+    labelled, target = table.rows - data.target.missing, node_for(data.target)
+    if inputs.test is None:
+        held_out = cross_validate(task, folds := min(settings.folds, labelled), progress)
+    progress.report(None, "Training on all the rows")
+    trained = train(task, np.arange(table.rows), progress)
+    nodes, bound, shared = data.nodes(trained.split.cuts), None, 0
+    if inputs.test is None:
+        account = (
+            f"By {folds}-fold cross-validation, all choices made inside each fold. For a guarantee, use a test set."
+        )
+    else:
+        held_out, test_notes = _tested(inputs.test, data, nodes, trained, progress)
+        shared = int(np.isin(inputs.test.row_ids(), table.row_ids()).sum())
+        bound, account = _guarantee(inputs, settings, held_out, len(candidates), shared, data.leaking)
+        notes += test_notes + [account] * (bound is None)
+    if data.leaking:
+        notes.append(f"The error is flattering: the rows being tested helped to make {quoted(data.leaking)}.")
+
+    names, model = [candidate_name(candidate, networks) for candidate in candidates], trained.models[trained.picked]
+    classifier = _classifier(table, data, nodes, trained, names[trained.picked], held_out, bool(shared))
+    decisions, errors = Decisions(classifier, settings), held_out.errors / len(held_out.labels)
+    leaderboard = leaderboard_table(names, trained.picked, held_out, inputs.test is None)
+    figures = [
+        error_bars(leaderboard, classifier.scored_rows),
+        decisions.roc(),
+        decisions.calibration(),
+        learning_curve_figure(task, trained, networks, progress),
+    ]
+    if len(model.words):
+        figures.append(telling_words(model, data.words, trained.split.cases, decisions.positive, decisions.name))
+    weights, opened = _insides(inputs, task, trained, (target, *nodes), classifier, decisions.positive)
+    return Result(
+        _headline(classifier, errors, _rows_scored(len(held_out.labels), shared, tested)),
+        _detail(account * (inputs.test is None or bound is not None), classifier, errors, trained.picked),
+        tuple(figures),
+        (
+            leaderboard,
+            decisions.confusion(classifier.held_out, classifier.held_out_labels, classifier.scored_rows),
+            *weights,
+        ),
+        (*data.notes, *notes, *_training_notes(data, task, trained)),
+        {
+            "error": float(errors[-1]),
+            "log_loss": float(held_out.log_losses[-1]),
+            "upper_bound": bound,
+            "baseline_error": float(errors[0]),
+            "model": candidates[trained.picked].family,
+            "training": "discriminative" if candidates[trained.picked].discriminative else "generative",
+            "inputs": [*(node.name for node in classifier.inputs), *classifier.texts],
+            "threshold": decisions.threshold,
+            "leaderboard": [dict(zip(("name", "error", "log_loss"), row, strict=False)) for row in leaderboard.rows],
+        },
+        {"classifier": classifier, **opened},
+    )
+
+
+def _rows_scored(scored: int, shared: int, tested: Dataset) -> str:
+    if not shared:
+        return counted(scored, "held-out row")
+    return f"{counted(scored, 'row')}{' that it' if shared == tested.rows else ', some of which it'} was trained on"
+
+
+def _headline(classifier: Classifier, errors: Floats, rows: str) -> str:
+    """`errors` begin with the baseline's and end with that of the whole procedure."""
+    return (
+        f"{classifier.method} predicts “{classifier.target}” with {percent(errors[-1])} error on {rows}; "
+        f"always guessing the commonest class gives {percent(errors[0])}."
+    )
+
+
+def _detail(account: str, classifier: Classifier, errors: Floats, picked: int) -> str:
+    sentences = [account]
+    if (own := percent(errors[picked])) != percent(errors[-1]):
+        sentences.append(
+            f"The error is not the model's own {own} below, since the model is picked afresh inside each fold."
+        )
+    if classifier.texts:
+        sentences.append(f"The words in {quoted(classifier.texts)} are among its inputs.")
+    return " ".join(filter(None, sentences))
+
+
+def _tested(
+    test: Dataset, data: TrainingData, nodes: tuple[Node, ...], trained: Trained, progress: Progress
+) -> tuple[HeldOut, list[str]]:
+    if test.column(data.target.name, "target").missing == test.rows:
+        raise InputError(f"“{data.target.name}” is empty in “{test.name}”. Choose a test set with known classes.")
+    cases, notes = cases_for(test, nodes, data.texts, data.words, node_for(data.target), progress)
+    if unlabelled := int(np.count_nonzero(cases.labels < 0)):
+        notes.append(f"Not scored: {counted(unlabelled, 'test row')} with no “{data.target.name}”.")
+    return HeldOut.of(trained, cases.labelled(), progress), notes
+
+
+def _guarantee(
+    inputs: ClassifyInputs,
+    settings: ClassifySettings,
+    held_out: HeldOut,
+    models: int,
+    shared: int,
+    leaking: tuple[str, ...],
+) -> tuple[float | None, str]:
+    assert inputs.test is not None
+    if shared:
+        return (
+            None,
+            f"No guarantee, and a flattering error: training also used {counted(shared, 'test row')}.",
+        )
+    if leaking:
+        return None, "No guarantee: an input has seen rows of the test set."
+    if settings.model == "network" and any(has_seen(network, inputs.test) for network in inputs.networks.values()):
+        return None, "No guarantee: a network has seen rows of the test set."
+    bound = float(
+        binomial_upper(int(held_out.errors[-1]), len(held_out.labels), 1 - settings.confidence, math.log(models))
+    )
+    return bound, (
+        f"With {100 * settings.confidence:g}% confidence the true error is at most {rounded_up(bound)}, corrected "
+        f"for the {models} models compared, if the test rows are independent and like the rows to come."
+    )
+
+
+def _classifier(
+    table: Dataset, data: TrainingData, nodes: tuple[Node, ...], trained: Trained, method: str, held_out: HeldOut,
+    tested_on_training: bool,
+) -> Classifier:  # fmt: skip
+    model = trained.models[trained.picked]
+    return Classifier(
+        f"{data.target.name} classifier",
+        method,
+        data.target.name,
+        data.target.states,
+        tuple(nodes[index] for index in model.shape.inputs),
+        data.texts if len(model.words) else (),
+        tuple(data.words[word] for word in model.words),
+        model.standing_alone(),
+        rows_behind(table.row_ids(), data.columns),
+        held_out.probabilities[-1].copy(),
+        held_out.labels,
+        tested_on_training,
+    )
+
+
+def _insides(
+    inputs: ClassifyInputs, task: Task, trained: Trained, nodes: tuple[Node, ...], classifier: Classifier, positive: int
+) -> tuple[list[Table], dict[str, Any]]:
+    """Weights and a network for the picked model, and for each drawn network trained discriminatively.
+
+    The picked model's network is the output `network`; that of the input `network_2`, say, is `drawn_2`.
+    """
+    given, wanted = list(inputs.networks.values()), {"network": trained.picked}
+    for index, candidate in enumerate(task.candidates):
+        if candidate.family == "network" and candidate.discriminative:
+            wanted[list(inputs.networks)[candidate.network].replace("network", "drawn")] = index
+    tables, networks = {}, {}
+    for key, index in wanted.items():
+        model, candidate = trained.models[index], task.candidates[index]
+        if model.factors:
+            title = f"Logistic weights: {candidate_name(candidate, given)}"
+            tables[index] = weight_table(title, model, classifier.classes, nodes[1:], positive)
+        if fitted := network_nodes(model, nodes[0], nodes[1:], trained.split.cases.labelled()):
+            source = given[candidate.network] if candidate.family == "network" else None
+            name = f"{source.name} (discriminative)" if source and key != "network" else f"{classifier.target} network"
+            networks[key] = Network(name, fitted, classifier.trained_on.union(source.trained_on if source else None))
+    return list(tables.values()), networks
+
+
+def _training_notes(data: TrainingData, task: Task, trained: Trained) -> list[str]:
+    picked, model, notes = task.candidates[trained.picked], trained.models[trained.picked], []
+    if pruned := [column.name for index, column in enumerate(data.columns) if index not in model.shape.inputs]:
+        notes += [f"Pruned as useless: {quoted(pruned)}."] * (picked.family in ("naive", "tan"))
+    if data.target.missing:
+        helped = not picked.discriminative and trained.tunings[trained.picked] > 0
+        outcome = "helped through EM" if helped else "were tried through EM, but the picked model does without them"
+        tried = any(not candidate.discriminative for candidate in task.candidates[1:])
+        notes.append(
+            f"{counted(data.target.missing, 'row')} with no “{data.target.name}” "
+            f"{outcome if tried else 'cannot help discriminative training'}."
+        )
+    return notes
+
+
+def _warm_up() -> None:
+    """Also makes the engine's late imports, in which the folds' threads could otherwise deadlock."""
+    import_module("scipy.optimize")
+    import_module("scipy.sparse.csgraph")
+    expected_counts.warm_up()
+
+
+CLASSIFY = Analysis("classify", ClassifySettings, run, _warm_up)

@@ -1,0 +1,61 @@
+"""What a user gives and chooses to train classifiers."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from workbench.analyses.classify.decisions import CostSettings
+from workbench.analyses.settings import REQUIRED, Settings, option, seed_option
+from workbench.analyses.tables.variables import ignore_option, include_option
+from workbench.models.networks.network import Network
+from workbench.models.tables.dataset import Dataset
+
+
+@dataclass(frozen=True)
+class ClassifyInputs:
+    table: Dataset
+    test: Dataset | None = None
+    network: Network | None = None
+    network_2: Network | None = None
+    network_3: Network | None = None
+
+    @property
+    def networks(self) -> dict[str, Network]:
+        """Those that are given, by the name of their input."""
+        given = {"network": self.network, "network_2": self.network_2, "network_3": self.network_3}
+        return {name: network for name, network in given.items() if network is not None}
+
+
+class _Choices(Settings):
+    target: str = option(REQUIRED, "Target", "The column to predict.", columns=("category", "number"), metavar="COLUMN")
+    model: Literal["auto", "naive", "tan", "network"] = option(
+        "auto", "Model", "Automatic compares them all inside each fold and picks one.",
+        choices={"auto": "Automatic", "naive": "Naive Bayes", "tan": "Tree-augmented", "network": "The chosen network"},
+    )  # fmt: skip
+    training: Literal["auto", "generative", "discriminative"] = option(
+        "auto", "Training",
+        "Generative training learns how all columns behave; discriminative only how to predict the target.",
+        choices={"auto": "Automatic"},
+    )  # fmt: skip
+
+
+class ClassifySettings(CostSettings, _Choices):
+    text: tuple[str, ...] = option(
+        (), "Read as words", "Columns whose words become inputs; by default, every column of prose.",
+        columns=("text", "category"), advanced=True,
+    )  # fmt: skip
+    ignore: tuple[str, ...] = ignore_option(advanced=True)
+    include: tuple[str, ...] = include_option()
+    prune: bool = option(
+        True, "Prune useless inputs", "Drops inputs that say nothing, alone or in a pair.", advanced=True
+    )
+    folds: int = option(
+        10, "Folds", "The parts of the cross-validation, when there is no test set.", ge=2, le=100, advanced=True
+    )
+    prior_variance: float | None = option(
+        None, "Prior variance", "The variance of each logistic weight's prior; smaller is more cautious.",
+        ge=1e-6, le=1e6, advanced=True,
+    )  # fmt: skip
+    confidence: float = option(
+        0.95, "Confidence", "How sure the guarantee from a test set is.", gt=0, lt=1, percent=True, advanced=True
+    )
+    seed: int = seed_option()

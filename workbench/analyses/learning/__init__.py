@@ -1,1 +1,0 @@
-"""Models learned from a table alone: arcs, hidden classes and classifiers."""

@@ -1,0 +1,1 @@
+"""Querying, fitting and sampling a network."""

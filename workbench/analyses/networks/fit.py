@@ -1,0 +1,201 @@
+"""Learns a network's tables from a table of cases: by counting if nothing is missing, otherwise by EM."""
+
+from dataclasses import dataclass, replace
+from functools import reduce
+from typing import Literal
+
+import numpy as np
+
+from workbench.analyses.analysis import Analysis
+from workbench.analyses.iterative import IterativeSettings, fit_values, fit_warnings
+from workbench.analyses.networks.binding import Binding, bind, binding_warnings, case_codes
+from workbench.analyses.networks.fit_states import with_missing_states, with_rechosen_cuts
+from workbench.analyses.networks.fitted_tables import probability_table
+from workbench.analyses.settings import option
+from workbench.analyses.tables.variables import earlier_results_notes
+from workbench.arrays import Flags, Floats
+from workbench.engine.em import run_em
+from workbench.engine.networks.learning import expected_counts
+from workbench.engine.networks.learning.table_learning import TableBeliefs, TableLearning
+from workbench.engine.progress import Progress
+from workbench.errors import InputError
+from workbench.models.networks.network import Network
+from workbench.models.result import Result
+from workbench.models.tables.dataset import Dataset
+from workbench.models.tables.row_set import RowSet
+from workbench.wording import counted, listed, quoted
+
+_STARTS_AGAINST_LOCAL_OPTIMA = 5
+_FREE_THE_ZEROS = "To use them, change those zeros, or start from random tables, which frees the unlocked ones."
+
+
+@dataclass(frozen=True)
+class FitInputs:
+    network: Network
+    table: Dataset
+
+
+class FitSettings(IterativeSettings):
+    prior: Literal["pseudo-counts", "current"] = option(
+        "pseudo-counts", "Prior", "What the tables lean on where the data is thin.",
+        choices={"pseudo-counts": "Pseudo-counts", "current": "The current tables"},
+    )  # fmt: skip
+    pseudo_count: float = option(
+        1.0, "Pseudo-count", "Imaginary cases added to every table cell, so that a few cases never give 0% or 100%.",
+        ge=0, le=1e12, shown_if={"prior": ("pseudo-counts",)},
+    )  # fmt: skip
+    prior_weight: float = option(
+        10.0, "Weight of the current tables", "How many cases each row of the current tables is worth.",
+        gt=0, le=1e12, shown_if={"prior": ("current",)},
+    )  # fmt: skip
+    weight: str | None = option(
+        None, "Weight column", "A column that says how many cases each row stands for.",
+        columns=("number",), blank="None: one case a row",
+    )  # fmt: skip
+    recut: bool = option(
+        False, "Rechoose cut points",
+        "Cuts each number column again where it best predicts its node's parents and children.",
+    )  # fmt: skip
+    missing_as_state: tuple[str, ...] = option(
+        (), "Missing is a state in", "Columns whose gaps tell you something: their nodes get a state named missing.",
+        columns=(),
+    )  # fmt: skip
+    start: Literal["current", "random"] = option(
+        "current", "First start", "Starting from the current tables keeps their zeros; random tables have none.",
+        choices={"current": "The current tables", "random": "Random tables"}, advanced=True,
+    )  # fmt: skip
+    lock: tuple[str, ...] = option((), "Locked nodes", "Nodes whose tables are left as they are.", in_form=False)
+    columns: dict[str, str] = option(
+        {}, "Columns", "The column that feeds a node; nothing after = hides the node.",
+        flag="column", metavar="NODE=COLUMN", in_form=False,
+    )  # fmt: skip
+    values: dict[str, str] = option(
+        {}, "Values", "The state that a value stands for; nothing after = treats it as missing.",
+        flag="map", metavar="NODE:VALUE=STATE", in_form=False,
+    )  # fmt: skip
+
+
+def run(inputs: FitInputs, settings: FitSettings, progress: Progress) -> Result:
+    network, table = inputs.network, inputs.table
+    bindings = bind(network, table, settings.columns, settings.values, progress)
+    locked = {network.find(name).name for name in settings.lock}
+    changes: list[str] = []
+    uncut: list[str] = []
+    if settings.recut:
+        network, changes, uncut = with_rechosen_cuts(network, bindings, table, locked, progress)
+        bindings = bind(network, table, settings.columns, settings.values, progress)
+    if settings.missing_as_state:
+        names = [table.column(name, "missing_as_state").name for name in settings.missing_as_state]
+        network, bindings = with_missing_states(network, bindings, names, locked)
+    prior = _prior(network, settings)
+    weights = _weights(table, settings.weight)
+    codes = network.with_hidden_helpers(case_codes(bindings, table, progress))
+    model = TableLearning(network.structure, codes, weights, prior, progress)
+    impossible = model.expected_counts.impossible_rows
+    used = ~impossible & (weights > 0)
+    if not used.any():
+        raise InputError(f"Zeros in the tables make every row of “{table.name}” impossible. {_FREE_THE_ZEROS}")
+    if len(model.uninformed) == len(codes):
+        raise InputError(f"The columns of “{table.name}” that match nodes are empty. Choose other columns.", "columns")
+
+    by_em = model.expected_counts.has_gaps
+    wary = by_em and settings.starts is None and model.may_have_local_optima()
+    options = settings.em_options(_STARTS_AGAINST_LOCAL_OPTIMA if wary else 1)
+    fit = run_em(model, options if by_em else replace(options, starts=1), progress)
+    assert isinstance(fit.best.statistics, np.ndarray)
+    fitted = _with_tables(
+        network, fit.best.parameters, fit.best.statistics, model.expected_counts.observed_counts, prior
+    )
+    shaped_by = (table.column(binding.column).trained_on for binding in bindings if binding.column)
+    trained_on = reduce(RowSet.union, shaped_by, RowSet.of(table.row_ids()[used]).union(network.trained_on))
+    fitted = replace(fitted, trained_on=trained_on)
+
+    rows = int(used.sum())
+    some = f"{rows:,} of {table.rows:,} rows" if rows < table.rows else f"all {rows:,} rows" if rows > 1 else "1 row"
+    has_missing = any(binding.column and binding.counts.sum() < table.rows for binding in bindings)
+    assumption = " Missing cells are assumed to be missing at random." if has_missing else ""
+    verdict = fit.history.verdict() if by_em else "The tables could be counted directly."
+    return Result(
+        f"Fitted “{network.name}” to {some} of “{table.name}”; log-likelihood {fit.best.log_likelihood:,.4f}.",
+        " ".join([*changes, verdict + assumption]),
+        tables=(probability_table(fitted),),
+        warnings=(
+            *uncut,
+            *binding_warnings(bindings),
+            *earlier_results_notes(table, (), {binding.column or "" for binding in bindings}),
+            *_row_warnings(impossible, weights),
+            *_node_warnings(bindings, model),
+            *fit_warnings(fit.history),
+        ),
+        values={
+            **fit_values(fit.history),
+            "rows_used": rows,
+            "rows_impossible": int(impossible.sum()),
+            "hidden": [binding.node.name for binding in bindings if not binding.counts.any()],
+        },
+        outputs={"network": fitted},
+        history=fit.history,
+    )
+
+
+def _prior(network: Network, settings: FitSettings) -> TableBeliefs:
+    tables = network.flat_tables()
+    also_locked = {network.find(name).name for name in settings.lock}
+    locked = np.array([node.locked or node.name in also_locked for node in network.nodes])[network.owners]
+    from_tables = settings.start == "current"
+    leans_on_tables = settings.prior == "current"
+    pseudo_counts = settings.prior_weight * tables if leans_on_tables else np.full(len(tables), settings.pseudo_count)
+    return TableBeliefs(
+        tables, pseudo_counts, network.allowed_entries(from_tables), locked | network.rigid, from_tables
+    )
+
+
+def _weights(table: Dataset, name: str | None) -> Floats:
+    if name is None:
+        return np.ones(table.rows)
+    weights = table.column(name, "weight").numbers()
+    if (bad := ~(np.isfinite(weights) & (weights >= 0))).any():
+        problem = f"Data row {bad.argmax() + 1:,} of “{table.name}” has an empty or negative weight in “{name}”."
+        raise InputError(f"{problem} Give every row a weight of 0 or more.", "weight")
+    if not weights.any():
+        raise InputError(f"Every weight in “{name}” is 0. Choose another column.", "weight")
+    return weights.copy()
+
+
+def _with_tables(network: Network, tables: Floats, counts: Floats, observed: Floats, prior: TableBeliefs) -> Network:
+    nodes = []
+    free = ~network.structure.per_entry(prior.locked)
+    for node in network.nodes:
+        cases, seen = (np.asarray(network.table_in(flat, node.name).sum(axis=-1)) for flat in (counts, observed))
+        if network.table_in(free, node.name).any() and cases.any():
+            table = network.table_in(tables, node.name).copy()
+            zeros_fixed = not (network.table_in(prior.allowed, node.name) & (table == 0)).any()
+            nodes.append(replace(node, table=table, cases=cases, seen=seen, zeros_fixed=zeros_fixed))
+    return network.with_nodes(nodes)
+
+
+def _row_warnings(impossible: Flags, weights: Floats) -> list[str]:
+    warnings = []
+    if impossible.any():
+        rows = np.flatnonzero(impossible) + 1
+        warnings.append(
+            f"Left out {counted(len(rows), 'row')} that zeros in the tables make impossible "
+            f"(data {'row' if len(rows) == 1 else 'rows'} {listed(rows)}). {_FREE_THE_ZEROS}"
+        )
+    if weightless := int(np.count_nonzero(weights == 0)):
+        warnings.append(f"Left out {counted(weightless, 'row')} of weight 0.")
+    return warnings
+
+
+def _node_warnings(bindings: list[Binding], model: TableLearning) -> list[str]:
+    warnings = []
+    hidden = [bindings[node].node for node in model.hidden if node < len(bindings)]
+    if names := quoted(node.name for node in hidden if not node.locked):
+        warnings.append(f"Hidden: {names}. With no column, the data cannot tell which state deserves which name.")
+    if model.uninformed:
+        names = quoted(bindings[node].node.name for node in model.uninformed if node < len(bindings))
+        warnings.append(f"Left unchanged, since nothing in the data bears on them: {names}.")
+    return warnings
+
+
+FIT = Analysis("fit", FitSettings, run, expected_counts.warm_up)

@@ -1,0 +1,106 @@
+"""Changes that a fit may first make to the nodes' states: better cut points, and a state for missing values."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from workbench.analyses.networks.binding import Binding
+from workbench.arrays import Integers
+from workbench.engine.progress import Progress
+from workbench.engine.tables.discretisation import family_cuts
+from workbench.errors import InputError
+from workbench.models.networks.edits import normalised, set_states
+from workbench.models.networks.network import Network, Node
+from workbench.models.tables.column import Column
+from workbench.models.tables.dataset import Dataset
+from workbench.models.tables.intervals import cut_column
+from workbench.wording import quoted
+
+MISSING = "missing"
+_STARTING_SHARE = 0.1
+
+
+def with_rechosen_cuts(
+    network: Network, bindings: Sequence[Binding], table: Dataset, locked: Collection[str], progress: Progress
+) -> tuple[Network, list[str], list[str]]:
+    """Each node in turn, against its relatives as they then stand. Also says what changed, and what could not."""
+    codes = {binding.node.name: binding.state_codes() for binding in bindings if binding.column}
+    changes, warnings = [], []
+    for binding in bindings:
+        progress.check()
+        node = network[binding.node.name]
+        if node.intervals is None or not binding.column or (numbers := table.column(binding.column)).kind != "number":
+            continue
+        children = [child for child in network.nodes if node.name in child.parents]
+        if any(other.locked or other.name in locked or other.kind != "table" for other in (node, *children)):
+            warnings.append(f"“{node.name}” kept its cut points, since a table that uses them is locked or special.")
+        elif relatives := _relatives(node, children, codes):
+            cut = cut_column(numbers, family_cuts(numbers.values, relatives))
+            network, codes[node.name] = _with_intervals(network, node, cut, numbers), cut.values
+            changes.append(f"“{node.name}” was cut against its family into {quoted(cut.states)}.")
+    if not changes and not warnings:
+        warnings.append("No cut points were rechosen: that needs a node of numbers with an observed neighbour.")
+    return network, changes, warnings
+
+
+def _relatives(
+    node: Node, children: Sequence[Node], codes: dict[str, Integers]
+) -> list[tuple[Integers, Sequence[Integers]]]:
+    parents = [codes[name] for name in node.parents if name in codes]
+    return [
+        *((parent, parents[:index]) for index, parent in enumerate(parents)),
+        *(
+            (codes[child.name], [codes[name] for name in child.parents if name != node.name and name in codes])
+            for child in children
+            if child.name in codes
+        ),
+    ]
+
+
+def _with_intervals(network: Network, node: Node, cut: Column, numbers: Column) -> Network:
+    """A new state starts from the old one that held most of its rows. States without an interval stay."""
+    assert node.intervals is not None and cut.intervals is not None
+    old = np.maximum(node.states_of_numbers(numbers.values), 0)
+    plan = [
+        (state, int(np.bincount(old[cut.values == code], minlength=1).argmax()))
+        for code, state in enumerate(cut.states)
+    ]
+    others = [(node.states[code], code) for code, (low, _) in enumerate(node.intervals) if np.isnan(low)]
+    network = set_states(network, node.name, [*plan, *others])
+    intervals = (*cut.intervals, *(node.intervals[code] for _, code in others))
+    return network.with_nodes([replace(network[node.name], intervals=intervals)])
+
+
+def with_missing_states(
+    network: Network, bindings: Sequence[Binding], columns: Collection[str], locked: Collection[str]
+) -> tuple[Network, list[Binding]]:
+    """The gaps of these columns count as the state `missing`, which their nodes get if they lack it."""
+    if unused := set(columns).difference(binding.column for binding in bindings):
+        raise InputError(f"No node is fed by {quoted(sorted(unused))}. Choose other columns.", "missing_as_state")
+    for node in (binding.node for binding in bindings if binding.column in columns):
+        if MISSING not in node.states:
+            if node.locked or node.name in locked or node.kind != "table":
+                problem = f"The table of “{node.name}” is locked or special, so it cannot get a new state."
+                raise InputError(f"{problem} Add the state “{MISSING}” by hand.", "missing_as_state")
+            network = set_states(
+                network, node.name, [*((state, at) for at, state in enumerate(node.states)), (MISSING, None)]
+            )
+            table = network[node.name].table.copy()
+            table[..., -1] = np.maximum(table[..., -1], _STARTING_SHARE)
+            network = network.with_nodes(
+                [replace(network[node.name], table=normalised(table), zeros_fixed=node.zeros_fixed)]
+            )
+    bindings = [replace(binding, node=network[binding.node.name]) for binding in bindings]
+    return network, [_gaps_filled(binding) if binding.column in columns else binding for binding in bindings]
+
+
+def _gaps_filled(binding: Binding) -> Binding:
+    gaps, label = binding.codes < 0, "(empty)"
+    return replace(
+        binding,
+        codes=np.where(gaps, np.int32(len(binding.labels)), binding.codes),
+        labels=(*binding.labels, label),
+        counts=np.append(binding.counts, gaps.sum()),
+        states={**binding.states, label: MISSING},
+    )

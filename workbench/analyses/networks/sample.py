@@ -1,0 +1,41 @@
+"""A table of cases drawn from a network."""
+
+from dataclasses import dataclass
+
+from workbench import limits
+from workbench.analyses.analysis import Analysis
+from workbench.analyses.settings import Settings, option, seed_option
+from workbench.engine.networks.sampling import sample_cases
+from workbench.engine.progress import Progress
+from workbench.models.networks.network import Network
+from workbench.models.result import Result
+from workbench.models.tables.column import Column
+from workbench.models.tables.dataset import Dataset
+
+
+@dataclass(frozen=True)
+class SampleInputs:
+    network: Network
+
+
+class SampleSettings(Settings):
+    rows: int = option(1000, "Rows", "How many cases to draw.", ge=1)
+    missing: float = option(
+        0.0, "Cells left empty", "Each cell is blanked at random with this probability.", ge=0, le=1, percent=True
+    )
+    seed: int = seed_option()
+
+
+def run(inputs: SampleInputs, settings: SampleSettings, progress: Progress) -> Result:
+    network = inputs.network
+    limits.TABLE_CELLS.check(settings.rows * len(network.structure.sizes), "The sample", "Draw fewer rows.")
+    tables = network.flat_tables()
+    codes = sample_cases(network.structure, tables, settings.rows, settings.missing, settings.seed, progress)
+    columns = (
+        Column.of_categories(node.name, row, node.states) for node, row in zip(network.nodes, codes, strict=False)
+    )
+    table = Dataset(f"{network.name} sample", tuple(columns))
+    return Result(f"Drew {table.summary()}.", values={"rows": table.rows}, outputs={"table": table})
+
+
+SAMPLE = Analysis("sample", SampleSettings, run)

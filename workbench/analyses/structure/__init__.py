@@ -1,0 +1,1 @@
+"""Models learned from a table alone: arcs and hidden classes."""

@@ -1,0 +1,183 @@
+"""Holds a drawn network against data: the arcs worth changing, and how it compares with another network."""
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from workbench.analyses.analysis import Analysis
+from workbench.analyses.networks.binding import bind, case_codes
+from workbench.analyses.networks.fit import FitSettings
+from workbench.analyses.settings import seed_option
+from workbench.analyses.structure.search import TABLE_EM, ScoreSettings
+from workbench.analyses.tables.variables import (
+    MISSING_AT_RANDOM,
+    earlier_results,
+    earlier_results_notes,
+    include_option,
+)
+from workbench.arrays import Floats
+from workbench.engine.networks.learning.estimation import estimate_tables
+from workbench.engine.networks.learning.expected_counts import ExpectedCounts
+from workbench.engine.networks.structure import Structure
+from workbench.engine.progress import Progress
+from workbench.engine.structure import search
+from workbench.engine.structure.constraints import Constraints, Graph
+from workbench.engine.structure.search import SCORE_NAMES, Problem, arc_gains
+from workbench.errors import InputError
+from workbench.models.networks.network import Network, check_table_size
+from workbench.models.result import Result, Table
+from workbench.models.tables.dataset import Dataset
+from workbench.wording import quoted
+
+_FOLDS, _MOST_SUGGESTIONS = 5, 12
+
+
+@dataclass(frozen=True)
+class ReviewInputs:
+    network: Network
+    table: Dataset
+    rival: Network | None = None
+    rival_2: Network | None = None
+    rival_3: Network | None = None
+
+
+class ReviewSettings(ScoreSettings):
+    include: tuple[str, ...] = include_option()
+    columns: dict[str, str] = FitSettings.model_fields["columns"]  # type: ignore[assignment]
+    values: dict[str, str] = FitSettings.model_fields["values"]  # type: ignore[assignment]
+    seed: int = seed_option()
+
+
+@dataclass(frozen=True, eq=False)
+class _Entry:
+    """A network lined up with the table. `observed` gives the states of each column that it models."""
+
+    network: Network
+    problem: Problem
+    graph: Graph
+    observed: dict[str, set[str]]
+    left_out: tuple[str, ...]
+
+    @classmethod
+    def of(cls, network: Network, table: Dataset, settings: ReviewSettings, progress: Progress) -> "_Entry":
+        if not network.nodes:
+            raise InputError(f"“{network.name}” has no nodes. Add some first.")
+        for node in network.nodes:
+            check_table_size(node.name, (*network.parent_sizes(node), len(node.states)))
+        bindings, earlier = (
+            bind(network, table, settings.columns, settings.values, progress),
+            earlier_results(table, settings.include),
+        )
+        left_out = {binding.node.name: str(binding.column) for binding in bindings if binding.column in earlier}
+        if left_out:
+            chosen = {each.node.name: "" if each.column in earlier else each.column or "" for each in bindings}
+            bindings = bind(network, table, chosen, settings.values, progress)
+        sizes = tuple(len(node.states) for node in network.nodes)
+        problem = Problem(
+            network.names, case_codes(bindings, table, progress), sizes, Constraints.none(len(sizes)),
+            settings.score, settings.prior_cases, settings.seed,
+        )  # fmt: skip
+        graph = tuple(tuple(sorted(network.index[parent] for parent in node.parents)) for node in network.nodes)
+        observed = {
+            binding.column: set(map(str, binding.node.intervals or range(len(binding.node.states))))
+            for binding in bindings
+            if binding.column
+        }
+        return cls(network, problem, graph, observed, tuple(left_out.values()))
+
+    def settled_tables(self, progress: Progress) -> Floats:
+        structure = Structure(self.problem.sizes, self.graph)
+        options = replace(TABLE_EM, starts=3 if len(self.observed) < len(self.graph) else 1, seed=self.problem.seed)
+        return estimate_tables(structure, self.problem.codes, 0.1, options, progress).tables
+
+    def held_out(self, progress: Progress) -> float:
+        """The mean log-likelihood of a row under tables fitted without it."""
+        structure, codes, total = Structure(self.problem.sizes, self.graph), self.problem.codes, 0.0
+        folds = np.random.default_rng(self.problem.seed).permutation(codes.shape[1]) % _FOLDS
+        for fold in range(_FOLDS):
+            progress.report(fold / _FOLDS, f"Testing “{self.network.name}” on rows that are held out")
+            tables = estimate_tables(structure, codes[:, folds != fold], 1.0, TABLE_EM, progress).tables
+            tested = codes[:, folds == fold]
+            total += ExpectedCounts(structure, tested, np.ones(tested.shape[1]), tables > 0, progress.inner())(tables)[
+                1
+            ]
+        return total / codes.shape[1]
+
+
+def run(inputs: ReviewInputs, settings: ReviewSettings, progress: Progress) -> Result:
+    table, score_name = inputs.table, SCORE_NAMES[settings.score]
+    if table.rows < _FOLDS:
+        raise InputError(f"“{table.name}” has too few rows to hold any out. Choose a table with at least {_FOLDS}.")
+    own = _Entry.of(inputs.network, table, settings, progress)
+    by_name = settings.model_copy(update={"columns": {}, "values": {}})
+    entries = [own]
+    for rival in filter(None, (inputs.rival, inputs.rival_2, inputs.rival_3)):
+        entries.append(_Entry.of(rival, table, by_name, progress))
+        _check_comparable(own, entries[-1])
+    warnings = dict.fromkeys(warning for entry in entries for warning in _cautions(entry, table))
+    entries.append(replace(own, network=Network("No arcs"), graph=((),) * len(own.graph)))
+    rows, tables = [], [entry.settled_tables(progress) for entry in entries]
+    for entry, settled in zip(entries, tables, strict=True):
+        score = entry.problem.scored(entry.graph, progress, settled)[0]
+        rows.append((entry.network.name, sum(map(len, entry.graph)), score, entry.held_out(progress)))
+    changes = _changes(own, arc_gains(own.problem, own.graph, tables[0], progress))
+    best = max(range(len(rows)), key=lambda index: rows[index][2])
+    headline = f"No single arc, added or removed, would raise the {score_name} of “{own.network.name}”."
+    if changes:
+        verb, parent, child, gain = changes[0]
+        doing = "Adding" if verb == "add" else "Removing"
+        headline = f"{doing} the arc from “{parent}” to “{child}” would raise the {score_name} most, by {gain:,.1f}."
+    has_gaps = bool(own.problem.codes.min() < 0)
+    return Result(
+        headline,
+        "Tables are fitted afresh, so only the arcs are judged. Higher is better."
+        + f" Gains are estimates. {MISSING_AT_RANDOM}" * has_gaps,
+        tables=(
+            *([Table("Changes, each on its own", ("Change", "From", "To", "Gain"), changes)] if changes else []),
+            Table(
+                "How well each network fits, and predicts held-out rows (mean log-likelihood)",
+                ("Network", "Arcs", score_name, "Held-out"),
+                tuple(rows),
+                emphasised=best,
+            ),
+        ),
+        warnings=tuple(warnings),
+        values={"changes": changes, "scores": [row[2] for row in rows], "held_out": [row[3] for row in rows]},
+    )
+
+
+def _check_comparable(own: _Entry, rival: _Entry) -> None:
+    columns = own.observed | rival.observed
+    if differing := [name for name in columns if own.observed.get(name) != rival.observed.get(name)]:
+        raise InputError(
+            f"“{own.network.name}” and “{rival.network.name}” differ in the nodes or states for {quoted(differing)}, "
+            "so their scores cannot be compared. Choose networks of the same columns."
+        )
+
+
+def _changes(entry: _Entry, gains: Floats) -> tuple[tuple[str, str, str, float], ...]:
+    names, changes = entry.network.names, dict[frozenset[int], tuple[str, str, str, float]]()
+    for place in np.argsort(-gains, axis=None, kind="stable")[: 2 * _MOST_SUGGESTIONS]:
+        parent, child = divmod(int(place), len(names))
+        if 1e-6 < (gain := float(gains[parent, child])) < math.inf:
+            verb = "remove" if parent in entry.graph[child] else "add"
+            changes.setdefault(frozenset((parent, child)), (verb, names[parent], names[child], gain))
+    return tuple(changes.values())[:_MOST_SUGGESTIONS]
+
+
+def _cautions(entry: _Entry, table: Dataset) -> list[str]:
+    network, cautions = entry.network, earlier_results_notes(table, entry.left_out, entry.observed)
+    if network.trained_on is not None and network.trained_on.contains(table.row_ids()).any():
+        cautions.append(
+            f"“{network.name}” was learned or fitted on rows of “{table.name}”. If they also chose its arcs, its "
+            "held-out figure is flattering; use another table for a fair one."
+        )
+    if hidden := [name for name, codes in zip(network.names, entry.problem.codes, strict=True) if codes.max() < 0]:
+        cautions.append(f"Hidden in “{network.name}”, having no column: {quoted(hidden)}.")
+    if special := [node.name for node in network.nodes if node.kind != "table"]:
+        cautions.append(f"Scored as ordinary tables: {quoted(special)}.")
+    return cautions
+
+
+REVIEW = Analysis("review", ReviewSettings, run, search.warm_up)

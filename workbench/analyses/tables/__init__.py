@@ -1,0 +1,1 @@
+"""Reading, inspecting and preparing tables."""

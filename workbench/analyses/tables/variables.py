@@ -1,0 +1,132 @@
+"""Which columns a model can learn from."""
+
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from workbench import limits
+from workbench.analyses.settings import option
+from workbench.arrays import Integers
+from workbench.engine.progress import Progress
+from workbench.errors import InputError
+from workbench.models.tables.column import Column
+from workbench.models.tables.dataset import Dataset
+from workbench.models.tables.intervals import as_states
+from workbench.wording import counted, quoted
+
+MISSING_AT_RANDOM = "Missing cells are assumed to be missing at random."
+PUT_BACK = "“Use anyway” puts a column back."
+_IDENTIFIER = "an identifier"
+_IDENTIFIER_NAME = re.compile(r"((^|[\W_])(id|no|nr|number|code|key)|(?-i:[a-z]I[dD]))\.?$", re.IGNORECASE)
+_FEWEST_ROWS_TO_JUDGE, _MOST_STATES_PUT_BACK = 12, 200
+
+
+def ignore_option(advanced: bool = False) -> Any:
+    help = "Columns to leave out. Identifiers and constant columns are left out anyway."
+    return option((), "Leave out", help, columns=(), advanced=advanced)
+
+
+def include_option() -> Any:
+    help = "Columns to use although they look like identifiers or a model wrote them, as it does in filling gaps."
+    return option((), "Use anyway", help, columns=("category", "number"), advanced=True)
+
+
+def named_columns(table: Dataset, names: Iterable[str], field: str) -> set[str]:
+    """As the table spells them."""
+    return {table.column(name, field).name for name in names}
+
+
+def earlier_results(table: Dataset, included: Iterable[str] = ()) -> list[str]:
+    """The columns that a model wrote, such as predictions. Learning from them would only find that model again."""
+    kept = named_columns(table, included, "include")
+    written = (column for column in table.columns if column.trained_on is not None and not column.intervals)
+    return [column.name for column in written if column.name not in kept]
+
+
+def earlier_results_notes(table: Dataset, left_out: Sequence[str], used: Collection[str]) -> list[str]:
+    notes = [f"Left out as the results of an earlier model: {quoted(left_out)}. {PUT_BACK}"] * bool(left_out)
+    if written := [name for name in earlier_results(table) if name in used]:
+        notes.append(f"A model wrote or filled {quoted(written)}, so what is found partly repeats that model.")
+    return notes
+
+
+def usable_columns(
+    table: Dataset, ignored: Collection[str], included: Collection[str], progress: Progress
+) -> tuple[list[Column], list[str]]:
+    """The category and number columns that can carry a pattern, and notes on the others."""
+    passed_over, kept = named_columns(table, ignored, "ignore"), named_columns(table, included, "include")
+    earlier = [name for name in earlier_results(table, kept) if name not in passed_over]
+    passed_over.update(earlier)
+    usable, left_out = [], defaultdict(list)
+    for column in table.columns:
+        progress.check()
+        if column.name in passed_over:
+            continue
+        if (reason := _flaw(column)) and not (reason == _IDENTIFIER and column.name in kept):
+            left_out[reason].append(column.name)
+        else:
+            if reason and len(column.states) > _MOST_STATES_PUT_BACK:
+                problem = f"“{column.name}” has {len(column.states):,} different values, too many to learn from."
+                raise InputError(f"{problem} Group them in the Data panel first.", "include")
+            usable.append(column)
+    notes = [
+        f"Left out as {reason}: {quoted(names)}." + f" {PUT_BACK}" * (reason == _IDENTIFIER)
+        for reason, names in left_out.items()
+    ]
+    return usable, notes + earlier_results_notes(table, earlier, {column.name for column in usable})
+
+
+def _flaw(column: Column) -> str:
+    count = len(column) - column.missing
+    if not count:
+        return "empty"
+    if column.kind in ("text", "date"):
+        return "dates" if column.kind == "date" else "text or an identifier"
+    present = column.values[~column.is_missing()] if column.missing else column.values
+    if (low := present.min()) == (high := present.max()):
+        return "constant"
+    if count < _FEWEST_ROWS_TO_JUDGE:
+        return ""
+    if column.kind == "category":
+        return _IDENTIFIER if len(column.states) > 0.8 * count < len(np.unique(present)) else ""
+    is_named = _IDENTIFIER_NAME.search(column.name)
+    if (is_named or count <= high - low + 1 <= 1.5 * count) and (present == present.round()).all():
+        return _IDENTIFIER if len(np.unique(present)) >= (0.8 if is_named else 1) * count else ""
+    return ""
+
+
+@dataclass(frozen=True, eq=False)
+class Variables:
+    """Category columns, and their `codes` in the shape (columns, rows)."""
+
+    columns: tuple[Column, ...]
+    codes: Integers
+    notes: tuple[str, ...]
+
+    @classmethod
+    def of(cls, table: Dataset, ignored: Collection[str], included: Collection[str], progress: Progress) -> "Variables":
+        usable, notes = usable_columns(table, ignored, included, progress)
+        if len(usable) < 2:
+            problem = f"“{table.name}” has {counted(len(usable), 'column')} to learn from, and two are needed."
+            raise InputError(" ".join([problem, *notes, "Add or include more category or number columns."]))
+        limits.STRUCTURE_COLUMNS.check(len(usable), f"“{table.name}”", "Leave some columns out.")
+        columns, codes = [], np.empty((len(usable), table.rows), dtype=np.int16)
+        for index, column in enumerate(usable):
+            progress.check()
+            columns.append(as_states(column))
+            codes[index] = columns[-1].values
+        if cut := [new.name for new, old in zip(columns, usable, strict=True) if new.intervals and not old.intervals]:
+            notes.append(f"Cut into ranges: {quoted(cut)}. To choose the ranges, cut them in the Data panel first.")
+        return cls(tuple(columns), codes, tuple(notes))
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(column.name for column in self.columns)
+
+    @property
+    def sizes(self) -> tuple[int, ...]:
+        return tuple(len(column.states) for column in self.columns)

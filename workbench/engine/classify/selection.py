@@ -1,0 +1,126 @@
+"""Trains every candidate on some rows, tunes each and picks one, all without looking at any other row."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from workbench.arrays import Floats, Integers
+from workbench.engine.classify.cases import Cases, RawCases, stratified_folds
+from workbench.engine.classify.discriminative import DiscriminativeTraining
+from workbench.engine.classify.generative import GenerativeTraining
+from workbench.engine.classify.model import Model
+from workbench.engine.classify.shapes import LENIENT, NO_PRUNING, STRICT, Dependencies, Shape
+from workbench.engine.progress import Progress
+
+Family = Literal["majority", "naive", "tan", "network"]
+_INNER_FOLDS, _ENOUGH_TO_VALIDATE = 4, 3000
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """One that is not `eligible` is scored but never picked. A `tuning` that is given is not searched for.
+
+    `network` says which of the task's networks it is, if that is its family.
+    """
+
+    family: Family
+    discriminative: bool = False
+    eligible: bool = True
+    tuning: float | None = None
+    network: int = 0
+
+
+@dataclass(frozen=True, eq=False)
+class Task:
+    """The first `inputs` columns of `raw` are the table's; any others are the nodes of the `networks`."""
+
+    raw: RawCases
+    inputs: int
+    candidates: tuple[Candidate, ...]
+    networks: tuple[Shape, ...] = ()
+    prune: bool = True
+    seed: int = 0
+
+
+class Split:
+    """Training rows, with the cuts, vocabulary and pruning that they alone decide."""
+
+    def __init__(self, task: Task, rows: Integers, progress: Progress) -> None:
+        self._task, self._progress = task, progress
+        self.cuts = task.raw.cuts(rows, progress)
+        self.cases = task.raw.cut(self.cuts, rows)
+        self._dependencies = Dependencies(self.cases, task.inputs, progress)
+
+    def held_out(self, rows: Integers) -> Cases:
+        return self._task.raw.cut(self.cuts, rows)
+
+    def training(self, candidate: Candidate) -> GenerativeTraining | DiscriminativeTraining:
+        vocabulary = self.cases.vocabulary()
+        if candidate.family in ("naive", "tan"):
+            # Weights fitted together can use an input that looks weak alone, and their prior tames one that is noise.
+            level = NO_PRUNING if not self._task.prune else LENIENT if candidate.discriminative else STRICT
+            shape = (self._dependencies.naive if candidate.family == "naive" else self._dependencies.tree_augmented)(
+                level
+            )
+        else:
+            shape = self._task.networks[candidate.network] if candidate.family == "network" else Shape()
+            vocabulary = vocabulary[:0]
+        kind = DiscriminativeTraining if candidate.discriminative else GenerativeTraining
+        return kind(self.cases, shape, vocabulary, self._progress)
+
+
+@dataclass(frozen=True, eq=False)
+class Trained:
+    """A model and a tuning for each candidate, and the index of the one picked."""
+
+    split: Split
+    models: tuple[Model, ...]
+    tunings: tuple[float, ...]
+    picked: int
+
+
+def train(task: Task, rows: Integers, progress: Progress, roughly: bool = False) -> Trained:
+    """Tunings and the pick go by the Brier score on inner folds. A model must beat the baseline by a standard error.
+
+    Unless all are wanted `roughly`, the models that can leave the comparison are fitted to full precision.
+    """
+    labels = task.raw.labels[rows]
+    labelled = int(np.count_nonzero(labels >= 0))
+    folds = stratified_folds(labels, _INNER_FOLDS, np.random.default_rng([task.seed, len(rows)]))
+    used = min(_INNER_FOLDS, labelled, -(-_ENOUGH_TO_VALIDATE * _INNER_FOLDS // labelled))
+    splits = [Split(task, rows[folds != fold], progress) for fold in range(used)]
+    held_out = [split.held_out(rows[folds == fold]) for fold, split in enumerate(splits)]
+    tunings, losses = zip(
+        *(_tuned(candidate, splits, held_out, progress) for candidate in task.candidates), strict=True
+    )
+
+    eligible = [index for index, candidate in enumerate(task.candidates) if candidate.eligible]
+    picked = min(eligible, key=lambda index: losses[index].mean())
+    if task.candidates[first := eligible[0]].family == "majority":
+        advantage = losses[first] - losses[picked]
+        picked = picked if advantage.mean() > advantage.std() / np.sqrt(len(advantage)) else first
+    whole = Split(task, rows, progress)
+    models = (
+        whole.training(candidate).fit(tunings[index], roughly or (index != picked and candidate.family != "network"))
+        for index, candidate in enumerate(task.candidates)
+    )
+    return Trained(whole, tuple(models), tunings, picked)
+
+
+def _tuned(
+    candidate: Candidate, splits: Sequence[Split], held_out: Sequence[Cases], progress: Progress
+) -> tuple[float, Floats]:
+    """Tries the tunings in order until one is no better. Returns the best, with its loss on each held-out row."""
+    trainings = [split.training(candidate) for split in splits]
+    best = 0.0, np.full(1, np.inf)
+    for tuning in trainings[0].tunings if candidate.tuning is None else (candidate.tuning,):
+        losses = []
+        for training, cases in zip(trainings, held_out, strict=True):
+            chances = training.fit(tuning, roughly=True).probabilities(cases, progress)
+            losses.append(np.square(chances - (cases.labels[:, None] == np.arange(cases.classes))).sum(axis=1))
+        if (loss := np.concatenate(losses)).mean() >= best[1].mean():
+            break
+        best = tuning, loss
+    return best

@@ -1,0 +1,1 @@
+"""Exact inference for one case, on a junction tree."""

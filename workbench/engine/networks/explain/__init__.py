@@ -1,0 +1,1 @@
+"""How beliefs depend on findings, arcs and probabilities."""

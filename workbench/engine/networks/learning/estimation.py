@@ -1,0 +1,78 @@
+"""Tables for a graph that has none yet: counted where possible, and by EM where cells are missing."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from workbench.arrays import Floats, Integers
+from workbench.engine.em import EmOptions, run_em
+from workbench.engine.networks.learning.table_learning import TableBeliefs, TableLearning
+from workbench.engine.networks.structure import Structure
+from workbench.engine.progress import Progress
+
+_EVERY_ROW = slice(None)
+
+
+@dataclass(frozen=True, eq=False)
+class Estimate:
+    """Flat tables, the (expected) counts behind them, and the log-likelihood of what was observed."""
+
+    tables: Floats
+    counts: Floats
+    log_likelihood: float
+
+
+def table_entries(structure: Structure, node: int, codes: Integers, rows: Integers | slice = _EVERY_ROW) -> Integers:
+    """Where in the node's table each row lies. It means nothing for a row in which one of the family is missing."""
+    first, *others = structure.family(node)
+    entries = codes[first][rows].astype(np.int32)
+    for member in others:
+        entries *= structure.sizes[member]
+        entries += codes[member][rows]
+    return entries
+
+
+def whole_family_counts(structure: Structure, codes: Integers) -> Floats:
+    """Flat counts over the rows in which each family is complete."""
+    counts, has_gaps = [], codes.min(axis=1, initial=0) < 0
+    for node, cells in enumerate(np.diff(structure.offsets)):
+        entries = table_entries(structure, node, codes)
+        if gappy := [member for member in structure.family(node) if has_gaps[member]]:
+            entries = entries[codes[gappy].min(axis=0) >= 0]
+        counts.append(np.bincount(entries, minlength=cells))
+    return np.concatenate(counts).astype(float)
+
+
+def normalised_tables(structure: Structure, masses: Floats) -> Floats:
+    return masses / structure.row_totals(masses)
+
+
+def free_beliefs(structure: Structure, pseudo_counts: Floats, start: Floats | None = None) -> TableBeliefs:
+    """Nothing locked or ruled out. Without a `start`, EM begins at random."""
+    tables = normalised_tables(structure, np.ones(len(pseudo_counts))) if start is None else start
+    free, locked = np.ones(len(tables), dtype=np.bool_), np.zeros(len(structure.sizes), dtype=np.bool_)
+    return TableBeliefs(tables, pseudo_counts, free, locked, start is not None)
+
+
+def estimate_tables(
+    structure: Structure,
+    codes: Integers,
+    pseudo_counts: Floats | float,
+    options: EmOptions,
+    progress: Progress,
+    weights: Floats | None = None,
+    start: Floats | None = None,
+) -> Estimate:
+    """EM shows nothing in the monitor. Unless given a `start`, it begins from the families that are complete."""
+    pseudo_counts = np.broadcast_to(pseudo_counts, structure.offsets[-1])
+    has_gaps = codes.min(axis=1) < 0
+    if start is None or not has_gaps.any():
+        counts = whole_family_counts(structure, codes)
+        start = normalised_tables(structure, counts + pseudo_counts)
+        if weights is None and not any(structure.children[node] for node in np.flatnonzero(has_gaps)):
+            return Estimate(start, counts, float(counts @ np.log(start)))
+    weights, inner = np.ones(codes.shape[1]) if weights is None else weights, progress.inner()
+    model = TableLearning(structure, codes, weights, free_beliefs(structure, pseudo_counts, start), inner)
+    best = run_em(model, options, inner).best
+    assert isinstance(best.statistics, np.ndarray)
+    return Estimate(best.parameters, best.statistics, best.log_likelihood)

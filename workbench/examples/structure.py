@@ -1,0 +1,71 @@
+"""Examples for the Structure panel. All are simulated from figures made up for the purpose."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from scipy.special import expit
+
+from workbench.models.tables.column import Column
+from workbench.models.tables.dataset import Dataset
+from workbench.projects.state import ProjectState, new_id
+
+_CUSTOMERS: Mapping[str, tuple[float, Mapping[str, float]]] = {
+    "Rural": (-0.8, {}),
+    "Family": (-0.2, {}),
+    "Discount": (-0.6, {}),
+    "Old line": (-1.8, {"Rural": 3.0}),
+    "Streams TV": (-1.0, {"Family": 2.2}),
+    "Outages": (-2.6, {"Old line": 2.8, "Streams TV": 1.4}),
+    "High bill": (-0.6, {"Streams TV": 2.4, "Discount": -2.4}),
+    "Complained": (-2.4, {"Outages": 3.0, "High bill": 1.3}),
+    "Paid late": (-2.2, {"High bill": 1.9}),
+    "Left": (-2.6, {"Complained": 2.8, "Outages": 1.2, "Discount": -1.3}),
+}
+"""Each yes-or-no column's log-odds, and what each of its causes adds to them."""
+
+_COMMUTERS = {
+    "Owns a car": (0.96, 0.3, 0.35),
+    "Has a season ticket": (0.05, 0.9, 0.15),
+    "Cycles weekly": (0.1, 0.2, 0.95),
+    "Lives in town": (0.2, 0.55, 0.9),
+    "Trip over 30 minutes": (0.55, 0.85, 0.15),
+    "Has children": (0.7, 0.3, 0.35),
+    "Minds the weather": (0.1, 0.35, 0.8),
+    "Wants more parking": (0.85, 0.15, 0.05),
+}
+
+
+def customers() -> ProjectState:
+    return example_project("structure", "search", {"table": customer_table(5000, 0.1)})
+
+
+def commuters() -> ProjectState:
+    random = np.random.default_rng(2)
+    kinds = random.choice(3, 1500, p=[0.5, 0.3, 0.2])
+    answers = {name: random.random(len(kinds)) < np.array(chances)[kinds] for name, chances in _COMMUTERS.items()}
+    return example_project("structure", "classes", {"table": _yes_or_no("travel survey", answers, 0.08, random)})
+
+
+def customer_table(rows: int, missing: float, seed: int = 1) -> Dataset:
+    random, answers = np.random.default_rng(seed), dict[str, Any]()
+    for name, (log_odds, causes) in _CUSTOMERS.items():
+        answers[name] = random.random(rows) < expit(
+            log_odds + sum(effect * answers[cause] for cause, effect in causes.items())
+        )
+    return _yes_or_no("customers", answers, missing, random)
+
+
+def _yes_or_no(name: str, answers: Mapping[str, Any], missing: float, random: np.random.Generator) -> Dataset:
+    def column(name: str) -> Column:
+        codes = np.where(random.random(len(answers[name])) < missing, -1, answers[name])
+        return Column.of_categories(name, codes, ("no", "yes"))
+
+    return Dataset(name, tuple(map(column, answers)))
+
+
+def example_project(panel: str, page: str, tables: Mapping[str, Dataset], **options: Any) -> ProjectState:
+    state, key, ids = ProjectState(), f"{panel}/{page}", {source: new_id() for source in tables}
+    for source, table in tables.items():
+        state = state.with_item(ids[source], table)
+    return state.with_settings(key, {"items": ids, "options": options}).with_view(f"{panel} page", key)

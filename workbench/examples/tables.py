@@ -1,0 +1,44 @@
+"""A generated table with the faults that real ones have, and the steps that put them right."""
+
+import numpy as np
+
+from workbench.analyses.tables.preparation.replay import with_steps
+from workbench.engine.progress import Progress
+from workbench.formats.tables.opening import open_pasted
+from workbench.formats.tables.parsed import ImportOptions
+from workbench.models.tables.recipe import Step
+from workbench.projects.state import ProjectState, new_id
+
+_ROWS = 600
+_STEPS = (
+    Step("mark-missing", {"value": "-999", "columns": ("Cholesterol",)}),
+    Step("compute", {"name": "BMI", "formula": "round(Weight / (Height / 100)^2, 1)"}),
+    Step("discretise", {"column": "Age", "method": "target", "target": "Heart disease", "name": "Age group"}),
+)
+
+
+def clinic() -> ProjectState:
+    opened = open_pasted(_spreadsheet_export(), ImportOptions(), Progress()).table.renamed("clinic visits")
+    key = new_id()
+    return ProjectState().with_item(key, with_steps(opened, _STEPS, Progress())).with_view("data", key)
+
+
+def _spreadsheet_export() -> str:
+    random = np.random.default_rng(3)
+    lines = ["Clinic visits, first half of 2024", "", "Visit;Age;Smoker;Height;Weight;Cholesterol;Heart disease"]
+    for day in np.sort(random.integers(0, 182, _ROWS)):
+        age, smokes, height = int(random.triangular(18, 52, 92)), random.random() < 0.3, random.normal(171, 9)
+        weight, cholesterol = random.normal(26, 4) * (height / 100) ** 2, random.normal(4 + age / 45, 0.8)
+        ill = random.random() < 0.05 + 0.4 * (age >= 60) + 0.2 * smokes
+        measured = random.random() > 0.1
+        cells = (
+            f"{(np.datetime64('2024-01-01') + day).item():%d.%m.%Y}",
+            str(age),
+            "?" if random.random() < 0.07 else random.choice(["yes", "yes", "yes", "Yes"]) if smokes else "no",
+            f"{height:.0f}" * measured,
+            f"{weight:.1f}".replace(".", ",") * measured,
+            "-999" if random.random() < (0.35 if age < 40 else 0.08) else f"{cholesterol:.1f}".replace(".", ","),
+            "yes" if ill else "no",
+        )
+        lines.append(";".join(cells))
+    return "\n".join(lines)

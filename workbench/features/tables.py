@@ -1,0 +1,45 @@
+"""Tables."""
+
+from workbench.features import Example, Feature, Page, PanelEntry
+
+FEATURE = Feature(
+    rank=10,
+    panels=(
+        PanelEntry(
+            "data",
+            "Data",
+            "table",
+            "",
+            "workbench.ui.panels.tables.panel:DataPanel",
+            formats="workbench.formats.tables:TABLES",
+            item="workbench.models.tables.dataset:Dataset",
+            has_menu=True,
+            help="data.md",
+            words="csv, excel, spreadsheet, spss, stata, sas, import, clean, prepare, recode, discretise, bin",
+            pages=(
+                Page("Table", "data.md", "cells, rows, columns, sort, histogram, describe, summary, profile"),
+                Page("Missing", "data.md#missing", "missing values, gaps, NA, blanks, patterns"),
+                Page("Plot", "data.md#plot", "scatter, crosstab, correlation, box plot, mosaic, chart"),
+            ),
+        ),
+    ),
+    examples=(
+        Example(
+            "Tidy a messy table",
+            "Generated clinic visits with a title row, decimal commas and -999 for gaps, put right in three steps.",
+            "data",
+            "workbench.examples.tables:clinic",
+        ),
+    ),
+    commands={
+        "convert": "Save a table or a network in another format.",
+        "describe": "List a table's columns with their kinds and missing counts.",
+    },
+    saved_types={
+        "rows": "workbench.models.tables.row_set:RowSet",
+        "dataset": "workbench.models.tables.dataset:Dataset",
+        "column": "workbench.models.tables.column:Column",
+        "recipe": "workbench.models.tables.recipe:Recipe",
+        "step": "workbench.models.tables.recipe:Step",
+    },
+)

@@ -1,0 +1,1 @@
+"""Sites, their maps and their floor plans."""

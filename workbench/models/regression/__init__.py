@@ -1,0 +1,1 @@
+"""Fitted regressions and their terms."""

@@ -1,0 +1,1 @@
+"""Collations and family trees of manuscripts."""

@@ -1,0 +1,160 @@
+"""Decides what a column of typed cells holds."""
+
+import re
+from dataclasses import replace
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from workbench.arrays import Array, Flags, Floats
+from workbench.models.tables.cells.dates import (
+    NOT_A_DATE,
+    dates_of_numbers,
+    looks_like_date,
+    order_conflict,
+    read_dates,
+)
+from workbench.models.tables.cells.labels import MARKS_AMONG_LABELS, read_labels, without_marks
+from workbench.models.tables.cells.numbers import LIMIT, are_codes, may_hold_numbers, plain_numbers, read_numbers
+from workbench.models.tables.cells.spelled import Conventions, Remarks, Spelled, flags, matching
+from workbench.models.tables.column import Column, Kind
+from workbench.wording import counted
+
+MARKS = (
+    *MARKS_AMONG_LABELS,
+    *("na", "N/a", "n.a.", "N.A.", "NAN", "null", "Null", "<NA>", "NaT", "\\N", "-", "--", "–", "—", ".", ".."),
+    *("#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?", "#NULL!"),
+)
+_STRAY_SHARE = 0.05
+_FEW_VALUES = 10
+_NAME_OF_DATES = re.compile(r"(^|[\W_])(date|day|when|dob)($|[\W_])", re.IGNORECASE)
+
+
+def interpret(
+    name: str, typed: pa.ChunkedArray, given: Conventions, kind: Kind | None = None
+) -> tuple[Column, Remarks]:
+    """The column keeps its cells as typed, whatever they are read as."""
+    cells, remarks = Spelled(typed), Remarks()
+    if kind == "date" or (kind is None and any(map(looks_like_date, cells.sample))):
+        column, remarks = _date_column(name, cells, given, kind is not None)
+        if column:
+            return column, remarks
+    may_be_number = kind == "number" or (kind is None and may_hold_numbers(cells))
+    number = _number_column(name, cells, given, kind is not None, remarks) if may_be_number else None
+    return read_labels(name, cells, kind, given, remarks) if number is None else number, remarks
+
+
+def retyped(column: Column, kind: Kind, given: Conventions) -> tuple[Column, Remarks]:
+    """Reads the cells again as they were typed, so that a change of kind and back loses nothing."""
+    typed = column.as_text() if column.typed is None else column.typed
+    if kind in ("category", "text") and given.missing is None:
+        gaps = typed.filter(pa.array(column.is_missing())).cast(pa.string()).drop_null().unique().to_pylist()
+        given = replace(given, missing=tuple(mark for gap in gaps if (mark := gap.strip()) in MARKS))
+    read, remarks = interpret(column.name, typed, given, kind)
+    return replace(read, trained_on=column.trained_on), remarks
+
+
+def _number_column(name: str, cells: Spelled, given: Conventions, forced: bool, remarks: Remarks) -> Column | None:
+    tentative = Remarks()
+    numbers = plain_numbers(cells.labels, given) if given.missing is None else None
+    if numbers is None and given.missing is None and given.is_large:
+        numbers = _numbers_among_marks(cells, given, tentative)
+    if numbers is None:
+        labels = without_marks(cells.labels, MARKS if given.missing is None else given.missing, tentative)
+        numbers = read_numbers(name, cells, labels, given, tentative)
+        strays = np.isnan(numbers) & flags(labels.is_valid())
+        if not forced and strays.any() and (limits := matching(labels, LIMIT)).any():
+            if len(labels) > _FEW_VALUES and cells.counts[strays & ~limits].sum() <= len(cells.typed) // 2:
+                row = cells.first_row(limits)
+                remarks.notes.append(
+                    f"“{name}” has limits such as “{cells.cell(row)}” ({given.place(row)}) among its numbers, so it "
+                    "was kept as typed. Regression reads them as censored values."
+                )
+            return None
+        if not _accept(name, "number", cells, numbers, strays, given, forced, tentative):
+            remarks.notes += tentative.questions[-1:] if _mostly(cells, numbers, strays) else []
+            return None
+    if not forced and are_codes(name, cells, numbers, given, remarks):
+        return None
+    if not forced and _NAME_OF_DATES.search(name) and _may_be_serial_dates(numbers[~np.isnan(numbers)]):
+        remarks.notes.append(f"“{name}” may hold a spreadsheet's serial dates. If so, set its kind to date.")
+    remarks.notes += tentative.notes
+    remarks.questions += tentative.questions
+    remarks.marks, remarks.decimal = tentative.marks, tentative.decimal
+    return Column(name, "number", cells.for_rows(numbers, np.nan), typed=cells.typed)
+
+
+def _numbers_among_marks(cells: Spelled, given: Conventions, remarks: Remarks) -> Floats | None:
+    """Spares a large column the search for marks in cells that are plainly numbers."""
+    marks: dict[str, None] = {}
+
+    def blank_marks(part: pa.Array) -> pa.Array:
+        part = without_marks(part, MARKS, remarks)
+        marks.update(dict.fromkeys(remarks.marks))
+        if flags(pc.match_substring(part, "n", ignore_case=True)).any():
+            # Other spellings of NaN would pass the cast, but are strays to point out.
+            raise pa.ArrowInvalid
+        return part
+
+    numbers = plain_numbers(cells.labels, given, blank_marks)
+    remarks.marks = list(marks)
+    return None if numbers is None or np.isnan(numbers).all() else numbers
+
+
+def _date_column(name: str, cells: Spelled, given: Conventions, forced: bool) -> tuple[Column | None, Remarks]:
+    remarks = Remarks()
+    labels = without_marks(cells.labels, MARKS if given.missing is None else given.missing, remarks)
+    dates = read_dates(name, cells, labels, given, remarks)
+    if forced and np.isnat(dates).all():
+        dates = dates_of_numbers(read_numbers(name, cells, labels, given, remarks))
+    strays = np.isnat(dates) & flags(labels.is_valid())
+    accepted = _accept(name, "date", cells, dates, strays, given, forced, remarks)
+    conflict = order_conflict(name, cells, labels, dates, given, remarks.date_order) if strays.any() else None
+    if not accepted:
+        remarks = Remarks()
+        remarks.questions += [f"{conflict} The column was kept as typed; correct the file."] if conflict else []
+        return None, remarks
+    if conflict:
+        unread = counted(int(cells.counts[strays].sum()), "cell")
+        remarks.questions[-1] = (
+            f"{conflict} Reading them {str(remarks.date_order).replace('-', ' ')} leaves {unread} missing; correct "
+            "the file, or set the date order."
+        )
+    return Column(name, "date", cells.for_rows(dates, NOT_A_DATE), typed=cells.typed), remarks
+
+
+def _accept(
+    name: str,
+    kind: Kind,
+    cells: Spelled,
+    values: Array,
+    strays: Flags,
+    given: Conventions,
+    forced: bool,
+    remarks: Remarks,
+) -> bool:
+    """Whether the cells that are not of this kind are few enough to be slips. Says where they are."""
+    read = ~np.isnan(values)
+    if not strays.any():
+        return forced or bool(read.any()) or set(remarks.marks) <= set(MARKS_AMONG_LABELS)
+    bad, good = int(cells.counts[strays].sum()), int(cells.counts[read].sum())
+    few = bad == 1 or (bad <= max(2, _STRAY_SHARE * good) and len(np.unique(values[read])) > _FEW_VALUES)
+    accepted = forced or (few and good >= 3)
+    row = cells.first_row(strays)
+    others = f" and {counted(bad - 1, 'other cell')} are not {kind}s" if bad > 1 else f" is not a {kind}"
+    outcome = f"{'They count' if bad > 1 else 'It counts'} as missing; correct the file, or set the column's kind."
+    remarks.questions.append(
+        f"In “{name}”, “{cells.cell(row)}” ({given.place(row)}){others}. "
+        + (outcome if accepted else f"The column was kept as typed; set its kind to {kind} to treat them as missing.")
+    )
+    return accepted
+
+
+def _mostly(cells: Spelled, values: Array, strays: Flags) -> bool:
+    read = ~np.isnan(values)
+    return cells.counts[read].sum() > cells.counts[strays].sum() > 0 and len(np.unique(values[read])) > _FEW_VALUES
+
+
+def _may_be_serial_dates(numbers: Array) -> bool:
+    return len(numbers) > 0 and 25_000 < numbers.min() <= numbers.max() < 60_000

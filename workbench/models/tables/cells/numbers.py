@@ -1,0 +1,157 @@
+"""Numbers as files spell them: either decimal mark, thousands marks, and a currency or unit."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from workbench.arrays import Floats
+from workbench.models.tables.cells.spelled import Conventions, Remarks, Spelled, blanked, flags, matching
+
+LIMIT = r"(?:[<>]=?|[≤≥])\s*[+-]?[\d.,]+(?:[eE][+-]?\d+)?"
+_CURRENCY = "[$€£¥₹]"
+_NUMBER_LIKE = re.compile(
+    rf"\(?[+−-]?{_CURRENCY}?\s?[+−-]?(?:[.,]?\d(?:[\d.,'’\s]*\d)?\.?(?:[eE][+-]?\d+)?|(?i:inf(?:inity)?))\)?"
+    rf"(?P<unit>\s?(?:%|{_CURRENCY}|°?[^\W\d_]{{1,8}}(?:/[^\W\d_]{{1,4}})?))?"
+)
+_EITHER_WAY = r"[+-]?[1-9]\d{0,2}[.,]\d{3}"
+_FEWEST_VALUES_WITH_UNIT = 10
+_CAST_AT_ONCE = 100_000
+
+
+def _pattern(decimal: str) -> str:
+    point, thousands = (r"\.", ",") if decimal == "point" else (",", r"\.")
+    grouped = rf"[1-9]\d{{0,2}}(?:(?:{thousands}\d{{3}})+|(?:[ '’]\d{{3}})+|(?:,\d\d)+,\d{{3}})"
+    return rf"[+-]?(?:(?:(?:\d+|{grouped})(?:{point}\d*)?|{point}\d+)(?:[eE][+-]?\d+)?|(?i:inf(?:inity)?))"
+
+
+_PATTERNS = {decimal: _pattern(decimal) for decimal in ("point", "comma")}
+
+
+def looks_like_number(cell: str) -> bool:
+    found = _NUMBER_LIKE.fullmatch(cell)
+    return found is not None and not (found["unit"] or "").isalpha()
+
+
+def may_hold_numbers(cells: Spelled) -> bool:
+    return any(map(_NUMBER_LIKE.fullmatch, cells.sample)) or not cells.sample
+
+
+def decimal_mark_shown(cells: Iterable[str]) -> str | None:
+    """The decimal mark that most of these cells leave no doubt about."""
+    point, comma = (re.compile(pattern).fullmatch for pattern in _PATTERNS.values())
+    votes = Counter(bool(point(cell)) - bool(comma(cell)) for cell in cells if "," in cell or "." in cell)
+    return None if votes[1] == votes[-1] else "point" if votes[1] > votes[-1] else "comma"
+
+
+def plain_numbers(
+    labels: pa.ChunkedArray, conventions: Conventions, tidy: Callable[[Any], Any] = lambda cells: cells
+) -> Floats | None:
+    """The quick way, for cells that have nothing but digits, signs and a decimal mark, if only after `tidy`."""
+    bars_points = (conventions.decimal or conventions.likely_decimal) == "comma"
+    has_commas = bars_points and decimal_mark_shown(labels[:40].drop_null().to_pylist()) == "comma"
+
+    def cast(cells: pa.Array) -> Floats:
+        cells = tidy(cells)
+        if bars_points and flags(pc.match_substring(cells, ".")).any():
+            raise pa.ArrowInvalid
+        cells = pc.replace_substring(cells, ",", ".") if has_commas else cells
+        return cells.cast(pa.float64()).to_numpy(zero_copy_only=False)
+
+    numbers, done = np.empty(len(labels)), 0
+    is_compiled = conventions.is_large and (has_commas or not bars_points)
+    try:
+        # A cast goes on to the end after it has failed, so a few cells are tried first.
+        for chunk in (*labels[:1000].chunks, *labels[1000:].chunks):
+            for start in range(0, len(chunk), _CAST_AT_ONCE):
+                cells = chunk[start : start + _CAST_AT_ONCE]
+                part, done = numbers[done : done + len(cells)], done + len(cells)
+                unread = _read_compiled(cells, "," if has_commas else ".", part) if is_compiled else len(cells)
+                if unread > 0.7 * len(cells):
+                    part[:] = cast(cells)
+                elif unread > cells.null_count:
+                    left = np.flatnonzero(np.isnan(part))
+                    part[left] = cast(cells.take(left))
+    except pa.ArrowInvalid:
+        return None
+    return numbers
+
+
+def _read_compiled(cells: pa.StringArray, mark: str, numbers: Floats) -> int:
+    """Gives the number of cells left unread, nulls among them."""
+    from workbench.engine.regular_text import SLACK, read_decimals
+
+    _, offsets, data = cells.buffers()
+    starts, text = np.frombuffer(offsets, np.int32, len(cells) + 1, 4 * cells.offset), np.frombuffer(data, np.uint8)
+    starts.flags.writeable = text.flags.writeable = False
+    return read_decimals(text, starts, ord(mark), numbers) if starts[-1] + SLACK <= len(text) else len(cells)
+
+
+def read_numbers(name: str, cells: Spelled, labels: pa.ChunkedArray, given: Conventions, remarks: Remarks) -> Floats:
+    """Each label's number, NaN if it is not one."""
+    # The compiled loop would read the bytes that a blanked cell may keep.
+    if (plain := plain_numbers(labels, replace(given, is_large=False))) is not None:
+        return plain
+    labels = _without_unit(name, cells, _tidied(labels), remarks)
+    fits = {decimal: matching(labels, pattern) for decimal, pattern in _PATTERNS.items()}
+    lead = int(fits["point"].sum()) - int(fits["comma"].sum())
+    decimal = given.decimal or ("point" if lead > 0 else "comma" if lead < 0 else given.likely_decimal or "point")
+    if not lead and not given.decimal and (doubtful := matching(labels, _EITHER_WAY)).any():
+        row = cells.first_row(doubtful)
+        mark = "comma" if "," in cells.cell(row) else "point"
+        remarks.questions.append(
+            f"In “{name}”, the {mark} in “{cells.cell(row)}” ({given.place(row)}) could mark decimals or thousands. "
+            f"It was read as marking {'decimals' if mark == decimal else 'thousands'}; set the decimal mark if not."
+        )
+    remarks.decimal = decimal if lead or given.decimal else None
+    labels = blanked(labels, ~fits[decimal])
+    for mark in (" ", "'", "’", "," if decimal == "point" else "."):
+        labels = pc.replace_substring(labels, mark, "")
+    return pc.replace_substring(labels, ",", ".").cast(pa.float64()).to_numpy()
+
+
+def _tidied(labels: pa.ChunkedArray) -> pa.ChunkedArray:
+    if not pc.all(pc.string_is_ascii(labels)).as_py():
+        labels = pc.replace_substring(pc.utf8_normalize(labels, "NFKC"), "−", "-")
+    if flags(pc.starts_with(labels, "(")).any():
+        labels = pc.replace_substring_regex(labels, r"^\((.*\d.*)\)$", r"-\1")
+    return labels
+
+
+def _without_unit(name: str, cells: Spelled, labels: pa.ChunkedArray, remarks: Remarks) -> pa.ChunkedArray:
+    """Takes off a unit that most cells share. Cells with another unit are left, and so are not numbers."""
+    found = [(cell, match) for cell in cells.sample if (match := _NUMBER_LIKE.fullmatch(cell))]
+    units = Counter("".join(re.findall(_CURRENCY, cell)[:1]) or (match["unit"] or "").strip() for cell, match in found)
+    unit = units.most_common(1)[0][0] if units else ""
+    if not unit or (unit.isalpha() and len(set(cells.sample)) < _FEWEST_VALUES_WITH_UNIT):
+        return labels
+    remarks.notes.append(f"“{name}” was read as numbers without their “{unit}”.")
+    return pc.replace_substring_regex(labels, rf" ?\Q{unit}\E ?", "")
+
+
+def are_codes(name: str, cells: Spelled, numbers: Floats, given: Conventions, remarks: Remarks) -> bool:
+    """Whether whole numbers are better kept as typed. Padded amounts reach zero and vary; padded codes do not."""
+    head = numbers[:1000]
+    if (head != np.floor(head))[~np.isnan(head)].any():
+        return False
+    present = numbers[np.isfinite(numbers)]
+    if not len(present) or (present != np.floor(present)).any():
+        return False
+    if np.abs(present).max() >= 2**53 and matching(cells.labels, r"\s*\d{16,}\s*").any():
+        remarks.notes.append(f"“{name}” has more digits than a number can hold, so it was kept as typed.")
+        return True
+    padded = flags(pc.starts_with(cells.labels, "0")) & (numbers > 0)
+    if not padded.any() or not (padded := padded & matching(cells.labels, r"\d+\s*")).any():
+        return False
+    codes = present.min() != 0 or len(np.unique(present)) <= _FEWEST_VALUES_WITH_UNIT
+    row = cells.first_row(padded)
+    remarks.questions.append(
+        f"Is “{name}” a number or a code? It has leading zeros, as in “{cells.cell(row)}” ({given.place(row)}). "
+        f"It was read as {'a code' if codes else 'a number'}; set its kind if not."
+    )
+    return bool(codes)

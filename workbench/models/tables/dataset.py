@@ -1,0 +1,77 @@
+"""A table of cases."""
+
+import secrets
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+
+from workbench.arrays import Integers
+from workbench.errors import InputError
+from workbench.models.matching import match_names
+from workbench.models.revision import Revised
+from workbench.models.tables.column import Column
+from workbench.models.tables.recipe import Recipe
+from workbench.wording import counted, percent, quoted
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset(Revised):
+    """Columns of equal length. `notes` say what was assumed or passed over in reading it.
+
+    A row's id follows it through filtering and splitting: it is `origin` plus its place in `positions`, or in the
+    table. A file's origin comes from its content, so opening it twice gives the same ids; the rows of a changed file
+    get their old ids back through `positions`.
+
+    A table made from this one by `replace` or `take` has no `recipe`, since the steps would not reproduce it.
+    """
+
+    columns: tuple[Column, ...]
+    notes: tuple[str, ...] = ()
+    origin: int = field(default_factory=lambda: secrets.randbits(61))
+    positions: Integers | None = None
+    recipe: Recipe | None = field(default=None, init=False, repr=False)
+
+    def __post_init__(self) -> None:
+        if len({len(column) for column in self.columns}) > 1:
+            raise ValueError("columns differ in length")
+
+    @property
+    def rows(self) -> int:
+        return len(self.columns[0]) if self.columns else 0
+
+    @cached_property
+    def names(self) -> tuple[str, ...]:
+        return tuple(column.name for column in self.columns)
+
+    @cached_property
+    def _by_name(self) -> dict[str, Column]:
+        return dict(zip(self.names, self.columns, strict=True))
+
+    def column(self, name: str, field: str | None = None) -> Column:
+        """Forgives case and spaces. `field` is the setting to blame if there is no such column."""
+        found = name if name in self._by_name else match_names([name], self.names).get(name)
+        if found is None:
+            raise InputError(f"“{self.name}” has no column “{name}”. Its columns are {quoted(self.names, 12)}.", field)
+        return self._by_name[found]
+
+    def row_ids(self) -> Integers:
+        return self.origin + (np.arange(self.rows) if self.positions is None else self.positions)
+
+    def take(self, rows: Integers) -> "Dataset":
+        columns = tuple(column.take(rows) for column in self.columns)
+        return replace(self, columns=columns, positions=self.row_ids()[rows] - self.origin)
+
+    def made_by(self, recipe: Recipe) -> "Dataset":
+        made = replace(self)
+        object.__setattr__(made, "recipe", recipe)
+        return made
+
+    @cached_property
+    def missing(self) -> int:
+        return sum(column.missing for column in self.columns)
+
+    def summary(self) -> str:
+        missing = self.missing
+        gaps = f"{percent(missing / (self.rows * len(self.columns)))} of cells" if missing else "no cells"
+        return f"{counted(self.rows, 'row')}, {counted(len(self.columns), 'column')}, {gaps} missing"

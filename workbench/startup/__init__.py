@@ -1,0 +1,1 @@
+"""What happens between an install and the first click."""

@@ -1,0 +1,92 @@
+"""Compiles every analysis once after an install or an upgrade, so that nobody waits for it on first use.
+
+A process of its own does this, since compiling holds the interpreter's lock and numba's. The results reach the window
+through numba's cache, whose files are replaced whole, so several windows may prepare at once.
+"""
+
+import os
+import pkgutil
+import shutil
+import subprocess
+import sys
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from importlib import import_module
+from pathlib import Path
+
+from workbench.lazy import resolve
+from workbench.locations import engine_edition, has_room, installation_cache, kernel_cache_folder, own_program
+
+FIRST_KERNELS = (
+    "workbench.engine.networks.exact.propagation:warm_up",
+    "workbench.engine.networks.learning.expected_counts:warm_up",
+)
+
+_children: list[subprocess.Popen[bytes]] = []
+
+
+def _ready_mark() -> Path:
+    return kernel_cache_folder() / f"ready-{engine_edition()}"
+
+
+def warm_ups() -> Iterator[Callable[[], None]]:
+    """Those that the first clicks need come first, before the other analyses are even imported."""
+    yield from map(resolve, FIRST_KERNELS)
+    from workbench import analyses
+    from workbench.analyses.analysis import Analysis
+
+    for module in pkgutil.walk_packages(analyses.__path__, f"{analyses.__name__}."):
+        for value in list(vars(import_module(module.name)).values()):
+            if isinstance(value, Analysis) and value.warm_up is not None:
+                yield value.warm_up
+    yield resolve("workbench.formats.tables.regular_pieces:warm_up")
+
+
+def _give_way_to_the_window() -> None:
+    import psutil
+
+    def end_with_it() -> None:
+        # The window holds the other end of this pipe, which closes however the window ends.
+        os.read(0, 1)
+        os._exit(0)
+
+    psutil.Process().nice(psutil.IDLE_PRIORITY_CLASS if sys.platform == "win32" else 19)
+    threading.Thread(target=end_with_it, daemon=True).start()
+
+
+def prepare(in_background: bool) -> int:
+    if in_background:
+        _give_way_to_the_window()
+    for edition in installation_cache().glob("*"):
+        if edition.name != engine_edition():
+            shutil.rmtree(edition, ignore_errors=True)
+    try:
+        kernel_cache_folder().mkdir(parents=True, exist_ok=True)
+        if not (os.access(kernel_cache_folder(), os.W_OK) and has_room(kernel_cache_folder())):
+            raise OSError(f"{kernel_cache_folder()} is read-only or nearly full")
+        print(f"Compiling the analyses for this computer into {kernel_cache_folder()}", flush=True)
+        for warm_up in warm_ups():
+            warm_up()
+        _ready_mark().touch()
+    except OSError as error:
+        print(f"workbench: {error}. Set NUMBA_CACHE_DIR to a folder that can be written.", file=sys.stderr)
+        return 2
+    return 0
+
+
+def is_preparing() -> bool:
+    return any(child.poll() is None for child in _children)
+
+
+@contextmanager
+def preparing_in_background() -> Iterator[None]:
+    if not os.access(_ready_mark(), os.F_OK):
+        words, unheard = [*own_program(), "--prepare-in-background"], subprocess.DEVNULL
+        _children.append(subprocess.Popen(words, stdin=subprocess.PIPE, stdout=unheard, stderr=unheard))
+    try:
+        yield
+    finally:
+        while _children:
+            with _children.pop() as child:
+                child.kill()

@@ -1,0 +1,109 @@
+"""The two text fields that appear on the canvas: a node's name, and Find."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QRectF, QStringListModel, Qt
+from PySide6.QtGui import QFocusEvent, QKeyEvent
+from PySide6.QtWidgets import QCompleter, QLineEdit
+
+from workbench.models.matching import folded
+from workbench.models.networks.layout import TITLE_HEIGHT
+from workbench.ui.widgets.controls import set_role
+from workbench.ui.widgets.graph.view import GraphView
+
+
+class _CanvasField(QLineEdit):
+    def __init__(self, canvas: GraphView, name: str) -> None:
+        super().__init__(canvas)
+        self._canvas = canvas
+        self.setAccessibleName(name)
+        self.hide()
+
+    def dismiss(self) -> None:
+        if self.hasFocus():
+            self._canvas.setFocus()
+        self.hide()
+
+    def appear(self) -> None:
+        self.show()
+        self.selectAll()
+        self.setFocus()
+
+
+class NameField(_CanvasField):
+    """Enter or a click elsewhere accepts the name; Escape keeps the old one."""
+
+    def __init__(self, canvas: GraphView, rename: Callable[[str, str], None]) -> None:
+        super().__init__(canvas, "Node name")
+        self._rename = rename
+        self._node: str | None = None
+        canvas.view_changed.connect(self._accept)
+
+    def edit(self, name: str) -> None:
+        self._canvas.reveal(name, closely=True)
+        box = self._canvas.transform.mapRect(self._canvas.graph.box(self._canvas.graph.index[name]))
+        self.setGeometry(QRectF(box.x(), box.y(), max(150, box.width()), TITLE_HEIGHT).toRect())
+        self.setText(self._canvas.node_label(self._canvas.graph.index[name]))
+        self._node = name
+        self.appear()
+
+    def _accept(self) -> None:
+        name, self._node = self._node, None
+        self.dismiss()
+        if name is not None:
+            self._rename(name, self.text().strip())
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Escape:
+            self._node = None
+        if event.key() in (Qt.Key.Key_Escape, Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self._accept()
+        else:
+            super().keyPressEvent(event)
+            event.accept()
+
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        super().focusOutEvent(event)
+        if event.reason() != Qt.FocusReason.PopupFocusReason:
+            self._accept()
+
+
+class FindField(_CanvasField):
+    def __init__(self, canvas: GraphView) -> None:
+        super().__init__(canvas, "Find a node")
+        self.setPlaceholderText("Find a node")
+        self.setGeometry(10, 10, 230, 30)
+        self._names = QStringListModel(self)
+        completer = QCompleter(self._names, self, filterMode=Qt.MatchFlag.MatchContains)
+        completer.setCaseSensitivity(Qt.CaseSensitivity.CaseInsensitive)
+        completer.activated.connect(self._go)
+        self.setCompleter(completer)
+        self.textEdited.connect(lambda: set_role(self, "" if self._match(self.text()) else "invalid"))
+
+    def appear(self) -> None:
+        self._names.setStringList(sorted(self._spellings(), key=folded))
+        super().appear()
+
+    def _match(self, text: str) -> str | None:
+        spellings = self._spellings()
+        return spellings.get(min((shown for shown in spellings if folded(text) in folded(shown)), key=len, default=""))
+
+    def _spellings(self) -> dict[str, str]:
+        """Each node by its title and by its name."""
+        names = self._canvas.graph.names
+        return {self._canvas.node_label(node): name for node, name in enumerate(names)} | {name: name for name in names}
+
+    def _go(self, text: str) -> None:
+        if name := self._match(text):
+            self._canvas.select([name])
+            self._canvas.reveal(name, closely=True)
+            self.dismiss()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Escape:
+            self.dismiss()
+        elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self._go(self.text())
+        else:
+            super().keyPressEvent(event)
+            event.accept()

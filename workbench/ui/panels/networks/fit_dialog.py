@@ -1,0 +1,72 @@
+"""The Fit dialog: which table, how it lines up with the network, and the options."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from PySide6.QtWidgets import QWidget
+
+from workbench.analyses.networks.fit import FitSettings
+from workbench.errors import InputError
+from workbench.models.tables.dataset import Dataset
+from workbench.projects.fits import fit_key
+from workbench.ui.panels.networks.editing import Editing
+from workbench.ui.panels.networks.fitting import start_fit
+from workbench.ui.widgets.column_matcher import ColumnMatcher
+from workbench.ui.widgets.controls import Choice, boxed, column, label, row, scrolling
+from workbench.ui.widgets.dialog import Dialog
+from workbench.ui.widgets.option_form import Field, OptionForm
+
+_ASSUMPTION = (
+    "Gaps are assumed to be missing at random. If a gap itself tells you something, tick its column under "
+    "“Missing is a state in”."
+)
+
+
+class FitDialog(Dialog):
+    def __init__(self, parent: QWidget, editing: Editing) -> None:
+        super().__init__(parent, f"Fit {editing.document.name} to data", "Fit")
+        self._editing, self._network, workspace = editing, editing.document.network, editing.workspace
+        self._tables = workspace.state.of_kind(Dataset)
+        saved = workspace.state.settings.get(fit_key(editing.key), {})
+
+        self.form, self.matcher = OptionForm(FitSettings), ColumnMatcher(workspace.jobs, self._network)
+        self.table = Choice("Data", {key: table.name for key, table in self._tables.items()})
+        self.table.choose(saved["table"] if saved.get("table") in self._tables else self._best_table())
+        self.table.activated.connect(
+            lambda: self._take_table({**self.form.values(), "weight": None, "missing_as_state": ()})
+        )
+        options = scrolling(
+            boxed(column(Field("Data", self.table), self.form, None, margins=(0, 0, 14, 0), spacing=12))
+        )
+        options.setFixedWidth(264)
+        self.fill(row(options, column(self.matcher, label(_ASSUMPTION, "caption", wrap=True)), spacing=6))
+        self.resize(880, 560)
+        self.matcher.ready.connect(self.confirm.setEnabled)
+        self.matcher.ready.connect(self.notice.clear)
+        self.matcher.failed.connect(self.show_problem)
+        self.finished.connect(self.matcher.stop)
+        self.form.edited.connect(self._hide_what_cannot_apply)
+        self._take_table(saved.get("options", {}))
+
+    def commit(self) -> None:
+        self._editing.document.finished_network()
+        settings = self.form.settings(**self.matcher.choices())
+        start_fit(self._editing, self.table.key, settings.model_dump(mode="json"))
+
+    def show_problem(self, error: InputError) -> None:
+        self.notice.say("" if self.form.blame(error) else str(error))
+
+    def _best_table(self) -> str:
+        return max(reversed(self._tables), key=lambda key: len(set(self._network.names) & set(self._tables[key].names)))
+
+    def _take_table(self, options: Mapping[str, Any]) -> None:
+        table = self._tables[self.table.key]
+        self.form.offer_columns({"table": table})
+        self.form.set_values(options)
+        self._hide_what_cannot_apply()
+        self.matcher.take(table, options)
+
+    def _hide_what_cannot_apply(self) -> None:
+        network = self._network
+        if not any(network[name].intervals for arc in network.arcs for name in arc):
+            self.form.fields["recut"].hide()

@@ -1,0 +1,41 @@
+"""Runs a fit, and makes its outcome one undoable step."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from workbench.analyses.networks.fit import FIT, FitInputs, FitSettings
+from workbench.errors import InputError
+from workbench.models.networks.document import NetworkDocument
+from workbench.models.result import Result
+from workbench.models.tables.dataset import Dataset
+from workbench.projects.fits import BEFORE, fit_key
+from workbench.ui.panels.networks.editing import Editing
+
+
+def start_fit(editing: Editing, table_id: str, options: Mapping[str, Any], watch: bool = False) -> None:
+    """Raises InputError if it cannot begin."""
+    workspace, network_id, settings = editing.workspace, editing.key, FitSettings.parse(options)
+    key = fit_key(network_id)
+    editing.document.finished_network()
+
+    def document() -> NetworkDocument:
+        return workspace.state.of_kind(NetworkDocument)[network_id]
+
+    def inputs() -> FitInputs:
+        return FitInputs(document().network, workspace.state.of_kind(Dataset)[table_id])
+
+    def done(result: Result) -> None:
+        before = document().renamed(f"{document().name} before the fit")
+        result = replace(result, outputs={**result.outputs, BEFORE: before})
+        fitted = document().with_network(result.outputs["network"].renamed(document().name))
+        state = workspace.state.with_item(network_id, fitted).with_result(key, result).with_view("monitor", key)
+        workspace.project.apply("Fit to data", state)
+
+    def failed(error: InputError) -> None:
+        editing.refused.emit(f"The fit failed. {error}")
+
+    # Remembered at once, so that a fit that fails or is discarded does not cost the user their choices.
+    workspace.project.amend(workspace.state.with_settings(key, {"table": table_id, "options": dict(options)}))
+    title = f"Fitting “{document().name}” to “{inputs().table.name}”"
+    workspace.analyse(key, title, FIT, inputs, settings, monitored=True, watch=watch, on_done=done, on_error=failed)

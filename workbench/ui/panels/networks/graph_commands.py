@@ -1,0 +1,217 @@
+"""What a user can do to the nodes and arcs on the canvas."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from PySide6.QtCore import QMimeData, QObject, QPointF, Qt, Signal
+from PySide6.QtGui import QGuiApplication
+
+from workbench.engine.progress import Progress
+from workbench.errors import InputError
+from workbench.models.networks import edits, layout
+from workbench.models.networks.document import NetworkDocument, Point
+from workbench.models.networks.network import Network, Node
+from workbench.models.tables.dataset import Dataset
+from workbench.models.tables.intervals import node_for
+from workbench.projects.state import new_id
+from workbench.ui.jobs import Job
+from workbench.ui.panels.networks.canvas import NetworkCanvas
+from workbench.ui.panels.networks.editing import Editing
+from workbench.ui.panels.networks.evidence_commands import EvidenceCommands
+from workbench.ui.panels.networks.kind_choice import absent_state_remark
+from workbench.wording import quoted, unused_name
+
+_NODES_TYPE = "application/x-workbench-nodes"
+
+
+class GraphCommands(QObject):
+    rename_requested = Signal(str)
+
+    def __init__(self, editing: Editing, canvas: NetworkCanvas, evidence: EvidenceCommands) -> None:
+        super().__init__(canvas)
+        self._editing, self._canvas, self._evidence = editing, canvas, evidence
+        self._copied: tuple[str, NetworkDocument] | None = None
+        canvas.arc_drawn.connect(self._draw_arc)
+        canvas.node_clicked.connect(self._click)
+        canvas.node_double_clicked.connect(self._double_click)
+        canvas.space_double_clicked.connect(self.add_node)
+        canvas.columns_dropped.connect(self.add_columns)
+
+    @property
+    def _network(self) -> Network:
+        return self._editing.document.network
+
+    def add_node(self, point: QPointF | None = None) -> None:
+        node = Node.uniform(unused_name("New node", self._network.names), ("yes", "no"))
+        places = self._places([node], point) if point is None else {node.name: (round(point.x()), round(point.y()))}
+        if self._editing.apply("Add a node", lambda document: document.with_added([node], places)):
+            self._canvas.select([node.name])
+            self.rename_requested.emit(node.name)
+
+    def add_columns(self, dataset_id: str, names: Sequence[str], point: QPointF | None = None) -> None:
+        table, network_id = self._editing.workspace.state.of_kind(Dataset).get(dataset_id), self._editing.key
+        if table is None:
+            return
+        sources = [table.column(name) for name in names if name not in self._network.index]
+
+        def make(progress: Progress) -> tuple[list[Node], list[str]]:
+            nodes, problems = [], []
+            for source in sources:
+                progress.check()
+                try:
+                    nodes.append(node_for(source))
+                except InputError as error:
+                    problems.append(str(error))
+            return nodes, problems
+
+        def added(document: NetworkDocument, nodes: list[Node], places: Mapping[str, Point]) -> NetworkDocument:
+            """A column cut against a target passes on the rows that shaped its cuts."""
+            network = document.network
+            if not self._editing.key:
+                network = network.renamed(f"{table.name} network")
+            for source in sources:
+                if source.trained_on is not None and source.name in places:
+                    network = replace(network, trained_on=source.trained_on.union(network.trained_on))
+            return replace(document, network=network).with_added(nodes, places)
+
+        def add(made: tuple[list[Node], list[str]]) -> None:
+            nodes, problems = made
+            if nodes and network_id in ("", self._editing.key):
+                places = self._places(nodes, point)
+                self._editing.apply("Add columns as nodes", lambda document: added(document, nodes, places))
+                self._canvas.select(places)
+                if not self._canvas.visible_area().contains(self._canvas.content_bounds()):
+                    self._canvas.zoom_to_fit()
+            if problems or not sources:
+                self._editing.informed.emit(
+                    " ".join(["Not added:", *problems[:4]]) if problems else "Those columns are on the canvas already."
+                )
+
+        self._editing.workspace.jobs.start(Job(f"add columns/{new_id()}", "Adding columns", make, add))
+
+    def rename(self, name: str, new_name: str) -> None:
+        """Changes what the card shows: the title if the node has one, or else its name."""
+        if name not in self._network.index or new_name == (node := self._network[name]).label:
+            return
+        if node.title:
+            self._editing.change_network(
+                "Retitle a node", lambda network: network.with_nodes([replace(node, title=new_name)])
+            )
+        elif self._editing.apply("Rename a node", lambda document: document.with_names({name: new_name})):
+            self._canvas.select([new_name])
+
+    def delete_selection(self) -> None:
+        names, arcs = set(self._canvas.selected), self._canvas.selected_arcs
+        if names or arcs:
+            self._editing.change_network(
+                "Delete", lambda network: edits.remove_nodes(edits.remove_arcs(network, arcs), names)
+            )
+
+    def copy(self) -> None:
+        if self._canvas.selected:
+            self._copied = (new_id(), self._editing.document.extract(self._canvas.selected))
+            content = QMimeData()
+            content.setText("\n".join(self._canvas.selected))
+            content.setData(_NODES_TYPE, self._copied[0].encode())
+            QGuiApplication.clipboard().setMimeData(content)
+
+    def paste(self) -> None:
+        content = QGuiApplication.clipboard().mimeData()
+        if self._copied is None or content is None or content.data(_NODES_TYPE).data() != self._copied[0].encode():
+            self._editing.informed.emit(
+                "The clipboard holds no nodes from this window. Select some and copy them first."
+            )
+            return
+        copied, count, taken = (
+            self._copied[1],
+            len(self._network.nodes),
+            set(self._editing.document.drawing.positions.values()),
+        )
+        x, y = next(iter(copied.drawing.positions.values()))
+        shift = next(shift for shift in range(36, 10**6, 36) if (x + shift, y + shift) not in taken)
+        if self._editing.apply("Paste nodes", lambda document: document.with_pasted(copied, (shift, shift))):
+            self._canvas.select(self._network.names[count:])
+            self._canvas.reveal(self._network.names[count])
+
+    def join_selection(self) -> None:
+        """From the first selected node to the others; from a lone one to every other node."""
+        parent, *children = self._canvas.selected
+        self._add_arcs(parent, children or self._network.names)
+
+    def reverse_arc(self) -> None:
+        parent, child = arc = self._arcs_in_selection()[0]
+        exact = edits.reverses_exactly(self._network, arc)
+        if self._editing.change_network("Reverse an arc", lambda network: edits.reverse_arc(network, arc)):
+            self._canvas.select(self._canvas.selected, [] if self._canvas.selected else [(child, parent)])
+            if not exact:
+                self._editing.informed.emit(
+                    f"“{parent}” does not depend on “{child}” yet. Fit again, or edit its table."
+                )
+
+    def remove_arcs(self) -> None:
+        arcs = self._arcs_in_selection()
+        self._editing.change_network("Delete arcs", lambda network: edits.remove_arcs(network, arcs))
+
+    def has_arcs_selected(self) -> bool:
+        return bool(self._arcs_in_selection())
+
+    def _arcs_in_selection(self) -> list[tuple[str, str]]:
+        """The selected arcs, or else the arcs among the selected nodes, which is how the keyboard reaches them."""
+        names = set(self._canvas.selected)
+        among = [arc for arc in self._network.arcs if names.issuperset(arc)] if len(names) > 1 else []
+        return self._canvas.selected_arcs or among
+
+    def _places(self, nodes: Sequence[Node], point: QPointF | None) -> dict[str, Point]:
+        point = self._canvas.centre if point is None else point
+        return layout.free_places(self._editing.document, nodes, (point.x(), point.y()))
+
+    def _draw_arc(self, parent: str, child: str) -> None:
+        """Dropping an arc on one of several selected nodes draws it to them all."""
+        selected = self._canvas.selected
+        self._add_arcs(parent, selected if child in selected and parent not in selected else [child])
+
+    def _add_arcs(self, parent: str, children: Sequence[str]) -> None:
+        arcs = [(parent, child) for child in children if child != parent and parent not in self._network[child].parents]
+        if not arcs:
+            self._editing.informed.emit("That arc is there already.")
+            return
+
+        def draw(noisy: Sequence[str] = ()) -> None:
+            def change(document: NetworkDocument) -> NetworkDocument:
+                for name in noisy:
+                    document = document.with_kind(name, "noisy")
+                return document.with_network(edits.add_arcs(document.network, arcs))
+
+            if self._editing.apply("Draw an arc" if len(arcs) == 1 else "Draw arcs", change) and noisy:
+                self._editing.informed.emit(" ".join(absent_state_remark(self._network[name]) for name in noisy))
+
+        entries = edits.entries_with_arcs(self._network, arcs)
+        huge = [name for name, count in entries.items() if count > edits.HUGE_TABLE]
+        if not huge or any(self._network.cycle_closed_by(*arc) for arc in arcs):
+            draw()
+            return
+        self._editing.asked.emit(
+            f"That would give {quoted(huge, 3)} a table of {max(entries.values()):,} probabilities, too many to type "
+            "or to learn well. A noisy node needs only a few for each parent, and approximates the present table.",
+            {"Draw it anyway": draw, "Make it noisy and draw": lambda: draw(huge)},
+        )
+
+    def _click(self, name: str, place: QPointF) -> None:
+        node = self._network[name]
+        if self._canvas.shows_detail and (state := layout.state_at(node, place.y())) is not None:
+            ruling_out = QGuiApplication.keyboardModifiers() & Qt.KeyboardModifier.AltModifier
+            (self._evidence.rule_out if ruling_out else self._evidence.observe)(name, node.states[state])
+        elif (
+            self._canvas.shows_detail
+            and place.y() > layout.TITLE_HEIGHT
+            and len(node.states) > layout.MOST_STATES_SHOWN
+        ):
+            self._canvas.customContextMenuRequested.emit(self._canvas.position_of(name).toPoint())
+
+    def _double_click(self, name: str, place: QPointF) -> None:
+        if not self._canvas.shows_detail:
+            self._canvas.reveal(name, closely=True)
+        elif place.y() > layout.TITLE_HEIGHT:
+            self._click(name, place)
+        else:
+            self.rename_requested.emit(name)

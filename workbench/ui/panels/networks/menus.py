@@ -1,0 +1,140 @@
+"""Where the Network panel's commands are offered: its toolbar, its menu in the menu bar, and the context menu."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QPoint, QPointF, Qt
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QMenu, QToolButton
+
+from workbench.formats.tables import TABLES
+from workbench.ui.widgets.controls import context_menu, literal, menu_button, set_icon, tool_button
+from workbench.ui.widgets.file_dialogs import export_model
+
+if TYPE_CHECKING:
+    from workbench.ui.panels.networks.panel import NetworkPanel
+
+
+class NetworkMenus:
+    def __init__(self, panel: "NetworkPanel") -> None:
+        self._panel, self._controls = panel, panel.controls
+        self.evidence, self.scenarios = (
+            self._menu("Evidence", self._fill_evidence),
+            self._menu("Scenarios", self._fill_scenarios),
+        )
+        self.notes = self._menu("Notes", self._fill_notes)
+        self.arrange = self._menu(
+            "Arrange", lambda menu: menu.addActions([self._controls.lay_out, *self._controls.arrange])
+        )
+        self.show = self._menu("Show", self._fill_show)
+        panel.canvas.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        panel.canvas.customContextMenuRequested.connect(self._show_context_menu)
+
+    def toolbar(self) -> list[QToolButton]:
+        controls = self._controls
+        commands = (
+            controls.undo, controls.redo, controls.add_node, controls.columns, controls.lay_out, controls.zoom_to_fit,
+            controls.find, controls.clear,
+        )  # fmt: skip
+        buttons = list(map(tool_button, commands))
+        for menu, icon in ((self.scenarios, "bookmark-multiple-outline"), (self.show, "eye-outline")):
+            buttons.append(menu_button(menu.title(), icon, menu))
+            buttons[-1].setIconSize(buttons[0].iconSize())
+            set_icon(buttons[-1], icon)
+        return buttons
+
+    def main(self) -> list[QAction | None]:
+        controls = self._controls
+        return [
+            controls.new, controls.open, controls.export, controls.export_picture, None,
+            controls.fit, controls.learn, controls.review, controls.explain, controls.apply, controls.sample, None,
+            controls.add_node, controls.rename, controls.details, controls.states, controls.table, controls.join,
+            controls.reverse, controls.remove_arcs, None,
+            *(menu.menuAction() for menu in (self.evidence, self.scenarios, self.notes, self.arrange, self.show)),
+        ]  # fmt: skip
+
+    def fill_export(self, menu: QMenu) -> None:
+        menu.addActions([self._controls.export, self._controls.export_picture])
+        if (result := self._panel.beliefs_result()) is not None:
+            table = result.tables[0]
+            menu.addAction(
+                f"Table: {table.title}…",
+                lambda: export_model(self._panel, self._panel.workspace, TABLES, table.as_dataset(), table.title),
+            )
+
+    def _menu(self, title: str, fill: Callable[[QMenu], object]) -> QMenu:
+        """One that is filled afresh whenever it opens."""
+        menu = QMenu(title, self._panel)
+
+        def refill() -> None:
+            menu.clear()
+            for inner in menu.findChildren(QMenu):
+                inner.deleteLater()
+            fill(menu)
+
+        menu.aboutToShow.connect(refill)
+        return menu
+
+    def _fill_evidence(self, menu: QMenu) -> None:
+        self._add_findings(menu)
+        menu.addAction(self._controls.clear)
+
+    def _add_findings(self, menu: QMenu) -> None:
+        canvas = self._panel.canvas
+        if canvas.selected:
+            self._panel.evidence.add_state_menus(menu, canvas.document.network[canvas.selected[-1]])
+        menu.addAction(self._controls.weigh)
+        if self._controls.number.isEnabled():
+            menu.addAction(self._controls.number)
+
+    def _fill_scenarios(self, menu: QMenu) -> None:
+        menu.addActions([self._controls.save_scenario, self._controls.compare])
+        menu.addSeparator()
+        self._panel.evidence.add_saved_scenarios(menu)
+
+    def _fill_notes(self, menu: QMenu) -> None:
+        menu.addAction(self._controls.add_note)
+        for index, note in enumerate(self._panel.canvas.notes):
+            menu.addAction(
+                f"Edit “{literal(' '.join(note.text.split())[:40])}”…", partial(self._panel.notes.edit, index)
+            )
+
+    def _fill_show(self, menu: QMenu) -> None:
+        controls = self._controls
+        menu.addActions([*controls.shown.values(), controls.focus])
+        menu.addSeparator()
+        menu.addActions([controls.find, controls.columns, controls.zoom_to_fit, controls.zoom_in, controls.zoom_out])
+
+    def _show_context_menu(self, position: QPoint) -> None:
+        panel, controls = self._panel, self._controls
+        canvas, commands, point = panel.canvas, panel.commands, panel.canvas.to_surface(QPointF(position))
+        # The keyboard's menu key asks at the middle of the canvas, and is meant for the selection.
+        if position != canvas.inputMethodQuery(Qt.InputMethodQuery.ImCursorRectangle).center():
+            canvas.select_at(QPointF(position))
+        menu = context_menu(canvas)
+        if canvas.selected:
+            self._add_findings(menu)
+            menu.addAction(controls.explain)
+            menu.addSeparator()
+            menu.addActions([controls.rename, controls.details, controls.states, controls.join, controls.focus])
+            if len(canvas.selected) > 1:
+                menu.addMenu(self.arrange)
+            menu.addAction("Copy", commands.copy)
+        if canvas.selected_arcs and canvas.selected_arcs[0] in canvas.document.network.undecided_arcs:
+            for caption, orient in panel.evidence.orientations(canvas.selected_arcs[0]).items():
+                menu.addAction(f"Orient as {literal(caption)}", orient)
+        elif commands.has_arcs_selected():
+            menu.addAction(controls.reverse)
+        if canvas.selected or canvas.selected_arcs:
+            menu.addAction("Delete", commands.delete_selection)
+        elif (note := panel.notes.at(point)) is not None:
+            menu.addAction("Edit the note…", partial(panel.notes.edit, note))
+            menu.addAction("Delete the note", partial(panel.notes.delete, note))
+        else:
+            menu.addAction("Add a node here", partial(commands.add_node, point))
+            menu.addAction("Add a note here…", partial(panel.notes.add, point))
+            menu.addAction("Paste", commands.paste)
+            menu.addAction("Describe the network…", panel.edit_details)
+            menu.addActions([controls.lay_out, controls.zoom_to_fit, controls.clear])
+        menu.popup(canvas.mapToGlobal(position))

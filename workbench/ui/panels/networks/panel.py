@@ -1,0 +1,273 @@
+"""Draws a network, shows its beliefs, and fits it to data."""
+
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from PySide6.QtCore import QPointF, Qt
+from PySide6.QtGui import QAction, QResizeEvent
+from PySide6.QtWidgets import QSplitter
+
+from workbench.analyses.networks.evidence import ImpossibleEvidenceError
+from workbench.arrays import Floats
+from workbench.engine.networks.exact.propagation import propagator_for
+from workbench.engine.progress import Progress
+from workbench.errors import InputError
+from workbench.features import Example
+from workbench.formats.networks import NETWORKS, NetworkFile
+from workbench.models.networks.document import NetworkDocument
+from workbench.models.networks.layout import placed
+from workbench.models.networks.network import Network
+from workbench.models.result import Result
+from workbench.models.tables.dataset import Dataset
+from workbench.projects.fits import changed_table, fit_key
+from workbench.ui.jobs import Job
+from workbench.ui.panels.networks.actions import NetworkActions
+from workbench.ui.panels.networks.arranging import Arranging
+from workbench.ui.panels.networks.beliefs import Beliefs
+from workbench.ui.panels.networks.canvas import NetworkCanvas
+from workbench.ui.panels.networks.canvas_fields import FindField, NameField
+from workbench.ui.panels.networks.column_nodes import ColumnDrawer
+from workbench.ui.panels.networks.details_dialog import DetailsDialog
+from workbench.ui.panels.networks.editing import Editing
+from workbench.ui.panels.networks.evidence_commands import EvidenceCommands
+from workbench.ui.panels.networks.fit_dialog import FitDialog
+from workbench.ui.panels.networks.fitting import start_fit
+from workbench.ui.panels.networks.graph_commands import GraphCommands
+from workbench.ui.panels.networks.menus import NetworkMenus
+from workbench.ui.panels.networks.notes import Notes
+from workbench.ui.panels.networks.overlays import Overlays
+from workbench.ui.panels.networks.overview import Overview
+from workbench.ui.panels.networks.sample_dialog import SampleDialog
+from workbench.ui.panels.networks.states_dialog import StatesDialog
+from workbench.ui.panels.networks.status_line import StatusLine
+from workbench.ui.panels.networks.table_editor import TableEditor
+from workbench.ui.widgets.controls import boxed, button, column, row
+from workbench.ui.widgets.file_dialogs import export_model
+from workbench.ui.widgets.notice import Notice
+from workbench.ui.widgets.panel import Panel, empty_state
+from workbench.ui.widgets.result_buttons import ResultButtons
+from workbench.ui.workspace import Workspace
+
+_ROOM_TO_LEARN = 860
+_HINT = "Double-click to add a node, or drag columns here. Drag from a node's rim to another node to draw an arc."
+
+
+class NetworkPanel(Panel):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace, "Network")
+        self._shown_key: str | None = None
+        self._previewed: tuple[str, Floats] | None = None
+        self._columns_wanted: bool | None = None
+        self._asked_about: Network | None = None
+        self.editing, self.beliefs, self.canvas = Editing(workspace, self), Beliefs(workspace, self), NetworkCanvas()
+        self.evidence, self.overlays = EvidenceCommands(self.editing, self), Overlays(self.editing, self)
+        self.commands, self.table = GraphCommands(self.editing, self.canvas, self.evidence), TableEditor(self.editing)
+        self.arranging, self.notes = Arranging(self.editing, self.canvas), Notes(self.editing, self.canvas)
+        self.name_field, self.find_field = NameField(self.canvas, self.commands.rename), FindField(self.canvas)
+        self.drawer, self.notice, self.overview = ColumnDrawer(workspace), Notice(), Overview(self.canvas)
+        self.status, self.controls = StatusLine(self.evidence, self._retry, self.ask_to_fit), NetworkActions(self)
+        self.menus = NetworkMenus(self)
+        self.fit_button = button(
+            "Fit to data…", self.ask_to_fit, "primary", "Learns the tables from a dataset (Ctrl+R)."
+        )
+        self.learn_button = button(
+            "Learn structure…", self.controls.learn.trigger, tip="Finds the arcs from a dataset."
+        )
+        self.result_buttons = ResultButtons(
+            workspace, self.beliefs_result, self.menus.fill_export, compact=True, always_export=True
+        )
+        self.fill_header(*self.menus.toolbar(), None, self.learn_button, self.fit_button, 4, self.result_buttons)
+
+        opener = button("Open a network…", self.controls.open.trigger)
+        self._ways_in = empty_state(workspace, "Draw a network", _HINT, "network", opener)
+        # Lowered, so that a double click in the middle of the canvas meets no button.
+        column(self.notice, 90, self._ways_in, None, margins=10, on=self.canvas).setStretchFactor(self._ways_in, 1000)
+        splitter = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
+        splitter.addWidget(boxed(row(self.drawer, column(self.canvas, self.status, spacing=0), spacing=0)))
+        splitter.addWidget(self.table)
+        splitter.setStretchFactor(0, 1)
+        splitter.setSizes([600, 194])
+        column(splitter, on=self)
+        self.setFocusProxy(self.canvas)
+        self.copy, self.paste = self.commands.copy, self.commands.paste
+        self.delete_selection = self.commands.delete_selection
+
+        self.editing.refused.connect(lambda message: self._say(message, "error"))
+        self.editing.edited.connect(self.notice.clear)
+        self.editing.asked.connect(self._ask)
+        self.editing.informed.connect(lambda message: self._say(message, "info"))
+        self.commands.rename_requested.connect(self.name_field.edit)
+        self.drawer.add_requested.connect(self.commands.add_columns)
+        self.table.left.connect(self.canvas.setFocus)
+        self.table.states_requested.connect(self.edit_states)
+        self.canvas.view_changed.connect(lambda: self.table.show_hint(self.canvas.shows_detail))
+        self.canvas.selection_changed.connect(self._show_selection)
+        self.beliefs.changed.connect(self._show_beliefs)
+        self.overlays.changed.connect(self._show_beliefs)
+        self.canvas.focus_changed.connect(self._show_selection)
+        workspace.previewed.connect(self._preview)
+
+    def refresh(self) -> None:
+        key, document = self.editing.key, self.editing.document
+        self.title.setText(document.name)
+        fit = self.workspace.state.results.get(fit_key(key))
+        self.canvas.cards.hidden_nodes = fit.values["hidden"] if fit else ()
+        self.canvas.show_document(document)
+        if self._asked_about not in (None, document.network):
+            self._say("", "info")
+        if key != self._shown_key:
+            self._take_up(key, document)
+        self._ways_in.setVisible(not document.network.nodes and not document.drawing.notes)
+        self.table.setVisible(self.overlays.is_on("table"))
+        self.drawer.setVisible(self._shows_columns(document))
+        self.drawer.refresh(document.network.names)
+        self.fit_button.setEnabled(bool(document.network.nodes))
+        self.beliefs.follow(document, self._preview_tables())
+        self._show_selection()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.learn_button.setVisible(self.width() > _ROOM_TO_LEARN)
+
+    def open_file(self, path: Path) -> None:
+        def read(progress: Progress) -> NetworkFile:
+            opened = NETWORKS.read(path, progress)
+            # Planned now, or the planning would compete with the first paintings of a large network and stall them.
+            with suppress(InputError):
+                propagator_for(opened.document.network.structure, progress)
+            return NetworkFile(placed(opened.document), opened.warnings)
+
+        def add(opened: NetworkFile) -> None:
+            self.workspace.add_item("Open network", opened.document, opened_from=path)
+            self._say(" ".join(opened.warnings[:5]), "warning")
+
+        self.workspace.jobs.start(Job(f"open/{path}", f"Opening {path.name}", read, add))
+
+    def start_example(self, example: Example) -> None:
+        self.canvas.select(self.canvas.graph.names[-1:])
+        start_fit(self.editing, self.workspace.state.settings[fit_key(self.editing.key)]["table"], {}, watch=True)
+
+    def menu_actions(self) -> Sequence[QAction | None]:
+        return self.menus.main()
+
+    def cut(self) -> None:
+        self.commands.copy()
+        self.commands.delete_selection()
+
+    def beliefs_result(self) -> Result | None:
+        intervals = self.overlays.found.get("intervals", {})
+        return self.beliefs.written_out(self.editing.document, intervals, self.overlays.prior_of_the_fit())
+
+    def has_data(self) -> bool:
+        return bool(self.workspace.state.of_kind(Dataset))
+
+    def new_network(self) -> None:
+        self.workspace.add_item("New network", NetworkDocument(Network("Network")))
+
+    def toggle_columns(self) -> None:
+        self._columns_wanted = not self.drawer.isVisible()
+        self.refresh()
+
+    def edit_states(self) -> None:
+        StatesDialog(self, self.editing, self.canvas.selected[-1]).open()
+
+    def edit_details(self) -> None:
+        DetailsDialog(self, self.editing, self.canvas.selected).open()
+
+    def focus_table(self) -> None:
+        if not self.overlays.is_on("table"):
+            self.overlays.toggle("table")
+        self.table.sheet.setCurrentIndex(self.table.model.index(0, self.table.model.first))
+        self.table.sheet.setFocus()
+
+    def ask_to_fit(self) -> None:
+        if self.has_data():
+            FitDialog(self, self.editing).open()
+        else:
+            ways_out = {
+                "Open a table…": lambda: self.workspace.open_requested.emit("data"),
+                "Dismiss": self.notice.clear,
+            }
+            self.notice.say("There is no data to fit to yet.", "info", ways_out)
+
+    def ask_to_sample(self) -> None:
+        SampleDialog(self, self.editing).open()
+
+    def export_network(self) -> None:
+        document = self.editing.document
+        export_model(self, self.workspace, NETWORKS, NetworkFile(document), document.finished_network().name)
+
+    def _take_up(self, key: str, document: NetworkDocument) -> None:
+        """Turns to another network, unless this is the blank one just given its first node."""
+        if self._shown_key != "" or len(document.network.nodes) != 1:
+            self.canvas.select()
+            self.canvas.focus_on(None)
+            self.canvas.zoom_to_fit() if document.network.nodes else self.canvas.look_at(QPointF(), 1.0)
+        self._shown_key, self.beliefs.result = key, None
+        self._columns_wanted = False if document.network.arcs else None
+        self.notice.clear()
+        self._monitor_its_fit(fit_key(key))
+
+    def _monitor_its_fit(self, fit: str) -> None:
+        state = self.workspace.state
+        if (other := state.view.get("fit of network", fit)) != fit and not self.workspace.is_fitting:
+            state = state.with_view("monitor", fit) if state.view.get("monitor") == other else state
+            self.workspace.project.amend(state.with_view("fit of network", fit))
+
+    def _shows_columns(self, document: NetworkDocument) -> bool:
+        """Unless the user has chosen, the drawer is open while a new network is built and has columns to add."""
+        shown = self.workspace.state.shown("data", Dataset)
+        if shown is None or self._columns_wanted is not None:
+            return shown is not None and bool(self._columns_wanted)
+        is_fitted = fit_key(self.editing.key) in self.workspace.state.settings
+        return not is_fitted and not document.network.index.keys() >= set(shown[1].names)
+
+    def _say(self, message: str, level: str) -> None:
+        self._asked_about = None
+        self.notice.say(message, level, {"Dismiss": self.notice.clear})
+
+    def _ask(self, question: str, answers: Mapping[str, Callable[[], object]]) -> None:
+        """The question lapses if the network changes. Its answers can be reached with Tab."""
+        self._asked_about = self.editing.document.network
+        self.notice.say(question, "warning", {**answers, "Cancel": self.notice.clear})
+
+    def _preview(self, key: str, tables: Floats | None) -> None:
+        self._previewed = None if tables is None else (key, tables)
+        if self.isVisible():
+            self.refresh()
+
+    def _preview_tables(self) -> Floats | None:
+        """A preview applies only to the network that was fitted, as it was before or after that fit."""
+        key, revision = fit_key(self.editing.key), self.editing.document.revision
+        if self._previewed is None or self._previewed[0] != key:
+            return None
+        fit = self.workspace.state.results.get(key)
+        applies = key in self.workspace.jobs.running or (
+            fit is not None and fit.outputs["network"].revision == revision
+        )
+        return self._previewed[1] if applies else None
+
+    def _retry(self) -> None:
+        self.beliefs.follow(self.editing.document, self._preview_tables(), again=True)
+
+    def _show_selection(self) -> None:
+        selected = self.canvas.selected
+        self.table.show_node(self.canvas.document, selected[-1] if selected else None, self._preview_tables())
+        self.controls.update()
+        self._show_beliefs()
+
+    def _show_beliefs(self) -> None:
+        beliefs, canvas, previewing = self.beliefs, self.canvas, self._preview_tables() is not None
+        values = beliefs.result.values if beliefs.result else {}
+        self.overlays.follow(
+            canvas.document, canvas.selected, bool(values.get("exact")) and not (beliefs.busy or previewing)
+        )
+        conflicting = beliefs.error.nodes if isinstance(beliefs.error, ImpossibleEvidenceError) else ()
+        canvas.cards.show_beliefs(values, beliefs.stale, conflicting, self.overlays.found)
+        canvas.show_strengths(self.overlays.found.get("strengths"))
+        self.overview.wanted = self.overlays.is_on("overview")
+        self.overview.follow()
+        remarks = self.overlays.remarks() + ["neighbourhood only (G shows all)"] * (canvas.focused is not None)
+        changed = None if self.workspace.is_fitting else changed_table(self.editing.key, self.workspace.state)
+        self.status.show_beliefs(canvas.document, beliefs, previewing, remarks, changed)
+        self.result_buttons.refresh()

@@ -1,0 +1,67 @@
+"""The line under the canvas: what the beliefs rest on, or why there are none."""
+
+from collections.abc import Callable
+
+from PySide6.QtWidgets import QWidget
+
+from workbench.analyses.networks.evidence import ImpossibleEvidenceError
+from workbench.models.networks.document import NetworkDocument
+from workbench.ui.panels.networks.beliefs import Beliefs
+from workbench.ui.panels.networks.evidence_commands import EvidenceCommands
+from workbench.ui.widgets.controls import ElidedLabel, column, row, set_role
+from workbench.ui.widgets.notice import Notice
+from workbench.wording import from_logarithm, quoted
+
+
+class StatusLine(QWidget):
+    def __init__(self, commands: EvidenceCommands, retry: Callable[[], None], refit: Callable[[], None]) -> None:
+        super().__init__()
+        self._commands, self._retry, self._refit = commands, retry, refit
+        self.problem, self.summary = Notice(), ElidedLabel(role="caption")
+        column(self.problem, row(None, self.summary), margins=(10, 0, 14, 5), spacing=4, on=self)
+        set_role(self, "canvas")
+
+    def show_beliefs(
+        self,
+        document: NetworkDocument,
+        beliefs: Beliefs,
+        previewing: bool,
+        remarks: list[str],
+        changed_table: str | None,
+    ) -> None:
+        if beliefs.error is not None:
+            impossible = isinstance(beliefs.error, ImpossibleEvidenceError)
+            self._say(str(beliefs.error), "error", {"Clear evidence": self._commands.clear} if impossible else {})
+        elif beliefs.stale and not beliefs.busy:
+            self._say("The beliefs are out of date: their update was cancelled.", "warning", {"Update": self._retry})
+        elif document.drafts:
+            self._say(
+                f"A row of {quoted(document.drafts)} does not sum to 1. Until it does, beliefs use its old values.",
+                "warning",
+                {},
+            )
+        elif beliefs.result is not None and beliefs.result.warnings:
+            self._say(" ".join(beliefs.result.warnings), "warning", {})
+        elif changed_table is not None:
+            self._say(
+                f"“{changed_table}” has changed since this network was fitted.", "info", {"Fit again…": self._refit}
+            )
+        else:
+            self.problem.clear()
+        parts = ["showing the fit's progress"] if previewing else []
+        if beliefs.stale and beliefs.busy:
+            parts.append("updating…")
+        elif beliefs.result is not None:
+            values = beliefs.result.values
+            parts += [*remarks, document.scenario.summary()]
+            if document.evidence or document.likelihoods:
+                parts.append(
+                    f"P(evidence) {'=' if values['exact'] else '≈'} {from_logarithm(values['log_probability'])}"
+                )
+            error = f"approximate: standard error up to {100 * values.get('largest_error', 0):.2g} points"
+            parts.append("exact" if values["exact"] else error)
+        self.summary.setText("     ".join(parts))
+
+    def _say(self, text: str, level: str, ways_out: dict[str, Callable[[], object]]) -> None:
+        if text != self.problem.text:
+            self.problem.say(text, level, ways_out)
