@@ -13,6 +13,7 @@ from tests.support.plain import plain
 from workbench.engine.progress import Progress
 from workbench.errors import InputError
 from workbench.projects.archive import load_project, save_project
+from workbench.projects.manifest import FORMAT_VERSION
 
 FIXTURE = Path(__file__).with_name("fixtures") / "version-1.wbench"
 
@@ -78,7 +79,7 @@ def test_a_model_that_contradicts_itself_is_refused(tmp_path, name, path, change
 @pytest.mark.parametrize(
     "change",
     [
-        lambda project: project.manifest.update(version=2),
+        lambda project: project.manifest.update(version=FORMAT_VERSION + 1),
         lambda project: project.project["items"]["map"]["d"].update(type="lazy:resolve"),
         lambda project: project.project["items"]["map"]["d"]["fields"].update(hologram=1),
     ],

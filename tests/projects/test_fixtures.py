@@ -16,6 +16,7 @@ from workbench.engine.progress import Progress
 from workbench.features.catalogue import PANELS, SAVED_TYPES
 from workbench.lazy import resolve
 from workbench.projects.archive import load_project
+from workbench.projects.migrations import migrate
 from workbench.projects.reporting import due_for_refresh
 
 FIXTURES = sorted(Path(__file__).with_name("fixtures").glob("*.wbench"))
@@ -23,6 +24,8 @@ VERSION_1 = Path(__file__).with_name("fixtures") / "version-1.wbench"
 WITH_REPORT = VERSION_1.with_name("version-1-report.wbench")
 REWORDED = {"explain scenarios"}
 """Live pages whose settings have been renamed since, so that they compute their result again."""
+RETIRED = set()
+"""Words of an old format for which the present one has a type or a flag."""
 each_fixture = pytest.mark.parametrize("path", FIXTURES, ids=lambda path: path.stem)
 
 
@@ -49,18 +52,38 @@ def assert_arrived(written, value, archive, place):
             assert_arrived(part, getattr(value, name), archive, f"{place}.{name}")
 
 
+def leaves(tree):
+    if isinstance(tree, dict | list):
+        for part in tree.values() if isinstance(tree, dict) else tree:
+            yield from leaves(part)
+    else:
+        yield tree
+
+
 @each_fixture
 def test_every_saved_value_arrives(path):
     with zipfile.ZipFile(path) as archive:
-        written = json.loads(archive.read("manifest.json"))["project"]
-        assert_arrived(written, load_project(path, Progress()), archive, "project")
+        manifest = json.loads(archive.read("manifest.json"))
+        migrate(manifest["project"], manifest["version"])
+        assert_arrived(manifest["project"], load_project(path, Progress()), archive, "project")
+
+
+@each_fixture
+def test_migrations_lose_no_array_number_or_text(path):
+    with zipfile.ZipFile(path) as archive:
+        manifest = json.loads(archive.read("manifest.json"))
+    before = set(leaves(manifest["project"]))
+    migrate(manifest["project"], manifest["version"])
+    assert before - set(leaves(manifest["project"])) <= RETIRED
 
 
 def test_every_saved_type_is_in_a_fixture():
     tags = set()
     for path in FIXTURES:
         with zipfile.ZipFile(path) as archive:
-            json.loads(archive.read("manifest.json"), object_hook=lambda entry: tags.add(entry.get("type")))
+            manifest = json.loads(archive.read("manifest.json"))
+        migrate(manifest["project"], manifest["version"])
+        json.loads(json.dumps(manifest), object_hook=lambda entry: tags.add(entry.get("type")))
     assert sorted(SAVED_TYPES.keys() - tags) == []
 
 

@@ -22,10 +22,11 @@ from workbench.lazy import resolve
 from workbench.projects.blobs import suffix_for
 from workbench.projects.consistency import check_entry, check_fields, check_whole
 from workbench.projects.damage import DamagedError
+from workbench.projects.migrations import migrate
 from workbench.projects.state import ProjectState
 
-# A new type, or a new field with a default, keeps old files readable. Any other change needs a migration from here on.
-FORMAT_VERSION = 1
+# A new type, or a new field with a default, keeps old files readable. Any other change needs a migration.
+FORMAT_VERSION = 2
 MANIFEST = "manifest.json"
 _FORMAT = "inference-workbench"
 _TAGS = {reference: tag for tag, reference in SAVED_TYPES.items()}
@@ -123,6 +124,7 @@ def decode(read_manifest: Callable[[], bytes], read_blob: Callable[[str], Any]) 
             raise ValueError("it belongs to another program")
         if manifest["version"] > FORMAT_VERSION:
             raise _NewerError
+        migrate(manifest["project"], manifest["version"])
         if not isinstance(state := whole_entries("", manifest["project"]), ProjectState):
             raise ValueError("it holds no project")
     except _NewerError:

@@ -1,0 +1,17 @@
+"""Brings an old project's JSON up to date, before any object is built. Only these modules know old shapes."""
+
+from collections.abc import Callable
+
+from workbench.projects.migrations.tree import Tree
+
+Migration = Callable[[Tree], None]
+
+MIGRATIONS: tuple[tuple[int, Migration], ...] = (
+    # Each changes the tree in place. They run in order, on files older than the version beside them.
+)
+
+
+def migrate(project: Tree, version: int) -> None:
+    for brings_to, migration in MIGRATIONS:
+        if version < brings_to:
+            migration(project)
