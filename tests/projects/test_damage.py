@@ -1,5 +1,6 @@
 """Projects that are damaged, contradict themselves, or come from a newer release."""
 
+import inspect
 from pathlib import Path
 
 import numpy as np
@@ -10,8 +11,11 @@ from hypothesis import strategies as st
 from tests.projects.editing import Unpacked
 from tests.projects.test_saving import SMALL
 from tests.support.plain import plain
+from workbench.checks import Checked
 from workbench.engine.progress import Progress
 from workbench.errors import InputError
+from workbench.features.catalogue import SAVED_TYPES
+from workbench.lazy import resolve
 from workbench.projects.archive import load_project, save_project
 from workbench.projects.manifest import FORMAT_VERSION
 
@@ -74,6 +78,12 @@ def test_a_model_that_contradicts_itself_is_refused(tmp_path, name, path, change
         container[key] = change
     with pytest.raises(InputError, match=r"a\.wbench: the project is damaged: “.* cannot be read\. Open a backup"):
         load_project(project.saved(tmp_path / "a.wbench"), Progress())
+
+
+def test_no_saved_type_has_a_check_that_is_never_called():
+    for kind in map(resolve, SAVED_TYPES.values()):
+        if hasattr(kind, "check") and list(inspect.signature(kind.check).parameters) == ["self"]:
+            assert issubclass(kind, Checked), kind
 
 
 @pytest.mark.parametrize(

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from workbench.arrays import Floats
+from workbench.checks import Checked, check_indices, check_shapes
 from workbench.wording import counted
 
 Ending = Literal["running", "converged", "limit", "stopped"]
@@ -15,13 +16,16 @@ def same_optimum(first: float, second: float) -> bool:
 
 
 @dataclass(frozen=True, eq=False)
-class StartHistory:
+class StartHistory(Checked):
     """`trace[0]` is the objective at the starting point, `trace[i]` after iteration i."""
 
     trace: Floats
     log_likelihood: float
     ending: Ending
     degenerate: bool = False
+
+    def check(self) -> None:
+        check_shapes((self.trace, "n"))
 
     @property
     def iterations(self) -> int:
@@ -33,7 +37,7 @@ class StartHistory:
 
 
 @dataclass(frozen=True, eq=False)
-class EmHistory:
+class EmHistory(Checked):
     """`frames` holds (iteration, parameters): the newest while running, a thinned replay of the best start after."""
 
     starts: tuple[StartHistory, ...]
@@ -42,6 +46,9 @@ class EmHistory:
     frames: tuple[tuple[int, Any], ...]
     objective_name: str
     seconds: float
+
+    def check(self) -> None:
+        check_indices(self.best, len(self.starts))
 
     @property
     def best_start(self) -> StartHistory:

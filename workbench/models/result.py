@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
+from workbench.checks import Checked, require
 from workbench.engine.em_history import EmHistory
 from workbench.models.figures.figure import Figure
 from workbench.wording import number, percent
@@ -17,7 +18,7 @@ Style: TypeAlias = Literal["plain", "percent", "upper bound", "lower bound"]
 
 
 @dataclass(frozen=True, eq=False)
-class Table:
+class Table(Checked):
     """`styles` maps a heading to how its numbers are shown; `emphasised` is the row that the headline is about."""
 
     title: str
@@ -25,6 +26,9 @@ class Table:
     rows: tuple[tuple[Cell, ...], ...]
     styles: Mapping[str, Style] = field(default_factory=dict)
     emphasised: int | None = None
+
+    def check(self) -> None:
+        require(set(map(len, self.rows)) <= {len(self.headings)}, "a row does not have a cell for each heading")
 
     def shown(self, row: int, column: int) -> str:
         """A cell with sensible digits. Bounds round outwards."""

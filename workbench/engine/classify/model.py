@@ -6,6 +6,7 @@ import numpy as np
 from scipy.special import softmax
 
 from workbench.arrays import Floats, Integers
+from workbench.checks import Checked, check_shapes
 from workbench.engine.classify.cases import Cases
 from workbench.engine.classify.shapes import Shape
 from workbench.engine.networks.learning.row_beliefs import row_beliefs
@@ -21,7 +22,7 @@ class Factor:
 
 
 @dataclass(frozen=True, eq=False)
-class Model:
+class Model(Checked):
     """A class's score adds up `offset`, the weights of the `words` in the row, the `factors` of a discriminative model,
     and the log posterior under the flat `tables` of a generative one, which sums missing inputs out.
     """
@@ -32,6 +33,14 @@ class Model:
     word_weights: Floats
     factors: tuple[Factor, ...] = ()
     tables: Floats | None = None
+
+    def check(self) -> None:
+        check_shapes(
+            (self.offset, "classes"),
+            (self.words, "n"),
+            (self.word_weights, "n classes"),
+            (self.tables, "entries"),
+        )
 
     def scores(self, cases: Cases, progress: Progress) -> Floats:
         """Shape (rows, classes): log probabilities, up to a constant in each row."""

@@ -9,6 +9,7 @@ import numpy as np
 from scipy.special import chdtrc, xlogy
 
 from workbench.arrays import Flags, Floats, Integers
+from workbench.checks import Checked, check_indices
 from workbench.engine.classify.cases import Cases
 from workbench.engine.networks.structure import Structure
 from workbench.engine.progress import Progress
@@ -19,11 +20,15 @@ _MOST_PAIRED_STATES, _ROWS_AT_ONCE = 800, 4096
 
 
 @dataclass(frozen=True)
-class Shape:
+class Shape(Checked):
     """Node 0 is the class, and node i is the input `inputs[i - 1]`."""
 
     inputs: tuple[int, ...] = ()
     parents: tuple[tuple[int, ...], ...] = ((),)
+
+    def check(self) -> None:
+        for parents in self.parents:
+            check_indices(parents, len(self.inputs) + 1)
 
     def structure(self, cases: Cases) -> Structure:
         return Structure((cases.classes, *(cases.sizes[index] for index in self.inputs)), self.parents)

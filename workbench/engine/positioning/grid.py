@@ -8,6 +8,7 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from workbench.arrays import Array, Flags, Floats, Integers
+from workbench.checks import Checked, check_shapes
 
 _CELLS = 4500
 _MOST_RASTER = 400_000
@@ -15,12 +16,15 @@ _MEDIAN_STEPS = 6
 
 
 @dataclass(frozen=True, eq=False)
-class Grid:
+class Grid(Checked):
     """The squares of side `step` where `mask` (floors, rows, columns) is set; `corner` is at the bottom left."""
 
     corner: Floats
     step: float
     mask: Flags
+
+    def check(self) -> None:
+        check_shapes((self.corner, "2"), (self.mask, "floors rows columns"))
 
     @cached_property
     def points(self) -> Floats:

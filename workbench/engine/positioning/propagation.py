@@ -6,6 +6,7 @@ import numpy as np
 from scipy.special import ndtr
 
 from workbench.arrays import Array, Floats
+from workbench.checks import Checked, check_shapes
 from workbench.engine.positioning.survey import Transmitters
 
 _NEAREST_METRES = 1.0
@@ -13,7 +14,7 @@ _TABLE_STEP, _TABLE_REACH = 0.25, 2000
 
 
 @dataclass(frozen=True, eq=False)
-class Propagation:
+class Propagation(Checked):
     """`coefficients` are β₀, β₁ and β₂ (per radian). `absent` is the chance that a reading is lost at any strength.
 
     Any other silence means that the signal lay below the weakest one that the scan reported.
@@ -22,6 +23,9 @@ class Propagation:
     coefficients: Floats
     sigma: float
     absent: float
+
+    def check(self) -> None:
+        check_shapes((self.coefficients, "3"))
 
     def attenuation(self, distances: Floats, angles: Floats | float) -> Floats:
         constant, slope, turning = self.coefficients

@@ -7,6 +7,7 @@ from scipy import sparse
 from scipy.spatial.distance import cdist
 
 from workbench.arrays import Array, Floats, Integers
+from workbench.checks import Checked, check_shapes
 
 _MOST_PLACES = 1000
 _MOST_BLOCKS = 200
@@ -15,12 +16,15 @@ _SCANS_WHEN_STANDING = 5
 
 
 @dataclass(frozen=True, eq=False)
-class Transmitters:
+class Transmitters(Checked):
     """`positions` (transmitters, 2) in metres, `directions` in radians anticlockwise from east; NaN where unknown."""
 
     positions: Floats
     directions: Floats
     powers: Floats
+
+    def check(self) -> None:
+        check_shapes((self.positions, "n 2"), (self.directions, "n"), (self.powers, "n"))
 
     @property
     def placed(self) -> Integers:

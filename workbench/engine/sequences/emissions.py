@@ -8,6 +8,7 @@ import numpy as np
 from scipy import special
 
 from workbench.arrays import Flags, Floats, Integers
+from workbench.checks import Checked, check_shapes
 from workbench.engine.kernel import summing_kernel
 from workbench.engine.sequences.distributions import logarithm, normalised
 from workbench.engine.sequences.scales import Scales, covariance_from_vector, covariance_to_vector, floored_covariance
@@ -17,7 +18,7 @@ _LEAST_RATE = 1e-12
 
 
 @dataclass(frozen=True, eq=False)
-class Gaussian:
+class Gaussian(Checked):
     """Columns that are independent given the state. Both arrays have shape (states, columns).
 
     Every family has these methods. `statistics` add up over pieces of the data, and `improved` makes the M-step from
@@ -26,6 +27,9 @@ class Gaussian:
 
     means: Floats
     variances: Floats
+
+    def check(self) -> None:
+        check_shapes((self.means, "n columns"), (self.variances, "n columns"))
 
     @property
     def parameter_count(self) -> int:
@@ -63,11 +67,14 @@ class Gaussian:
 
 
 @dataclass(frozen=True, eq=False)
-class FullGaussian:
+class FullGaussian(Checked):
     """Correlated columns. A step with some cells missing counts through those that it has."""
 
     means: Floats
     covariances: Floats
+
+    def check(self) -> None:
+        check_shapes((self.means, "n columns"), (self.covariances, "n columns columns"))
 
     @property
     def variances(self) -> Floats:
@@ -172,10 +179,13 @@ class Poisson:
 
 
 @dataclass(frozen=True, eq=False)
-class Categorical:
+class Categorical(Checked):
     """`probabilities` has shape (states, columns, categories), with zeros past a column's last category."""
 
     probabilities: Floats
+
+    def check(self) -> None:
+        check_shapes((self.probabilities, "n columns categories"))
 
     @property
     def means(self) -> Floats:

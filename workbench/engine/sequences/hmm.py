@@ -5,14 +5,20 @@ from dataclasses import dataclass
 import numpy as np
 
 from workbench.arrays import Flags, Floats, Integers
+from workbench.checks import Checked, check_chances, check_shapes
 from workbench.engine.sequences.emissions import Emission
 
 
 @dataclass(frozen=True, eq=False)
-class Hmm:
+class Hmm(Checked):
     start: Floats
     transitions: Floats
     emission: Emission
+
+    def check(self) -> None:
+        check_shapes((self.start, "n"), (self.transitions, "n n"), (self.emission.means, "n columns"))
+        check_chances(self.start)
+        check_chances(self.transitions)
 
     @property
     def states(self) -> int:

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from workbench.arrays import Flags, Floats, Integers
+from workbench.checks import Checked, check_shapes
 from workbench.engine.kernel import inlined, kernel
 from workbench.engine.parallel import spans
 from workbench.engine.progress import Progress
@@ -20,13 +21,21 @@ _LOG_TWO_PI = math.log(2 * math.pi)
 
 
 @dataclass(frozen=True, eq=False)
-class LinearGaussian:
+class LinearGaussian(Checked):
     """A, C, Q and R."""
 
     transition: Floats
     observation: Floats
     state_covariance: Floats
     observation_covariance: Floats
+
+    def check(self) -> None:
+        check_shapes(
+            (self.transition, "n n"),
+            (self.observation, "m n"),
+            (self.state_covariance, "n n"),
+            (self.observation_covariance, "m m"),
+        )
 
     @property
     def matrices(self) -> tuple[Floats, Floats, Floats, Floats]:

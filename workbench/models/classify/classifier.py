@@ -1,8 +1,10 @@
 """A trained classifier that can be kept in a project and applied to other tables."""
 
+import math
 from dataclasses import dataclass
 
 from workbench.arrays import Floats, Integers
+from workbench.checks import Checked, check_indices, check_shapes, require
 from workbench.engine.classify.model import Model
 from workbench.models.networks.network import Node
 from workbench.models.revision import Revised
@@ -11,7 +13,7 @@ from workbench.wording import counted, percent
 
 
 @dataclass(frozen=True, eq=False)
-class Classifier(Revised):
+class Classifier(Revised, Checked):
     """`inputs` have the names, states and intervals of the model's inputs, and `words` come from the `texts` columns.
 
     `held_out` has its probabilities for rows that it did not train on, whose classes were `held_out_labels`.
@@ -29,6 +31,24 @@ class Classifier(Revised):
     held_out: Floats
     held_out_labels: Integers
     tested_on_training: bool = False
+
+    def check(self) -> None:
+        check_shapes(
+            (self.held_out, "n classes"),
+            (self.held_out_labels, "n"),
+            (self.classes, "classes"),
+            (self.model.offset, "classes"),
+        )
+        model = self.model
+        check_indices(model.shape.inputs, len(self.inputs))
+        check_indices(model.words, len(self.words))
+        sizes = [len(self.classes), *(len(self.inputs[index].states) for index in model.shape.inputs)]
+        families = zip(sizes, model.shape.parents, strict=True)
+        entries = sum(size * math.prod(sizes[parent] for parent in parents) for size, parents in families)
+        require(model.tables is None or len(model.tables) == entries, "the tables do not fit the inputs")
+        for factor in model.factors:
+            shape = (*(sizes[node] + 1 for node in factor.nodes), len(self.classes))
+            require(factor.weights.shape == shape, "a factor does not fit its inputs")
 
     @property
     def scored_rows(self) -> str:

@@ -5,12 +5,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from workbench.arrays import Array
+from workbench.checks import Checked, require
 from workbench.models.revision import Revised
 from workbench.wording import counted
 
 
 @dataclass(frozen=True, eq=False)
-class Recording(Revised):
+class Recording(Revised, Checked):
     """`planes` is (channels, samples) or (channels, rows, columns), in the file's own units; NaN marks a gap.
 
     `depth` is the type in which the file held its samples, and `alpha` an image's opacity. A sound has its `rate`
@@ -23,6 +24,10 @@ class Recording(Revised):
     rate: int | None = None
     encoding: str | None = None
     colour_profile: Array | None = None
+
+    def check(self) -> None:
+        require(self.planes.ndim in (2, 3), "it is neither a signal nor an image")
+        require(np.dtype(self.depth).kind in "fiub", "its samples are not numbers")
 
     @property
     def is_image(self) -> bool:

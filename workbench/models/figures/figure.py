@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
 
 from workbench.arrays import Array, Floats
+from workbench.checks import Checked, check_shapes
 
 Colour: TypeAlias = int | Literal["accent", "evidence", "good", "bad", "muted", "faint", "text"]
 """A place in the series palette, or one of the theme's roles."""
@@ -23,7 +24,7 @@ class Axis:
 
 
 @dataclass(frozen=True, eq=False)
-class Line:
+class Line(Checked):
     """NaN breaks the line. Layers with a `label` are in the legend."""
 
     x: Array
@@ -33,9 +34,12 @@ class Line:
     dashed: bool = False
     width: float = 2.0
 
+    def check(self) -> None:
+        check_shapes((self.x, "n"), (self.y, "n"))
+
 
 @dataclass(frozen=True, eq=False)
-class Points:
+class Points(Checked):
     x: Array
     y: Array
     label: str = ""
@@ -43,18 +47,24 @@ class Points:
     shape: Literal["circle", "square", "up", "down", "diamond", "cross"] = "circle"
     size: float = 8.0
 
+    def check(self) -> None:
+        check_shapes((self.x, "n"), (self.y, "n"))
+
 
 @dataclass(frozen=True, eq=False)
-class Band:
+class Band(Checked):
     x: Array
     low: Array
     high: Array
     label: str = ""
     colour: Colour = 0
 
+    def check(self) -> None:
+        check_shapes((self.x, "n"), (self.low, "n"), (self.high, "n"))
+
 
 @dataclass(frozen=True, eq=False)
-class Bars:
+class Bars(Checked):
     """Bars centred on `positions`, from `starts` (or 0) to `ends`."""
 
     positions: Array
@@ -64,6 +74,9 @@ class Bars:
     thickness: float | Floats = 0.8
     starts: Array | None = None
     horizontal: bool = False
+
+    def check(self) -> None:
+        check_shapes((self.positions, "n"), (self.ends, "n"), (self.starts, "n"))
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,13 +90,16 @@ class Rule:
 
 
 @dataclass(frozen=True, eq=False)
-class Heatmap:
+class Heatmap(Checked):
     """`values[row, column]` fills `extent` (left, bottom, width, height), row 0 at the bottom. NaN is blank."""
 
     values: Array
     extent: tuple[float, float, float, float]
     label: str = ""
     colour: Colour = 0
+
+    def check(self) -> None:
+        check_shapes((self.values, "rows columns"), (self.extent, "4"))
 
 
 Layer: TypeAlias = Line | Points | Band | Bars | Rule | Heatmap

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from workbench.arrays import Array, Floats
+from workbench.checks import Checked, check_shapes
 from workbench.errors import InputError
 
 
 @dataclass(frozen=True, eq=False)
-class FloorPlan:
+class FloorPlan(Checked):
     """`content` is the image file's bytes. `corners` (3, 2) are its top left, top right and bottom left corners.
 
     They are in the survey's own coordinates, east before north, so they outlast a change of survey.
@@ -18,6 +19,9 @@ class FloorPlan:
     name: str
     content: Array
     corners: Floats
+
+    def check(self) -> None:
+        check_shapes((self.content, "n"), (self.corners, "3 2"))
 
 
 def corner_pixels(width: int, height: int) -> Floats:

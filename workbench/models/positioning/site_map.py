@@ -3,21 +3,25 @@
 from dataclasses import dataclass
 
 from workbench.arrays import Array, Floats, Integers
+from workbench.checks import Checked, check_indices, check_shapes
 from workbench.engine.positioning.grid import Grid
 from workbench.engine.positioning.survey import Transmitters
 from workbench.models.positioning.frame import Frame
 
 
 @dataclass(frozen=True, eq=False)
-class Signals:
+class Signals(Checked):
     """Predicted dB (transmitters, cells), NaN where a transmitter is hardly ever heard."""
 
     grid: Grid
     levels: Array
 
+    def check(self) -> None:
+        check_shapes((self.levels, "n cells"), (self.grid.points, "cells 3"))
+
 
 @dataclass(frozen=True, eq=False)
-class Located:
+class Located(Checked):
     """Scans with their `estimates`, 90% `radii` and `truth`, NaN where unknown.
 
     `order` lists the scans track by track and in time, and `tracks` gives each scan's track or -1. `pictures` are the
@@ -35,9 +39,20 @@ class Located:
     grid: Grid | None = None
     pictures: Array | None = None
 
+    def check(self) -> None:
+        check_shapes(
+            (self.estimates, "n 3"),
+            (self.radii, "n"),
+            (self.truth, "n 3"),
+            (self.order, "n"),
+            (self.tracks, "n"),
+            (self.times, "n"),
+        )
+        check_indices(self.order, len(self.order))
+
 
 @dataclass(frozen=True, eq=False)
-class SiteMap:
+class SiteMap(Checked):
     """`errors` are the expected or observed errors in metres in each cell of `area`.
 
     `strengths` are a weak and a strong reading, which fix the colours of predicted signal.
@@ -53,3 +68,12 @@ class SiteMap:
     signals: Signals | None = None
     located: Located | None = None
     errors: Array | None = None
+
+    def check(self) -> None:
+        check_shapes(
+            (self.ids, "n"),
+            (self.transmitters.powers, "n"),
+            (self.survey, "scans 3"),
+            (self.strengths, "2"),
+        )
+        check_shapes((self.errors, "cells"), (self.area.points, "cells 3"))

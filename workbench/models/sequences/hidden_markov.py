@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from workbench.checks import Checked, check_shapes, require
 from workbench.engine.sequences.emissions import Categorical, FullGaussian, Poisson
 from workbench.engine.sequences.hmm import Hmm
 from workbench.engine.sequences.hmm_starts import Family
@@ -11,7 +12,7 @@ from workbench.wording import counted, quoted
 
 
 @dataclass(frozen=True, eq=False)
-class HiddenMarkovModel(Revised):
+class HiddenMarkovModel(Revised, Checked):
     """`categories` has the labels of each column's values, for categorical emissions."""
 
     hmm: Hmm
@@ -19,6 +20,17 @@ class HiddenMarkovModel(Revised):
     columns: tuple[str, ...]
     categories: tuple[tuple[str, ...], ...] = ()
     trained_on: RowSet | None = None
+
+    def check(self) -> None:
+        check_shapes(
+            (self.states, "n"),
+            (self.hmm.start, "n"),
+            (self.columns, "columns"),
+            (self.hmm.emission.means, "n columns"),
+        )
+        if isinstance(emission := self.hmm.emission, Categorical):
+            check_shapes((self.categories, "columns"), (self.columns, "columns"))
+            require(max(map(len, self.categories)) <= emission.probabilities.shape[2], "a category has no chance")
 
     @property
     def family(self) -> Family:

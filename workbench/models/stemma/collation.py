@@ -10,6 +10,7 @@ import numpy as np
 
 from workbench import limits
 from workbench.arrays import Integers
+from workbench.checks import Checked, check_indices, check_shapes
 from workbench.engine.stemma import LOST, OMITTED
 from workbench.errors import InputError
 from workbench.models.revision import Revised
@@ -22,7 +23,7 @@ _UNCORRECTED = re.compile(r"\W*_?(a\.? ?c|ante corr\w*)\W*|\*", re.IGNORECASE)
 
 
 @dataclass(frozen=True, eq=False)
-class Collation(Revised):
+class Collation(Revised, Checked):
     """`rows` (rows, witnesses) index `words`, of which the first is "", or are LOST. `reference` is a known stemma."""
 
     witnesses: tuple[str, ...]
@@ -31,6 +32,10 @@ class Collation(Revised):
     has_text: bool = True
     notes: tuple[str, ...] = ()
     reference: Stemma | None = None
+
+    def check(self) -> None:
+        check_shapes((self.rows, "rows n"), (self.witnesses, "n"))
+        check_indices(self.rows, len(self.words), least=LOST)
 
     @classmethod
     def of_texts(

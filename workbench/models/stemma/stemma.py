@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from workbench.arrays import Floats, Integers
+from workbench.checks import Checked, check_indices, check_shapes, require
 from workbench.engine.stemma.trees import Tree
 from workbench.errors import InputError
 from workbench.models.matching import match_names
@@ -13,7 +14,7 @@ from workbench.wording import quoted, unused_name
 
 
 @dataclass(frozen=True, eq=False)
-class Stemma:
+class Stemma(Checked):
     """The first `witnesses` of the `names` survive. `support` has a share for each edge.
 
     With a `root`, each edge runs from exemplar to copy. One read from a file may have cycles, for contamination.
@@ -24,6 +25,11 @@ class Stemma:
     edges: Integers
     support: Floats | None = None
     root: int | None = None
+
+    def check(self) -> None:
+        check_shapes((self.edges, "n 2"), (self.support, "n"))
+        check_indices(self.edges, len(self.names))
+        require(self.witnesses <= len(self.names), "a witness has no name")
 
     @classmethod
     def of_tree(cls, tree: Tree, witnesses: Iterable[str], support: Floats | None = None) -> "Stemma":

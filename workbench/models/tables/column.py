@@ -11,6 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from workbench.arrays import Array, Flags, Floats, Integers
+from workbench.checks import Checked, check_indices, check_shapes, require
 from workbench.errors import InputError
 from workbench.models.tables.row_set import RowSet
 
@@ -33,7 +34,7 @@ def recoded(codes: Integers, new_codes: Sequence[int] | Integers) -> Integers:
 
 
 @dataclass(frozen=True, eq=False)
-class Column:
+class Column(Checked):
     """`values` holds indices into `states` (-1 missing), floats (NaN), datetimes (NaT), or for text, presence flags.
 
     `typed` holds the cells of a column that came from a file or is text, null where a cell was empty.
@@ -47,6 +48,16 @@ class Column:
     typed: pa.ChunkedArray | None = None
     trained_on: RowSet | None = None
     intervals: tuple[tuple[float, float], ...] | None = None
+
+    def check(self) -> None:
+        check_shapes((self.values, "n"), (self.typed, "n"))
+        if self.kind == "category":
+            check_indices(self.values, len(self.states), least=-1)
+            check_shapes((self.states, "states"), (self.intervals or None, "states"))
+            return
+        held = {"number": "fiu", "date": "M", "text": "b"}[self.kind]
+        require(self.values.dtype.kind in held, "the values are not of the column's kind")
+        require(self.kind != "text" or self.typed is not None, "the text is missing")
 
     @classmethod
     def of_categories(cls, name: str, codes: Integers, states: Sequence[str]) -> "Column":

@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from workbench.arrays import Integers
+from workbench.checks import Checked, check_shapes
 from workbench.errors import InputError
 from workbench.models.matching import match_names
 from workbench.models.revision import Revised
@@ -16,7 +17,7 @@ from workbench.wording import counted, percent, quoted
 
 
 @dataclass(frozen=True, eq=False)
-class Dataset(Revised):
+class Dataset(Revised, Checked):
     """Columns of equal length. `notes` say what was assumed or passed over in reading it.
 
     A row's id follows it through filtering and splitting: it is `origin` plus its place in `positions`, or in the
@@ -35,6 +36,10 @@ class Dataset(Revised):
     def __post_init__(self) -> None:
         if len({len(column) for column in self.columns}) > 1:
             raise ValueError("columns differ in length")
+
+    def check(self) -> None:
+        if self.columns:
+            check_shapes((self.columns[0].values, "rows"), (self.positions, "rows"))
 
     @property
     def rows(self) -> int:

@@ -5,14 +5,18 @@ from dataclasses import dataclass
 import numpy as np
 
 from workbench.arrays import Flags, Integers
+from workbench.checks import Checked, check_shapes
 
 
 @dataclass(frozen=True, eq=False)
-class RowSet:
+class RowSet(Checked):
     """Row ids (see `Dataset.row_ids`) as sorted, disjoint ranges from `starts[i]` up to `stops[i]`."""
 
     starts: Integers
     stops: Integers
+
+    def check(self) -> None:
+        check_shapes((self.starts, "n"), (self.stops, "n"))
 
     @classmethod
     def of(cls, row_ids: Integers) -> "RowSet":
