@@ -1,7 +1,9 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
-from workbench.engine.em import EmOptions, Pass, run_em
+from workbench.engine.em import AllStartsFailedError, EmOptions, Pass, run_em
 from workbench.engine.progress import CancelledError, Progress
 
 
@@ -71,3 +73,51 @@ def test_stopping_keeps_the_best_and_cancelling_raises():
     assert len(history.starts) == 1 and history.verdict().startswith("Stopped")
     with pytest.raises(CancelledError):
         run_em(Crawl(), EmOptions(), cancelled)
+
+
+class Cliff(Crawl):
+    """Starts below 0 reach the objective `bad` after so many passes, with nothing usable to go on from."""
+
+    def __init__(self, starts, bad, after):
+        super().__init__(starts=starts)
+        self.bad, self.after = bad, after
+
+    def start(self, index, random):
+        self.passes = 0
+        return super().start(index, random)
+
+    def one_pass(self, parameters):
+        done = super().one_pass(parameters)
+        if parameters.sum() < 0 and self.passes > self.after:
+            return replace(done, objective=self.bad, log_likelihood=self.bad, improved=None)
+        return done
+
+
+class Watching(Progress):
+    def __init__(self):
+        super().__init__()
+        self.seen = []
+
+    def publish(self, snapshot, linger=0.0):
+        self.seen.append(snapshot)
+
+
+@pytest.mark.parametrize("bad", [-np.inf, np.inf, np.nan])
+@pytest.mark.parametrize("after", range(5))
+def test_a_start_that_leaves_the_finite_numbers_fails_and_is_never_the_best(bad, after):
+    progress = Watching()
+    fit = run_em(Cliff((-2, 2, -3, 3), bad, after), EmOptions(4), progress)
+    assert [start.ending for start in fit.history.starts] == ["failed", "converged", "failed", "converged"]
+    assert fit.history.best == 1 and fit.best.parameters == pytest.approx(1, abs=1e-4)
+    assert fit.history.verdict().endswith("2 of 4 starts broke down and were set aside. The other 2 agree.")
+    assert all(np.isfinite([seen.best_start.objective, seen.starts[-1].objective]).all() for seen in progress.seen)
+    with pytest.raises(AllStartsFailedError, match="broke down from every starting point"):
+        run_em(Cliff((-2, -3), bad, after), EmOptions(2), Progress())
+
+
+def test_a_collapsed_start_beats_a_failed_one():
+    model = Cliff((-2, 2), np.inf, 1)
+    model.collapsed_above = 0
+    history = run_em(model, EmOptions(2), Progress()).history
+    assert history.best == 1
+    assert history.verdict().endswith("1 of 2 starts broke down and was set aside. More starts may find a better fit.")

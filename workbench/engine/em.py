@@ -1,5 +1,6 @@
 """The EM driver: starts, seeds, acceleration, stopping and the record, for any model that supplies one pass."""
 
+import math
 import time
 from collections import deque
 from collections.abc import Iterator
@@ -11,6 +12,7 @@ import numpy as np
 from workbench.arrays import Floats
 from workbench.engine.em_history import EmHistory, Ending, StartHistory, same_optimum
 from workbench.engine.progress import Progress
+from workbench.errors import InputError
 
 Parameters = TypeVar("Parameters")
 
@@ -20,12 +22,23 @@ _REPLAY_NUMBERS = 4_000_000
 _ROUNDING = 8 * float(np.finfo(float).eps)
 
 
+class AllStartsFailedError(InputError):
+    """No start kept a finite objective. A model that knows why catches this, and names the cause."""
+
+    def __init__(self) -> None:
+        super().__init__(
+            "The fit broke down from every starting point: the data became impossible under the model, or its numbers "
+            "too large to compute with. Try more starts or a simpler model, and look for extreme values."
+        )
+
+
 @dataclass(frozen=True, eq=False)
 class Pass(Generic[Parameters]):
     """One E-step at `parameters`, which scores them, and the M-step that gives `improved`.
 
     `objective` is the log-likelihood plus any log prior. `statistics` is the model's own. A `degenerate` point, such
-    as one with a collapsed variance, is kept only when every start ends in one.
+    as one with a collapsed variance, is kept only when every start ends in one. An objective that is not finite ends
+    its start as failed, and `improved` is then not looked at.
     """
 
     parameters: Parameters
@@ -70,7 +83,10 @@ class EmFit(Generic[Parameters]):
 
 
 def run_em(model: EmModel[Parameters], options: EmOptions, progress: Progress) -> EmFit[Parameters]:
-    """Runs every start and returns the best, publishing an `EmHistory` after each iteration."""
+    """Runs every start and returns the best, publishing an `EmHistory` after each iteration.
+
+    A failed start is never the best, and its last parameters are never published.
+    """
     began = time.perf_counter() - progress.seconds_waited
     finished: list[StartHistory] = []
 
@@ -86,9 +102,11 @@ def run_em(model: EmModel[Parameters], options: EmOptions, progress: Progress) -
             if iteration == len(trace):
                 trace = np.concatenate([trace, trace])
             trace[iteration] = point.objective
-            replay.add(iteration, point.parameters)
-            ending = _ending(iteration, distance, options, progress)
+            ending = _ending(point.objective, iteration, distance, options, progress)
             current = StartHistory(trace[: iteration + 1], point.log_likelihood, ending, point.degenerate)
+            if ending == "failed":
+                break
+            replay.add(iteration, point.parameters)
             progress.report(
                 (index + _share_done(iteration, distance, options)) / options.starts,
                 f"Start {index + 1} of {options.starts}, iteration {iteration:,}",
@@ -99,14 +117,19 @@ def run_em(model: EmModel[Parameters], options: EmOptions, progress: Progress) -
             if ending != "running":
                 break
         finished.append(current)
-        if _best_of(finished) == index:
-            best, best_frames = point, replay.frames()
+        if ending != "failed" and _best_of(finished) == index:
+            best = point
+            best_frames = replay.frames()
         if ending == "stopped":
             break
+    if all(start.ending == "failed" for start in finished):
+        raise AllStartsFailedError
     return EmFit(best, history(finished, best_frames))
 
 
-def _ending(iteration: int, distance: float, options: EmOptions, progress: Progress) -> Ending:
+def _ending(objective: float, iteration: int, distance: float, options: EmOptions, progress: Progress) -> Ending:
+    if not math.isfinite(objective):
+        return "failed"
     if distance < options.tolerance:
         return "converged"
     if iteration >= options.max_iterations:
@@ -123,7 +146,8 @@ def _share_done(iteration: int, distance: float, options: EmOptions) -> float:
 
 def _best_of(starts: list[StartHistory]) -> int:
     """Ties go to the earliest start that converged, so the user's own starting point keeps its state labels."""
-    sound = [index for index, start in enumerate(starts) if not start.degenerate] or list(range(len(starts)))
+    finite = [index for index, start in enumerate(starts) if start.ending != "failed"]
+    sound = [index for index in finite if not starts[index].degenerate] or finite
     best = sound[0]
     for index in sound[1:]:
         leader, rival = starts[best], starts[index]
@@ -155,6 +179,9 @@ def _climb(model: EmModel[Parameters], start: Parameters, accelerate: bool) -> I
     while True:
         origin = model.to_vector(point.parameters)
         point = model.one_pass(point.improved)
+        if not math.isfinite(point.objective):
+            yield point, np.inf
+            return
         step = model.to_vector(point.parameters) - origin
         bend = model.to_vector(point.improved) - origin - 2 * step
         ratio = float(np.sqrt(np.square(step).sum() / max(np.square(bend).sum(), 1e-300)))
@@ -169,20 +196,24 @@ def _climb(model: EmModel[Parameters], start: Parameters, accelerate: bool) -> I
             continue
         landed = model.one_pass(leap)
         lowest = point.objective - _ROUNDING * abs(point.objective)
-        if not landed.objective >= lowest and np.isfinite(landed.objective):
+        if -np.inf < landed.objective < lowest:
             # A long leap disturbs the fast directions, and one plain step often repairs them.
             yield point, np.inf
             landed = model.one_pass(landed.improved)
-        elif landed.objective >= lowest:
+        elif _reaches(landed, lowest):
             yield landed, np.inf
             lowest, point = -np.inf, landed
             landed = model.one_pass(landed.improved)
-        if landed.objective >= lowest:
+        if _reaches(landed, lowest):
             point = landed
             longest_leap *= 4 if length == longest_leap else 1
         else:
             longest_leap = max(2.0, length / 4)
         yield point, distance_left(point)
+
+
+def _reaches(point: Pass[Parameters], lowest: float) -> bool:
+    return math.isfinite(point.objective) and point.objective >= lowest
 
 
 class _Replay(Generic[Parameters]):

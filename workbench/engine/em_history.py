@@ -1,5 +1,6 @@
 """What an EM fit has done so far: the monitor's snapshots and the saved record of a finished fit."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -7,7 +8,8 @@ from workbench.arrays import Floats
 from workbench.checks import Checked, check_indices, check_shapes
 from workbench.wording import counted
 
-Ending = Literal["running", "converged", "limit", "stopped"]
+Ending = Literal["running", "converged", "limit", "stopped", "failed"]
+"""A start has failed when its objective is no longer finite."""
 
 
 def same_optimum(first: float, second: float) -> bool:
@@ -59,7 +61,7 @@ class EmHistory(Checked):
         return self.starts[-1].ending == "stopped"
 
     def agrees(self, start: StartHistory) -> bool:
-        return same_optimum(self.best_start.objective, start.objective)
+        return start.ending != "failed" and same_optimum(self.best_start.objective, start.objective)
 
     def verdict(self) -> str:
         best = self.best_start
@@ -71,10 +73,17 @@ class EmHistory(Checked):
         sentence = f"Converged after {iterations}."
         if self.stopped:
             return f"{sentence} Stopped during start {len(self.starts)} of {self.planned_starts}."
-        if len(self.starts) == 1:
-            return sentence
+        return " ".join([sentence, *self._about_other_starts()])
+
+    def _about_other_starts(self) -> Iterator[str]:
+        failed = sum(start.ending == "failed" for start in self.starts)
+        sound = len(self.starts) - failed
         agreeing = sum(map(self.agrees, self.starts))
-        if agreeing == len(self.starts):
-            return f"{sentence} All {agreeing} starts agree."
-        advice = " More starts may find a better one." if agreeing == 1 else ""
-        return f"{sentence} The starts disagree: {agreeing} of {len(self.starts)} reached the best fit.{advice}"
+        if failed:
+            yield f"{failed} of {len(self.starts)} starts broke down and {'was' if failed == 1 else 'were'} set aside."
+        if agreeing < sound:
+            yield f"The {'others' if failed else 'starts'} disagree: {agreeing} of {sound} reached the best fit."
+        elif sound > 1:
+            yield f"The other {sound} agree." if failed else f"All {sound} starts agree."
+        if agreeing == 1 and len(self.starts) > 1:
+            yield "More starts may find a better one." if sound > 1 else "More starts may find a better fit."

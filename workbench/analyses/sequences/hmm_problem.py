@@ -10,7 +10,7 @@ from workbench.analyses.sequences.hmm_data import IMPOSSIBLE, check_size, series
 from workbench.analyses.sequences.hmm_settings import HmmSettings
 from workbench.analyses.sequences.series import check_varies, chosen_columns, step_codes
 from workbench.analyses.sequences.timeline import lay_out
-from workbench.engine.em import EmFit, EmOptions, run_em
+from workbench.engine.em import AllStartsFailedError, EmFit, EmOptions, run_em
 from workbench.engine.progress import Progress
 from workbench.engine.sequences.hmm import Hmm, Observations
 from workbench.engine.sequences.hmm_learning import HmmLearning
@@ -96,12 +96,13 @@ class HmmProblem:
         else:
             hmm, weight, options = existing.hmm, settings.prior_weight, replace(options, starts=1)
             model = HmmLearning(smoother, self.scales, lambda *_: hmm, progress, by_best_path, hmm, weight)
-        fit = run_em(model, options, progress)
-        if not np.isfinite(fit.best.log_likelihood) and existing is None:
-            raise InputError("The known states do not run left to right in the order of their names.", "left_to_right")
-        if not np.isfinite(fit.best.log_likelihood):
-            raise InputError(IMPOSSIBLE)
-        return fit
+        try:
+            return run_em(model, options, progress)
+        except AllStartsFailedError:
+            if existing is not None:
+                raise InputError(IMPOSSIBLE) from None
+            problem = "The known states do not run left to right in the order of their names."
+            raise InputError(problem, "left_to_right") from None
 
     def named(self, hmm: Hmm) -> HiddenMarkovModel:
         if not self.known_names and not self.settings.left_to_right:

@@ -17,7 +17,7 @@ from workbench.analyses.sequences.series import (
     number_series,
 )
 from workbench.analyses.sequences.timeline import lay_out
-from workbench.engine.em import run_em
+from workbench.engine.em import AllStartsFailedError, run_em
 from workbench.engine.progress import Progress
 from workbench.engine.sequences.kalman import LinearGaussian, warm_up
 from workbench.engine.sequences.kalman_learning import KalmanLearning
@@ -53,9 +53,11 @@ def run(inputs: KalmanInputs, settings: KalmanSettings, progress: Progress) -> R
     smoother, constant = design.smoother(series, progress), design.diffuse_constant(series)
     learning = KalmanLearning(smoother, design.state, design.observation, constant, settings.accelerate)
     several = settings.model != "level" and len(series.timeline) <= _MOST_STEPS_FOR_SEVERAL_STARTS
-    fit = run_em(learning, settings.em_options(_STARTS if several else 1), progress)
-    if not np.isfinite(fit.best.log_likelihood):
-        raise InputError("With these matrices the state grows beyond all bounds. Use smaller entries.", "transition")
+    try:
+        fit = run_em(learning, settings.em_options(_STARTS if several else 1), progress)
+    except AllStartsFailedError:
+        problem = "With these matrices the state grows beyond all bounds. Use smaller entries."
+        raise InputError(problem, "transition") from None
     progress.report(None, "Smoothing")
     model = fit.best.parameters
     tracking = Tracking(model, design, series, smoother, settings)

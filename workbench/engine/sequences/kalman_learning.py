@@ -46,6 +46,7 @@ class KalmanLearning:
         log_likelihood = self._filter(model)
         (moves, readings), self._filtered = self._smoother.smooth(model), None
         if not np.isfinite(log_likelihood + moves.regressors.sum() + readings.regressors.sum()):
+            # Across a long gap, an explosive transition widens the state until the filter's update is all rounding.
             return Pass(model, -np.inf, -np.inf, model)
         improved = self._scored(model, log_likelihood, moves, readings) if self._scores else None
         if improved is None:
