@@ -40,7 +40,7 @@ def explanations():
     for name in ("alarm.bif", "andes.bif", "munin.bif.gz"):
         network = read(name)
         evidence, inputs = leaf_findings(network, 10), NetworkInputs(network)
-        target = next(node.name for node in network.nodes if not node.parents and node.name not in evidence)
+        target = next(node.name for node in network.nodes if not node.parent_names and node.name not in evidence)
         for analysis in (MOST_PROBABLE, FINDINGS, NEXT_OBSERVATION, TORNADO):
             options = {} if analysis is MOST_PROBABLE else {"target": target}
             times = [ask(analysis, inputs, evidence=evidence, **options).seconds for _ in range(2)]

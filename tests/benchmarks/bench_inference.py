@@ -20,6 +20,7 @@ from workbench.analyses.networks.infer import INFER, InferSettings, NetworkInput
 from workbench.engine.networks.sampling import sample_cases
 from workbench.engine.progress import CancelledError, Progress
 from workbench.formats.networks import NETWORKS, NetworkFile
+from workbench.models.networks.discrete_form import discrete_form
 from workbench.models.networks.document import NetworkDocument
 
 NAMES = "child insurance alarm hailfinder hepar2 pathfinder andes pigs barley diabetes munin link munin1"
@@ -54,7 +55,7 @@ def path_of(name):
 def evidence_series(network):
     """A tenth of the nodes, at least 3, observed as in a drawn case: other nodes each time, then always the same."""
     random, count = np.random.default_rng(0), max(3, len(network.nodes) // 10)
-    cases = sample_cases(network.structure, network.flat_tables(), CLICKS, 0, 0, Progress()).T
+    cases = sample_cases(discrete_form(network).structure, discrete_form(network).tables, CLICKS, 0, 0, Progress()).T
     chosen = [random.choice(len(network.nodes), count, replace=False) for _ in cases]
     return [
         [{network.names[i]: int(case[i]) for i in nodes} for case, nodes in zip(cases, choices, strict=True)]

@@ -9,10 +9,11 @@ import pyarrow as pa
 
 from tests.benchmarks.timing import chosen_sizes, marked
 from tests.benchmarks.window_timing import opened_window, wait
+from tests.support.nodes import chance_node
 from workbench.engine.progress import Progress
 from workbench.models.denoise.recording import Recording
 from workbench.models.networks.document import Drawing, NetworkDocument
-from workbench.models.networks.network import Network, Node
+from workbench.models.networks.network import Network
 from workbench.models.tables.column import Column
 from workbench.models.tables.dataset import Dataset
 from workbench.projects.archive import load_project
@@ -40,7 +41,7 @@ def project(scale):
 
     def node(index):
         parents = tuple(f"N{parent}" for parent in range(max(0, index - 2), index))
-        return Node(f"N{index}", ("a", "b", "c"), parents, random.dirichlet(np.ones(3), (3,) * len(parents)))
+        return chance_node(f"N{index}", ("a", "b", "c"), parents, random.dirichlet(np.ones(3), (3,) * len(parents)))
 
     network = Network("large", tuple(map(node, range(500 * scale))))
     drawing = Drawing({name: (200.0 * (at % 50), 120.0 * (at // 50)) for at, name in enumerate(network.names)})

@@ -23,6 +23,7 @@ from workbench.engine.structure.hill_climbing import summit
 from workbench.engine.structure.search import Problem
 from workbench.formats.networks import NETWORKS
 from workbench.formats.tables import TABLES
+from workbench.models.networks.discrete_form import discrete_form
 from workbench.models.tables.column import Column
 from workbench.models.tables.dataset import Dataset
 
@@ -73,7 +74,7 @@ def quality():
         yield f"best, {fit['file']}: BIC over bnlearn's tabu", measured, "0"
     for name in ("alarm", "insurance", "hepar2"):
         network, table = sampled(name, 20_000)
-        codes, truth = np.array([column.values for column in table.columns]), network.structure
+        codes, truth = np.array([column.values for column in table.columns]), discrete_form(network).structure
         problem = Problem(network.names, codes, truth.sizes, Constraints.none(len(codes)))
         scores, start = scores_of(problem), tuple(tuple(sorted(parents)) for parents in truth.parents)
         wanted, result = scores.graph(summit(scores, problem.constraints, start, Progress())), learn(table)

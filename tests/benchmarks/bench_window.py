@@ -16,7 +16,8 @@ from tests.benchmarks.window_timing import frames_per_second, opened_window, wai
 from workbench.models.networks.document import NetworkDocument
 from workbench.models.networks.edits import add_arcs
 from workbench.models.networks.layout import placed
-from workbench.models.networks.network import Network, Node
+from workbench.models.networks.network import Network
+from workbench.models.networks.node import Node
 from workbench.models.tables.dataset import Dataset
 from workbench.ui.panels.networks.fitting import start_fit
 
@@ -80,9 +81,9 @@ def big_table(window, panel):
     network = add_arcs(Network("wide", nodes), [(name, "child") for name in names])
     wait(window, lambda: window.workspace.add_item("Add", placed(NetworkDocument(network))))
     yield stall("100,000-row table: show", wait(window, lambda: panel.canvas.select(["child"])))
-    model, sheet = panel.table.model, panel.table.sheet
+    model, sheet = panel.editor.current.model, panel.editor.current.body
     yield stall("100,000-row table: edit a cell", wait(window, lambda: model.setData(model.index(5, 5), "0.3")))
-    yield stall("100,000-row table: normalise", wait(window, panel.table.normalise.click))
+    yield stall("100,000-row table: normalise", wait(window, panel.editor.current.normalise.click))
     sheet.selectAll()
     rows = np.linspace(0, 99_000, 30, dtype=int)
     rate = frames_per_second(sheet.viewport(), lambda frame: sheet.verticalScrollBar().setValue(int(rows[frame])))

@@ -12,13 +12,14 @@ import pyarrow.csv as arrow_csv
 from PIL import Image
 
 from tests.benchmarks.timing import SIZES, run_command
+from tests.support.nodes import chance_node
 from workbench.analyses.positioning.simulate import SimulatorSettings, simulation
 from workbench.engine.progress import Progress
 from workbench.engine.stemma.simulator import simulate
 from workbench.examples.report import clinic_report
 from workbench.formats.networks import NETWORKS, NetworkFile
 from workbench.models.networks.document import NetworkDocument
-from workbench.models.networks.network import Network, Node
+from workbench.models.networks.network import Network
 from workbench.projects.archive import save_project
 
 _ROWS = (200, 100_000, 1_000_000)
@@ -41,7 +42,7 @@ def _network(path, count, random):
         parents = [nodes[-1 - back] for back in random.permutation(min(index, 9))[: random.integers(1, 4)]]
         states = tuple(f"s{state}" for state in range(random.integers(2, 6)))
         table = random.dirichlet(np.full(len(states), 0.7), [len(parent.states) for parent in parents] or None)
-        nodes.append(Node(f"n{index}", states, tuple(parent.name for parent in parents), table))
+        nodes.append(chance_node(f"n{index}", states, tuple(parent.name for parent in parents), table))
     NETWORKS.write(NetworkFile(NetworkDocument(Network("generated", tuple(nodes)))), path, Progress())
 
 

@@ -5,9 +5,10 @@ import numpy as np
 import pytest
 
 from tests.support.network_user import WET_GRASS
+from tests.support.nodes import chance_node
 from workbench.analyses.impute.apply_network import IMPUTE, ImputeInputs, ImputeSettings
 from workbench.engine.progress import Progress
-from workbench.models.networks.network import Network, Node
+from workbench.models.networks.network import Network
 from workbench.models.tables.column import Column
 from workbench.models.tables.dataset import Dataset
 
@@ -78,8 +79,8 @@ def test_posteriors_for_a_node_with_no_column_and_as_a_prediction(impute):
 
 
 def test_numbers_stay_numbers_and_ranges_get_a_column_of_their_own():
-    doors = Node("doors", ("2", "4"), (), np.array([0.3, 0.7]))
-    age = Node("age", ("young", "old"), (), np.array([0.4, 0.6]), intervals=((0, 40), (40, np.inf)))
+    doors = chance_node("doors", ("2", "4"), (), np.array([0.3, 0.7]))
+    age = chance_node("age", ("young", "old"), (), np.array([0.4, 0.6]), intervals=((0, 40), (40, np.inf)))
     table = Dataset("cars", (Column.of_numbers("doors", [2, np.nan]), Column.of_numbers("age", [np.nan, 12.5])))
     filled = IMPUTE(ImputeInputs(Network("cars", (doors, age)), table), ImputeSettings(), Progress()).outputs["table"]
     assert filled.column("doors").numbers().tolist() == [2, 4]
@@ -89,8 +90,8 @@ def test_numbers_stay_numbers_and_ranges_get_a_column_of_their_own():
 
 
 def test_gaps_are_evidence_where_missing_is_a_state():
-    ill = Node("ill", ("yes", "no"), (), np.array([0.4, 0.6]))
-    test = Node("test", ("done", "missing"), ("ill",), np.array([[0.1, 0.9], [0.8, 0.2]]))
+    ill = chance_node("ill", ("yes", "no"), (), np.array([0.4, 0.6]))
+    test = chance_node("test", ("done", "missing"), ("ill",), np.array([[0.1, 0.9], [0.8, 0.2]]))
     table = Dataset(
         "ward", (Column.of_categories("ill", [-1, 0], ["yes"]), Column.of_categories("test", [-1, 0], ["done"]))
     )

@@ -9,21 +9,28 @@ import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
 
+from tests.support.nodes import chance_node, table_of
 from tests.support.small_networks import marginal, random_network, whole_joint
 from workbench.analyses.explain.arcs import ARCS, separated_from
-from workbench.analyses.explain.case import evidence_options
 from workbench.analyses.explain.findings import FINDINGS
 from workbench.analyses.explain.joint import JOINT
 from workbench.analyses.explain.most_probable import MOST_PROBABLE
 from workbench.analyses.explain.next_observation import NEXT_OBSERVATION
 from workbench.analyses.explain.tornado import TORNADO
-from workbench.analyses.networks.evidence import EvidenceSettings
+from workbench.analyses.networks.evidence import EvidenceSettings, evidence_options
 from workbench.analyses.networks.infer import NetworkInputs
 from workbench.engine.progress import Progress
-from workbench.models.networks.network import Network, Node
+from workbench.models.networks.definitions.noisy_max import NoisyMax
+from workbench.models.networks.findings import InState, Likelihood
+from workbench.models.networks.network import Network
 from workbench.models.networks.scenario import Scenario
 
 SEEDS = st.integers(0, 10**6)
+
+
+def causes_of(network, node):
+    """What each row of a noisy node is given."""
+    return [*({name: state} for name in node.parent_names for state in network[name].states), {}]
 
 
 class Problem:
@@ -37,19 +44,22 @@ class Problem:
             if node.name != "n0" and len(node.states) > 1 and draw < 0.6:
                 weights = tuple((random.random(len(node.states)) + 0.1).round(2).tolist())
                 scenario = (
-                    scenario.with_finding(node.name, state) if draw < 0.35
-                    else scenario.with_likelihood(node.name, weights) if draw < 0.5
-                    else scenario.with_intervention(node.name, state)
+                    scenario.with_finding(node.name, InState(state)) if draw < 0.35
+                    else scenario.with_finding(node.name, Likelihood.unless_equal(weights)) if draw < 0.5
+                    else scenario.with_intervention(node.name, InState(state))
                 )  # fmt: skip
         self.scenario, self.target = scenario, self.network.index["n0"]
-        self.weights = {name: np.array(self.network[name].states) == state for name, state in scenario.evidence.items()}
-        self.weights |= scenario.likelihoods
+        self.weights = {
+            name: scenario.weights(name) or np.array(self.network[name].states) == finding.state
+            for name, finding in scenario.findings.items()
+        }
         self.joint = self.given(self.weights)
         assume(self.joint.sum() > 0)
 
     def given(self, names, network=None):
         weights = {name: self.weights[name] for name in names}
-        return whole_joint(network or self.network, weights, self.scenario.interventions)
+        settings = {name: setting.state for name, setting in self.scenario.interventions.items()}
+        return whole_joint(network or self.network, weights, settings)
 
     def ask(self, analysis, **options):
         settings = analysis.settings(**evidence_options(self.scenario), **options)
@@ -57,27 +67,36 @@ class Problem:
 
     def belief_with(self, entry, value):
         """P(n0 = a) with one entry changed, and the rest of its row scaled to make up for it."""
-        node, table = self.network[entry["node"]], self.network[entry["node"]].table.copy()
-        if node.kind == "noisy":
-            row = table[self.network.noisy_rows(node.name).index(next(iter(entry["given"].items()), None))]
+        node, table = self.network[entry["node"]], table_of(self.network[entry["node"]]).copy()
+        if isinstance(node.definition, NoisyMax):
+            row = table[causes_of(self.network, node).index(entry["given"])]
         else:
-            row = table[tuple(self.network[parent].states.index(entry["given"][parent]) for parent in node.parents)]
+            row = table[
+                tuple(self.network[parent].states.index(entry["given"][parent]) for parent in node.parent_names)
+            ]
         assert row[node.states.index(entry["state"])] == entry["value"]
         row *= (1 - value) / (1 - entry["value"])
         row[node.states.index(entry["state"])] = value
-        joint = self.given(self.weights, self.network.with_nodes([replace(node, table=table)]))
+        joint = self.given(
+            self.weights, self.network.with_nodes([replace(node, definition=type(node.definition)(table))])
+        )
         return marginal(joint, self.target)[0] if joint.sum() else math.nan
 
     def free_entries(self):
         for node in self.network.nodes:
-            for place in np.argwhere((node.table > 0) & (node.table < 1)):
-                if node.kind == "noisy":
-                    causes = dict(filter(None, [self.network.noisy_rows(node.name)[place[0]]]))
+            for place in np.argwhere((table_of(node) > 0) & (table_of(node) < 1)):
+                if isinstance(node.definition, NoisyMax):
+                    causes = causes_of(self.network, node)[place[0]]
                 else:
                     causes = {
-                        name: self.network[name].states[at] for name, at in zip(node.parents, place, strict=False)
+                        name: self.network[name].states[at] for name, at in zip(node.parent_names, place, strict=False)
                     }
-                yield {"node": node.name, "state": node.states[place[-1]], "given": causes, "value": node.table[*place]}
+                yield {
+                    "node": node.name,
+                    "state": node.states[place[-1]],
+                    "given": causes,
+                    "value": table_of(node)[*place],
+                }
 
 
 def information(joint, first, second):
@@ -127,7 +146,7 @@ def test_information_is_the_mutual_information(seed):
     found = problem.ask(NEXT_OBSERVATION, target="n0")["information"]
     assert found.keys() == set(problem.network.names) - {
         "n0",
-        *problem.scenario.evidence,
+        *problem.scenario.observed_states,
         *problem.scenario.interventions,
     }
     assert list(found.values()) == sorted(found.values(), reverse=True)
@@ -171,13 +190,13 @@ def test_separated_nodes_are_exactly_the_independent_ones(seed):
     problem = Problem(seed, zeros=False, noisy=False)
     network, scenario = problem.network, problem.scenario
     assume(all(len(node.states) > 1 for node in network.nodes))
-    free = [name for name in network.names if name not in {*scenario.evidence, *scenario.interventions}]
+    free = [name for name in network.names if name not in {*scenario.observed_states, *scenario.interventions}]
     for source in free:
         independent = [
             name for name in free
             if name != source and information(problem.joint, network.index[source], network.index[name]) < 1e-14
         ]  # fmt: skip
-        assert separated_from(network, [source], EvidenceSettings(**evidence_options(scenario))) == independent
+        assert separated_from(network, [source], scenario) == independent
 
 
 @given(SEEDS)
@@ -187,7 +206,7 @@ def test_arc_strength_is_the_mean_of_the_largest_distances(seed):
     assert len(found) == len(problem.network.arcs)
     for parent, child, strength in found:
         node = problem.network[child]
-        table = np.moveaxis(node.table, node.parents.index(parent), -2)
+        table = np.moveaxis(table_of(node), node.parent_names.index(parent), -2)
         largest = [
             max((np.abs(one - other).sum() / 2 for one, other in combinations(table[others], 2)), default=0)
             for others in np.ndindex(table.shape[:-2])
@@ -196,9 +215,9 @@ def test_arc_strength_is_the_mean_of_the_largest_distances(seed):
 
 
 def test_a_noisy_node_too_wide_for_a_table_is_explained_with_a_warning():
-    causes = [Node(f"c{index}", ("on", "off"), (), np.array([0.01, 0.99])) for index in range(40)]
+    causes = [chance_node(f"c{index}", ("on", "off"), (), np.array([0.01, 0.99])) for index in range(40)]
     rows = np.array([[0.9, 0.1], [0, 1]] + [[0.5, 0.5], [0, 1]] * 39 + [[0, 1]])
-    effect = Node("effect", ("on", "off"), tuple(cause.name for cause in causes), rows, kind="noisy")
+    effect = chance_node("effect", ("on", "off"), tuple(cause.name for cause in causes), rows, kind=NoisyMax)
     inputs = NetworkInputs(Network("wide", (*causes, effect)))
     result = MOST_PROBABLE(inputs, EvidenceSettings(evidence={"effect": "on"}), Progress())
     assert [name for name, state in result.values["most_probable"].items() if state == "on"] == ["c0", "effect"]

@@ -2,12 +2,14 @@ import numpy as np
 import pytest
 from scipy.stats import beta
 
+from tests.support.nodes import chance_node
 from workbench.analyses.explain.intervals import INTERVALS, IntervalSettings
 from workbench.analyses.networks.fit import FIT, FitInputs, FitSettings
 from workbench.analyses.networks.infer import NetworkInputs
 from workbench.engine.progress import Progress
 from workbench.models.networks.edits import add_arcs, remove_arcs, set_states
-from workbench.models.networks.network import Network, Node
+from workbench.models.networks.network import Network
+from workbench.models.networks.node import Node
 from workbench.models.tables.column import Column
 from workbench.models.tables.dataset import Dataset
 
@@ -19,7 +21,7 @@ def intervals(*nodes, **options):
 def fitted(name, counts, parents=(), pseudo_count=1):
     counts = np.array(counts, dtype=float)
     table = (counts + pseudo_count) / (counts + pseudo_count).sum(axis=-1, keepdims=True)
-    return Node(name, ("yes", "no"), parents, table, np.asarray(counts.sum(axis=-1)), zeros_fixed=False)
+    return chance_node(name, ("yes", "no"), parents, table, np.asarray(counts.sum(axis=-1)), zeros_fixed=False)
 
 
 def test_a_root_has_the_interval_of_its_beta_distribution():
@@ -45,7 +47,7 @@ def test_a_belief_is_marked_only_when_the_evidence_leads_to_an_empty_row():
 
 
 def test_rows_that_were_typed_in_are_taken_as_known():
-    typed = Node("typed", ("yes", "no"), (), np.array([0.3, 0.7]), np.array(np.nan))
+    typed = chance_node("typed", ("yes", "no"), (), np.array([0.3, 0.7]), np.array(np.nan))
     assert intervals(typed)["intervals"]["typed"]["yes"] == pytest.approx((0.3, 0.3))
 
 
@@ -58,12 +60,12 @@ def fitted_to(arcs, **cells):
 
 def test_cases_that_em_filled_in_do_not_narrow_an_interval():
     network = fitted_to([("coin", "other")], coin=[0] * 12 + [0, 1] * 2 + [1] * 24 + [np.nan] * 360, other=[0, 1] * 200)
-    assert (network["coin"].cases, network["coin"].seen) == pytest.approx((400, 40))
+    assert (network["coin"].definition.cases, network["coin"].definition.seen) == pytest.approx((400, 40))
     low, high = intervals(*network.nodes, draws=2000)["intervals"]["coin"]["0"]
     assert high - low == pytest.approx(np.ptp(beta(14.5, 26.5).interval(0.9)), abs=0.02)
     swapped = set_states(network, "coin", [("1", 1), ("0", 0)])
-    assert swapped["other"].seen.tolist() == [26, 14]
-    assert remove_arcs(network, network.arcs)["other"].seen == 40
+    assert swapped["other"].definition.seen.tolist() == [26, 14]
+    assert remove_arcs(network, network.arcs)["other"].definition.seen == 40
 
 
 def test_a_belief_that_rests_on_a_hidden_node_has_no_interval():

@@ -100,7 +100,7 @@ def test_findings_are_added_removed_and_kept_without_the_canvas(user, tmp_path):
     page = turn_to(user, panel, "Scenarios")
     user.click(page.keep)
     user.click(page.evidence.findChild(QToolButton))
-    assert list(drawing.document.scenarios) == ["Grass = wet"] and not drawing.document.evidence
+    assert list(drawing.document.scenarios) == ["Grass = wet"] and not drawing.document.scenario.observed_states
 
 
 def test_the_beliefs_on_view_are_those_that_a_report_recomputes(user):

@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 from tests.support.small_networks import marginal, random_network, whole_joint
 from workbench.engine.networks.learning import row_beliefs as module
 from workbench.engine.progress import Progress
+from workbench.models.networks.discrete_form import discrete_form
 
 
 @given(st.integers(0, 10**6), st.sampled_from([0.0, 0.3, 0.8]))
@@ -17,8 +18,10 @@ def test_each_row_matches_brute_force(seed, missing):
     wanted = random.permutation(len(codes))[: random.integers(len(codes) + 1)].tolist()
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(module, "_CELLS_IN_A_BLOCK", 150)
-        given_codes = network.with_hidden_helpers(codes)
-        found = module.row_beliefs(network.structure, network.flat_tables(), given_codes, wanted, Progress())
+        given_codes = discrete_form(network).with_hidden_helpers(codes)
+        found = module.row_beliefs(
+            discrete_form(network).structure, discrete_form(network).tables, given_codes, wanted, Progress()
+        )
 
     lines = [iter(posteriors) for posteriors in found.posteriors]
     for row, states in enumerate(codes.T):

@@ -8,6 +8,7 @@ from PySide6.QtCore import QPointF
 from PySide6.QtWidgets import QApplication
 
 from tests.support.network_user import NetworkUser
+from workbench.models.networks.discrete_form import discrete_form
 
 
 def use_the_real_pointer(user):
@@ -98,10 +99,10 @@ def test_open_draw_fit_observe_save_and_reopen(user, tmp_path, request, source):
     assert user.window.docks.current == "network"
     editor = NetworkUser(user)
     after = editor.document
-    assert (after.evidence, after.drawing.positions) == (before.evidence, before.drawing.positions)
+    assert (after.scenario, after.drawing.positions) == (before.scenario, before.drawing.positions)
     assert after.network.arcs == before.network.arcs
-    assert (after.network.flat_tables() == before.network.flat_tables()).all()
-    assert after.network["Class"].cases == rows
+    assert (discrete_form(after.network).tables == discrete_form(before.network).tables).all()
+    assert after.network["Class"].definition.cases == rows
     assert editor.belief("Class", "democrat") == pytest.approx(democrat)
     assert user.panel("monitor").headline.text() == fit.headline
     assert not user.workspace.project.modified

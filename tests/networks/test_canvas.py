@@ -6,7 +6,9 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from tests.support.network_user import NetworkUser
+from tests.support.nodes import table_of
 from tests.support.user import NO_KEY
+from workbench.models.networks.discrete_form import discrete_form
 
 
 @pytest.fixture
@@ -43,9 +45,9 @@ def test_the_keyboard_alone_draws_and_observes(user):
     user.keys("Up", "Shift+Down", "A")
     assert editor.network.arcs == (("A", "B"),)
     user.keys("R", "2")
-    assert (editor.network.arcs, editor.document.evidence) == ((("B", "A"),), {"B": "no"})
+    assert (editor.network.arcs, editor.document.scenario.observed_states) == ((("B", "A"),), {"B": "no"})
     user.keys("Shift+A", "0")
-    assert (editor.network.arcs, editor.document.evidence) == ((), {})
+    assert (editor.network.arcs, editor.document.scenario.observed_states) == ((), {})
 
 
 def test_clicking_a_state_observes_it_and_again_clears_it(editor):
@@ -100,8 +102,8 @@ def test_an_arc_is_selected_reversed_and_deleted(user, editor):
 def test_a_rubber_band_selects_and_a_paste_keeps_arcs_and_tables(user, editor):
     user.drag(editor.canvas, QPointF(3, 3), QPointF(editor.canvas.width() - 3, editor.canvas.height() - 3))
     user.keys("Ctrl+C", "Ctrl+V")
-    assert editor.network["Grass 2"].parents == ("Rain 2", "Sprinkler 2")
-    assert np.allclose(editor.network["Grass 2"].table, editor.network["Grass"].table)
+    assert editor.network["Grass 2"].parent_names == ("Rain 2", "Sprinkler 2")
+    assert np.allclose(table_of(editor.network["Grass 2"]), table_of(editor.network["Grass"]))
     user.keys("Del")
     assert len(editor.network.nodes) == 3
 
@@ -133,7 +135,7 @@ def test_find_selects_a_node_and_layout_puts_parents_above(user, editor):
 
 def test_states_are_renamed_reordered_and_added_with_their_probabilities(user, editor):
     editor.observe("Rain", "yes")
-    user.click(editor.panel.table.states)
+    user.click(editor.panel.editor.states)
     dialog = user.dialog()
     user.press_button("Rename", dialog)
     user.type("heavy")
@@ -148,9 +150,9 @@ def test_states_are_renamed_reordered_and_added_with_their_probabilities(user, e
     user.type("light")
     user.click(dialog.confirm)
     rain = editor.network["Rain"]
-    assert (rain.states, rain.table.tolist()) == (("no", "heavy", "light"), [0.8, 0.2, 0])
-    assert editor.document.evidence == {"Rain": "heavy"}
-    assert editor.network["Grass"].table[1, 0, 0] == pytest.approx(0.99)
+    assert (rain.states, table_of(rain).tolist()) == (("no", "heavy", "light"), [0.8, 0.2, 0])
+    assert editor.document.scenario.observed_states == {"Rain": "heavy"}
+    assert table_of(editor.network["Grass"])[1, 0, 0] == pytest.approx(0.99)
 
 
 def test_a_network_is_exported_and_opened_again(user, editor, tmp_path):
@@ -161,4 +163,4 @@ def test_a_network_is_exported_and_opened_again(user, editor, tmp_path):
     user.open(tmp_path / "out.bif")
     assert editor.document is not before
     assert editor.document.drawing.positions == before.drawing.positions
-    assert np.allclose(editor.network.flat_tables(), before.network.flat_tables(), rtol=1e-15)
+    assert np.allclose(discrete_form(editor.network).tables, discrete_form(before.network).tables, rtol=1e-15)

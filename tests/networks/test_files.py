@@ -12,12 +12,18 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.networks.test_node_kinds import noisy_or
+from tests.support.nodes import chance_node, table_of
 from tests.support.random_networks import assert_answers, infer, joint, random_network
 from workbench.engine.progress import Progress
 from workbench.errors import InputError
 from workbench.formats.networks import NETWORKS, NetworkFile
+from workbench.models.networks.definitions.noisy_max import NoisyMax
+from workbench.models.networks.definitions.rule import Rule
 from workbench.models.networks.document import Drawing, NetworkDocument, Note
-from workbench.models.networks.network import Network, Node
+from workbench.models.networks.domains import States
+from workbench.models.networks.network import Network
+from workbench.models.networks.node import Node
+from workbench.models.networks.scenario import Scenario
 
 NAMED = ("bif", "xdsl", "net", "dne", "xmlbif", "dsc")
 ALL = (*NAMED, "uai")
@@ -51,23 +57,27 @@ def opened(folder, suffix, text):
 
 def decorated():
     """A bit of everything that a network can hold."""
-    age = Node(
+    age = chance_node(
         "Age (years)", ("below 9", "9 to 30.5", ">=30.5"), (), np.array([0.2, 0.8 - 1e-7, 1e-7]),
         intervals=((-math.inf, 9), (9, 30.5), (30.5, math.inf)), description='Said "so"\n50% -- of // it', locked=True,
     )  # fmt: skip
-    adult = Node("Adult", ("yes", "no"), (age.name,), np.eye(2)[[1, 1, 0]], kind="deterministic", title="Grown up?")
+    adult = chance_node("Adult", ("yes", "no"), (age.name,), np.eye(2)[[1, 1, 0]], kind=Rule, title="Grown up?")
     rows = np.array([[0, 1], [0.3, 0.7], [0.6, 0.4], [0.5, 0.5], [0, 1], [0.1, 0.9]])
-    cough = Node("Cough", ("3, 0", "None"), (age.name, "Adult"), rows, kind="noisy")
+    cough = chance_node("Cough", ("3, 0", "None"), (age.name, "Adult"), rows, kind=NoisyMax)
     network = Network("A clinic", (cough, age, adult), None, (("Adult", "Cough"),), "For <tests> & such")
     positions = {"Cough": (100, 300), age.name: (-40, 20), "Adult": (250, 120)}
     return NetworkDocument(network, Drawing(positions, {"Adult": "#00cc88"}, (Note("Two\nlines", (5, 7)),)))
 
 
+def apart_from_numbers(node):
+    return {**vars(node), "definition": (type(node.definition), {**vars(node.definition), "probabilities": 0})}
+
+
 def assert_same(found, document):
     assert found.network.names == document.network.names
     for node, original in zip(found.network.nodes, document.network.nodes, strict=True):
-        assert node.table == pytest.approx(original.table, abs=1e-12)
-        assert {**vars(node), "table": 0} == {**vars(original), "table": 0}
+        assert table_of(node) == pytest.approx(table_of(original), abs=1e-12)
+        assert apart_from_numbers(node) == apart_from_numbers(original)
 
 
 def test_other_programs_files_match_their_answers_or_are_refused_by_name(reference):
@@ -96,7 +106,7 @@ def test_other_programs_layouts_and_words_are_kept(reference):
     assert "(book, p. 196)" in netica.network.description
     assert netica.drawing.notes[0].text == "Cancer Neapolitan"
     radar = read(files / "dne/airid_levels.dne").document
-    assert radar.evidence["R"] == "InRange"
+    assert radar.scenario.observed_states["R"] == "InRange"
     assert radar.network["MF"].states_of_numbers(np.array([100, 110, 200, 201])).tolist() == [0, 1, 9, -1]
     assert len(set(read(files / "xdsl/andes_submodels.xdsl").document.drawing.positions.values())) == 223
     assert "0.991" in read(files / "xmlbif/burglary_bnj.xml").warnings[0]
@@ -161,7 +171,7 @@ names = st.lists(
 @given(names, st.sampled_from(NAMED))
 def test_any_name_comes_back(folder, names, suffix):
     parent = Node.uniform(names[0], names[1:])
-    document = NetworkDocument(Network("n", (parent, Node(names[1], tuple(names[1:]), (names[0],), np.eye(3)))))
+    document = NetworkDocument(Network("n", (parent, chance_node(names[1], tuple(names[1:]), (names[0],), np.eye(3)))))
     write(document, folder / f"names.{suffix}")
     assert_same(read(folder / f"names.{suffix}").document, document)
 
@@ -171,8 +181,9 @@ def test_pyagrum_reads_our_files(folder, suffix):
     network = random_network(4, 7, states=(2, 3)).renamed("Two words")
     first = network.nodes[0]
     cuts = np.array([-math.inf, *range(len(first.states) - 1), math.inf]).tolist()
-    dressed = replace(first, title="A title", description='Why, (and) "how";\n5%', intervals=tuple(pairwise(cuts)))
-    rare = Node("rare", ("a", "b"), (), np.array([1e-5, 1 - 1e-5]))
+    domain = States(first.states, tuple(pairwise(cuts)))
+    dressed = replace(first, title="A title", description='Why, (and) "how";\n5%', domain=domain)
+    rare = chance_node("rare", ("a", "b"), (), np.array([1e-5, 1 - 1e-5]))
     network = replace(network, nodes=(dressed, *network.nodes[1:], rare))
     drawing = Drawing({name: (40 * index - 50, -7 * index) for index, name in enumerate(network.names)})
     write(NetworkDocument(network, drawing), folder / f"peer.{suffix}")
@@ -186,7 +197,7 @@ def test_noisy_rows_follow_their_strengths(folder):
     text = """<smile><nodes><cpt id="A"><state id="lo"/><state id="mid"/><state id="hi"/>
     <probabilities>.2 .3 .5</probabilities></cpt><noisymax id="B"><state id="on"/><state id="off"/><parents>A</parents>
     <strengths>2 0 1</strengths><parameters>.9 .1 .4 .6 0 1 .05 .95</parameters></noisymax></nodes></smile>"""
-    assert opened(folder, "xdsl", text).document.network["B"].table[:, 0].tolist() == [0.4, 0, 0.9, 0.05]
+    assert table_of(opened(folder, "xdsl", text).document.network["B"])[:, 0].tolist() == [0.4, 0, 0.9, 0.05]
 
 
 def test_hugin_classes_intervals_and_unfilled_tables(folder):
@@ -206,8 +217,8 @@ def test_netica_indices_and_undefined_rows(folder):
     node B { discrete = FALSE; levels = (0, 1, 2); parents = (A); functable = (#1, 0.5); };
     node C { states = (x, y); parents = (A); probs = ((1, 0), (@undef, @undef)); }; };"""
     file = opened(folder, "dne", text)
-    assert file.document.network["B"].table.tolist() == [[0, 1], [1, 0]]
-    assert file.document.evidence == {"A": "#1"}
+    assert table_of(file.document.network["B"]).tolist() == [[0, 1], [1, 0]]
+    assert file.document.scenario.observed_states == {"A": "#1"}
     assert "row (#1) of “C”" in file.warnings[0]
 
 
@@ -280,7 +291,7 @@ def test_mutated_files_open_soundly_or_are_refused(folder, suffix):
 
 
 def test_commands_take_every_format(command, folder):
-    write(replace(decorated(), evidence={"Adult": "yes"}), folder / "first.dne")
+    write(replace(decorated(), scenario=Scenario.observing({"Adult": "yes"})), folder / "first.dne")
     assert "Adult=yes" in command.json("infer", folder / "first.dne")["warnings"][0]
     assert "restricts names" in command.text("convert", folder / "first.dne", folder / "second.xdsl.gz")
     command.text("sample", folder / "second.xdsl.gz", "--out", folder / "cases.csv")

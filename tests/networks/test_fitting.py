@@ -2,7 +2,9 @@ import numpy as np
 import pytest
 
 from tests.support.network_user import NetworkUser
+from tests.support.nodes import table_of
 from workbench.models.tables.dataset import Dataset
+from workbench.ui.panels.networks.fitting import start_fit
 
 
 def pick(user, table, row, text):
@@ -29,7 +31,7 @@ def test_what_does_not_match_is_shown_and_mapped(user, tmp_path):
     user.settle()
     unfitted = editor.network
     fit = editor.fit(dialog)
-    assert (fit.values["rows_used"], editor.network["Grass"].cases.sum()) == (6, pytest.approx(6))
+    assert (fit.values["rows_used"], editor.network["Grass"].definition.cases.sum()) == (6, pytest.approx(6))
     assert "treated as missing: “unsure”" in user.panel("monitor").warnings.text
     user.menu("Edit", "Undo fit")
     assert editor.network is unfitted
@@ -38,7 +40,7 @@ def test_what_does_not_match_is_shown_and_mapped(user, tmp_path):
 def test_a_sample_is_added_and_a_locked_node_is_left_alone(user, tmp_path):
     editor = NetworkUser.on_wet_grass(user, tmp_path)
     editor.select("Rain")
-    user.click(editor.panel.table.lock)
+    user.click(editor.panel.editor.lock)
     user.menu("Network", "Sample")
     dialog = user.dialog()
     user.fill(dialog.form.fields["rows"], "2,000")
@@ -49,8 +51,8 @@ def test_a_sample_is_added_and_a_locked_node_is_left_alone(user, tmp_path):
     assert (table.rows, table.columns[0].missing) == (2000, pytest.approx(500, abs=70))
     user.go_to("network")
     editor.fit()
-    assert editor.network["Rain"].table.tolist() == [0.2, 0.8]
-    assert 0 < abs(editor.network["Sprinkler"].table[0] - 0.4) < 0.04
+    assert table_of(editor.network["Rain"]).tolist() == [0.2, 0.8]
+    assert 0 < abs(table_of(editor.network["Sprinkler"])[0] - 0.4) < 0.04
 
 
 @pytest.mark.parametrize(
@@ -59,7 +61,7 @@ def test_a_sample_is_added_and_a_locked_node_is_left_alone(user, tmp_path):
 )
 def test_an_example_recovers_the_tables_that_made_its_data(user, title, node, truth):
     user.open_example(title)
-    assert NetworkUser(user).network[node].rows[:, 0] == pytest.approx(truth, abs=0.04)
+    assert NetworkUser(user).network[node].definition.rows[:, 0] == pytest.approx(truth, abs=0.04)
     assert user.panel("monitor").verdict.text().startswith("Converged")
 
 
@@ -86,9 +88,9 @@ def step(user, monitor):
 
 def test_each_step_moves_the_bars_and_the_table_but_not_the_project(user, paused):
     editor = NetworkUser(user)
-    network, rows = editor.network, editor.panel.table.model.rows.copy()
+    network, rows = editor.network, editor.panel.editor.current.model.cells.copy()
     assert [step(user, paused) for _ in range(3)] == [1, 1, 1]
-    assert not np.allclose(editor.panel.table.model.rows, rows)
+    assert not np.allclose(editor.panel.editor.current.model.cells, rows)
     user.wait_until(lambda: editor.canvas.posteriors.get("Flavour", {}).get("cherry") == pytest.approx(0.56, abs=1e-3))
     assert editor.network is network
     user.click(paused.full_speed)
@@ -118,7 +120,7 @@ def test_evidence_does_not_disturb_a_fit_but_an_edit_ends_it(user, paused):
     editor, job = NetworkUser(user), user.workspace.monitored
     editor.select("Hole")
     user.keys("1")
-    assert editor.document.evidence and not job.progress.cancelled
+    assert editor.document.scenario.observed_states and not job.progress.cancelled
     user.keys("Del")
     user.settle()
     assert job.progress.cancelled
@@ -143,3 +145,26 @@ def test_the_monitor_follows_the_network_on_view(user):
     user.open_example("Burglary and earthquake")
     user.go_to(first)
     assert "Candy" in user.panel("monitor").headline.text()
+
+
+def test_a_fit_that_changes_states_is_previewed_on_its_own_network(user, tmp_path, monkeypatch):
+    monkeypatch.setattr("workbench.engine.em._WATCH_SECONDS", 1e6)
+    rows = "".join(f"{age},{'yes' if age < 12 else 'no'}\n" for age in list(range(80)) * 2)
+    (tmp_path / "ship.csv").write_text(f"age,saved\n{rows}")
+    user.open(tmp_path / "ship.csv")
+    editor = NetworkUser(user)
+    user.press_button("Add all")
+    user.settle()
+    editor.draw_arc("age", "saved")
+    editor.observe("age", "below 27")
+    editor.select("saved")
+    (table,) = user.state.of_kind(Dataset)
+    start_fit(editor.panel.editing, table, {"recut": True}, watch=True)
+
+    user.wait_until(lambda: "below 12" in editor.canvas.posteriors.get("age", {}))
+    model = editor.panel.editor.current.model
+    assert [model.text(row, 0) for row in range(model.row_count)] == ["below 12", "12 and up"]
+    assert len(editor.network["age"].states) == 3
+    user.click(user.panel("monitor").discard)
+    assert editor.belief("age", "below 27") == 1
+    assert model.row_count == 3

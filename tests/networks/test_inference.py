@@ -5,15 +5,21 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from tests.support.nodes import chance_node, table_of
 from tests.support.random_networks import assert_answers, infer, joint, marginal, random_network
-from workbench.analyses.networks.evidence import ImpossibleEvidenceError, UndecidedArcsError, weights_text
+from workbench.analyses.networks.evidence import weights_text
+from workbench.analyses.networks.query import ImpossibleEvidenceError, UndecidedArcsError
 from workbench.engine.networks.exact import product_plan, propagation
 from workbench.engine.networks.exact.propagation import propagator_for
 from workbench.engine.progress import CancelledError, Progress
 from workbench.errors import InputError
 from workbench.formats.networks import NETWORKS, NetworkFile
+from workbench.models.networks.definitions.noisy_max import NoisyMax
+from workbench.models.networks.definitions.table import Table
+from workbench.models.networks.discrete_form import discrete_form
 from workbench.models.networks.document import NetworkDocument
-from workbench.models.networks.network import Network, Node
+from workbench.models.networks.network import Network
+from workbench.models.networks.node import Node
 
 YES_NO = ("yes", "no")
 STANDARD = "alarm andes asia barley cancer child diabetes earthquake hailfinder hepar2 insurance link munin munin1 "
@@ -35,7 +41,7 @@ def weighted(network, findings):
 
 def some_findings(network, random):
     chosen = random.permutation(len(network.nodes))[: random.integers(4)]
-    sizes = network.structure.sizes
+    sizes = discrete_form(network).structure.sizes
     return {int(node): random.random(sizes[node]) * (random.random(sizes[node]) > 0.3) for node in chosen}
 
 
@@ -52,14 +58,14 @@ def test_a_run_of_clicks_and_edits_matches_brute_force(tiny, monkeypatch):
     monkeypatch.setattr(product_plan, "_ROW_CELLS", 3)
     for seed in range(60):
         network, random = random_network(seed, nodes=1 + seed % 7), np.random.default_rng(seed)
-        propagator = propagator_for(network.structure, Progress())
+        propagator = propagator_for(discrete_form(network).structure, Progress())
         for click in range(6):
             findings, node = some_findings(network, random), network.nodes[0]
-            if click == 3 and node.kind == "table":
-                network = network.with_nodes([replace(node, table=node.table[..., ::-1])])
+            if click == 3 and isinstance(node.definition, Table):
+                network = network.with_nodes([replace(node, definition=Table(table_of(node)[..., ::-1]))])
             truth, scale = weighted(network, findings), tiny if click % 2 else 1
             scaled = {variable: scale * likelihood for variable, likelihood in findings.items()}
-            beliefs = propagator.beliefs(network.flat_tables(), scaled, Progress())
+            beliefs = propagator.beliefs(discrete_form(network).tables, scaled, Progress())
             if not truth.any():
                 assert beliefs.log_probability == -math.inf
                 continue
@@ -73,13 +79,16 @@ def test_trees_made_for_the_observed_nodes_match_brute_force(monkeypatch):
     monkeypatch.setattr(propagation, "_COST_FOR_EACH_VARIABLE", 0)
     tailored = 0
     for seed in range(30):
-        network, random = random_network(seed, 8, ["table"], (1, 2, 3), zeros=0), np.random.default_rng(seed)
-        propagator, sizes = propagator_for(network.structure, Progress()), network.structure.sizes
+        network, random = random_network(seed, 8, [Table], (1, 2, 3), zeros=0), np.random.default_rng(seed)
+        propagator, sizes = (
+            propagator_for(discrete_form(network).structure, Progress()),
+            discrete_form(network).structure.sizes,
+        )
         monkeypatch.setattr(propagator._plan, "cost_given", lambda observed: math.inf)
         for count in (2, 3, 3, 1, 8):
             findings = {node: np.eye(sizes[node])[random.integers(sizes[node])] for node in range(count)}
             beliefs, truth = (
-                propagator.beliefs(network.flat_tables(), findings, Progress()),
+                propagator.beliefs(discrete_form(network).tables, findings, Progress()),
                 weighted(network, findings),
             )
             assert beliefs.log_probability == pytest.approx(math.log(truth.sum()))
@@ -90,22 +99,22 @@ def test_trees_made_for_the_observed_nodes_match_brute_force(monkeypatch):
 
 def test_family_posteriors_and_the_most_probable_states_match_brute_force():
     for seed in range(40):
-        network = random_network(seed, kinds=["table"], zeros=0.1)
+        network = random_network(seed, kinds=[Table], zeros=0.1)
         findings = {
             node: weights + 0.01 for node, weights in some_findings(network, np.random.default_rng(seed)).items()
         }
-        structure, truth = network.structure, weighted(network, findings)
+        structure, truth = discrete_form(network).structure, weighted(network, findings)
         propagator = propagator_for(structure, Progress())
-        log_joint, states = propagator.most_probable(network.flat_tables(), findings, Progress())
+        log_joint, states = propagator.most_probable(discrete_form(network).tables, findings, Progress())
         assert [math.exp(log_joint), truth[tuple(states)]] == pytest.approx([truth.max()] * 2)
-        _, families = propagator.family_posteriors(network.flat_tables(), findings, Progress())
+        _, families = propagator.family_posteriors(discrete_form(network).tables, findings, Progress())
         for node in range(len(network.nodes)):
             assert structure.table(families, node) == pytest.approx(marginal(truth, structure.family(node)))
 
 
 def test_tables_changed_in_place_are_noticed():
     network = Network("coin", (Node.uniform("Coin", YES_NO),))
-    propagator, tables = propagator_for(network.structure, Progress()), np.array([0.5, 0.5])
+    propagator, tables = propagator_for(discrete_form(network).structure, Progress()), np.array([0.5, 0.5])
     propagator.beliefs(tables, {}, Progress())
     tables[:] = 0.9, 0.1
     assert propagator.beliefs(tables, {}, Progress()).flat == pytest.approx([0.9, 0.1])
@@ -123,15 +132,17 @@ def test_cancelled_and_simultaneous_calls_leave_no_trace(monkeypatch):
                 raise CancelledError
 
     monkeypatch.setattr(propagation, "_CELLS_BETWEEN_CHECKS", 1)
-    network = random_network(3, 8, ["table"], (2, 3), zeros=0)
-    propagator = propagator_for(network.structure, Progress())
+    network = random_network(3, 8, [Table], (2, 3), zeros=0)
+    propagator = propagator_for(discrete_form(network).structure, Progress())
 
     def ask(seed):
         random = np.random.default_rng(seed)
-        first, second = ({node: random.random(network.structure.sizes[node])} for node in (seed % 8, seed % 5))
+        first, second = (
+            {node: random.random(discrete_form(network).structure.sizes[node])} for node in (seed % 8, seed % 5)
+        )
         with pytest.raises(CancelledError):
-            propagator.beliefs(network.flat_tables(), first, CancelledAfter(seed % 12))
-        beliefs = propagator.beliefs(network.flat_tables(), second, Progress())
+            propagator.beliefs(discrete_form(network).tables, first, CancelledAfter(seed % 12))
+        beliefs = propagator.beliefs(discrete_form(network).tables, second, Progress())
         assert beliefs.posteriors[7] == pytest.approx(marginal(weighted(network, second), [7]))
 
     with ThreadPoolExecutor(3) as pool:
@@ -142,11 +153,11 @@ def test_cancelled_and_simultaneous_calls_leave_no_trace(monkeypatch):
 def test_hundreds_of_findings_do_not_underflow(supporting, opposing):
     table = np.array([[0.999, 0.001], [0.001, 0.999]])
     # Each side's findings hang from an exact copy of the cause, so no order of multiplication lets them cancel early.
-    copies = [Node(side, YES_NO, ("Cause",), np.eye(2)) for side in YES_NO]
+    copies = [chance_node(side, YES_NO, ("Cause",), np.eye(2)) for side in YES_NO]
     sides = ["yes"] * supporting + ["no"] * opposing
-    signs = [Node(f"sign {index}", YES_NO, (side,), table) for index, side in enumerate(sides)]
+    signs = [chance_node(f"sign {index}", YES_NO, (side,), table) for index, side in enumerate(sides)]
     network = Network("many", (Node.uniform("Cause", YES_NO), *copies, *signs))
-    values = infer(network, evidence={sign.name: sign.parents[0] for sign in signs}).values
+    values = infer(network, evidence={sign.name: sign.parent_names[0] for sign in signs}).values
     logs = np.log(table) @ [supporting, opposing] + math.log(0.5)
     assert values["log_probability"] == pytest.approx(np.logaddexp(*logs), abs=1e-8)
     assert values["posteriors"]["Cause"]["yes"] == pytest.approx(math.exp(logs[0] - np.logaddexp(*logs)), abs=1e-10)
@@ -154,7 +165,7 @@ def test_hundreds_of_findings_do_not_underflow(supporting, opposing):
 
 def test_interventions_soft_findings_and_pruning_match_brute_force():
     for seed in range(40):
-        network = random_network(seed, kinds=["table", "noisy"], states=(2, 3), zeros=0)
+        network = random_network(seed, kinds=[Table, NoisyMax], states=(2, 3), zeros=0)
         set_node, soft, excluded, wanted = network.nodes[:4]
         weights = np.linspace(0.2, 0.9, len(soft.states))
         truth = joint(network, {set_node.name: np.eye(len(set_node.states))[1]}).copy()
@@ -171,7 +182,7 @@ def test_interventions_soft_findings_and_pruning_match_brute_force():
 
 
 def test_sampling_past_the_budget_states_honest_errors(monkeypatch):
-    networks = [random_network(seed, 12, ["table", "noisy"], (2, 3), zeros=0) for seed in range(8)]
+    networks = [random_network(seed, 12, [Table, NoisyMax], (2, 3), zeros=0) for seed in range(8)]
     evidence = {"n11": "s0", "n10": "s1", "n9": "s0"}
     exact = [infer(network, evidence=evidence).values for network in networks]
     propagation._remembered.clear()
@@ -194,7 +205,7 @@ def test_a_dense_network_is_exact_piece_by_piece_until_the_evidence_joins_it_up(
     monkeypatch.setenv("WORKBENCH_MEMORY_MB", "1")
     random, roots = np.random.default_rng(0), [Node.uniform(f"r{index}", YES_NO) for index in range(20)]
     pairs = [(a.name, b.name) for index, a in enumerate(roots) for b in roots[:index]]
-    effects = [Node(a + b, YES_NO, (a, b), random.dirichlet([1, 1], (2, 2))) for a, b in pairs]
+    effects = [chance_node(a + b, YES_NO, (a, b), random.dirichlet([1, 1], (2, 2))) for a, b in pairs]
     network = Network("dense", (*roots, *effects))
     values = infer(network, evidence={"r1r0": "yes"}).values
     assert values["exact"]
@@ -210,7 +221,7 @@ def test_a_dense_network_is_exact_piece_by_piece_until_the_evidence_joins_it_up(
 
 @pytest.fixture
 def lamp():
-    light = Node("Light", YES_NO, ("Switch",), np.eye(2))
+    light = chance_node("Light", YES_NO, ("Switch",), np.eye(2))
     return Network("lamp", (Node.uniform("Rain", ("none", "a, b", "much")), Node.uniform("Switch", YES_NO), light))
 
 

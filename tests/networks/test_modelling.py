@@ -1,6 +1,5 @@
 """Kinds of node, kinds of evidence, and the drawing's aids, by real clicks."""
 
-from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
@@ -8,10 +7,12 @@ import pytest
 from PySide6.QtCore import QPointF, Qt
 
 from tests.support.network_user import NetworkUser
+from tests.support.nodes import chance_node, table_of
 from workbench.models.networks.document import NetworkDocument
 from workbench.models.networks.edits import add_arcs, remove_arcs
 from workbench.models.networks.layout import placed
-from workbench.models.networks.network import Network, Node
+from workbench.models.networks.network import Network
+from workbench.models.networks.node import Node
 from workbench.models.tables.dataset import Dataset
 from workbench.ui.panels.networks.fitting import start_fit
 from workbench.ui.panels.networks.note_shape import note_box
@@ -39,16 +40,16 @@ def confirm(user, dialog):
 def test_a_state_named_no_becomes_the_absent_one(user, garden):
     garden.select("Grass")
     garden.panel.editing.apply("Rename", lambda document: document.with_states("Grass", [("No", 1), ("Yes", 0)]))
-    user.choose(garden.panel.table.kind, "Noisy-OR")
+    user.choose(garden.panel.editor.kind, "Noisy-OR")
     assert garden.network["Grass"].states == ("Yes", "No")
     assert "“No”, counts as absent" in garden.panel.notice.text
 
 
 def test_a_noisy_or_is_typed_one_cause_at_a_time(user, garden):
     garden.select("Grass")
-    user.choose(garden.panel.table.kind, "Noisy-OR")
+    user.choose(garden.panel.editor.kind, "Noisy-OR")
     assert "could not keep its probabilities exactly" in garden.panel.notice.text
-    sheet = garden.panel.table.sheet
+    sheet = garden.panel.editor.current.body
     assert [sheet.model().text(4, 0), sheet.model().text(0, 0)] == ["Leak: all other causes", "Rain"]
     for row, text in ((0, "0.5"), (2, "0.25"), (4, "0.1")):
         user.click_cell(sheet, row, 2)
@@ -60,8 +61,8 @@ def test_a_noisy_or_is_typed_one_cause_at_a_time(user, garden):
 
 def test_a_deterministic_node_takes_its_outcomes_by_click_and_key(user, garden):
     garden.select("Grass")
-    user.choose(garden.panel.table.kind, "Deterministic")
-    user.click_cell(garden.panel.table.sheet, 1, 3)
+    user.choose(garden.panel.editor.kind, "Deterministic")
+    user.click_cell(garden.panel.editor.current.body, 1, 3)
     user.keys("Down", "Space")
     assert garden.belief("Grass", "wet") == pytest.approx(0.2 * 0.4)
     user.menu("Edit", "Delete")
@@ -74,11 +75,11 @@ def test_an_arc_that_makes_a_huge_table_asks_first(user):
     wide.draw_arc("d", "child")
     assert "20,000 probabilities" in wide.panel.notice.text and len(wide.network.arcs) == 3
     user.press_button("Make it noisy and draw")
-    assert wide.network["child"].table.shape == (41, 2)
+    assert table_of(wide.network["child"]).shape == (41, 2)
     user.menu("Edit", "Undo")
     wide.draw_arc("d", "child")
     user.press_button("Draw it anyway")
-    assert wide.network["child"].table.size == 20_000
+    assert table_of(wide.network["child"]).size == 20_000
 
 
 def test_uncertain_evidence_ruling_out_and_intervening(user, garden):
@@ -104,7 +105,7 @@ def test_uncertain_evidence_ruling_out_and_intervening(user, garden):
 
 
 def test_a_number_is_observed_as_its_range(user):
-    fever = replace(Node.uniform("Temperature", ["normal", "fever"]), intervals=((34, 37.5), (37.5, 43)))
+    fever = Node.uniform("Temperature", ["normal", "fever"], ((34, 37.5), (37.5, 43)))
     ward = showing(user, Network("ward", (fever,)))
     ward.select("Temperature")
     ward.choose("Evidence", "Observe a number…")
@@ -114,17 +115,17 @@ def test_a_number_is_observed_as_its_range(user):
     assert "No state holds 99" in dialog.notice.text
     user.fill(dialog.value, "38,2")
     confirm(user, dialog)
-    assert ward.document.evidence == {"Temperature": "fever"}
+    assert ward.document.scenario.observed_states == {"Temperature": "fever"}
 
 
 def test_an_intervention_waits_for_an_undecided_arc_to_be_oriented(user):
-    cause = Node("a", ("yes", "no"), (), np.array([0.5, 0.5]))
-    effect = Node("b", ("yes", "no"), ("a",), np.array([[0.9, 0.1], [0.1, 0.9]]))
+    cause = chance_node("a", ("yes", "no"), (), np.array([0.5, 0.5]))
+    effect = chance_node("b", ("yes", "no"), ("a",), np.array([[0.9, 0.1], [0.1, 0.9]]))
     pair = showing(user, Network("pair", (cause, effect), undecided_arcs=(("a", "b"),)))
     assert pair.canvas.graph.directed.tolist() == [False]
     pair.select("b")
     pair.choose("Evidence", "Intervene: set to", "yes")
-    assert not pair.document.interventions
+    assert not pair.document.scenario.interventions
     user.press_button("b → a")
     assert pair.belief("a", "yes") == pytest.approx(0.9) and pair.canvas.graph.directed.tolist() == [True]
 
@@ -195,7 +196,7 @@ def test_focus_and_the_overview_map_leave_the_drawing_alone(user):
     assert chain.canvas.graph.names == ("n0", "n4", "n5", "n6")
     chain.observe("n6", "no")
     user.keys("Ctrl+Right", "G")
-    assert chain.canvas.graph.names == tuple(names) and chain.document.evidence == {"n6": "no"}
+    assert chain.canvas.graph.names == tuple(names) and chain.document.scenario.observed_states == {"n6": "no"}
     assert chain.document.drawing.positions == drawing.positions
 
 
@@ -215,12 +216,14 @@ def test_arc_thickness_and_d_separation(user, garden):
 def test_a_fitted_network_shows_intervals_unless_they_rest_on_a_hidden_node(user):
     user.open_example("Candy from unlabelled bags")
     candy = NetworkUser(user)
-    assert not candy.canvas.cards.intervals and "No interval" in candy.canvas.tip_at(candy.title("Flavour"))
+    assert not candy.canvas.cards.shown.intervals.limits and "No interval" in candy.canvas.tip_at(
+        candy.title("Flavour")
+    )
     candy.panel.editing.change_network("Remove arcs", lambda network: remove_arcs(network, network.arcs))
     start_fit(candy.panel.editing, next(iter(user.state.of_kind(Dataset))), {})
-    user.wait_until(lambda: "Flavour" in candy.canvas.cards.intervals)
+    user.wait_until(lambda: "Flavour" in candy.canvas.cards.shown.intervals.limits)
     user.settle()
-    low, high = candy.canvas.cards.intervals["Flavour"]["cherry"]
+    low, high = candy.canvas.cards.shown.intervals.limits["Flavour"]["cherry"]
     assert low < candy.belief("Flavour", "cherry") < high
     assert high - low == pytest.approx(2 * 1.645 * np.sqrt(0.56 * 0.44 / 1000), rel=0.2)
 

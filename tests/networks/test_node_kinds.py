@@ -4,22 +4,30 @@ from itertools import combinations, product
 import numpy as np
 import pytest
 
+from tests.support.nodes import chance_node, table_of
 from tests.support.random_networks import infer, joint, random_network
 from workbench.analyses.networks.fit import FIT, FitInputs, FitSettings
 from workbench.analyses.networks.sample import SAMPLE, SampleInputs, SampleSettings
 from workbench.engine.progress import Progress
 from workbench.errors import InputError
 from workbench.models.networks import edits
-from workbench.models.networks.network import Network, Node
+from workbench.models.networks.definitions.noisy_max import NoisyMax
+from workbench.models.networks.definitions.rule import Rule
+from workbench.models.networks.definitions.table import Table
+from workbench.models.networks.discrete_form import discrete_form
+from workbench.models.networks.network import Network
+from workbench.models.networks.node import Node
 
 YES_NO = ("yes", "no")
 
 
 def noisy_or(strengths, leak=0.05, prior=0.1):
-    causes = [Node(f"c{index}", YES_NO, (), np.array([prior, 1 - prior])) for index in range(len(strengths))]
+    causes = [chance_node(f"c{index}", YES_NO, (), np.array([prior, 1 - prior])) for index in range(len(strengths))]
     rows = [row for strength in strengths for row in ([strength, 1 - strength], [0, 1])]
     names = tuple(cause.name for cause in causes)
-    return Network("or", (Node("Effect", YES_NO, names, np.array([*rows, [leak, 1 - leak]]), kind="noisy"), *causes))
+    return Network(
+        "or", (chance_node("Effect", YES_NO, names, np.array([*rows, [leak, 1 - leak]]), kind=NoisyMax), *causes)
+    )
 
 
 def test_eighty_causes_match_the_closed_form():
@@ -35,38 +43,40 @@ def test_eighty_causes_match_the_closed_form():
 
 def test_a_fit_recovers_noisy_strengths_and_leaves_logic_alone():
     truth = noisy_or([0.8, 0.3, 0.6], prior=0.4)
-    truth = edits.add_nodes(truth, [Node("Not", YES_NO, ("c0",), np.eye(2)[::-1], kind="deterministic")])
+    truth = edits.add_nodes(truth, [chance_node("Not", YES_NO, ("c0",), np.eye(2)[::-1], kind=Rule)])
     table = SAMPLE(SampleInputs(truth), SampleSettings(rows=20_000, missing=0.1), Progress()).outputs["table"]
     assert table.names == truth.names
     start = truth.with_nodes([noisy_or([0.5] * 3, leak=0.5)["Effect"]])
     result = FIT(FitInputs(start, table), FitSettings(start="random", starts=1), Progress())
     fitted = result.outputs["network"]
     assert not result.warnings
-    assert fitted["Effect"].table == pytest.approx(truth["Effect"].table, abs=0.03)
-    assert not fitted["Effect"].table[1:-1:2, 0].any()
+    assert table_of(fitted["Effect"]) == pytest.approx(table_of(truth["Effect"]), abs=0.03)
+    assert not table_of(fitted["Effect"])[1:-1:2, 0].any()
     assert fitted["Not"] is start["Not"]
 
 
 @pytest.mark.parametrize("seed", range(25))
 def test_edits_that_should_change_no_belief_change_none(seed):
     network = random_network(seed)
-    before, kinds = joint(network), [node.kind for node in network.nodes]
+    before, kinds = joint(network), [type(node.definition) for node in network.nodes]
     for parent, child in product(network.names, repeat=2):
         if (parent, child) not in network.arcs and not network.cycle_closed_by(parent, child):
             joined = edits.add_arcs(network, [(parent, child)])
-            assert edits.entries_with_arcs(network, [(parent, child)]) == {child: joined[child].table.size}
+            assert edits.entries_with_arcs(network, [(parent, child)]) == {child: table_of(joined[child]).size}
             assert joint(edits.remove_arcs(joined, [(parent, child)])) == pytest.approx(before)
     assert joint(joined) == pytest.approx(before)
     plain = edits.as_tables(network)
     assert joint(plain) == pytest.approx(before)
     for index, node in enumerate(network.nodes):
-        assert network.table_in(network.flat_tables(), node.name) == pytest.approx(node.table)
-        assert joint(edits.set_kind(plain, node.name, node.kind)) == pytest.approx(before)
-        if np.ptp(node.table):
+        assert discrete_form(network).table_in(discrete_form(network).tables, node.name) == pytest.approx(
+            table_of(node)
+        )
+        assert joint(edits.set_kind(plain, node.name, type(node.definition))) == pytest.approx(before)
+        if np.ptp(table_of(node)):
             plan = [*((state, old) for old, state in enumerate(node.states)), ("new", None)]
             grown = edits.set_states(network, node.name, plan)
             assert joint(grown).take(range(len(node.states)), index) == pytest.approx(before)
-            assert [other.kind for other in grown.nodes] == kinds
+            assert [type(other.definition) for other in grown.nodes] == kinds
         assert joint(edits.remove_nodes(network, [node.name])).sum() == pytest.approx(1)
         assert joint(edits.set_states(network, node.name, [("only", 0)])).sum() == pytest.approx(1)
 
@@ -74,13 +84,8 @@ def test_edits_that_should_change_no_belief_change_none(seed):
 def test_a_removed_cause_goes_into_the_leak():
     network = noisy_or([0.8, 0.3], prior=0.5)
     smaller = edits.remove_nodes(network, ["c0"])
-    assert smaller["Effect"].kind == "noisy"
+    assert isinstance(smaller["Effect"].definition, NoisyMax)
     assert joint(smaller) == pytest.approx(joint(network).sum(axis=1))
-
-
-def test_a_deterministic_node_refuses_doubt():
-    with pytest.raises(InputError, match="deterministic"):
-        replace(Node.uniform("Gate", YES_NO), kind="deterministic")
 
 
 def colliders(arcs):
@@ -100,7 +105,7 @@ def equivalent_graphs(arcs):
 
 @pytest.mark.parametrize("seed", range(30))
 def test_orienting_keeps_the_distribution_and_settles_what_follows(seed):
-    network, random = random_network(seed, 6, ["table"], (2,), zeros=0), np.random.default_rng(seed)
+    network, random = random_network(seed, 6, [Table], (2,), zeros=0), np.random.default_rng(seed)
     before, graphs = joint(network), list(equivalent_graphs(network.arcs))
     network = replace(network, undecided_arcs=tuple(arc for arc in network.arcs if any(arc not in g for g in graphs)))
     while network.undecided_arcs:

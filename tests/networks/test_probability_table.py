@@ -8,12 +8,12 @@ from tests.support.network_user import NetworkUser
 def editor(user, tmp_path):
     editor = NetworkUser.on_wet_grass(user, tmp_path)
     editor.select("Grass")
-    user.click_cell(editor.panel.table.sheet, 0, 2)
+    user.click_cell(editor.panel.editor.current.body, 0, 2)
     return editor
 
 
 def first_column(editor):
-    return editor.network["Grass"].rows[:, 0].tolist()
+    return editor.network["Grass"].definition.rows[:, 0].tolist()
 
 
 def test_typing_runs_through_the_cells_like_a_spreadsheet(user, editor):
@@ -28,7 +28,7 @@ def test_a_half_edited_row_is_flagged_and_not_used(user, editor, tmp_path):
     before = editor.belief("Grass", "wet")
     user.type("0.3")
     user.keys("Return")
-    assert "sums to 0.31" in editor.panel.table.model.text(0, 4)
+    assert "sums to 0.31" in editor.panel.editor.current.model.text(0, 4)
     assert "“Grass” does not sum to 1" in editor.panel.status.problem.text
     assert editor.belief("Grass", "wet") == before
     user.menu("Network", "Sample")
@@ -67,6 +67,6 @@ def test_a_bad_paste_is_explained_and_changes_nothing(user, editor, pasted, caus
 
 def test_delete_empties_cells_rather_than_removing_the_node(user, editor):
     user.keys("Del")
-    assert "empty cell" in editor.panel.table.model.text(0, 4)
+    assert "empty cell" in editor.panel.editor.current.model.text(0, 4)
     user.press_button("Fill remainder")
     assert first_column(editor)[0] == pytest.approx(0.99)

@@ -17,6 +17,7 @@ import numpy as np
 from PIL import Image
 from PySide6.QtWidgets import QApplication
 
+from tests.support.nodes import chance_node
 from tests.support.pages import pages_of, settle, show_page
 from workbench.analyses.positioning.simulate import SimulatorSettings
 from workbench.analyses.settings import Settings
@@ -40,8 +41,9 @@ from workbench.examples import (
 from workbench.examples.stemma import as_collation
 from workbench.features.catalogue import PANELS
 from workbench.models.denoise.recording import Recording
+from workbench.models.networks.definitions.noisy_max import NoisyMax
 from workbench.models.networks.document import Note
-from workbench.models.networks.network import Node
+from workbench.models.networks.findings import Likelihood
 from workbench.models.positioning.floor_plan import FloorPlan
 from workbench.models.report import Block, Report
 from workbench.models.tables.column import Column
@@ -76,15 +78,18 @@ def annotated_network():
     state = networks.diagnosis()
     ((key, document),) = state.items.items()
     rows = np.array([[0.7, 0.3], [0, 1], [0.4, 0.6], [0, 1], [0.05, 0.95]])
-    cough = Node("Cough", ("yes", "no"), ("Bronchitis", "Smoker"), rows, kind="noisy", title="Coughs <b>often</b>")
-    age = Node("Age", ("young", "old"), (), np.array([0.6, 0.4]), intervals=((-np.inf, 60.0), (60.0, np.inf)))
+    cough = chance_node(
+        "Cough", ("yes", "no"), ("Bronchitis", "Smoker"), rows, kind=NoisyMax, title="Coughs <b>often</b>"
+    )
+    age = chance_node("Age", ("young", "old"), (), np.array([0.6, 0.4]), intervals=((-np.inf, 60.0), (60.0, np.inf)))
     drawing = replace(
         document.drawing,
         positions={**document.drawing.positions, "Cough": (660.0, 240.0), "Age": (700.0, 0.0)},
         notes=(Note("Größe ≠ 大きさ", (0.0, 480.0)),),
     )
     network = replace(document.network, nodes=(*document.network.nodes, cough, age))
-    return state.with_item(key, replace(document, network=network, drawing=drawing, likelihoods={"Cough": (0.8, 0.2)}))
+    scenario = document.scenario.with_finding("Cough", Likelihood((0.8, 0.2)))
+    return state.with_item(key, replace(document, network=network, drawing=drawing, scenario=scenario))
 
 
 def inputs():

@@ -15,6 +15,7 @@ from tests.support.plain import plain
 from workbench.engine.progress import Progress
 from workbench.features.catalogue import PANELS, SAVED_TYPES
 from workbench.lazy import resolve
+from workbench.models.networks.findings import InState
 from workbench.projects.archive import load_project
 from workbench.projects.migrations import migrate
 from workbench.projects.reporting import due_for_refresh
@@ -24,7 +25,7 @@ VERSION_1 = Path(__file__).with_name("fixtures") / "version-1.wbench"
 WITH_REPORT = VERSION_1.with_name("version-1-report.wbench")
 REWORDED = {"explain scenarios"}
 """Live pages whose settings have been renamed since, so that they compute their result again."""
-RETIRED = set()
+RETIRED = {"noisy", "deterministic"}
 """Words of an old format for which the present one has a type or a flag."""
 each_fixture = pytest.mark.parametrize("path", FIXTURES, ids=lambda path: path.stem)
 
@@ -91,10 +92,10 @@ def test_version_1_still_means_the_same():
     state = load_project(VERSION_1, Progress())
     items = {item.name: item for item in state.items.values()}
     diagnosis, visits = items["Chest diagnosis"], items["clinic visits"]
-    assert diagnosis.network["Lung cancer"].rows.tolist() == [[0.1, 0.9], [0.01, 0.99]]
+    assert diagnosis.network["Lung cancer"].definition.rows.tolist() == [[0.1, 0.9], [0.01, 0.99]]
     assert diagnosis.network["Age"].states_of_numbers(np.array([59.9, 60])).tolist() == [0, 1]
     assert diagnosis.drawing.notes[0].text == "Größe ≠ 大きさ"
-    assert diagnosis.scenarios["Smoking stopped"].interventions == {"Smoker": "no"}
+    assert diagnosis.scenarios["Smoking stopped"].interventions == {"Smoker": InState("no")}
     assert (visits.rows, visits.recipe.base.rows) == (605, 600)
     assert [step.kind for step in visits.recipe.steps] == ["mark-missing", "compute", "discretise", "append"]
     assert items["leavers"].trained_on.contains(items["past customers"].row_ids()).any()

@@ -5,7 +5,8 @@ from dataclasses import replace
 from workbench.models.networks.document import NetworkDocument
 from workbench.models.networks.edits import add_arcs
 from workbench.models.networks.layout import placed
-from workbench.models.networks.network import Network, Node
+from workbench.models.networks.network import Network
+from workbench.models.networks.node import Node
 from workbench.models.tables.row_set import RowSet
 
 

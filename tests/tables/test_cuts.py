@@ -9,12 +9,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import entropy
 
+from tests.support.nodes import table_of
 from workbench.analyses.networks.fit import FIT, FitInputs, FitSettings
 from workbench.engine.progress import Progress
 from workbench.engine.tables import discretisation as cuts
 from workbench.formats.tables import TABLES
 from workbench.models.networks.edits import add_arcs
-from workbench.models.networks.network import Network, Node
+from workbench.models.networks.network import Network
+from workbench.models.networks.node import Node
 from workbench.models.tables.column import Column
 from workbench.models.tables.dataset import Dataset
 from workbench.models.tables.intervals import cut_column, node_for
@@ -106,7 +108,7 @@ def test_raw_numbers_and_gaps_reach_their_states():
     table = Dataset("t", (Column.of_numbers("x", [*range(9), math.nan, math.nan, math.nan]),))
     node = fitted(table, ["x"], [], missing_as_state=("x",), pseudo_count=0)["x"]
     assert node.states == ("below 3", "3 to 6", "6 and up", "missing")
-    assert node.table == pytest.approx([0.25] * 4)
+    assert table_of(node) == pytest.approx([0.25] * 4)
 
 
 @pytest.mark.parametrize("states", [("NA", "None", "TRUE", "true"), ("1", "01", "1.0", "?"), ("=a", "-", "N/A", "a b")])
@@ -116,4 +118,4 @@ def test_a_sample_fits_back_whatever_its_states_are_named(tmp_path, states):
     table = TABLES.read(tmp_path / "t.csv", Progress())
     result = FIT(FitInputs(Network("n", (Node.uniform("x", states),)), table), FitSettings(pseudo_count=0), Progress())
     assert table.rows == 105
-    assert result.outputs["network"]["x"].table == pytest.approx([0.1, 0.2, 0.3, 0.4], abs=1e-4)
+    assert table_of(result.outputs["network"]["x"]) == pytest.approx([0.1, 0.2, 0.3, 0.4], abs=1e-4)

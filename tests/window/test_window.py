@@ -98,7 +98,7 @@ def test_undo_returns_to_the_panel_of_the_change(user, editor):
     editor.observe("Rain", "yes")
     user.go_to("bounds")
     user.menu("Edit", "Undo observe")
-    assert editor.panel.isVisible() and not editor.document.evidence
+    assert editor.panel.isVisible() and not editor.document.scenario.observed_states
 
 
 def test_closing_asks_before_losing_changes(user, editor, tmp_path):

@@ -8,8 +8,12 @@ import numpy as np
 
 from workbench.analyses.networks.sample import SAMPLE, SampleInputs, SampleSettings
 from workbench.engine.progress import Progress
+from workbench.models.networks.definitions.table import Table
 from workbench.models.networks.document import Drawing, NetworkDocument, Point
-from workbench.models.networks.network import Network, Node
+from workbench.models.networks.domains import States
+from workbench.models.networks.findings import InState
+from workbench.models.networks.network import Network
+from workbench.models.networks.node import Node, same_step
 from workbench.models.networks.scenario import Scenario
 from workbench.models.tables.column import Column
 from workbench.models.tables.dataset import Dataset
@@ -43,7 +47,7 @@ def burglary() -> ProjectState:
     )
     guesses = {"Alarm": [0.6, 0.6, 0.5, 0.4], "John calls": [0.6, 0.4], "Mary calls": [0.6, 0.4]}
     nodes = [
-        replace(node, table=_table(guesses[node.name])) if node.name in guesses else _blank(node)
+        replace(node, definition=_table(guesses[node.name])) if node.name in guesses else _blank(node)
         for node in truth.network.nodes
     ]
     nights = _simulated(truth, "nights", 10_000, 0.05, hidden="Alarm")
@@ -67,11 +71,12 @@ def diagnosis() -> ProjectState:
     document = _published_clinic().renamed("Chest diagnosis")
     patient = {"Smoker": "yes", "Short of breath": "yes", "Visit to Asia": "yes", "Abnormal X-ray": "yes"}
     scenarios = {
-        "Smoker": Scenario({"Smoker": "yes"}),
-        "Breathless smoker": Scenario({"Smoker": "yes", "Short of breath": "yes"}),
-        "Smoking stopped": Scenario(interventions={"Smoker": "no"}),
+        "Smoker": Scenario.observing({"Smoker": "yes"}),
+        "Breathless smoker": Scenario.observing({"Smoker": "yes", "Short of breath": "yes"}),
+        "Smoking stopped": Scenario(interventions={"Smoker": InState("no")}),
     }
-    key, document = new_id(), replace(document, evidence=patient, scenarios=scenarios)
+    key = new_id()
+    document = replace(document, scenario=Scenario.observing(patient), scenarios=scenarios)
     choices = {"target": "Lung cancer", "state": "yes", "joint": ("Tuberculosis", "Lung cancer", "Bronchitis")}
     state = ProjectState().with_item(key, document).with_settings(f"explain/{key}", choices)
     return state.with_view("network", key).with_view("explain page", "explain findings")
@@ -101,21 +106,22 @@ def _published_clinic() -> NetworkDocument:
     )
 
 
-def _table(first_state: Sequence[float]) -> np.ndarray:
+def _table(first_state: Sequence[float]) -> Table:
     shape = (2,) * len(first_state).bit_length()
-    return np.array([(chance, round(1 - chance, 12)) for chance in first_state], dtype=float).reshape(shape)
+    rows = np.array([(chance, round(1 - chance, 12)) for chance in first_state], dtype=float)
+    return Table(rows.reshape(shape))
 
 
 def _document(name: str, spec: _Spec, states: Mapping[str, tuple[str, ...]] | None = None) -> NetworkDocument:
     nodes = (
-        Node(node, states[node] if states else ("yes", "no"), parents, _table(chances))
+        Node(node, States(states[node] if states else ("yes", "no")), same_step(parents), _table(chances))
         for node, (_, parents, chances) in spec.items()
     )
     return NetworkDocument(Network(name, tuple(nodes)), Drawing({node: place for node, (place, _, _) in spec.items()}))
 
 
 def _blank(node: Node) -> Node:
-    return replace(node, table=np.full(node.table.shape, 0.5))
+    return replace(node, definition=_table([0.5] * 2 ** len(node.parents)))
 
 
 def _simulated(truth: NetworkDocument, name: str, rows: int, missing: float, hidden: str) -> Dataset:

@@ -20,7 +20,8 @@ def clinic_report() -> ProjectState:
     ((key, document),) = state.of_kind(NetworkDocument).items()
 
     def block(heading: str, analysis: str, note: str, **options: str) -> Block:
-        request = Request(analysis, {"evidence": document.evidence, **options}, {"network": (key, document.revision)})
+        settings = {"evidence": document.scenario.observed_states, **options}
+        request = Request(analysis, settings, {"network": (key, document.revision)})
         excerpt = excerpt_of(run_again(request, state, progress), state, lambda *_: (), progress)
         return Block(new_id(), heading, excerpt, note)
 

@@ -49,10 +49,17 @@ FEATURE = Feature(
     },
     saved_types={
         "network": "workbench.models.networks.network:Network",
-        "node": "workbench.models.networks.network:Node",
+        "node": "workbench.models.networks.node:Node",
+        "parent": "workbench.models.networks.node:Parent",
+        "states": "workbench.models.networks.domains:States",
+        "probability table": "workbench.models.networks.definitions.table:Table",
+        "deterministic rule": "workbench.models.networks.definitions.rule:Rule",
+        "noisy max": "workbench.models.networks.definitions.noisy_max:NoisyMax",
         "network document": "workbench.models.networks.document:NetworkDocument",
         "drawing": "workbench.models.networks.document:Drawing",
         "note": "workbench.models.networks.document:Note",
         "scenario": "workbench.models.networks.scenario:Scenario",
+        "in state": "workbench.models.networks.findings:InState",
+        "likelihood": "workbench.models.networks.findings:Likelihood",
     },
 )

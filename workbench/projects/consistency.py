@@ -7,37 +7,9 @@ from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
 
 import numpy as np
 
-from workbench.checks import Checked, require
+from workbench.checks import Checked
 from workbench.features.catalogue import PANELS, SAVED_TYPES
 from workbench.lazy import resolve
-
-
-def _are_chances(table: Any) -> bool:
-    return not table.size or bool(table.min() >= -1e-9 and table.max() <= 1.1)
-
-
-def _node_holds(node: Any) -> bool:
-    counts = (part.size for part in (node.cases, node.seen) if part is not None)
-    return (
-        _are_chances(node.table)
-        and node.table.shape[-1] == len(node.states)
-        and node.table.ndim == (2 if node.kind == "noisy" else len(node.parents) + 1)
-        and all(count == len(node.rows) for count in counts)
-        and len(node.intervals or node.states) == len(node.states)
-    )
-
-
-def _document_holds(document: Any) -> bool:
-    scenarios, network = (document.scenario, *document.scenarios.values()), document.network
-    return all(scenario.within(network) == scenario for scenario in scenarios) and all(
-        rows.shape == network[name].rows.shape for name, rows in document.drafts.items()
-    )
-
-
-_RULES: Mapping[str, Callable[[Any], bool]] = {
-    "node": _node_holds,
-    "network document": _document_holds,
-}
 
 
 def check_fields(tag: str, values: Mapping[str, Any]) -> None:
@@ -53,7 +25,6 @@ def check_whole(tag: str, part: Any) -> None:
     try:
         if isinstance(part, Checked):
             part.check()
-        require(tag not in _RULES or _RULES[tag](part), "a rule is broken")
     except ValueError as error:
         raise ValueError(f"the parts of a {tag} do not fit together") from error
 

@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QApplication, QDialog
 
 from tests.support.plain import plain
 from workbench.analyses.analysis import revisions
-from workbench.analyses.explain.case import evidence_options
+from workbench.analyses.networks.evidence import evidence_options
 from workbench.analyses.networks.infer import INFER, InferSettings, NetworkInputs
 from workbench.engine.progress import Progress
 from workbench.errors import InputError
@@ -93,7 +93,7 @@ class Freshness:
 
     def _check_beliefs(self, panel, document):
         shown = panel.beliefs.result
-        if shown is None or panel.beliefs.stale or panel._preview_tables() is not None:
+        if shown is None or panel.beliefs.stale or panel._preview() is not None:
             return
         if self._is_new("network", (shown, document)):
             settings = InferSettings.parse(evidence_options(document.scenario))

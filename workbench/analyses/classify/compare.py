@@ -24,7 +24,8 @@ from workbench.engine.networks.learning import expected_counts
 from workbench.engine.progress import Progress
 from workbench.errors import InputError
 from workbench.models.classify.classifier import Classifier
-from workbench.models.networks.network import Network, Node
+from workbench.models.networks.network import Network
+from workbench.models.networks.node import Node
 from workbench.models.result import Result, Table
 from workbench.models.tables.dataset import Dataset
 from workbench.models.tables.intervals import node_for

@@ -1,7 +1,7 @@
 """Reads a table for a classifier: to train one, or to line it up with one that exists."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -15,7 +15,9 @@ from workbench.engine.classify.words import word_matrix, words_in
 from workbench.engine.progress import Progress
 from workbench.errors import InputError
 from workbench.models.matching import match_names
-from workbench.models.networks.network import Network, Node, check_table_size
+from workbench.models.networks.discrete_form import discrete_form
+from workbench.models.networks.network import Network
+from workbench.models.networks.node import Node
 from workbench.models.tables.column import Column, recoded
 from workbench.models.tables.dataset import Dataset
 from workbench.models.tables.intervals import cut_column, node_for
@@ -133,12 +135,11 @@ def _drawn(
 ) -> tuple[tuple[Node, ...], Shape, Integers]:
     if (name := match_names([target.name], network.names).get(target.name)) is None:
         raise InputError(f"“{network.name}” has no node “{target.name}”. Choose another network, or none.")
-    for node in network.nodes:
-        check_table_size(node.name, (*network.parent_sizes(node), len(node.states)))
+    discrete_form(network).check_full_tables()
     others = [node for node in network.nodes if node.name != name]
-    nodes = tuple(replace(Node.uniform(node.name, node.states), intervals=node.intervals) for node in others)
+    nodes = tuple(Node.uniform(node.name, node.states, node.intervals) for node in others)
     place = {name: 0, **{node.name: index for index, node in enumerate(nodes, 1)}}
-    parents = tuple(tuple(place[parent] for parent in node.parents) for node in (network[name], *others))
+    parents = tuple(tuple(place[parent] for parent in node.parent_names) for node in (network[name], *others))
     codes = case_codes(bind(Network(network.name, nodes), table, {}, {}, progress), table, progress)
     return nodes, Shape(tuple(range(first, first + len(nodes))), parents), codes
 

@@ -1,7 +1,6 @@
 """What is inside a trained classifier: its network, its logistic weights and its most telling words."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 
@@ -12,7 +11,8 @@ from workbench.engine.classify.discriminative import as_tables
 from workbench.engine.classify.model import Model
 from workbench.engine.classify.shapes import Shape
 from workbench.models.figures.figure import Figure
-from workbench.models.networks.network import Node
+from workbench.models.networks.domains import NO_INTERVAL
+from workbench.models.networks.node import Node
 from workbench.models.result import Cell, Table
 from workbench.wording import listed, quoted, unused_name
 
@@ -36,7 +36,7 @@ def network_nodes(model: Model, target: Node, inputs: Sequence[Node], cases: Cas
 
 def _with_missing(node: Node) -> Node:
     states = (*node.states, unused_name("missing", node.states))
-    return replace(Node.uniform(node.name, states), intervals=node.intervals and (*node.intervals, (np.nan, np.nan)))
+    return Node.uniform(node.name, states, node.intervals and (*node.intervals, NO_INTERVAL))
 
 
 def equivalence_note(name: str, shape: Shape, names: Sequence[str], hidden: Sequence[str]) -> str:

@@ -16,7 +16,7 @@ from workbench.engine.progress import Progress
 from workbench.errors import InputError
 from workbench.models.classify.classifier import Classifier
 from workbench.models.figures.figure import Figure
-from workbench.models.networks.network import Node
+from workbench.models.networks.node import Node
 from workbench.models.result import Result, Table
 from workbench.models.tables.column import Column
 from workbench.models.tables.dataset import Dataset

@@ -7,14 +7,17 @@ import numpy as np
 from workbench.analyses.analysis import Analysis
 from workbench.analyses.explain.case import TargetSettings
 from workbench.analyses.explain.charts import bars, ranking
-from workbench.analyses.networks.evidence import EvidenceSettings, pose
+from workbench.analyses.networks.evidence import read_scenario
 from workbench.analyses.networks.infer import NetworkInputs
+from workbench.analyses.networks.query import pose
 from workbench.engine.networks.explain.influence import arc_strength
 from workbench.engine.networks.separation import separated
 from workbench.engine.networks.structure import Structure
 from workbench.engine.progress import Progress
 from workbench.models.figures.figure import Axis
+from workbench.models.networks.discrete_form import tabular
 from workbench.models.networks.network import Network
+from workbench.models.networks.scenario import Scenario
 from workbench.models.result import Result, Table
 from workbench.wording import percent, quoted
 
@@ -25,25 +28,18 @@ def arc_strengths(network: Network, progress: Progress) -> list[float]:
     """In the order of `network.arcs`. A cause of a noisy node is measured when it acts alone."""
     strengths = []
     for node in network.nodes:
-        first_row = 0
-        for axis, parent in enumerate(node.parents):
-            size = len(network[parent].states)
-            rows = (
-                node.table[first_row : first_row + size] if node.kind == "noisy" else np.moveaxis(node.table, axis, 0)
-            )
-            strengths.append(arc_strength(rows.reshape(size, -1, len(node.states)), progress))
-            first_row += size
+        definition = tabular(network, node)
+        family = network.family(node)
+        strengths += [arc_strength(definition.rows_along(family, axis), progress) for axis in range(len(node.parents))]
     return strengths
 
 
-def separated_from(network: Network, names: Collection[str], settings: EvidenceSettings) -> list[str]:
+def separated_from(network: Network, names: Collection[str], scenario: Scenario) -> list[str]:
     """The unobserved nodes that are d-separated from all of `names`, once interventions have cut their arcs."""
-    query = pose(network, settings)
-    parents = tuple(
-        () if index in query.interventions else tuple(network.index[parent] for parent in node.parents)
-        for index, node in enumerate(network.nodes)
-    )
-    graph = Structure(tuple(len(node.states) for node in network.nodes), parents)
+    query = pose(network, scenario)
+    uncut = query.form.graph
+    parents = tuple(() if node in query.interventions else above for node, above in enumerate(uncut.parents))
+    graph = Structure(uncut.sizes, parents)
     known = {**query.findings, **{node: np.ones(1) for node in query.interventions}}
     return [network.names[node] for node in sorted(separated(graph, [network.index[name] for name in names], known))]
 
@@ -60,8 +56,10 @@ def run(inputs: NetworkInputs, settings: TargetSettings, progress: Progress) -> 
     tables, detail = [Table("Strength of influence", ("Arc", "Strength"), rows, {"Strength": "percent"})], ""
     if settings.target is not None:
         target = network.find(settings.target)
-        values["separated"] = names = separated_from(network, [target.name], settings)
-        labels, given = [network[name].label for name in names], pose(network, settings).in_words()
+        scenario = read_scenario(network, settings)
+        values["separated"] = names = separated_from(network, [target.name], scenario)
+        labels = [network[name].label for name in names]
+        given = pose(network, scenario).in_words()
         detail = f"{given} The arcs let every unobserved node tell something about “{target.label}”."
         if names:
             detail = f"{given} Whatever the tables, {quoted(labels)} can tell nothing about “{target.label}”."

@@ -5,14 +5,14 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from workbench.analyses.networks.evidence import EvidenceSettings, impossible, pose, weights_text
+from workbench.analyses.networks.evidence import EvidenceSettings, read_scenario
+from workbench.analyses.networks.query import impossible, pose
 from workbench.analyses.settings import option
 from workbench.arrays import Floats
 from workbench.engine.networks.exact.propagation import Beliefs, propagator_for
 from workbench.engine.progress import Progress
 from workbench.errors import InputError
 from workbench.models.networks.network import Network
-from workbench.models.networks.scenario import Scenario
 
 
 class TargetSettings(EvidenceSettings):
@@ -25,25 +25,20 @@ class TargetStateSettings(TargetSettings):
     )
 
 
-def evidence_options(scenario: Scenario) -> dict[str, dict[str, str]]:
-    """A scenario as the values of `EvidenceSettings`."""
-    return {
-        "evidence": dict(scenario.evidence),
-        "likelihoods": {name: weights_text(weights) for name, weights in scenario.likelihoods.items()},
-        "interventions": dict(scenario.interventions),
-    }
-
-
 class Case:
     """Refuses impossible evidence, and a network too large for exact inference."""
 
     def __init__(self, network: Network, settings: EvidenceSettings, progress: Progress) -> None:
-        self.network, self.query, self._progress = network, pose(network, settings), progress
+        self.network = network
+        self._progress = progress
+        self.scenario = read_scenario(network, settings)
+        self.query = pose(network, self.scenario)
+        self.form = self.query.form
         self.findings = self.query.findings
-        self.propagator = propagator_for(network.structure, progress)
+        self.propagator = propagator_for(self.form.structure, progress)
         self.beliefs = self.infer(self.findings)
         if math.isinf(self.beliefs.log_probability):
-            raise impossible(network, self.query, self.propagator, progress)
+            raise impossible(self.query, self.propagator, progress)
 
     def infer(self, findings: Mapping[int, Floats]) -> Beliefs:
         return self.propagator.beliefs(self.query.tables, findings, self._progress)

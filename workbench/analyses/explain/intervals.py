@@ -1,20 +1,21 @@
 """A 90% interval for every belief of a fitted network, from the cases behind each table row."""
 
-from collections.abc import Mapping
-from typing import Any
-
 import numpy as np
 
 from workbench.analyses.analysis import Analysis
 from workbench.analyses.explain.case import Case
-from workbench.analyses.networks.evidence import EvidenceSettings, pose
+from workbench.analyses.networks.evidence import EvidenceSettings
 from workbench.analyses.networks.infer import NetworkInputs
+from workbench.analyses.networks.query import pose
 from workbench.analyses.settings import option, seed_option
 from workbench.arrays import Flags, Floats
 from workbench.engine.networks.exact import propagation
 from workbench.engine.networks.explain.belief_intervals import belief_intervals
 from workbench.engine.progress import Progress
 from workbench.errors import InputError
+from workbench.models.networks.beliefs import BeliefIntervals
+from workbench.models.networks.definitions.probability_rows import ProbabilityRows
+from workbench.models.networks.discrete_form import DiscreteForm
 from workbench.models.networks.network import Network
 from workbench.models.result import Result, Table
 from workbench.wording import quoted
@@ -30,7 +31,8 @@ class IntervalSettings(EvidenceSettings):
 
 
 def is_fitted(network: Network) -> bool:
-    return any(node.cases is not None for node in network.nodes)
+    definitions = (node.definition for node in network.nodes)
+    return any(isinstance(rows, ProbabilityRows) and rows.cases is not None for rows in definitions)
 
 
 def run(inputs: NetworkInputs, settings: IntervalSettings, progress: Progress) -> Result:
@@ -41,35 +43,39 @@ def run(inputs: NetworkInputs, settings: IntervalSettings, progress: Progress) -
     count = sum(len(node.states) for node in network.nodes)
 
     def beliefs_under(tables: Floats) -> Floats:
-        tables = pose(network, settings, tables).tables if case.query.interventions else tables
+        tables = pose(network, case.scenario, tables).tables if case.query.interventions else tables
         return case.propagator.beliefs(tables, case.findings, progress).flat[:count].copy()
 
     found = belief_intervals(
-        network.structure, network.flat_tables(), *_dirichlet(network, settings), beliefs_under,
+        case.form.structure, case.form.tables, *_dirichlet(case.form, settings), beliefs_under,
         settings.draws, settings.seed, progress,
     )  # fmt: skip
 
-    def marked(flags: Flags) -> list[str]:
+    def marked(flags: Flags) -> tuple[str, ...]:
         marks = iter(flags.tolist())
-        return [node.name for node in network.nodes if sum(next(marks) for _ in node.states)]
+        return tuple(node.name for node in network.nodes if sum(next(marks) for _ in node.states))
 
     limits = iter(zip(found.low.tolist(), found.high.tolist(), strict=True))
     intervals = {node.name: {state: next(limits) for state in node.states} for node in network.nodes}
-    on_prior, unfounded = marked(found.on_prior), marked(found.unfounded)
+    on_prior = marked(found.on_prior)
+    unfounded = marked(found.unfounded)
     for name in unfounded:
         del intervals[name]
+    answer = BeliefIntervals(intervals, on_prior, unfounded)
     rows = tuple((name, state, *ends) for name, by_state in intervals.items() for state, ends in by_state.items())
     return Result(
         f"The beliefs in {quoted(on_prior)} rest mostly on the prior." if on_prior else "The beliefs rest on the data.",
         tables=(Table("90% intervals", ("Node", "State", "From", "To"), rows, {"From": "percent", "To": "percent"}),),
-        warnings=tuple(cautions({"no_interval": unfounded})),
-        values={"intervals": intervals, "on_prior": on_prior, "no_interval": unfounded},
+        warnings=tuple(cautions(BeliefIntervals(unfounded=unfounded))),
+        values=answer.as_values(),
+        outputs={"intervals": answer},
     )
 
 
-def cautions(values: Mapping[str, Any]) -> list[str]:
-    """What the marks on the cards say, given the values of a result."""
-    on_prior, unfounded = (quoted(values.get(key, ())) for key in ("on_prior", "no_interval"))
+def cautions(found: BeliefIntervals) -> list[str]:
+    """What the marks on the cards say."""
+    on_prior = quoted(found.on_prior)
+    unfounded = quoted(found.unfounded)
     sentences = {
         f"The beliefs in {on_prior} rest mostly on the prior: few cases bear on them.": on_prior,
         f"No interval for {unfounded}. {WHY_NO_INTERVAL}": unfounded,
@@ -77,7 +83,7 @@ def cautions(values: Mapping[str, Any]) -> list[str]:
     return [sentence for sentence, names in sentences.items() if names]
 
 
-def _dirichlet(network: Network, settings: IntervalSettings) -> tuple[Floats, Flags, Flags]:
+def _dirichlet(form: DiscreteForm, settings: IntervalSettings) -> tuple[Floats, Flags, Flags]:
     """Each entry's concentration, 0 in rows that were typed in; whether its row has more prior than cases; and
     whether its table was never seen whole.
 
@@ -86,20 +92,21 @@ def _dirichlet(network: Network, settings: IntervalSettings) -> tuple[Floats, Fl
     Prior tables are knowledge and count in full. Pseudo-counts only smooth, and would pull the intervals of rare states
     off their mark, while none at all would claim certainty from two cases. So one case a row replaces them (Perks).
     """
-    concentrations = np.zeros(network.structure.offsets[-1])
+    concentrations = np.zeros(len(form.tables))
     thin, unseen = np.zeros((2, len(concentrations)), dtype=np.bool_)
-    for node in network.nodes:
-        if node.cases is None or node.kind == "deterministic":
+    for node, rows in zip(form.nodes, form.definitions, strict=True):
+        if rows.cases is None:
             continue
-        cases, free = node.cases[..., None], (node.table > 0) | (not node.zeros_fixed)
+        cases = rows.cases[..., None]
+        free = (rows.probabilities > 0) | (not rows.zeros_fixed)
         cells = free.sum(axis=-1, keepdims=True)
         prior = settings.prior_weight + settings.pseudo_count * cells
-        counts = np.maximum(0, node.table * (cases + prior) - settings.pseudo_count)
-        seen = cases if node.seen is None else np.minimum(cases, node.seen[..., None])
+        counts = np.maximum(0, rows.probabilities * (cases + prior) - settings.pseudo_count)
+        seen = cases if rows.seen is None else np.minimum(cases, rows.seen[..., None])
         counts *= (seen + settings.prior_weight) / np.maximum(cases + settings.prior_weight, 1e-300)
-        network.table_in(concentrations, node.name)[...] = np.nan_to_num(counts + free / cells)
-        network.table_in(thin, node.name)[...] = seen < np.maximum(prior, 1)
-        network.table_in(unseen, node.name)[...] = np.nansum(cases) > 0 and not np.nansum(seen)
+        form.table_in(concentrations, node.name)[...] = np.nan_to_num(counts + free / cells)
+        form.table_in(thin, node.name)[...] = seen < np.maximum(prior, 1)
+        form.table_in(unseen, node.name)[...] = np.nansum(cases) > 0 and not np.nansum(seen)
     return concentrations, thin, unseen
 
 

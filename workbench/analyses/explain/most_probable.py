@@ -58,14 +58,14 @@ def run(inputs: NetworkInputs, settings: EvidenceSettings, progress: Progress) -
 def _best_case(case: Case, settings: EvidenceSettings, progress: Progress) -> tuple[list[int], float, bool]:
     """The states, ln P(states | evidence), and whether no likelier case can exist."""
     count, plain = len(case.network.nodes), case
-    if len(case.network.structure.sizes) > count:
+    if len(case.form.structure.sizes) > count:
         with suppress(InputError):
             plain = Case(as_tables(case.network), settings, progress)
     log_joint, found = plain.propagator.most_probable(plain.query.tables, plain.findings, progress)
     states, exact = [int(state) for state in found[:count]], len(found) == count
     if not exact:
         whole = {
-            node: (np.arange(case.network.structure.sizes[node]) == state) * case.findings.get(node, 1.0)
+            node: (np.arange(case.form.structure.sizes[node]) == state) * case.findings.get(node, 1.0)
             for node, state in enumerate(states)
         }
         log_joint = case.infer(whole).log_probability

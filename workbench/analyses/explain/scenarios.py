@@ -4,8 +4,9 @@ import numpy as np
 
 from workbench.analyses.analysis import Analysis
 from workbench.analyses.explain.charts import bars, ranking
-from workbench.analyses.networks.evidence import EvidenceSettings, pose
+from workbench.analyses.networks.evidence import EvidenceSettings, read_scenario
 from workbench.analyses.networks.infer import INFER, InferSettings, NetworkInputs
+from workbench.analyses.networks.query import pose
 from workbench.analyses.settings import Settings, option
 from workbench.engine.progress import Progress
 from workbench.errors import InputError
@@ -27,10 +28,11 @@ def run(inputs: NetworkInputs, settings: ScenarioSettings, progress: Progress) -
         except InputError as error:
             warnings.append(f"“{name}” is left out. {error}")
             continue
-        posteriors[name] = answer.values["posteriors"]
-        if (given := pose(inputs.network, evidence).in_words().removeprefix("Given ")) not in ("", f"{name}."):
+        posteriors[name] = answer.outputs["beliefs"].posteriors
+        query = pose(inputs.network, read_scenario(inputs.network, evidence))
+        if (given := query.in_words().removeprefix("Given ")) not in ("", f"{name}."):
             meanings.append(f"“{name}” has {given}")
-        if not answer.values["exact"]:
+        if not answer.outputs["beliefs"].exact:
             warnings.append(f"“{name}”: {answer.headline}")
     if not posteriors:
         raise InputError(" ".join(warnings))

@@ -14,6 +14,7 @@ from workbench.engine.networks.exact import propagation
 from workbench.engine.networks.explain.sensitivity import Sensitivity, sensitivity
 from workbench.engine.progress import Progress
 from workbench.models.figures.figure import Axis, Figure, Rule
+from workbench.models.networks.discrete_form import discrete_form, tabular
 from workbench.models.networks.network import Network
 from workbench.models.result import Result, Table
 from workbench.wording import number, percent
@@ -46,8 +47,7 @@ class Entry:
         given = ", ".join(f"{network[parent].label} = {state}" for parent, state in self.given.items())
         if brief and len(self.given) > 1:
             given = ", ".join(self.given.values())
-        if network[self.node].kind == "noisy":
-            given = f"{given} alone" if given else "leak"
+        given = tabular(network, network[self.node]).worded(given)
         return f"P({network[self.node].label} = {self.state}{given and ' | ' + given})"
 
 
@@ -56,7 +56,7 @@ def run(inputs: NetworkInputs, settings: TornadoSettings, progress: Progress) ->
     target, state, subject = case.target_state(settings)
     tables = case.query.tables
     curves = sensitivity(
-        network.structure, tables, lambda findings: case.propagator.family_posteriors(tables, findings, progress),
+        case.form.structure, tables, lambda findings: case.propagator.family_posteriors(tables, findings, progress),
         case.findings, target, state,
     )  # fmt: skip
     if not len(curves.entries):
@@ -103,8 +103,10 @@ class _Entries:
     """Names the entries of a `Sensitivity`."""
 
     def __init__(self, network: Network, curves: Sensitivity) -> None:
-        self._network, self._curves = network, curves
-        self._places = np.arange(network.structure.offsets[-1])
+        self._network = network
+        self._curves = curves
+        self._form = discrete_form(network)
+        self._places = np.arange(len(self._form.tables))
 
     def first_few(self, costs: Floats) -> dict[int, Entry]:
         """By rising cost, NaN left out. Where a row has two free entries they mirror each other, so one is listed."""
@@ -120,18 +122,15 @@ class _Entries:
 
     def _entry(self, place: int) -> tuple[Entry, list[int]]:
         """With the places of its row's entries that are above 0."""
-        network = self._network
-        node = network.nodes[network.owners[int(np.searchsorted(network.structure.offsets, place, "right")) - 1]]
-        places = network.table_in(self._places, node.name).reshape(node.rows.shape)
+        form = self._form
+        owner = form.owners[int(np.searchsorted(form.structure.offsets, place, "right")) - 1]
+        node = form.nodes[owner]
+        definition = form.definitions[owner]
+        places = form.table_in(self._places, node.name).reshape(definition.rows.shape)
         row, state = np.argwhere(places == place)[0].tolist()
-        if node.kind == "noisy":
-            cause = network.noisy_rows(node.name)[row]
-            given = dict([cause] if cause else [])
-        else:
-            states = zip(node.parents, np.unravel_index(row, node.table.shape[:-1]), strict=True)
-            given = {parent: network[parent].states[at] for parent, at in states}
-        entry = Entry(node.name, node.states[state], given, float(node.rows[row, state]))
-        return entry, places[row][node.rows[row] > 0].tolist()
+        given = {parent.name: its_state for parent, its_state in definition.condition(self._network.family(node), row)}
+        entry = Entry(node.name, node.states[state], given, float(definition.rows[row, state]))
+        return entry, places[row][definition.rows[row] > 0].tolist()
 
 
 def _changes(entries: _Entries, curves: Sensitivity, wanted: float) -> list[tuple[Entry, float]]:

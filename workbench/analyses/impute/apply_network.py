@@ -16,6 +16,7 @@ from workbench.engine.networks.learning import expected_counts
 from workbench.engine.networks.learning.row_beliefs import row_beliefs
 from workbench.engine.progress import Progress
 from workbench.models.figures.figure import Axis, Bars, Figure
+from workbench.models.networks.discrete_form import discrete_form
 from workbench.models.networks.network import Network
 from workbench.models.result import Result, Table
 from workbench.models.tables.column import Column
@@ -59,7 +60,9 @@ class ImputeSettings(Settings):
 
 
 def run(inputs: ImputeInputs, settings: ImputeSettings, progress: Progress) -> Result:
-    network, table, tables = inputs.network, inputs.table, inputs.network.flat_tables()
+    network = inputs.network
+    table = inputs.table
+    form = discrete_form(network)
     asked = list(dict.fromkeys(network.index[network.find(name).name] for name in settings.posteriors))
     bindings = bind(network, table, settings.columns, settings.values, progress)
     gaps_count = [binding.column for binding in bindings if binding.column and _gaps_are_a_state(binding, table.rows)]
@@ -67,7 +70,7 @@ def run(inputs: ImputeInputs, settings: ImputeSettings, progress: Progress) -> R
     codes = case_codes(bindings, table, progress)
 
     def solved(known: Integers, nodes: Sequence[int]) -> tuple[Floats, dict[int, Floats]]:
-        found = row_beliefs(network.structure, tables, network.with_hidden_helpers(known), nodes, progress)
+        found = row_beliefs(form.structure, form.tables, form.with_hidden_helpers(known), nodes, progress)
         return found.log_likelihoods, dict(zip(nodes, found.posteriors, strict=True))
 
     gappy = [node for node, binding in enumerate(bindings) if binding.column and (codes[node] < 0).any()]

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from workbench.analyses.networks.binding import Binding
 from workbench.arrays import Floats, Integers
-from workbench.models.networks.network import Node
+from workbench.models.networks.node import Node
 from workbench.models.tables.column import Column, recoded
 from workbench.models.tables.dataset import Dataset
 

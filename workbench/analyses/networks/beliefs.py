@@ -1,17 +1,18 @@
 """A network's beliefs as a whole result: with the findings in words, a table and, after a fit, their intervals."""
 
-from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
 from workbench.analyses.analysis import Analysis
 from workbench.analyses.explain import intervals
 from workbench.analyses.networks import infer
-from workbench.analyses.networks.evidence import pose
+from workbench.analyses.networks.evidence import read_scenario
 from workbench.analyses.networks.infer import InferSettings, NetworkInputs
+from workbench.analyses.networks.query import pose
 from workbench.analyses.settings import option
 from workbench.engine.networks.exact import propagation
 from workbench.engine.progress import Progress
+from workbench.models.networks.beliefs import BeliefIntervals, NetworkBeliefs
 from workbench.models.networks.network import Network
 from workbench.models.result import Cell, Result, Table
 
@@ -28,39 +29,45 @@ class BeliefSettings(InferSettings):
 
 
 def run(inputs: NetworkInputs, settings: BeliefSettings, progress: Progress) -> Result:
-    result, found = infer.run(inputs, settings, progress), {}
-    if settings.intervals and not (result.values["exact"] and intervals.is_fitted(inputs.network)):
+    result = infer.run(inputs, settings, progress)
+    found = None
+    if settings.intervals and not (result.outputs["beliefs"].exact and intervals.is_fitted(inputs.network)):
         result = replace(result, warnings=(*result.warnings, _NO_INTERVALS))
     elif settings.intervals:
         shared = settings.model_dump(include=set(intervals.IntervalSettings.model_fields))
-        found = dict(intervals.run(inputs, intervals.IntervalSettings.parse(shared), progress).values)
+        found = intervals.run(inputs, intervals.IntervalSettings.parse(shared), progress).outputs["intervals"]
     return written_out(result, inputs.network, settings, found)
 
 
-def written_out(result: Result, network: Network, settings: BeliefSettings, found: Mapping[str, Any]) -> Result:
-    """`result` is an inference's, and `found` holds the values of its intervals, or nothing."""
+def written_out(result: Result, network: Network, settings: BeliefSettings, found: BeliefIntervals | None) -> Result:
+    """`result` is an inference's."""
+    given = pose(network, read_scenario(network, settings)).in_words()
+    result = replace(
+        result,
+        detail=" ".join(filter(None, [given, result.detail])),
+        tables=(_table(result.outputs["beliefs"], found or BeliefIntervals()),),
+    )
+    if found is None:
+        return result
     return replace(
         result,
-        detail=" ".join(filter(None, [pose(network, settings).in_words(), result.detail])),
-        tables=(_table(result.values, found.get("intervals")),),
         warnings=(*result.warnings, *intervals.cautions(found)),
-        values={**result.values, **found},
-        outputs={},
+        values={**result.values, **found.as_values()},
+        outputs={**result.outputs, "intervals": found},
     )
 
 
-def _table(values: Mapping[str, Any], ranges: Mapping[str, Any] | None) -> Table:
-    errors = values.get("standard_errors")
-    headings = ("Standard error",) if errors else ("90% from", "90% to") if ranges else ()
+def _table(beliefs: NetworkBeliefs, found: BeliefIntervals) -> Table:
+    headings = ("Standard error",) if beliefs.sampling else ("90% from", "90% to") if found.limits else ()
 
     def uncertainty(name: str, state: str) -> tuple[Cell, ...]:
-        if errors:
-            return (errors[name][state],)
-        return ranges.get(name, {}).get(state, (None, None)) if ranges else ()
+        if beliefs.sampling:
+            return (beliefs.sampling.standard_errors[name][state],)
+        return found.limits.get(name, {}).get(state, (None, None)) if found.limits else ()
 
     rows = tuple(
         (name, state, probability, *uncertainty(name, state))
-        for name, posterior in values["posteriors"].items()
+        for name, posterior in beliefs.posteriors.items()
         for state, probability in posterior.items()
     )
     return Table("Beliefs", ("Node", "State", "Probability", *headings), rows)

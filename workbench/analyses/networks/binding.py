@@ -11,7 +11,8 @@ from workbench.engine.parallel import parallel_map
 from workbench.engine.progress import Progress
 from workbench.errors import InputError
 from workbench.models.matching import match_names, pair_names
-from workbench.models.networks.network import Network, Node
+from workbench.models.networks.network import Network
+from workbench.models.networks.node import Node
 from workbench.models.tables.column import Column, recoded
 from workbench.models.tables.dataset import Dataset
 from workbench.wording import counted, quoted

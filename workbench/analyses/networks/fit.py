@@ -11,6 +11,7 @@ from workbench.analyses.iterative import IterativeSettings, fit_values, fit_warn
 from workbench.analyses.networks.binding import Binding, bind, binding_warnings, case_codes
 from workbench.analyses.networks.fit_states import with_missing_states, with_rechosen_cuts
 from workbench.analyses.networks.fitted_tables import probability_table
+from workbench.analyses.networks.preview import Previewed, with_bare_frames
 from workbench.analyses.settings import option
 from workbench.analyses.tables.variables import earlier_results_notes
 from workbench.arrays import Flags, Floats
@@ -19,6 +20,7 @@ from workbench.engine.networks.learning import expected_counts
 from workbench.engine.networks.learning.table_learning import TableBeliefs, TableLearning
 from workbench.engine.progress import Progress
 from workbench.errors import InputError
+from workbench.models.networks.discrete_form import DiscreteForm, discrete_form
 from workbench.models.networks.network import Network
 from workbench.models.result import Result
 from workbench.models.tables.dataset import Dataset
@@ -87,10 +89,11 @@ def run(inputs: FitInputs, settings: FitSettings, progress: Progress) -> Result:
     if settings.missing_as_state:
         names = [table.column(name, "missing_as_state").name for name in settings.missing_as_state]
         network, bindings = with_missing_states(network, bindings, names, locked)
-    prior = _prior(network, settings)
+    form = discrete_form(network)
+    prior = _prior(form, locked, settings)
     weights = _weights(table, settings.weight)
-    codes = network.with_hidden_helpers(case_codes(bindings, table, progress))
-    model = TableLearning(network.structure, codes, weights, prior, progress)
+    codes = form.with_hidden_helpers(case_codes(bindings, table, progress))
+    model = TableLearning(form.structure, codes, weights, prior, progress)
     impossible = model.expected_counts.impossible_rows
     used = ~impossible & (weights > 0)
     if not used.any():
@@ -101,10 +104,10 @@ def run(inputs: FitInputs, settings: FitSettings, progress: Progress) -> Result:
     by_em = model.expected_counts.has_gaps
     wary = by_em and settings.starts is None and model.may_have_local_optima()
     options = settings.em_options(_STARTS_AGAINST_LOCAL_OPTIMA if wary else 1)
-    fit = run_em(model, options if by_em else replace(options, starts=1), progress)
+    fit = run_em(Previewed(model, network), options if by_em else replace(options, starts=1), progress)
     assert isinstance(fit.best.statistics, np.ndarray)
     fitted = _with_tables(
-        network, fit.best.parameters, fit.best.statistics, model.expected_counts.observed_counts, prior
+        network, fit.best.parameters.tables, fit.best.statistics, model.expected_counts.observed_counts, prior
     )
     shaped_by = (table.column(binding.column).trained_on for binding in bindings if binding.column)
     trained_on = reduce(RowSet.union, shaped_by, RowSet.of(table.row_ids()[used]).union(network.trained_on))
@@ -134,20 +137,17 @@ def run(inputs: FitInputs, settings: FitSettings, progress: Progress) -> Result:
             "hidden": [binding.node.name for binding in bindings if not binding.counts.any()],
         },
         outputs={"network": fitted},
-        history=fit.history,
+        history=with_bare_frames(fit.history),
     )
 
 
-def _prior(network: Network, settings: FitSettings) -> TableBeliefs:
-    tables = network.flat_tables()
-    also_locked = {network.find(name).name for name in settings.lock}
-    locked = np.array([node.locked or node.name in also_locked for node in network.nodes])[network.owners]
+def _prior(form: DiscreteForm, also_locked: set[str], settings: FitSettings) -> TableBeliefs:
+    tables = form.tables
+    locked = np.array([node.locked or node.name in also_locked for node in form.nodes])[form.owners]
     from_tables = settings.start == "current"
     leans_on_tables = settings.prior == "current"
     pseudo_counts = settings.prior_weight * tables if leans_on_tables else np.full(len(tables), settings.pseudo_count)
-    return TableBeliefs(
-        tables, pseudo_counts, network.allowed_entries(from_tables), locked | network.rigid, from_tables
-    )
+    return TableBeliefs(tables, pseudo_counts, form.allowed_entries(from_tables), locked | form.rigid, from_tables)
 
 
 def _weights(table: Dataset, name: str | None) -> Floats:
@@ -163,14 +163,17 @@ def _weights(table: Dataset, name: str | None) -> Floats:
 
 
 def _with_tables(network: Network, tables: Floats, counts: Floats, observed: Floats, prior: TableBeliefs) -> Network:
+    form = discrete_form(network)
     nodes = []
-    free = ~network.structure.per_entry(prior.locked)
-    for node in network.nodes:
-        cases, seen = (np.asarray(network.table_in(flat, node.name).sum(axis=-1)) for flat in (counts, observed))
-        if network.table_in(free, node.name).any() and cases.any():
-            table = network.table_in(tables, node.name).copy()
-            zeros_fixed = not (network.table_in(prior.allowed, node.name) & (table == 0)).any()
-            nodes.append(replace(node, table=table, cases=cases, seen=seen, zeros_fixed=zeros_fixed))
+    free = ~form.structure.per_entry(prior.locked)
+    for node, definition in zip(form.nodes, form.definitions, strict=True):
+        cases = np.asarray(form.table_in(counts, node.name).sum(axis=-1))
+        if form.table_in(free, node.name).any() and cases.any():
+            table = form.table_in(tables, node.name).copy()
+            seen = np.asarray(form.table_in(observed, node.name).sum(axis=-1))
+            zeros_fixed = not (form.table_in(prior.allowed, node.name) & (table == 0)).any()
+            fitted = replace(definition, probabilities=table, cases=cases, seen=seen, zeros_fixed=zeros_fixed)
+            nodes.append(replace(node, definition=fitted))
     return network.with_nodes(nodes)
 
 

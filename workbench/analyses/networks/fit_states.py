@@ -7,11 +7,16 @@ import numpy as np
 
 from workbench.analyses.networks.binding import Binding
 from workbench.arrays import Integers
+from workbench.engine.networks.structure import normalised
 from workbench.engine.progress import Progress
 from workbench.engine.tables.discretisation import family_cuts
 from workbench.errors import InputError
-from workbench.models.networks.edits import normalised, set_states
-from workbench.models.networks.network import Network, Node
+from workbench.models.networks.definitions.table import Table
+from workbench.models.networks.discrete_form import tabular
+from workbench.models.networks.domains import States
+from workbench.models.networks.edits import set_states
+from workbench.models.networks.network import Network
+from workbench.models.networks.node import Node
 from workbench.models.tables.column import Column
 from workbench.models.tables.dataset import Dataset
 from workbench.models.tables.intervals import cut_column
@@ -32,8 +37,8 @@ def with_rechosen_cuts(
         node = network[binding.node.name]
         if node.intervals is None or not binding.column or (numbers := table.column(binding.column)).kind != "number":
             continue
-        children = [child for child in network.nodes if node.name in child.parents]
-        if any(other.locked or other.name in locked or other.kind != "table" for other in (node, *children)):
+        children = [child for child in network.nodes if node.name in child.parent_names]
+        if not all(_is_free(other, locked) for other in (node, *children)):
             warnings.append(f"“{node.name}” kept its cut points, since a table that uses them is locked or special.")
         elif relatives := _relatives(node, children, codes):
             cut = cut_column(numbers, family_cuts(numbers.values, relatives))
@@ -44,14 +49,19 @@ def with_rechosen_cuts(
     return network, changes, warnings
 
 
+def _is_free(node: Node, locked: Collection[str]) -> bool:
+    """Whether a fit may reshape its table."""
+    return isinstance(node.definition, Table) and not node.locked and node.name not in locked
+
+
 def _relatives(
     node: Node, children: Sequence[Node], codes: dict[str, Integers]
 ) -> list[tuple[Integers, Sequence[Integers]]]:
-    parents = [codes[name] for name in node.parents if name in codes]
+    parents = [codes[name] for name in node.parent_names if name in codes]
     return [
         *((parent, parents[:index]) for index, parent in enumerate(parents)),
         *(
-            (codes[child.name], [codes[name] for name in child.parents if name != node.name and name in codes])
+            (codes[child.name], [codes[name] for name in child.parent_names if name != node.name and name in codes])
             for child in children
             if child.name in codes
         ),
@@ -69,7 +79,8 @@ def _with_intervals(network: Network, node: Node, cut: Column, numbers: Column) 
     others = [(node.states[code], code) for code, (low, _) in enumerate(node.intervals) if np.isnan(low)]
     network = set_states(network, node.name, [*plan, *others])
     intervals = (*cut.intervals, *(node.intervals[code] for _, code in others))
-    return network.with_nodes([replace(network[node.name], intervals=intervals)])
+    recut = network[node.name]
+    return network.with_nodes([replace(recut, domain=States(recut.states, intervals))])
 
 
 def with_missing_states(
@@ -80,19 +91,23 @@ def with_missing_states(
         raise InputError(f"No node is fed by {quoted(sorted(unused))}. Choose other columns.", "missing_as_state")
     for node in (binding.node for binding in bindings if binding.column in columns):
         if MISSING not in node.states:
-            if node.locked or node.name in locked or node.kind != "table":
+            if not _is_free(node, locked):
                 problem = f"The table of “{node.name}” is locked or special, so it cannot get a new state."
                 raise InputError(f"{problem} Add the state “{MISSING}” by hand.", "missing_as_state")
-            network = set_states(
-                network, node.name, [*((state, at) for at, state in enumerate(node.states)), (MISSING, None)]
-            )
-            table = network[node.name].table.copy()
-            table[..., -1] = np.maximum(table[..., -1], _STARTING_SHARE)
-            network = network.with_nodes(
-                [replace(network[node.name], table=normalised(table), zeros_fixed=node.zeros_fixed)]
-            )
+            network = _with_missing_state(network, node)
     bindings = [replace(binding, node=network[binding.node.name]) for binding in bindings]
     return network, [_gaps_filled(binding) if binding.column in columns else binding for binding in bindings]
+
+
+def _with_missing_state(network: Network, node: Node) -> Network:
+    zeros_fixed = tabular(network, node).zeros_fixed
+    network = set_states(network, node.name, [*((state, at) for at, state in enumerate(node.states)), (MISSING, None)])
+    node = network[node.name]
+    definition = tabular(network, node)
+    masses = definition.probabilities.copy()
+    masses[..., -1] = np.maximum(masses[..., -1], _STARTING_SHARE)
+    definition = replace(definition, probabilities=normalised(masses), zeros_fixed=zeros_fixed)
+    return network.with_nodes([replace(node, definition=definition)])
 
 
 def _gaps_filled(binding: Binding) -> Binding:

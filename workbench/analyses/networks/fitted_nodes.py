@@ -6,7 +6,9 @@ import numpy as np
 
 from workbench.arrays import Floats, Integers
 from workbench.engine.networks.structure import Structure
-from workbench.models.networks.network import Node
+from workbench.models.networks.definitions.table import Table
+from workbench.models.networks.domains import States
+from workbench.models.networks.node import Node, same_step
 from workbench.models.tables.column import Column
 from workbench.models.tables.row_set import RowSet
 
@@ -28,16 +30,10 @@ def fitted_nodes(
     def by_row(flat: Floats | None, index: int) -> Floats | None:
         return None if flat is None else np.asarray(structure.table(flat, index).sum(axis=-1))
 
-    return tuple(
-        Node(
-            variable.name,
-            variable.states,
-            tuple(variables[parent].name for parent in structure.parents[index]),
-            structure.table(tables, index).copy(),
-            by_row(counts, index),
-            seen=by_row(seen, index),
-            zeros_fixed=False,
-            intervals=variable.intervals,
-        )
-        for index, variable in enumerate(variables)
-    )
+    def fitted(index: int, variable: Column | Node) -> Node:
+        probabilities = structure.table(tables, index).copy()
+        table = Table(probabilities, by_row(counts, index), by_row(seen, index), zeros_fixed=False)
+        parents = same_step(variables[parent].name for parent in structure.parents[index])
+        return Node(variable.name, States(variable.states, variable.intervals), parents, table)
+
+    return tuple(fitted(index, variable) for index, variable in enumerate(variables))

@@ -5,7 +5,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from workbench.analyses.analysis import Analysis
-from workbench.analyses.networks.evidence import EvidenceSettings, Query, blame, pose
+from workbench.analyses.networks.evidence import EvidenceSettings, read_scenario
+from workbench.analyses.networks.query import Query, blame, pose
 from workbench.analyses.networks.query_parts import Part, cut_structure, lineages, pruned, whole
 from workbench.analyses.settings import option, seed_option
 from workbench.arrays import Floats
@@ -15,6 +16,7 @@ from workbench.engine.networks.importance_sampling import estimate_beliefs
 from workbench.engine.progress import Progress
 from workbench.errors import InputError
 from workbench.limits import OverBudgetError
+from workbench.models.networks.beliefs import ByState, NetworkBeliefs, Sampling
 from workbench.models.networks.network import Network
 from workbench.models.result import Result
 from workbench.wording import counted, from_logarithm, listed
@@ -45,14 +47,14 @@ class InferSettings(EvidenceSettings):
 
 def run(inputs: NetworkInputs, settings: InferSettings, progress: Progress) -> Result:
     network = inputs.network
-    query = pose(network, settings, inputs.tables)
+    query = pose(network, read_scenario(network, settings), inputs.tables)
     wanted = [network.index[network.find(name).name] for name in settings.nodes]
     part = pruned(query, cut_structure(query), wanted) if wanted else whole(query)
     try:
         beliefs = _beliefs(query, part, propagation.propagator_for(part.structure, progress), progress)
     except OverBudgetError as error:
         return _piece_by_piece(query, part, progress) or _sampled(query, part, settings, str(error), progress)
-    return _exact(query, beliefs.log_probability, part.by_state(beliefs.flat), {} if wanted else {"beliefs": beliefs})
+    return _exact(query, beliefs.log_probability, part.by_state(beliefs.flat))
 
 
 def _beliefs(query: Query, part: Part, propagator: Propagator, progress: Progress) -> Beliefs:
@@ -63,9 +65,10 @@ def _beliefs(query: Query, part: Part, propagator: Propagator, progress: Progres
     return beliefs
 
 
-def _exact(query: Query, log_probability: float, posteriors: object, outputs: dict[str, Beliefs]) -> Result:
-    values = {"log_probability": log_probability, "exact": True, "posteriors": posteriors}
-    return Result(f"Exact beliefs {_given(query, log_probability)}.", values=values, outputs=outputs)
+def _exact(query: Query, log_probability: float, posteriors: ByState) -> Result:
+    found = NetworkBeliefs(log_probability, posteriors)
+    headline = f"Exact beliefs {_given(query, log_probability)}."
+    return Result(headline, values=found.as_values(), outputs={"beliefs": found})
 
 
 def _piece_by_piece(query: Query, part: Part, progress: Progress) -> Result | None:
@@ -76,7 +79,7 @@ def _piece_by_piece(query: Query, part: Part, progress: Progress) -> Result | No
     with suppress(OverBudgetError):
         if observed := propagation.observed_in(part.findings):
             beliefs = _beliefs(query, part, Propagator(part.structure, progress, observed), progress)
-            return _exact(query, beliefs.log_probability, part.by_state(beliefs.flat), {})
+            return _exact(query, beliefs.log_probability, part.by_state(beliefs.flat))
     cut, posteriors, cost = cut_structure(query), {}, 0
     groups = lineages(cut, part.variables[: len(part.nodes)])
     if len(groups) > _MOST_PIECES:
@@ -93,7 +96,7 @@ def _piece_by_piece(query: Query, part: Part, progress: Progress) -> Result | No
             return None
         beliefs = _beliefs(query, piece, propagator, progress)
         posteriors.update(piece.by_state(beliefs.flat))
-    return _exact(query, beliefs.log_probability, {node.name: posteriors[node.name] for node in part.nodes}, {})
+    return _exact(query, beliefs.log_probability, {node.name: posteriors[node.name] for node in part.nodes})
 
 
 def _sampled(query: Query, part: Part, settings: InferSettings, reason: str, progress: Progress) -> Result:
@@ -104,9 +107,9 @@ def _sampled(query: Query, part: Part, settings: InferSettings, reason: str, pro
             f"Clear a finding, or draw more samples. {reason}",
             "samples",
         )
-    errors = part.by_state(estimate.errors)
-    largest = max(max(of_node.values()) for of_node in errors.values())
-    beliefs, effective = estimate.beliefs, estimate.effective_samples
+    effective = estimate.effective_samples
+    sampling = Sampling(part.by_state(estimate.errors), effective)
+    found = NetworkBeliefs(estimate.beliefs.log_probability, part.by_state(estimate.beliefs.flat), sampling)
     warning = f"These beliefs are approximate. {reason}"
     if effective < _FEW_EFFECTIVE_SAMPLES:
         warning += (
@@ -114,18 +117,12 @@ def _sampled(query: Query, part: Part, settings: InferSettings, reason: str, pro
             "errors may be much larger than stated. Draw more samples."
         )
     return Result(
-        f"Approximate beliefs (standard error up to {100 * largest:.2g} points) "
-        f"{_given(query, beliefs.log_probability)}.",
+        f"Approximate beliefs (standard error up to {100 * sampling.largest_error:.2g} points) "
+        f"{_given(query, found.log_probability)}.",
         f"From {settings.samples:,} weighted cases, worth {effective:,.0f} plain ones.",
         warnings=(warning,),
-        values={
-            "log_probability": beliefs.log_probability,
-            "exact": False,
-            "posteriors": part.by_state(beliefs.flat),
-            "standard_errors": errors,
-            "largest_error": largest,
-            "effective_samples": effective,
-        },
+        values=found.as_values(),
+        outputs={"beliefs": found},
     )
 
 

@@ -7,10 +7,10 @@ from itertools import repeat
 
 import numpy as np
 
-from workbench.analyses.networks.evidence import Query
+from workbench.analyses.networks.query import Query
 from workbench.arrays import Floats
 from workbench.engine.networks.structure import Structure
-from workbench.models.networks.network import Node
+from workbench.models.networks.node import Node
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,24 +30,25 @@ class Part:
 
 
 def whole(query: Query) -> Part:
-    structure = query.network.structure
-    return Part(range(len(structure.sizes)), structure, query.tables, query.findings, query.network.nodes)
+    structure = query.form.structure
+    return Part(range(len(structure.sizes)), structure, query.tables, query.findings, query.form.nodes)
 
 
 def cut_structure(query: Query) -> Structure:
     """Without the arcs into nodes that are set."""
-    structure = query.network.structure
+    structure = query.form.structure
     parents = tuple(() if node in query.interventions else above for node, above in enumerate(structure.parents))
     return Structure(structure.sizes, parents)
 
 
 def pruned(query: Query, cut: Structure, wanted: Sequence[int]) -> Part:
     """Only the ancestors of the wanted nodes and of the evidence matter."""
-    network, wanted = query.network, list(dict.fromkeys(wanted))
+    form = query.form
+    wanted = list(dict.fromkeys(wanted))
     variables = list(dict.fromkeys([*wanted, *cut.ancestral([*query.findings, *wanted])]))
-    tables = [network.structure.table(query.tables, v).ravel()[: math.prod(cut.shape(v))] for v in variables]
+    tables = [form.structure.table(query.tables, v).ravel()[: math.prod(cut.shape(v))] for v in variables]
     findings = {place: query.findings[v] for place, v in enumerate(variables) if v in query.findings}
-    return Part(variables, cut.part(variables), np.concatenate(tables), findings, [network.nodes[i] for i in wanted])
+    return Part(variables, cut.part(variables), np.concatenate(tables), findings, [form.nodes[i] for i in wanted])
 
 
 def lineages(cut: Structure, wanted: Sequence[int]) -> list[list[int]]:

@@ -7,6 +7,7 @@ from workbench.analyses.analysis import Analysis
 from workbench.analyses.settings import Settings, option, seed_option
 from workbench.engine.networks.sampling import sample_cases
 from workbench.engine.progress import Progress
+from workbench.models.networks.discrete_form import discrete_form
 from workbench.models.networks.network import Network
 from workbench.models.result import Result
 from workbench.models.tables.column import Column
@@ -28,9 +29,9 @@ class SampleSettings(Settings):
 
 def run(inputs: SampleInputs, settings: SampleSettings, progress: Progress) -> Result:
     network = inputs.network
-    limits.TABLE_CELLS.check(settings.rows * len(network.structure.sizes), "The sample", "Draw fewer rows.")
-    tables = network.flat_tables()
-    codes = sample_cases(network.structure, tables, settings.rows, settings.missing, settings.seed, progress)
+    form = discrete_form(network)
+    limits.TABLE_CELLS.check(settings.rows * len(form.structure.sizes), "The sample", "Draw fewer rows.")
+    codes = sample_cases(form.structure, form.tables, settings.rows, settings.missing, settings.seed, progress)
     columns = (
         Column.of_categories(node.name, row, node.states) for node, row in zip(network.nodes, codes, strict=False)
     )

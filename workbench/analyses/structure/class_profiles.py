@@ -3,6 +3,7 @@
 import numpy as np
 
 from workbench.models.figures.figure import Axis, Figure, Layer, Line, Points
+from workbench.models.networks.discrete_form import full_table
 from workbench.models.networks.network import Network
 from workbench.models.result import Table
 
@@ -15,14 +16,15 @@ def profile_figure(network: Network, moving: bool = False) -> Figure:
     A `moving` one is redrawn many times a second, so it has lines alone.
     """
     hidden, *nodes = network.nodes
-    weights = hidden.table
-    spreads = [weights @ np.square(node.table - weights @ node.table) for node in nodes]
+    tables = {node: full_table(network, node) for node in network.nodes}
+    weights = tables[hidden]
+    spreads = [weights @ np.square(tables[node] - weights @ tables[node]) for node in nodes]
     telling = sorted(range(len(nodes)), key=lambda index: -spreads[index].max())[:_MOST_PROFILED]
     answers = [
         (nodes[index], len(spreads[index]) - 1 - int(spreads[index][::-1].round(12).argmax())) for index in telling
     ]
-    answers.sort(key=lambda answer: -answer[0].table[0, answer[1]])
-    chances, places = np.array([node.table[:, state] for node, state in answers]).T, np.arange(len(answers))
+    answers.sort(key=lambda answer: -tables[answer[0]][0, answer[1]])
+    chances, places = np.array([tables[node][:, state] for node, state in answers]).T, np.arange(len(answers))
     shapes = ("circle", "square", "up", "diamond", "down", "cross")
     layers: list[Layer] = []
     for index, label in enumerate(hidden.states):
@@ -47,11 +49,11 @@ def bic_figure(bics: dict[int, float], classes: int) -> Figure:
 
 def profile_table(network: Network) -> Table:
     hidden, *nodes = network.nodes
-    rows = [("Share of the rows", "", *hidden.table.tolist())]
+    rows = [("Share of the rows", "", *full_table(network, hidden).tolist())]
     rows += [
         (node.name, state, *chances)
         for node in nodes
-        for state, chances in zip(node.states, node.table.T.tolist(), strict=True)
+        for state, chances in zip(node.states, full_table(network, node).T.tolist(), strict=True)
     ]
     return Table(
         "Classes", ("Column", "Value", *hidden.states), tuple(rows), dict.fromkeys(hidden.states, "percent"), 0

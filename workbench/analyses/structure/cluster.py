@@ -24,7 +24,8 @@ from workbench.engine.em import Pass, run_em
 from workbench.engine.progress import Progress
 from workbench.engine.structure.latent_classes import Answers, LatentClasses, class_structure
 from workbench.errors import InputError
-from workbench.models.networks.network import Network, Node
+from workbench.models.networks.network import Network
+from workbench.models.networks.node import Node
 from workbench.models.result import Result
 from workbench.models.tables.column import Column
 from workbench.models.tables.intervals import node_for
@@ -103,7 +104,7 @@ def run(inputs: TableInputs, settings: ClusterSettings, progress: Progress) -> R
     tables, counts = model.largest_first(fit.best.parameters[1], fit.best.statistics)
     nodes = fitted_nodes(unfitted, model.structure, tables, counts, seen=np.zeros_like(counts))
     network = Network(f"{table.name} classes", nodes, rows_behind(table.row_ids(), variables.columns))
-    memberships, weights = model.memberships(tables), nodes[0].table
+    memberships, weights = model.memberships(tables), model.structure.table(tables, 0)
     columns = [Column.of_categories(hidden.name, memberships.argmax(axis=1), labels)]
     columns += [
         Column.of_numbers(f"P({hidden.name}: {label})", memberships[:, index]) for index, label in enumerate(labels)

@@ -25,7 +25,9 @@ from workbench.engine.structure import search
 from workbench.engine.structure.constraints import Constraints, Graph
 from workbench.engine.structure.search import SCORE_NAMES, Problem, arc_gains
 from workbench.errors import InputError
-from workbench.models.networks.network import Network, check_table_size
+from workbench.models.networks.definitions import table as full_tables
+from workbench.models.networks.discrete_form import discrete_form
+from workbench.models.networks.network import Network
 from workbench.models.result import Result, Table
 from workbench.models.tables.dataset import Dataset
 from workbench.wording import quoted
@@ -63,8 +65,8 @@ class _Entry:
     def of(cls, network: Network, table: Dataset, settings: ReviewSettings, progress: Progress) -> "_Entry":
         if not network.nodes:
             raise InputError(f"“{network.name}” has no nodes. Add some first.")
-        for node in network.nodes:
-            check_table_size(node.name, (*network.parent_sizes(node), len(node.states)))
+        form = discrete_form(network)
+        form.check_full_tables()
         bindings, earlier = (
             bind(network, table, settings.columns, settings.values, progress),
             earlier_results(table, settings.include),
@@ -73,12 +75,12 @@ class _Entry:
         if left_out:
             chosen = {each.node.name: "" if each.column in earlier else each.column or "" for each in bindings}
             bindings = bind(network, table, chosen, settings.values, progress)
-        sizes = tuple(len(node.states) for node in network.nodes)
+        sizes = form.graph.sizes
         problem = Problem(
             network.names, case_codes(bindings, table, progress), sizes, Constraints.none(len(sizes)),
             settings.score, settings.prior_cases, settings.seed,
         )  # fmt: skip
-        graph = tuple(tuple(sorted(network.index[parent] for parent in node.parents)) for node in network.nodes)
+        graph = tuple(tuple(sorted(parents)) for parents in form.graph.parents)
         observed = {
             binding.column: set(map(str, binding.node.intervals or range(len(binding.node.states))))
             for binding in bindings
@@ -175,7 +177,7 @@ def _cautions(entry: _Entry, table: Dataset) -> list[str]:
         )
     if hidden := [name for name, codes in zip(network.names, entry.problem.codes, strict=True) if codes.max() < 0]:
         cautions.append(f"Hidden in “{network.name}”, having no column: {quoted(hidden)}.")
-    if special := [node.name for node in network.nodes if node.kind != "table"]:
+    if special := [node.name for node in network.nodes if not isinstance(node.definition, full_tables.Table)]:
         cautions.append(f"Scored as ordinary tables: {quoted(special)}.")
     return cautions
 

@@ -12,7 +12,7 @@ from workbench.wording import listed
 def _run(files: Files, settings: BeliefSettings, progress: Progress) -> Result:
     document = files.document()
     if stored := listed(
-        f"{name}={state}" for name, state in document.evidence.items() if name not in settings.evidence
+        f"{name}={state}" for name, state in document.scenario.observed_states.items() if name not in settings.evidence
     ):
         files.notes.append(f"The findings stored in the file ({stored}) count only if given with --evidence.")
     return BELIEFS(NetworkInputs(document.finished_network()), settings, progress)

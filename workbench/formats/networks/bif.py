@@ -12,6 +12,7 @@ from workbench.formats.networks.builder import NetworkBuilder, unsupported
 from workbench.formats.networks.export import Dialect, Export
 from workbench.formats.networks.labelled_rows import block_lines, read_block, set_tables, statement
 from workbench.formats.networks.tokens import Tokens, quote
+from workbench.models.networks.discrete_form import full_table
 from workbench.models.networks.document import NetworkDocument
 
 _BARE_NAME = re.compile(r'(?:[^\s{}();,|"/]|/(?![/*]))+')
@@ -82,8 +83,9 @@ def _lines(document: NetworkDocument) -> Iterator[str]:
             yield f"  property position = ({point[0]:.0f}, {point[1]:.0f});"
         yield "}"
     for node in network.nodes:
-        labels = [[_name(state) for state in network[parent].states] for parent in node.parents]
-        yield from block_lines(node, [_name(name) for name in (node.name, *node.parents)], labels, "")
+        labels = [[_name(state) for state in network[parent].states] for parent in node.parent_names]
+        family = [_name(name) for name in (node.name, *node.parent_names)]
+        yield from block_lines(full_table(network, node), family, labels, "")
 
 
 def _name(name: str) -> str:

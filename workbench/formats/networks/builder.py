@@ -13,11 +13,21 @@ from workbench.arrays import Floats
 from workbench.errors import InputError
 from workbench.formats.networks import NetworkFile
 from workbench.formats.networks.extras import restored
+from workbench.models.networks.definition import Definition
+from workbench.models.networks.definitions.noisy_max import NoisyMax
+from workbench.models.networks.definitions.rule import Rule
+from workbench.models.networks.definitions.table import Table
+from workbench.models.networks.discrete_form import Tabular
 from workbench.models.networks.document import Drawing, NetworkDocument, Note, Point
-from workbench.models.networks.network import Kind, Network, Node, checked_shape
+from workbench.models.networks.domains import Intervals, States
+from workbench.models.networks.network import Network
+from workbench.models.networks.node import Node, same_step
+from workbench.models.networks.scenario import Scenario
 from workbench.wording import counted, quoted
 
 _ROUNDING_MISS = 1e-4
+_UNDEFINED = Table.uniform(1)
+"""What a node has between its declaration and its definition."""
 _FARTHEST = 1e7
 _POSITION = re.compile(r"position\s*=\s*\(([^(),]*),([^(),]*)\)\s*")
 _DESCRIPTION = re.compile(r"(?:description|comment)\s*=\s*(.*)", re.DOTALL)
@@ -57,7 +67,7 @@ class NetworkBuilder:
         self.evidence: dict[str, str] = {}
         self.warnings: list[str] = []
         self._nodes: dict[str, Node] = {}
-        self._with_table: set[str] = set()
+        self._defined: set[str] = set()
         self._uniform: dict[str, Sequence[str]] = {}
         self._states = self._entries = 0
 
@@ -66,7 +76,7 @@ class NetworkBuilder:
         if name.strip().lower() not in ("", "unknown", "sub0", "unnamed"):
             self._name = name
 
-    def add_node(self, name: str, states: Sequence[str], **details: Any) -> None:
+    def add_node(self, name: str, states: Sequence[str], intervals: Intervals | None = None, **details: Any) -> None:
         """`details` are other fields of the node."""
         if name in self._nodes:
             raise InputError(f"“{name}” is declared twice. Remove or rename one.")
@@ -75,7 +85,7 @@ class NetworkBuilder:
         limits.NETWORK_STATES.check(self._states, "the network")
         if details.get("title") == name:
             del details["title"]
-        self._nodes[name] = replace(Node.uniform(name, states), **details)
+        self._nodes[name] = Node(name, States(tuple(states), intervals), (), _UNDEFINED, **details)
 
     def add_numbered_node(self, name: str, count: float, prefix: str = "", **details: Any) -> None:
         if not (count >= 1 and count % 1 == 0):
@@ -103,10 +113,10 @@ class NetworkBuilder:
             raise InputError(f"“{name}” is used but never declared. Declare it, or check its spelling.")
         return self._nodes[name]
 
-    def shape(self, name: str, parents: Sequence[str], kind: Kind = "table") -> tuple[int, ...]:
+    def shape(self, name: str, parents: Sequence[str], kind: type[Tabular] = Table) -> tuple[int, ...]:
         """Of the node's table. Call it once for each table, before making it: it counts towards the limits."""
         sizes = [len(self.node(parent).states) for parent in parents]
-        shape = checked_shape(name, kind, sizes, len(self.node(name).states))
+        shape = kind.checked_shape(name, sizes, len(self.node(name).states))
         self._entries += math.prod(shape)
         limits.NETWORK_ENTRIES.check(self._entries, "the network", "Give its nodes fewer parents.")
         return shape
@@ -120,20 +130,20 @@ class NetworkBuilder:
         if len(outcomes) != (rows := math.prod(shape[:-1])):
             raise InputError(f"“{name}” needs a state for each of {counted(rows, 'row')} but has {len(outcomes):,}.")
         table = np.array(outcomes)[:, None] == np.arange(shape[-1])
-        self.set_table(name, parents, table.astype(float).reshape(shape), "deterministic")
+        self.set_table(name, parents, table.astype(float).reshape(shape), Rule)
 
     def set_uniform(self, name: str, parents: Sequence[str]) -> None:
         """For formats in which a table may be left unfilled."""
         self.shape(name, parents)
         self._uniform[name] = parents
 
-    def set_table(self, name: str, parents: Sequence[str], table: Floats, kind: Kind = "table") -> None:
+    def set_table(self, name: str, parents: Sequence[str], table: Floats, kind: type[Tabular] = Table) -> None:
         """`table` has `shape`, with NaN in rows that the file lacks. Rows are scaled to sum to 1."""
         with np.errstate(all="ignore"):
             totals = np.asarray(table.sum(axis=-1))
 
         def row(where: np.ndarray) -> str:
-            if kind == "noisy":
+            if kind is NoisyMax:
                 return f"row {np.argmax(where) + 1} of “{name}”"
             place = np.unravel_index(np.argmax(where), totals.shape)
             labels = ", ".join(self.node(parent).states[state] for parent, state in zip(parents, place, strict=True))
@@ -149,11 +159,13 @@ class NetworkBuilder:
             table[lacking], totals[lacking] = 1 / table.shape[-1], 1
         if (miss := np.abs(totals - 1)).max() > _ROUNDING_MISS:
             self.warnings.append(f"Scaled to sum to 1: {row(miss)} summed to {totals.flat[miss.argmax()]:.6g}.")
-        if name in self._with_table:
+        self.define(name, parents, kind(np.ascontiguousarray(table / totals[..., None])))
+
+    def define(self, name: str, parents: Sequence[str], definition: Definition) -> None:
+        if name in self._defined:
             self.warnings.append(f"“{name}” has more than one table in the file. The last one is used.")
-        table = np.ascontiguousarray(table / totals[..., None])
-        self._nodes[name] = replace(self._nodes[name], parents=tuple(parents), table=table, kind=kind)
-        self._with_table.add(name)
+        self._nodes[name] = replace(self._nodes[name], parents=same_step(parents), definition=definition)
+        self._defined.add(name)
 
     def check_tables_among(self, names: Collection[str]) -> None:
         if lacking := [name for name in self._nodes if name not in names]:
@@ -163,16 +175,16 @@ class NetworkBuilder:
         """`comments` is any text in which to look for the comment that this program writes."""
         if not self._nodes:
             raise InputError("it declares no nodes. Check that it is a network file.")
-        unfilled = [name for name in self._uniform if name not in self._with_table]
+        unfilled = [name for name in self._uniform if name not in self._defined]
         for name in unfilled:
             shape = [len(self.node(member).states) for member in (*self._uniform[name], name)]
             self.set_table(name, self._uniform[name], np.full(shape, 1 / shape[-1]))
         if names := quoted(name for name in unfilled if len(self._nodes[name].states) > 1):
             self.warnings.append(f"The file has no probabilities for {names}, so they were made uniform.")
-        self.check_tables_among(self._with_table)
+        self.check_tables_among(self._defined)
         network = Network(self._name, tuple(self._nodes.values()), description=self.description)
         drawing = Drawing(self.positions, self.colours, tuple(self.notes)).within(network)
-        document, remarks = restored(NetworkDocument(network, drawing, self.evidence), comments)
+        document, remarks = restored(NetworkDocument(network, drawing, Scenario.observing(self.evidence)), comments)
         return NetworkFile(document, (*self.warnings, *remarks))
 
 

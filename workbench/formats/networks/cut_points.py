@@ -8,9 +8,8 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from workbench.errors import InputError
-from workbench.models.networks.network import Node
-
-Intervals = tuple[tuple[float, float], ...]
+from workbench.models.networks.domains import Intervals
+from workbench.models.networks.node import Node
 
 
 def intervals_between(name: str, cuts: Sequence[float], states: int) -> Intervals:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 from workbench.engine.progress import Progress
 from workbench.errors import InputError
@@ -15,8 +15,10 @@ from workbench.formats.networks.cut_points import cuts_of, cuts_text, interval_n
 from workbench.formats.networks.export import Dialect, Export, identifier, nested_rows
 from workbench.formats.networks.fields import Fields, read_fields
 from workbench.formats.networks.tokens import Tokens, quote
+from workbench.models.networks.definitions.rule import Rule
+from workbench.models.networks.discrete_form import full_table
 from workbench.models.networks.document import NetworkDocument, Note
-from workbench.models.networks.network import Node
+from workbench.models.networks.node import Node
 from workbench.wording import unused_name
 
 
@@ -79,9 +81,9 @@ def _node(block: Fields, builder: NetworkBuilder) -> None:
         if len(cuts := block.numbers("levels").tolist()) < 2:
             raise unsupported(name, "continuous")
         intervals, implied = intervals_between(name, cuts, len(states) or len(cuts) - 1), interval_names(cuts)
-    details = {"title": block.text("title").strip(), "description": block.text("comment"), "intervals": intervals}
+    details: dict[str, Any] = {"title": block.text("title").strip(), "description": block.text("comment")}
     if states or implied:
-        builder.add_node(name, states or implied, **details)
+        builder.add_node(name, states or implied, intervals, **details)
     else:
         builder.add_numbered_node(name, block.numbers("numstates").sum() or len(titles), "#", **details)
     builder.place(name, _centre(block))
@@ -147,21 +149,22 @@ def _lines(document: NetworkDocument) -> Iterator[str]:
 
 
 def _node_lines(node: Node, document: NetworkDocument) -> Iterator[str]:
-    cuts, certain = cuts_of(node), node.kind == "deterministic"
+    cuts = cuts_of(node)
+    rule = node.definition if isinstance(node.definition, Rule) else None
     yield f"\nnode {node.name} {{\n\tkind = NATURE;\n\tdiscrete = {'FALSE' if cuts else 'TRUE'};"
-    yield f"\tchance = {'DETERMIN' if certain else 'CHANCE'};\n\tstates = ({', '.join(node.states)});"
+    yield f"\tchance = {'DETERMIN' if rule else 'CHANCE'};\n\tstates = ({', '.join(node.states)});"
     if cuts:
         yield f"\tlevels = ({cuts_text(cuts, ', ', 'INFINITY')});"
-    yield f"\tparents = ({', '.join(node.parents)});"
-    if certain:
-        yield f"\tfunctable = ({', '.join(node.states[state] for state in node.rows.argmax(axis=1))});"
+    yield f"\tparents = ({', '.join(node.parent_names)});"
+    if rule:
+        yield f"\tfunctable = ({', '.join(node.states[state] for state in rule.outcomes)});"
     else:
         yield "\tprobs ="
-        yield from nested_rows(node, ", ")
+        yield from nested_rows(full_table(document.network, node), ", ")
     yield from (
         f"\t{key} = {quote(text)};" for key, text in (("title", node.title), ("comment", node.description)) if text
     )
-    if node.name in document.evidence:
-        yield f"\tevidence = {document.evidence[node.name]};"
+    if state := document.scenario.settled_state(node.name):
+        yield f"\tevidence = {state};"
     x, y = document.drawing.positions[node.name]
     yield f"\tvisual V1 {{center = ({x:.0f}, {y:.0f});}};\n\t}};"

@@ -12,6 +12,7 @@ from workbench.formats.networks.builder import NetworkBuilder
 from workbench.formats.networks.export import Dialect, Export, identifier
 from workbench.formats.networks.labelled_rows import block_lines, read_block, set_tables, statement
 from workbench.formats.networks.tokens import Tokens, quote
+from workbench.models.networks.discrete_form import full_table
 from workbench.models.networks.network import Network
 
 _DIALECT = Dialect("DSC", frozenset(), node_name=lambda name: identifier(name, also="."))
@@ -64,5 +65,5 @@ def _lines(network: Network) -> Iterator[str]:
         yield f"node {node.name} {{"
         yield f"  type : discrete [ {len(node.states)} ] = {{ {', '.join(map(quote, node.states))} }};\n}}"
     for node in network.nodes:
-        labels = [[str(state) for state in range(size)] for size in network.parent_sizes(node)]
-        yield from block_lines(node, (node.name, *node.parents), labels, " :")
+        labels = [[str(state) for state in range(size)] for size in network.family(node).parent_sizes]
+        yield from block_lines(full_table(network, node), (node.name, *node.parent_names), labels, " :")

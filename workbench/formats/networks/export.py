@@ -5,20 +5,28 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from graphlib import TopologicalSorter
 from itertools import product
 from typing import Any, BinaryIO
 
-from workbench.arrays import Array
+from workbench.arrays import Array, Floats
 from workbench.engine.networks import noisy_max
 from workbench.engine.progress import Progress
 from workbench.errors import InputError
 from workbench.formats.networks.cut_points import cuts_of
-from workbench.formats.networks.extras import Extras, NodeExtras
+from workbench.formats.networks.extras import Extras, NodeExtras, kind_of
 from workbench.formats.networks.spelled_out import with_chains
+from workbench.models.networks.definitions.noisy_max import NoisyMax
+from workbench.models.networks.definitions.table import Table
+from workbench.models.networks.discrete_form import tabular
 from workbench.models.networks.document import NetworkDocument
+from workbench.models.networks.domains import States
 from workbench.models.networks.edits import of_kind
+from workbench.models.networks.family import Family
 from workbench.models.networks.layout import automatic_positions
-from workbench.models.networks.network import Network, Node
+from workbench.models.networks.network import Network
+from workbench.models.networks.node import Node
+from workbench.models.networks.scenario import Scenario
 from workbench.wording import listed, quoted
 
 _LARGEST_TABLE_FOR_NOISY = 20_000
@@ -57,7 +65,8 @@ class Export:
         self._states = {node.name: _legal_names(node.states, dialect.state_name) for node in network.nodes}
         network = network.with_nodes(map(self._respelled, network.nodes))
         network = replace(network, description=dialect.text(network.description))
-        evidence = {name: self._states[name][state] for name, state in document.evidence.items()}
+        observed = document.scenario.observed_states
+        evidence = Scenario.observing({name: self._states[name][state] for name, state in observed.items()})
         self.document = NetworkDocument(network, document.drawing, evidence).with_names(self._names)
         self._arrange()
 
@@ -74,11 +83,15 @@ class Export:
     def _without_noisy_nodes(self, network: Network) -> tuple[Network, dict[str, list[str]]]:
         tables, helpers, taken = [], {}, set(network.names)
         for node in network.nodes:
-            sizes = network.parent_sizes(node)
-            if node.kind != "noisy" or ("noisy" in self._dialect.holds and _has_off_states(node, sizes)):
+            definition = tabular(network, node)
+            if not isinstance(definition, NoisyMax):
                 continue
-            if not sizes or math.prod(sizes) * len(node.states) <= _LARGEST_TABLE_FOR_NOISY:
-                tables.append(of_kind(network, node, "table"))
+            family = network.family(node)
+            if "noisy" in self._dialect.holds and _has_off_states(definition, family):
+                continue
+            sizes = family.parent_sizes
+            if not sizes or math.prod(sizes) * family.size <= _LARGEST_TABLE_FOR_NOISY:
+                tables.append(of_kind(network, node, Table))
             else:
                 wanted = (f"{node.name}_part{number + 1}" for number in range(2 * len(sizes)))
                 helpers[node.name] = [_free(name, str, taken) for name in wanted]
@@ -92,8 +105,9 @@ class Export:
 
     def _respelled(self, node: Node) -> Node:
         title = node.label if self._names[node.name] != node.name else node.title
-        states, text = tuple(self._states[node.name].values()), self._dialect.text
-        return replace(node, states=states, title=text(title), description=text(node.description))
+        domain = States(tuple(self._states[node.name].values()), node.intervals)
+        text = self._dialect.text
+        return replace(node, domain=domain, title=text(title), description=text(node.description))
 
     def _arrange(self) -> None:
         network, drawing = self.document.network, self.document.drawing
@@ -106,10 +120,9 @@ class Export:
                 {name: (x - corner[0] + left, y - corner[1]) for name, (x, y) in places.items()}
             )
         if self._dialect.parents_first and any(network.index[a] > network.index[b] for a, b in network.arcs):
-            order = [index for index in network.structure.topological_order if index < len(network.nodes)]
-            self.document = replace(
-                self.document, network=replace(network, nodes=tuple(network.nodes[i] for i in order))
-            )
+            sorter = TopologicalSorter(network.parents)
+            nodes = tuple(network[name] for name in sorter.static_order())
+            self.document = replace(self.document, network=replace(network, nodes=nodes))
 
     def _extras(self) -> Extras:
         network, holds = self._original.network, self._dialect.holds
@@ -136,15 +149,18 @@ class Export:
             holds -= {"description"}
         intervals = () if "cuts" in holds and cuts_of(node) else node.intervals or ()
         undecided = self._original.network.undecided_arcs
+        definition = tabular(self._original.network, node)
+        kind = kind_of(definition)
+        is_held = kind in holds and kind_of(tabular(self.document.network, written)) == kind
         return NodeExtras(
             **{key: value for key, value in looks.items() if key not in holds},
             name="" if written.name == node.name else node.name,
             states={new: old for old, new in states.items() if new != old},
             intervals=dict(zip(states.values(), intervals, strict=False)),
-            kind="table" if node.kind in holds and written.kind == node.kind else node.kind,
+            kind="table" if is_held else kind,
             helpers=[self._names[helper] for helper in self._helpers.get(node.name, ())],
             locked=node.locked,
-            zeros_fixed=node.zeros_fixed,
+            zeros_fixed=definition.zeros_fixed,
             undecided_parents=[self._names[parent] for parent, child in undecided if child == node.name],
         )
 
@@ -159,14 +175,15 @@ class Export:
         if nouns := listed((noun for key, noun in _NOUNS.items() if key in kept - self._dialect.holds), 12):
             fate = "They are in a comment that only this program reads" if self._dialect.has_comments else _SAVE
             yield f"{title} has no place for {nouns}. {fate}."
-        observed = document.evidence and "evidence" not in self._dialect.holds
-        if observed or document.likelihoods or document.interventions or document.scenarios:
+        held = document.scenario.observed_states if "evidence" in self._dialect.holds else {}
+        if len(held) < len(document.scenario.nodes) or document.scenarios:
             yield f"{title} does not hold the evidence and scenarios. {_SAVE}."
 
 
-def _has_off_states(node: Node, sizes: Sequence[int]) -> bool:
+def _has_off_states(definition: NoisyMax, family: Family) -> bool:
     """GeNIe needs a parent or more, each with a state in which it has no effect."""
-    return bool(sizes) and not any(noisy_max.has_effect(c).all() for c in noisy_max.by_cause(node.table, sizes)[:-1])
+    causes = definition.by_cause(family)[:-1]
+    return bool(causes) and not any(noisy_max.has_effect(cause).all() for cause in causes)
 
 
 def identifier(name: str, also: str = "", longest: int = 1000, any_alphabet: bool = False) -> str:
@@ -201,12 +218,13 @@ def numbers_text(numbers: Array) -> str:
     return " ".join(map(repr, numbers.ravel().tolist()))
 
 
-def nested_rows(node: Node, separator: str) -> Iterator[str]:
+def nested_rows(table: Floats, separator: str) -> Iterator[str]:
     """One row a line, inside one pair of parentheses for each parent, and then a semicolon."""
-    shape = node.table.shape[:-1]
-    for index, (states, row) in enumerate(zip(product(*map(range, shape)), node.rows, strict=True)):
+    shape = table.shape[:-1]
+    rows = table.reshape(-1, table.shape[-1])
+    for index, (states, row) in enumerate(zip(product(*map(range, shape)), rows, strict=True)):
         opened = next((depth for depth, state in enumerate(states[::-1]) if state), len(shape))
         closed = next((depth for depth in range(len(shape)) if states[~depth] < shape[~depth] - 1), len(shape))
-        end = ";" if index == len(node.rows) - 1 else separator.strip()
+        end = ";" if index == len(rows) - 1 else separator.strip()
         numbers = separator.join(map(repr, row.tolist()))
         yield f"\t\t{'(' * (opened + 1):>{len(shape) + 1}}{numbers}{')' * (closed + 1)}{end}"

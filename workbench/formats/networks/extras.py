@@ -6,19 +6,39 @@ The comment never holds probabilities, so it cannot contradict the file's own.
 import json
 import re
 from dataclasses import replace
-from typing import Annotated
+from typing import Annotated, Literal, assert_never
 
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field
 
 from workbench.errors import InputError
 from workbench.formats.networks.spelled_out import without_chains
+from workbench.models.networks.definitions.noisy_max import NoisyMax
+from workbench.models.networks.definitions.rule import Rule
+from workbench.models.networks.definitions.table import Table
+from workbench.models.networks.discrete_form import Tabular, tabular
 from workbench.models.networks.document import Drawing, NetworkDocument, Note
-from workbench.models.networks.edits import of_kind
-from workbench.models.networks.network import Kind, Network, Node, is_certain
+from workbench.models.networks.domains import States
+from workbench.models.networks.network import Network
+from workbench.models.networks.node import Node
+from workbench.models.networks.scenario import Scenario
 
 _MARK = "inference-workbench extras: "
 _Coordinate = Annotated[float, Field(gt=-1e7, lt=1e7)]
+Kind = Literal["table", "deterministic", "noisy"]
+
+
+def kind_of(definition: Tabular) -> Kind:
+    """Its name in the comment, and among what a dialect holds."""
+    match definition:
+        case Table():
+            return "table"
+        case Rule():
+            return "deterministic"
+        case NoisyMax():
+            return "noisy"
+        case _:
+            assert_never(definition)
 
 
 class NodeExtras(BaseModel):
@@ -86,24 +106,39 @@ def _with_extras(document: NetworkDocument, extras: Extras) -> NetworkDocument:
     )
     evidence = {
         name: kept[name].states.get(state, state) if name in kept else state
-        for name, state in document.evidence.items()
+        for name, state in document.scenario.observed_states.items()
     }
-    document = NetworkDocument(network, drawing.within(network), evidence)
+    document = NetworkDocument(network, drawing.within(network), Scenario.observing(evidence))
     return document.with_names({name: extra.name for name, extra in kept.items() if extra.name})
 
 
 def _node(network: Network, node: Node, extra: NodeExtras) -> Node:
-    if extra.kind == "deterministic" and node.kind == "table" and is_certain(node.table):
-        node = replace(node, kind="deterministic")
-    elif extra.kind == "noisy" and node.kind == "table":
-        noisy = of_kind(network, node, "noisy")
-        node = noisy if np.allclose(of_kind(network, noisy, "table").table, node.table, 1e-10, 1e-15) else node
+    states = tuple(extra.states.get(state, state) for state in node.states)
+    intervals = tuple(extra.intervals[state] for state in node.states) if extra.intervals else node.intervals
     return replace(
         node,
-        states=tuple(extra.states.get(state, state) for state in node.states),
+        domain=States(states, intervals),
+        definition=replace(_definition(network, node, extra.kind), zeros_fixed=extra.zeros_fixed),
         title=extra.title if extra.name else extra.title or node.title,
         description=extra.description or node.description,
-        intervals=tuple(extra.intervals[state] for state in node.states) if extra.intervals else node.intervals,
         locked=extra.locked,
-        zeros_fixed=extra.zeros_fixed,
     )
+
+
+def _definition(network: Network, node: Node, kind: Kind) -> Tabular:
+    """A table goes back to the kind that it was written from, if that still gives the same numbers."""
+    written = tabular(network, node)
+    if not isinstance(written, Table):
+        return written
+    match kind:
+        case "table":
+            return written
+        case "deterministic":
+            return Rule.if_certain(written)
+        case "noisy":
+            family = network.family(node)
+            NoisyMax.checked_shape(node.name, family.parent_sizes, family.size)
+            noisy = NoisyMax.nearest(written.probabilities)
+            return noisy if np.allclose(noisy.full_table(family), written.probabilities, 1e-10, 1e-15) else written
+        case _:
+            assert_never(kind)

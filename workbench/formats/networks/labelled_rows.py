@@ -12,7 +12,6 @@ from workbench.arrays import Floats
 from workbench.errors import InputError
 from workbench.formats.networks.builder import NetworkBuilder, shaped, unsupported
 from workbench.formats.networks.tokens import Tokens, unquote
-from workbench.models.networks.network import Node
 
 Blame = Callable[[int], AbstractContextManager[None]]
 
@@ -107,11 +106,11 @@ def _filled(builder: NetworkBuilder, block: Block, shape: tuple[int, ...], at: B
     return table if default is None else np.where(np.isnan(table), default, table)
 
 
-def block_lines(node: Node, family: Sequence[str], labels: Sequence[Sequence[str]], mark: str) -> Iterator[str]:
+def block_lines(table: Floats, family: Sequence[str], labels: Sequence[Sequence[str]], mark: str) -> Iterator[str]:
     """`family` is the node and its parents as they are to be written, and `labels` the parents' states."""
-    given = " | " + ", ".join(family[1:]) if node.parents else ""
+    given = " | " + ", ".join(family[1:]) if labels else ""
     yield f"probability ( {family[0]}{given} ) {{"
-    for states, row in zip(product(*labels), node.rows, strict=True):
-        key = f"({', '.join(states)}){mark} " if node.parents else "" if mark else "table "
+    for states, row in zip(product(*labels), table.reshape(-1, table.shape[-1]), strict=True):
+        key = f"({', '.join(states)}){mark} " if labels else "" if mark else "table "
         yield f"  {key}{', '.join(map(repr, row.tolist()))};"
     yield "}"

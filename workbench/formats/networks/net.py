@@ -14,6 +14,7 @@ from workbench.formats.networks.cut_points import interval_names, intervals_betw
 from workbench.formats.networks.export import Dialect, Export, identifier, nested_rows
 from workbench.formats.networks.fields import Fields, read_fields
 from workbench.formats.networks.tokens import Tokens, quote
+from workbench.models.networks.discrete_form import full_table
 from workbench.models.networks.document import NetworkDocument, Point
 
 _OTHER_NODE = re.compile(
@@ -105,6 +106,6 @@ def _lines(document: NetworkDocument) -> Iterator[str]:
             yield f"    HR_Desc = {quote(node.description)};"
         yield "}"
     for node in network.nodes:
-        yield f"\npotential ({node.name}{' | ' if node.parents else ''}{' '.join(node.parents)})\n{{\n    data ="
-        yield from nested_rows(node, " ")
+        yield f"\npotential ({node.name}{' | ' if node.parents else ''}{' '.join(node.parent_names)})\n{{\n    data ="
+        yield from nested_rows(full_table(network, node), " ")
         yield "}"

@@ -5,24 +5,33 @@ from dataclasses import replace
 
 import numpy as np
 
-from workbench.models.networks.network import Network, Node
+from workbench.arrays import Floats
+from workbench.models.networks.definitions.noisy_max import NoisyMax
+from workbench.models.networks.definitions.table import Table
+from workbench.models.networks.discrete_form import discrete_form, tabular
+from workbench.models.networks.domains import States
+from workbench.models.networks.network import Network
+from workbench.models.networks.node import Node, same_step
 
 
 def with_chains(network: Network, helpers: Mapping[str, Sequence[str]]) -> Network:
     """The chains through which the engine sees these noisy nodes, as nodes: two `helpers` for each parent."""
-    structure, tables, names = network.structure, network.flat_tables(), dict(enumerate(network.names))
+    form = discrete_form(network)
+    structure = form.structure
+    names = dict(enumerate(network.names))
     unused = {network.index[name]: iter(given) for name, given in helpers.items()}
     for variable in range(len(network.nodes), len(structure.sizes)):
-        if (owner := int(network.owners[variable])) in unused:
+        if (owner := int(form.owners[variable])) in unused:
             names[variable] = next(unused[owner])
     nodes = list(network.nodes)
     for variable, name in names.items():
-        if (owner := int(network.owners[variable])) in unused:
-            parents, table = tuple(names[p] for p in structure.parents[variable]), structure.table(tables, variable)
+        if (owner := int(form.owners[variable])) in unused:
+            parents = same_step(names[parent] for parent in structure.parents[variable])
+            table = Table(structure.table(form.tables, variable))
             if variable == owner:
-                nodes[owner] = replace(nodes[owner], parents=parents, table=table, kind="table", cases=None)
+                nodes[owner] = replace(nodes[owner], parents=parents, definition=table)
             else:
-                nodes.append(Node(name, nodes[owner].states, parents, table))
+                nodes.append(Node(name, States(nodes[owner].states), parents, table))
     return replace(network, nodes=tuple(nodes))
 
 
@@ -34,10 +43,17 @@ def without_chains(network: Network, helpers: Mapping[str, Sequence[str]]) -> Ne
         parents = tuple(draw.parents[0] for draw in draws[:-1])
         if len(given) != 2 * len(parents):
             raise ValueError(f"the chain of {name} is incomplete")
-        noisy[name] = replace(network[name], kind="noisy", parents=parents, table=np.vstack([d.rows for d in draws]))
+        rows = np.vstack([tabular(network, draw).rows for draw in draws])
+        noisy[name] = replace(network[name], parents=parents, definition=NoisyMax(rows))
     gone = {helper for given in helpers.values() for helper in given}
     compact = replace(network, nodes=tuple(noisy.get(n.name, n) for n in network.nodes if n.name not in gone))
-    for node in with_chains(compact, helpers).nodes:
-        if node.parents != network[node.name].parents or not np.array_equal(node.table, network[node.name].table):
+    again = with_chains(compact, helpers)
+    for node in again.nodes:
+        written = network[node.name]
+        if node.parents != written.parents or not np.array_equal(_rows(again, node), _rows(network, written)):
             raise ValueError(f"{node.name} has been changed")
     return compact
+
+
+def _rows(network: Network, node: Node) -> Floats:
+    return tabular(network, node).probabilities

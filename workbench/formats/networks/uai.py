@@ -15,6 +15,7 @@ from workbench.formats.networks import NetworkFile
 from workbench.formats.networks.builder import NetworkBuilder, shaped
 from workbench.formats.networks.export import Dialect, Export
 from workbench.formats.networks.tokens import Tokens
+from workbench.models.networks.discrete_form import discrete_form
 from workbench.models.networks.network import Network
 
 _MOST_ROUNDING = 0.02
@@ -80,10 +81,11 @@ def write(content: NetworkFile, file: BinaryIO, path: Path, progress: Progress) 
 
 
 def _lines(network: Network) -> Iterator[str]:
-    structure = network.structure
+    form = discrete_form(network)
+    structure = form.structure
     yield f"BAYES\n{len(network.nodes)}\n{' '.join(map(str, structure.sizes))}\n{len(network.nodes)}"
     for family in map(structure.family, range(len(network.nodes))):
         yield " ".join(map(str, (len(family), *family)))
-    for node in network.nodes:
-        yield f"\n{node.table.size}"
-        yield from (" ".join(map(repr, row.tolist())) for row in node.rows)
+    for definition in form.definitions:
+        yield f"\n{definition.probabilities.size}"
+        yield from (" ".join(map(repr, row.tolist())) for row in definition.rows)

@@ -1,11 +1,12 @@
 """GeNIe's XDSL."""
 
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, assert_never
 from xml.etree.ElementTree import Element
 
 import numpy as np
 
+from workbench.arrays import Floats
 from workbench.engine.networks import noisy_max
 from workbench.engine.progress import Progress
 from workbench.errors import InputError
@@ -15,10 +16,15 @@ from workbench.formats.networks.builder import NetworkBuilder, point_of, shaped,
 from workbench.formats.networks.export import Dialect, Export, identifier, numbers_text
 from workbench.formats.networks.tokens import parse_numbers
 from workbench.formats.networks.xml_tree import XmlFile, add, at_line, xml_lines, xml_safe
+from workbench.models.networks.definitions.noisy_max import NoisyMax
+from workbench.models.networks.definitions.rule import Rule
+from workbench.models.networks.definitions.table import Table
+from workbench.models.networks.discrete_form import tabular
 from workbench.models.networks.document import NetworkDocument, Note, Point
-from workbench.models.networks.network import Network, Node
+from workbench.models.networks.network import Network
+from workbench.models.networks.node import Node
 
-_TAGS = {"table": "cpt", "deterministic": "deterministic", "noisy": "noisymax"}
+_TAGS = ("cpt", "deterministic", "noisymax")
 _PLAIN_COLOUR = "e5f6f7"
 _BETWEEN_SUBMODELS = 120
 
@@ -46,7 +52,7 @@ def read(path: Path, progress: Progress) -> NetworkFile:
             name, kind = element.get("id", ""), "utility" if element.tag == "mau" else element.tag
             if "order" in element.attrib or "dynamic" in element.attrib:
                 raise unsupported(name, "temporal")
-            if kind not in _TAGS.values():
+            if kind not in _TAGS:
                 raise unsupported(name, kind)
             look, states = drawn.get(name, Element("node")), [state.get("id", "") for state in element.findall("state")]
             builder.add_node(name, states, title=_text(look, "name"), description=_text(look, "comment"))
@@ -71,7 +77,7 @@ def _table(element: Element, builder: NetworkBuilder) -> None:
         outcomes = [node.state_index(state) for state in element.findtext("resultingstates", "").split()]
         builder.set_outcomes(node.name, parents, outcomes)
     else:
-        shape = builder.shape(node.name, parents, "noisy")
+        shape = builder.shape(node.name, parents, NoisyMax)
         rows = shaped(node.name, parse_numbers(element.findtext("parameters", "")), shape)
         strengths = shaped(node.name, parse_numbers(element.findtext("strengths", "")), (shape[0] - 1,))
         sizes = [len(builder.node(parent).states) for parent in parents]
@@ -82,7 +88,7 @@ def _table(element: Element, builder: NetworkBuilder) -> None:
             if sorted(order) != list(range(len(order))):
                 raise InputError(f"the strengths of “{node.name}” must list each state of each parent once.")
             cause[...] = cause[np.argsort(order)]
-        builder.set_table(node.name, parents, rows, "noisy")
+        builder.set_table(node.name, parents, rows, NoisyMax)
 
 
 def _drawing(genie: Element, builder: NetworkBuilder) -> None:
@@ -125,22 +131,35 @@ def write(content: NetworkFile, file: BinaryIO, path: Path, progress: Progress) 
 
 
 def _add_node(nodes: Element, network: Network, node: Node) -> None:
-    element = add(nodes, _TAGS[node.kind], id=node.name)
+    definition = tabular(network, node)
+    match definition:
+        case Table():
+            add(_declare(nodes, "cpt", node), "probabilities", numbers_text(definition.probabilities))
+        case Rule():
+            outcomes = " ".join(node.states[state] for state in definition.outcomes)
+            add(_declare(nodes, "deterministic", node), "resultingstates", outcomes)
+        case NoisyMax():
+            _add_causes(_declare(nodes, "noisymax", node), definition.by_cause(network.family(node)))
+        case _:
+            assert_never(definition)
+
+
+def _declare(nodes: Element, tag: str, node: Node) -> Element:
+    element = add(nodes, tag, id=node.name)
     for state in node.states:
         add(element, "state", id=state)
     if node.parents:
-        add(element, "parents", " ".join(node.parents))
-    if node.kind == "table":
-        add(element, "probabilities", numbers_text(node.table))
-    elif node.kind == "deterministic":
-        add(element, "resultingstates", " ".join(node.states[state] for state in node.rows.argmax(axis=1)))
-    else:
-        *causes, leak = noisy_max.by_cause(node.table, network.parent_sizes(node))
-        # GeNIe wants each parent's last row to be one that has no effect.
-        orders = [np.argsort(~noisy_max.has_effect(cause), kind="stable") for cause in causes]
-        add(element, "strengths", numbers_text(np.concatenate(orders)))
-        rows = [cause[order] for cause, order in zip(causes, orders, strict=True)]
-        add(element, "parameters", numbers_text(np.vstack([*rows, leak])))
+        add(element, "parents", " ".join(node.parent_names))
+    return element
+
+
+def _add_causes(element: Element, by_cause: list[Floats]) -> None:
+    *causes, leak = by_cause
+    # GeNIe wants each parent's last row to be one that has no effect.
+    orders = [np.argsort(~noisy_max.has_effect(cause), kind="stable") for cause in causes]
+    add(element, "strengths", numbers_text(np.concatenate(orders)))
+    rows = [cause[order] for cause, order in zip(causes, orders, strict=True)]
+    add(element, "parameters", numbers_text(np.vstack([*rows, leak])))
 
 
 def _add_drawing(genie: Element, document: NetworkDocument) -> None:

@@ -13,6 +13,7 @@ from workbench.formats.networks.export import Dialect, Export, numbers_text
 from workbench.formats.networks.labelled_rows import Block, set_tables
 from workbench.formats.networks.tokens import parse_numbers
 from workbench.formats.networks.xml_tree import XmlFile, add, at_line, texts, xml_lines, xml_safe
+from workbench.models.networks.discrete_form import full_table
 
 
 def _legal(name: str) -> str:
@@ -78,7 +79,7 @@ def write(content: NetworkFile, file: BinaryIO, path: Path, progress: Progress) 
         progress.check()
         definition = add(network, "DEFINITION")
         add(definition, "FOR", node.name)
-        for parent in node.parents:
+        for parent in node.parent_names:
             add(definition, "GIVEN", parent)
-        add(definition, "TABLE", numbers_text(node.table))
+        add(definition, "TABLE", numbers_text(full_table(document.network, node)))
     return export.write(file, xml_lines(root), "<!-- {} -->", progress)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from workbench.arrays import Floats, Integers
 from workbench.checks import Checked, check_indices, check_shapes, require
 from workbench.engine.classify.model import Model
-from workbench.models.networks.network import Node
+from workbench.models.networks.node import Node
 from workbench.models.revision import Revised
 from workbench.models.tables.row_set import RowSet
 from workbench.wording import counted, percent

@@ -34,6 +34,6 @@ def distributed(centres: Floats, sizes: Floats, direction: Direction) -> Floats:
 def neighbourhood(network: Network, names: Collection[str]) -> list[str]:
     """The nodes with their Markov blanket: their parents, their children and the children's other parents."""
     chosen = set(names)
-    families = [(node.name, *node.parents) for node in network.nodes]
+    families = [(node.name, *node.parent_names) for node in network.nodes]
     near = {member for family in families if not chosen.isdisjoint(family) for member in family}
     return [name for name in network.names if name in near]

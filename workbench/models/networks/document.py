@@ -5,15 +5,17 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from workbench.arrays import Flags, Floats
+from workbench.arrays import Floats
+from workbench.checks import Checked, require
 from workbench.errors import InputError
 from workbench.models.networks import edits
-from workbench.models.networks.network import Kind, Network, Node
+from workbench.models.networks.domains import StatePlan
+from workbench.models.networks.network import Network
+from workbench.models.networks.node import Node
 from workbench.models.networks.scenario import Scenario, rekeyed
 from workbench.wording import counted, quoted, unused_name
 
 Point = tuple[float, float]
-_ROW_SLACK = 1e-6
 
 
 @dataclass(frozen=True)
@@ -43,24 +45,24 @@ class Drawing:
 
 
 @dataclass(frozen=True, eq=False)
-class NetworkDocument:
-    """`drafts` holds, for a node with rows that do not yet sum to 1, all its rows as typed.
+class NetworkDocument(Checked):
+    """`scenario` is the one on view, and `scenarios` are the saved ones.
 
-    The network keeps the last complete values of those rows. Moving a node or observing a state leaves its revision
-    alone. `evidence`, `likelihoods` and `interventions` are the `scenario` on view, and `scenarios` the saved ones.
+    `drafts` holds, for a node with unfinished rows, all the cells of its sheet as typed. The network keeps the last
+    complete values of those rows. Moving a node or observing a state leaves its revision alone.
     """
 
     network: Network
     drawing: Drawing = field(default_factory=Drawing)
-    evidence: Mapping[str, str] = field(default_factory=dict)
+    scenario: Scenario = field(default_factory=Scenario)
     drafts: Mapping[str, Floats] = field(default_factory=dict)
-    likelihoods: Mapping[str, tuple[float, ...]] = field(default_factory=dict)
-    interventions: Mapping[str, str] = field(default_factory=dict)
     scenarios: Mapping[str, Scenario] = field(default_factory=dict)
 
-    @property
-    def scenario(self) -> Scenario:
-        return Scenario(self.evidence, self.likelihoods, self.interventions)
+    def check(self) -> None:
+        for scenario in (self.scenario, *self.scenarios.values()):
+            require(scenario.within(self.network) == scenario, "a scenario does not fit its network")
+        for name, cells in self.drafts.items():
+            require(cells.shape == self.network.sheet(name).cells.shape, "a half-edited table does not fit its node")
 
     @property
     def name(self) -> str:
@@ -80,7 +82,7 @@ class NetworkDocument:
         """Drops the positions and evidence that no longer apply. Refuses to reshape a half-edited table."""
         drafts = {name: rows for name, rows in self.drafts.items() if name in network.index}
         for name in drafts:
-            if network[name].table is not self.network[name].table:
+            if network[name].definition is not self.network[name].definition:
                 raise InputError(f"“{name}” has a half-edited row. Finish or revert it first.")
         changed = replace(self, network=network, drawing=self.drawing.within(network), drafts=drafts)
         return changed._with_every_scenario(lambda scenario: scenario.within(network))
@@ -107,9 +109,7 @@ class NetworkDocument:
         return replace(self, drawing=replace(self.drawing, notes=notes))
 
     def with_scenario(self, scenario: Scenario) -> "NetworkDocument":
-        return replace(
-            self, evidence=scenario.evidence, likelihoods=scenario.likelihoods, interventions=scenario.interventions
-        )
+        return replace(self, scenario=scenario)
 
     def with_saved_scenario(self, name: str, scenario: Scenario | None) -> "NetworkDocument":
         saved = {**self.scenarios, name: scenario}
@@ -123,37 +123,28 @@ class NetworkDocument:
         changed = replace(self, network=network, drawing=drawing, drafts=rekeyed(self.drafts, new_names))
         return changed._with_every_scenario(lambda scenario: scenario.renamed(new_names))
 
-    def with_states(self, name: str, plan: edits.StatePlan) -> "NetworkDocument":
+    def with_states(self, name: str, plan: StatePlan) -> "NetworkDocument":
         network = edits.set_states(self.network, name, plan)
         followed = self._with_every_scenario(
             lambda scenario: scenario.with_states(name, self.network[name].states, plan)
         )
         return followed.with_network(network)
 
-    def with_kind(self, name: str, kind: Kind) -> "NetworkDocument":
-        document = self.with_absent_last(name) if kind == "noisy" else self
-        return document.with_network(edits.set_kind(document.network, name, kind))
+    def typed_cells(self, name: str) -> Floats:
+        return self.drafts[name] if name in self.drafts else self.network.sheet(name).cells
 
-    def with_absent_last(self, name: str) -> "NetworkDocument":
-        plan = edits.absent_last(self.network[name])
-        return self.with_states(name, plan) if plan else self
-
-    def typed_rows(self, name: str) -> Floats:
-        return self.drafts.get(name, self.network[name].rows)
-
-    def with_rows(self, name: str, rows: Floats) -> "NetworkDocument":
-        """Takes the edited rows that sum to 1 into the network, and keeps the others as a draft."""
-        node = self.network[name]
-        unfinished = unfinished_rows(rows)
-        accepted = ~unfinished & (rows != node.rows).any(axis=1)
-        network, drafts = self.network, {other: draft for other, draft in self.drafts.items() if other != name}
-        if accepted.any():
-            rows = np.where(accepted[:, None], edits.normalised(rows), rows)
-            table = np.where(accepted[:, None], rows, node.rows).reshape(node.table.shape)
-            cases = None if node.cases is None else np.where(accepted.reshape(node.cases.shape), np.nan, node.cases)
-            zeros_fixed = node.zeros_fixed or bool(table.all())
-            network = network.with_nodes([replace(node, table=table, cases=cases, zeros_fixed=zeros_fixed)])
-        return replace(self, network=network, drafts={**drafts, name: rows} if unfinished.any() else drafts)
+    def with_cells(self, name: str, cells: Floats) -> "NetworkDocument":
+        """Takes the edited rows that are finished into the network, and keeps the others as a draft."""
+        network = self.network
+        sheet = network.sheet(name)
+        edited = sheet.changed_rows(cells)
+        cells = np.where(edited[:, None], sheet.rule.settled(cells), cells)
+        unfinished = sheet.rule.unfinished(cells)
+        if (edited & ~unfinished).any():
+            definition = network[name].definition.with_cells(np.where(unfinished[:, None], sheet.cells, cells))
+            network = network.with_nodes([replace(network[name], definition=definition)])
+        drafts = {other: draft for other, draft in self.drafts.items() if other != name}
+        return replace(self, network=network, drafts={**drafts, name: cells} if unfinished.any() else drafts)
 
     def extract(self, names: Collection[str]) -> "NetworkDocument":
         """The named nodes and the arcs among them."""
@@ -176,8 +167,4 @@ class NetworkDocument:
 
     def _with_every_scenario(self, change: Callable[[Scenario], Scenario]) -> "NetworkDocument":
         saved = {name: change(scenario) for name, scenario in self.scenarios.items()}
-        return replace(self.with_scenario(change(self.scenario)), scenarios=saved)
-
-
-def unfinished_rows(rows: Floats) -> Flags:
-    return ~(np.abs(rows @ np.ones(rows.shape[1]) - 1) <= _ROW_SLACK)
+        return replace(self, scenario=change(self.scenario), scenarios=saved)

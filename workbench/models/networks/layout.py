@@ -8,7 +8,8 @@ import numpy as np
 from workbench.arrays import Floats
 from workbench.engine.graph_layout import layered_layout
 from workbench.models.networks.document import NetworkDocument, Point
-from workbench.models.networks.network import Network, Node
+from workbench.models.networks.network import Network
+from workbench.models.networks.node import Node
 
 TITLE_HEIGHT, STATE_HEIGHT, PADDING, FIGURE_WIDTH = 28, 20, 10, 50
 MOST_STATES_SHOWN = 12

@@ -4,88 +4,81 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import TypeVar
 
-from workbench.models.networks.edits import StatePlan
+from workbench.models.networks.domains import StatePlan
+from workbench.models.networks.findings import Finding, InState, Intervention, Likelihood
 from workbench.models.networks.network import Network
-from workbench.wording import counted, listed, number
+from workbench.wording import counted, listed
 
 Value = TypeVar("Value")
 
 
 @dataclass(frozen=True)
 class Scenario:
-    """A node is in at most one of these: observed, given a weight for each of its states, or set from outside."""
+    """By node, what was seen and what is set from outside. Giving a node one of these takes its other away."""
 
-    evidence: Mapping[str, str] = field(default_factory=dict)
-    likelihoods: Mapping[str, tuple[float, ...]] = field(default_factory=dict)
-    interventions: Mapping[str, str] = field(default_factory=dict)
+    findings: Mapping[str, Finding] = field(default_factory=dict)
+    interventions: Mapping[str, Intervention] = field(default_factory=dict)
+
+    @classmethod
+    def observing(cls, states: Mapping[str, str]) -> "Scenario":
+        return cls({name: InState(state) for name, state in states.items()})
 
     @property
     def nodes(self) -> list[str]:
-        return [*self.evidence, *self.likelihoods, *self.interventions]
+        return [*self.findings, *self.interventions]
+
+    @property
+    def observed_states(self) -> dict[str, str]:
+        return {name: finding.state for name, finding in self.findings.items() if isinstance(finding, InState)}
+
+    def settled_state(self, name: str) -> str | None:
+        """The state that the node is observed in or set to."""
+        known = self.findings.get(name) or self.interventions.get(name)
+        return known.state if isinstance(known, InState) else None
+
+    def weights(self, name: str) -> tuple[float, ...]:
+        """Those of the node's likelihood, if it has one."""
+        finding = self.findings.get(name)
+        return finding.weights if isinstance(finding, Likelihood) else ()
 
     def summary(self) -> str:
-        counts = {"finding": len(self.evidence) + len(self.likelihoods), "intervention": len(self.interventions)}
+        counts = {"finding": len(self.findings), "intervention": len(self.interventions)}
         return listed(counted(count, noun) for noun, count in counts.items() if count) or "no evidence"
 
     def lines(self, network: Network) -> list[str]:
-        """What is known of each node, in words."""
-
-        def weighted(name: str, weights: tuple[float, ...]) -> str:
-            if len(set(weights) - {0}) > 1:
-                return f"{network[name].label}: likelihood {' : '.join(number(weight, 3) for weight in weights)}"
-            ruled_out = (state for state, weight in zip(network[name].states, weights, strict=True) if not weight)
-            return f"{network[name].label} ≠ {listed(ruled_out, 4)}"
-
+        """What is known of each of the `nodes`, in words."""
         return [
-            *(f"{network[name].label} = {state}" for name, state in self.evidence.items()),
-            *(weighted(name, weights) for name, weights in self.likelihoods.items()),
-            *(f"{network[name].label} set to {state}" for name, state in self.interventions.items()),
+            *(finding.in_words(network[name]) for name, finding in self.findings.items()),
+            *(f"{network[name].label} set to {setting.state}" for name, setting in self.interventions.items()),
         ]
 
-    def with_finding(self, name: str, state: str | None) -> "Scenario":
+    def with_finding(self, name: str, finding: Finding | None) -> "Scenario":
         """None clears whatever was known of the node."""
-        return Scenario(
-            _with(self.evidence, name, state),
-            _with(self.likelihoods, name, None),
-            _with(self.interventions, name, None),
-        )
+        return Scenario(_with(self.findings, name, finding), _with(self.interventions, name, None))
 
-    def with_likelihood(self, name: str, weights: tuple[float, ...]) -> "Scenario":
-        """Equal weights say nothing, so they clear the node."""
-        rest = self.with_finding(name, None)
-        likelihoods = _with(rest.likelihoods, name, weights if len(set(weights)) > 1 else None)
-        return Scenario(rest.evidence, likelihoods, rest.interventions)
-
-    def with_intervention(self, name: str, state: str | None) -> "Scenario":
-        rest = self.with_finding(name, None)
-        return Scenario(rest.evidence, rest.likelihoods, _with(rest.interventions, name, state))
+    def with_intervention(self, name: str, intervention: Intervention | None) -> "Scenario":
+        return Scenario(_with(self.findings, name, None), _with(self.interventions, name, intervention))
 
     def renamed(self, new_names: Mapping[str, str]) -> "Scenario":
-        return Scenario(
-            rekeyed(self.evidence, new_names),
-            rekeyed(self.likelihoods, new_names),
-            rekeyed(self.interventions, new_names),
-        )
+        return Scenario(rekeyed(self.findings, new_names), rekeyed(self.interventions, new_names))
 
     def with_states(self, name: str, old_states: tuple[str, ...], plan: StatePlan) -> "Scenario":
-        """Follows a node's states as they are renamed and reordered. A new state is as likely as the likeliest."""
-        new_names = {old_states[old]: new for new, old in plan if old is not None}
-        if (weights := self.likelihoods.get(name)) is not None:
-            return self.with_likelihood(name, tuple(max(weights) if old is None else weights[old] for _, old in plan))
+        """Follows a node's states as they are renamed and reordered."""
+        if name in self.findings:
+            return self.with_finding(name, self.findings[name].following(old_states, plan))
         if name in self.interventions:
-            return self.with_intervention(name, new_names.get(self.interventions[name]))
-        return self.with_finding(name, new_names.get(self.evidence.get(name, "")))
+            return self.with_intervention(name, self.interventions[name].following(old_states, plan))
+        return self
 
     def within(self, network: Network) -> "Scenario":
         """Less what the network no longer has."""
 
-        def states(name: str) -> tuple[str, ...]:
-            return network[name].states if name in network.index else ()
+        def applies(name: str, known: Finding) -> bool:
+            return name in network.index and known.fits(network[name])
 
         return Scenario(
-            {name: state for name, state in self.evidence.items() if state in states(name)},
-            {name: weights for name, weights in self.likelihoods.items() if len(weights) == len(states(name))},
-            {name: state for name, state in self.interventions.items() if state in states(name)},
+            {name: finding for name, finding in self.findings.items() if applies(name, finding)},
+            {name: setting for name, setting in self.interventions.items() if applies(name, setting)},
         )
 
 

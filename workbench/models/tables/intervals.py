@@ -10,7 +10,7 @@ import numpy as np
 from workbench.arrays import Floats
 from workbench.engine.tables.discretisation import default_cuts, interval_codes
 from workbench.errors import InputError
-from workbench.models.networks.network import Node
+from workbench.models.networks.node import Node
 from workbench.models.tables.column import Column
 
 _MOST_NUMBERS_AS_STATES = 6
@@ -43,7 +43,7 @@ def as_states(column: Column) -> Column:
 def node_for(column: Column) -> Node:
     """A node without parents that has the column's states, and its cut points if it has or needs any."""
     states = as_states(column)
-    return replace(Node.uniform(column.name, states.states), intervals=states.intervals)
+    return Node.uniform(column.name, states.states, states.intervals)
 
 
 def shortest(number: float) -> str:

@@ -2,12 +2,15 @@
 
 from collections.abc import Callable
 
+from workbench.projects.migrations import networks
 from workbench.projects.migrations.tree import Tree
 
 Migration = Callable[[Tree], None]
 
 MIGRATIONS: tuple[tuple[int, Migration], ...] = (
     # Each changes the tree in place. They run in order, on files older than the version beside them.
+    (2, networks.give_nodes_definitions),
+    (2, networks.type_the_findings),
 )
 
 

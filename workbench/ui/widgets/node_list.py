@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Sequence
 
 from workbench.analyses.settings import Option
-from workbench.models.networks.network import Node
+from workbench.models.networks.node import Node
 from workbench.ui.widgets.option_editors import editor_for
 
 

@@ -9,10 +9,11 @@ from typing import Any
 from PySide6.QtWidgets import QWidget
 
 from workbench.analyses.analysis import Analysis
-from workbench.analyses.explain.case import evidence_options
 from workbench.analyses.explain.joint import JointSettings
+from workbench.analyses.networks.evidence import evidence_options
 from workbench.analyses.networks.infer import NetworkInputs
 from workbench.models.networks.document import NetworkDocument
+from workbench.models.networks.findings import InState
 from workbench.ui.panels.explain.findings_box import FindingsBox
 from workbench.ui.widgets.analysis_page import AnalysisPage
 from workbench.ui.widgets.controls import Choice, boxed, button, column, row
@@ -118,9 +119,8 @@ class ExplainPage(AnalysisPage):
         choices = self._choices(key, document)
         if state is not None and choices["target"] == name:
             del choices["target"], choices["state"]
-        changed = self.workspace.state.with_item(
-            key, document.with_scenario(document.scenario.with_finding(name, state))
-        )
+        scenario = document.scenario.with_finding(name, None if state is None else InState(state))
+        changed = self.workspace.state.with_item(key, document.with_scenario(scenario))
         step = f"Clear the finding on “{name}”" if state is None else f"Observe “{name}”"
         self.workspace.project.apply(step, changed.with_settings(f"explain/{key}", choices))
 

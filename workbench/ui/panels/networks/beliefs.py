@@ -6,11 +6,12 @@ from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
-from workbench.analyses.explain.case import evidence_options
 from workbench.analyses.networks.beliefs import BeliefSettings, written_out
+from workbench.analyses.networks.evidence import evidence_options
 from workbench.analyses.networks.infer import INFER, InferSettings, NetworkInputs
-from workbench.arrays import Floats
+from workbench.analyses.networks.preview import Preview
 from workbench.errors import InputError
+from workbench.models.networks.beliefs import BeliefIntervals, NetworkBeliefs
 from workbench.models.networks.document import NetworkDocument
 from workbench.models.result import Result
 from workbench.ui.jobs import Job
@@ -34,19 +35,23 @@ class Beliefs(QObject):
         self.stale = False
         self._asked: object = None
         self._written: tuple[Result, bool, Result] | None = None
-        self._tables: Floats | None = None
-        self._waiting: tuple[NetworkDocument, Floats | None] | None = None
+        self._preview: Preview | None = None
+        self._waiting: tuple[NetworkDocument, Preview | None] | None = None
         self._slow = delayed(self, _STALE_AFTER_MILLISECONDS, self._mark_stale)
+
+    @property
+    def found(self) -> NetworkBeliefs | None:
+        return None if self.result is None else self.result.outputs["beliefs"]
 
     @property
     def busy(self) -> bool:
         return _KEY in self._jobs.running
 
     def written_out(
-        self, document: NetworkDocument, intervals: Mapping[str, Any], prior: Mapping[str, Any]
+        self, document: NetworkDocument, intervals: BeliefIntervals | None, prior: Mapping[str, Any]
     ) -> Result | None:
         """The answer as it is copied and reported, if it is this document's. `intervals` are those on show."""
-        if self.result is None or self.stale or self.busy or self._tables is not None or document.drafts:
+        if self.result is None or self.stale or self.busy or self._preview is not None or document.drafts:
             return None
         if self._asked != (document.revision, document.scenario):
             return None
@@ -57,21 +62,23 @@ class Beliefs(QObject):
             self._written = self.result, bool(intervals), replace(whole, settings=settings.model_dump(mode="json"))
         return self._written[2]
 
-    def follow(self, document: NetworkDocument, tables: Floats | None, again: bool = False) -> None:
+    def follow(self, document: NetworkDocument, preview: Preview | None, again: bool = False) -> None:
         asked = (document.revision, document.scenario)
         self._waiting = None
-        if asked == self._asked and tables is self._tables and not again:
+        if asked == self._asked and preview is self._preview and not again:
             return
-        if asked == self._asked and self.busy and tables is not None:
+        if asked == self._asked and self.busy and preview is not None:
             # Superseding on every frame of a fit could starve a slow network of answers altogether.
-            self._waiting = (document, tables)
+            self._waiting = (document, preview)
             return
-        self._asked, self._tables = asked, tables
+        self._asked = asked
+        self._preview = preview
         if not document.network.nodes:
             self._jobs.cancel(_KEY)
             self._land(None, None)
             return
-        inputs, options = NetworkInputs(document.network, tables), evidence_options(document.scenario)
+        inputs = NetworkInputs(preview.network, preview.tables) if preview else NetworkInputs(document.network)
+        options = evidence_options(document.scenario.within(inputs.network))
         self._slow.start()
         self._jobs.start(
             Job(

@@ -11,9 +11,12 @@ from PySide6.QtWidgets import QToolTip
 
 from workbench.arrays import Flags, Floats, Integers
 from workbench.models.networks import layout
+from workbench.models.networks.beliefs import ByState
 from workbench.models.networks.document import NetworkDocument, Note, Point
-from workbench.models.networks.network import Network, Node
-from workbench.ui.panels.networks.cards import ByState, Cards
+from workbench.models.networks.network import Network
+from workbench.models.networks.node import Node
+from workbench.ui.panels.networks.cards import Cards
+from workbench.ui.panels.networks.kinds import kind_of
 from workbench.ui.panels.networks.note_shape import note_box, paint_note
 from workbench.ui.theme import colour
 from workbench.ui.widgets.controls import as_tooltip
@@ -46,7 +49,7 @@ class NetworkCanvas(GraphCanvas):
 
     @property
     def posteriors(self) -> ByState:
-        return self.cards.posteriors
+        return self.cards.shown.beliefs.posteriors
 
     @property
     def notes(self) -> Sequence[Note]:
@@ -131,7 +134,7 @@ class NetworkCanvas(GraphCanvas):
             painter.setOpacity(1)
 
     def _are_cut(self, arcs: Integers) -> Flags:
-        set_nodes = [self.graph.index.get(name, -1) for name in self.document.interventions]
+        set_nodes = [self.graph.index.get(name, -1) for name in self.document.scenario.interventions]
         return np.isin(self.graph.arcs[arcs, 1], set_nodes)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -139,8 +142,9 @@ class NetworkCanvas(GraphCanvas):
         self.resized.emit()
 
     def cursor_over(self, node: int, place: QPointF) -> Qt.CursorShape:
-        on_state = self.shows_detail and layout.state_at(self._nodes[node], place.y()) is not None
-        return Qt.CursorShape.PointingHandCursor if on_state else Qt.CursorShape.SizeAllCursor
+        shown = self._nodes[node]
+        is_clickable = self.shows_detail and kind_of(shown).card.is_clickable(shown, place.y())
+        return Qt.CursorShape.PointingHandCursor if is_clickable else Qt.CursorShape.SizeAllCursor
 
     def event(self, event: QEvent) -> bool:
         if isinstance(event, QHelpEvent) and event.type() == QEvent.Type.ToolTip:
@@ -158,7 +162,7 @@ class NetworkCanvas(GraphCanvas):
         lines = [(" – " if arc in network.undecided_arcs else " → ").join(arc)]
         if arc in network.undecided_arcs:
             lines.append("The data could not tell its direction. Right-click to choose one.")
-        if arc[1] in self.document.interventions:
+        if arc[1] in self.document.scenario.interventions:
             lines.append("Cut by the intervention.")
         if self._strengths is not None:
             lines.append(f"Strength of influence: {percent(self._strengths[network.arcs.index(arc)])}")

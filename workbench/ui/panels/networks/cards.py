@@ -1,44 +1,45 @@
-"""What is on a node's card: its title, its marks, and a bar for each state."""
+"""What every node's card has: its colours, its title and its marks. The rest is up to its kind."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 from functools import lru_cache
-from typing import Any
 
-from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QFontMetricsF, QPainter
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QColor, QPainter
 
 from workbench.analyses.explain.intervals import WHY_NO_INTERVAL
 from workbench.models.networks import layout
 from workbench.models.networks.document import NetworkDocument
-from workbench.models.networks.network import Node
+from workbench.models.networks.findings import InState
+from workbench.models.networks.node import Node
+from workbench.ui.panels.networks.kind import Mark, Shown
+from workbench.ui.panels.networks.kinds import kind_of
 from workbench.ui.theme import colour, font, icon, theme
 from workbench.ui.widgets.grid import LEFT
-from workbench.wording import counted, percent
 
-ByState = Mapping[str, Mapping[str, Any]]
-"""By node, then by state."""
-_ELIDE, _NO_PEN = Qt.TextElideMode.ElideRight, Qt.PenStyle.NoPen
-_BASELINE, _ROUNDED_ZOOM = 4.3, 0.75
-_MOST_STATES_IN_A_TIP, _LONGEST_DESCRIPTION = 40, 1200
+_ELIDE = Qt.TextElideMode.ElideRight
+_LONGEST_DESCRIPTION = 1200
+_DRAFT = Mark("alert", "bad", "A row of its table does not sum to 1.")
+_OBSERVED = Mark("pin", "evidence", "Observed. Click its state again to clear.")
+_UNCERTAIN = Mark("pin-outline", "evidence", "Has uncertain evidence, or states ruled out.")
+_SET = Mark("content-cut", "good", "Set by an intervention: its causes are cut off.")
+_ON_PRIOR = Mark("help-circle-outline", "evidence", "Rests mostly on the prior: few cases bear on it.")
+_NO_INTERVAL = Mark("help-circle-outline", "muted", f"No interval. {WHY_NO_INTERVAL}")
+_HIDDEN = Mark("eye-off-outline", "muted", "Hidden: it has no column in the data.")
+_LOCKED = Mark("lock-outline", "muted", "Locked: fitting leaves its table alone.")
 
 
 class Cards:
     def __init__(self, document: NetworkDocument) -> None:
         self.document = document
         self.hidden_nodes: Collection[str] = ()
-        self.show_beliefs({}, False, (), {})
+        self.show_beliefs(Shown())
 
-    def show_beliefs(
-        self, values: Mapping[str, Any], stale: bool, conflicting: Collection[str], overlays: Mapping[str, Any]
-    ) -> None:
-        """`values` are those of an inference, and `overlays` what `Overlays` has found."""
-        self.posteriors: ByState = values.get("posteriors", {})
-        self.errors: ByState = values.get("standard_errors", {})
-        self.intervals: ByState = overlays.get("intervals", {}).get("intervals", {})
-        self.on_prior = set(overlays.get("intervals", {}).get("on_prior", ()))
-        self.no_interval = set(overlays.get("intervals", {}).get("no_interval", ()))
-        self.separated: Collection[str] = overlays.get("separated", ())
-        self.stale, self.conflicting = stale, conflicting
+    def show_beliefs(self, shown: Shown, conflicting: Collection[str] = (), separated: Collection[str] = ()) -> None:
+        self.shown = shown
+        self.conflicting = conflicting
+        self.separated = separated
+        self._on_prior = set(shown.intervals.on_prior)
+        self._unfounded = set(shown.intervals.unfounded)
 
     def colours(self, name: str) -> tuple[str, str]:
         """The fill and the rim."""
@@ -47,9 +48,9 @@ class Cards:
             return "bad_soft", "bad"
         if name in self.separated:
             return "canvas", "border"
-        if name in document.interventions:
+        if name in document.scenario.interventions:
             return _washed(theme().colours.good, theme().colours.surface, 0.12), "good"
-        if name in document.evidence or name in document.likelihoods:
+        if name in document.scenario.findings:
             return "evidence_soft", "evidence"
         if name in document.drafts:
             return "surface", "bad"
@@ -59,109 +60,42 @@ class Cards:
 
     def paint(self, painter: QPainter, node: Node, box: QRectF) -> None:
         painter.setOpacity(0.4 if node.name in self.separated else 1)
-        left, right, marks = box.left() + layout.PADDING, box.right() - layout.PADDING, self.marks(node)
+        left = box.left() + layout.PADDING
+        right = box.right() - layout.PADDING
+        marks = self.marks(node)
         for place, (name, role, _) in enumerate(marks, 1):
             icon(name, role).paint(painter, QRectF(right - 17 * place + 2, box.top() + 7, 16, 16).toRect())
         painter.setFont(font(bold=True))
         painter.setPen(colour("text"))
         title = QRectF(left, box.top() + 2, right - left - 17 * len(marks), layout.TITLE_HEIGHT - 2)
         painter.drawText(title, LEFT, painter.fontMetrics().elidedText(node.label, _ELIDE, int(title.width())))
-        self._paint_states(
-            painter, node, QRectF(left, box.top() + layout.TITLE_HEIGHT, right - left, layout.STATE_HEIGHT)
-        )
+        body = box.adjusted(layout.PADDING, layout.TITLE_HEIGHT, -layout.PADDING, 0)
+        kind_of(node).card.paint(painter, node, body, self.document.scenario, self.shown)
         painter.setOpacity(1)
 
-    def marks(self, node: Node) -> list[tuple[str, str, str]]:
-        """The icon, colour and meaning of each mark on a card."""
-        name, document = node.name, self.document
-        marks = {
-            ("alert", "bad", "A row of its table does not sum to 1."): name in document.drafts,
-            ("pin", "evidence", "Observed. Click its state again to clear."): name in document.evidence,
-            ("pin-outline", "evidence", "Has uncertain evidence, or states ruled out."): name in document.likelihoods,
-            ("content-cut", "good", "Set by an intervention: its causes are cut off."): name in document.interventions,
-            ("help-circle-outline", "evidence", "Rests mostly on the prior: few cases bear on it."): name
-            in self.on_prior,
-            ("help-circle-outline", "muted", f"No interval. {WHY_NO_INTERVAL}"): name in self.no_interval,
-            ("eye-off-outline", "muted", "Hidden: it has no column in the data."): name in self.hidden_nodes,
-            ("lock-outline", "muted", "Locked: fitting leaves its table alone."): node.locked,
-            ("gate-or", "muted", "Noisy: each parent acts alone."): node.kind == "noisy",
-            ("equal", "muted", "Deterministic: its parents decide its state."): node.kind == "deterministic",
-        }
-        return [mark for mark, applies in marks.items() if applies]
+    def marks(self, node: Node) -> list[Mark]:
+        name = node.name
+        finding = self.document.scenario.findings.get(name)
+        marks = (
+            (_DRAFT, name in self.document.drafts),
+            (_OBSERVED if isinstance(finding, InState) else _UNCERTAIN, finding is not None),
+            (_SET, name in self.document.scenario.interventions),
+            (_ON_PRIOR, name in self._on_prior),
+            (_NO_INTERVAL, name in self._unfounded),
+            (_HIDDEN, name in self.hidden_nodes),
+            (_LOCKED, node.locked),
+            (kind_of(node).mark, True),
+        )
+        return [mark for mark, applies in marks if applies and mark]
 
     def tip(self, node: Node) -> str:
-        lines = [f"{node.title} ({node.name})" if node.title else node.name, node.description[:_LONGEST_DESCRIPTION]]
-        for state, belief in list(self.posteriors.get(node.name, {}).items())[:_MOST_STATES_IN_A_TIP]:
-            lines.append(f"{state}: {belief:.6g}")
-            if (error := self.errors.get(node.name, {}).get(state)) is not None:
-                lines[-1] += f", standard error {error:.2g}"
-            if interval := self._interval(node.name, state):
-                lines[-1] += f", 90% interval {percent(interval[0])} to {percent(interval[1])}"
-        return "\n".join(filter(None, [*lines, *(meaning for _, _, meaning in self.marks(node))]))
-
-    def _interval(self, name: str, state: str) -> tuple[float, float] | None:
-        interval = self.intervals.get(name, {}).get(state)
-        return interval if interval and interval[1] - interval[0] > 1e-9 else None
-
-    def _paint_states(self, painter: QPainter, node: Node, line: QRectF) -> None:
-        """All the text, then all the bars, since changing the pen for each state would halve the frame rate."""
-        name, document = node.name, self.document
-        settled, beliefs = document.evidence.get(name, document.interventions.get(name)), self.posteriors.get(name, {})
-        weights = document.likelihoods.get(name, ())
-        role = "good" if name in document.interventions else "evidence" if settled or weights else ""
-        about, labels = "≈" * bool(self.errors and not settled), layout.label_width(node)
-        left, right, top = line.left(), line.right(), line.top()
-        width = right - layout.FIGURE_WIDTH - left - labels
-        tracks, bars, marks = [], [], []
-        painter.setFont(font(12))
-        for index, state in enumerate(node.states[: layout.MOST_STATES_SHOWN]):
-            belief = beliefs.get(state) if settled is None else float(state == settled)
-            figure, middle = (
-                "–" if belief is None else about + percent(belief),
-                top + (index + 0.5) * layout.STATE_HEIGHT,
-            )
-            painter.drawText(QPointF(left, middle + _BASELINE), _fitted(state, labels - 3)[0])
-            painter.drawText(QPointF(right - _fitted(figure, 99)[1], middle + _BASELINE), figure)
-            if weights and not weights[index]:
-                marks.append(QLineF(left, middle, left + labels + width, middle))
-                continue
-            tracks.append(QRectF(left + labels, middle - 5, width, 10))
-            if belief:
-                bars.append(QRectF(left + labels, middle - 5, max(1.0, width * belief), 10))
-            if interval := self._interval(name, state):
-                low, high = (left + labels + width * end for end in interval)
-                marks += [
-                    QLineF(low, middle, high, middle),
-                    *(QLineF(x, middle - 6, x, middle + 6) for x in (low, high)),
-                ]
-        _paint_bars(painter, tracks, "track")
-        _paint_bars(painter, bars, role or ("faint" if self.stale else "accent"))
-        if marks:
-            painter.setPen(colour("text"))
-            painter.drawLines(marks)
-        if more := node.states[layout.MOST_STATES_SHOWN :]:
-            painter.setPen(colour(role if settled in more else "muted"))
-            text = f"in state {settled}" if settled in more else f"{counted(len(more), 'more state')}…"
-            middle = top + (layout.MOST_STATES_SHOWN + 0.5) * layout.STATE_HEIGHT
-            painter.drawText(QPointF(left, middle + _BASELINE), _fitted(text, right - left)[0])
-
-
-def _paint_bars(painter: QPainter, bars: list[QRectF], role: str) -> None:
-    painter.setPen(_NO_PEN)
-    painter.setBrush(colour(role))
-    if painter.transform().m11() >= _ROUNDED_ZOOM:
-        for bar in bars:
-            painter.drawRoundedRect(bar, 2.5, 2.5)
-    elif bars:
-        painter.drawRects(bars)
-
-
-@lru_cache(maxsize=8192)
-def _fitted(text: str, width: float) -> tuple[str, float]:
-    """The text cut to this width in the states' font, and the width that it then has."""
-    metrics = QFontMetricsF(font(12))
-    shown = metrics.elidedText(text, _ELIDE, width)
-    return shown, metrics.horizontalAdvance(shown)
+        lines = [
+            f"{node.title} ({node.name})" if node.title else node.name,
+            node.description[:_LONGEST_DESCRIPTION],
+            *kind_of(node).card.tip_lines(node, self.shown),
+            *(mark.meaning for mark in self.marks(node)),
+        ]
+        return "\n".join(filter(None, lines))
 
 
 @lru_cache(maxsize=256)

@@ -4,9 +4,10 @@ from functools import partial
 
 from PySide6.QtWidgets import QMenu, QWidget
 
-from workbench.analyses.networks.evidence import undecided_for
+from workbench.analyses.networks.query import undecided_for
 from workbench.models.networks.edits import Arc, orient_arc
-from workbench.models.networks.network import Node
+from workbench.models.networks.findings import InState, Likelihood
+from workbench.models.networks.node import Node
 from workbench.models.networks.scenario import Scenario
 from workbench.ui.panels.networks.editing import Editing
 from workbench.ui.panels.networks.evidence_dialogs import LikelihoodDialog, NumberDialog, ScenarioDialog
@@ -21,31 +22,33 @@ class EvidenceCommands:
 
     def observe(self, name: str, state: str | None) -> None:
         scenario = self._editing.document.scenario
-        finding = None if state == scenario.evidence.get(name, scenario.interventions.get(name)) else state
+        finding = None if state is None or state == scenario.settled_state(name) else InState(state)
         if finding is not None or name in scenario.nodes:
             label = f"Clear the finding on “{name}”" if finding is None else f"Observe “{name}”"
             self._editing.change_scenario(label, lambda scenario: scenario.with_finding(name, finding))
 
     def rule_out(self, name: str, state: str) -> None:
         states = self._editing.document.network[name].states
-        weights = list(self._editing.document.likelihoods.get(name, (1.0,) * len(states)))
+        weights = list(self._editing.document.scenario.weights(name) or (1.0,) * len(states))
         weights[states.index(state)] = 0.0 if weights[states.index(state)] else max(weights)
         if any(weights):
+            finding = Likelihood.unless_equal(tuple(weights))
             self._editing.change_scenario(
-                f"Rule out a state of “{name}”", lambda scenario: scenario.with_likelihood(name, tuple(weights))
+                f"Rule out a state of “{name}”", lambda scenario: scenario.with_finding(name, finding)
             )
         else:
             self._editing.refused.emit(f"That would rule out every state of “{name}”. Allow another one first.")
 
     def intervene(self, name: str, state: str) -> None:
         document = self._editing.document
-        if document.interventions.get(name) == state:
+        setting = InState(state)
+        if document.scenario.interventions.get(name) == setting:
             self.observe(name, None)
         elif arcs := undecided_for(document.network, [name]):
             question = f"What setting “{name}” does depends on an arc whose direction the data could not tell."
             self._editing.asked.emit(f"{question} Which is the cause?", self.orientations(arcs[0], (name, state)))
         else:
-            self._editing.change_scenario(f"Set “{name}”", lambda scenario: scenario.with_intervention(name, state))
+            self._editing.change_scenario(f"Set “{name}”", lambda scenario: scenario.with_intervention(name, setting))
 
     def orientations(self, arc: Arc, then_set: tuple[str, str] | None = None) -> dict[str, partial[None]]:
         """The two ways to settle an undecided arc, by their captions."""
@@ -65,11 +68,12 @@ class EvidenceCommands:
 
     def add_state_menus(self, menu: QMenu, node: Node) -> None:
         scenario = self._editing.document.scenario
-        weights = zip(node.states, scenario.likelihoods.get(node.name, ()), strict=False)
+        weights = zip(node.states, scenario.weights(node.name), strict=False)
+        settled = [scenario.settled_state(node.name)]
         for title, command, ticked in (
-            ("Observe", self.observe, [scenario.evidence.get(node.name)]),
+            ("Observe", self.observe, settled if node.name in scenario.findings else []),
             ("Rule out", self.rule_out, [state for state, weight in weights if not weight]),
-            ("Intervene: set to", self.intervene, [scenario.interventions.get(node.name)]),
+            ("Intervene: set to", self.intervene, settled if node.name in scenario.interventions else []),
         ):
             states = menu.addMenu(title)
             for state in node.states:

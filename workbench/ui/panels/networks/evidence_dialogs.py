@@ -5,7 +5,8 @@ import math
 from PySide6.QtWidgets import QFormLayout, QLineEdit, QWidget
 
 from workbench.errors import InputError
-from workbench.models.networks.network import Node
+from workbench.models.networks.findings import InState, Likelihood
+from workbench.models.networks.node import Node
 from workbench.typed_numbers import number_as_typed, typed_number
 from workbench.ui.panels.networks.editing import Editing
 from workbench.ui.widgets.controls import boxed, label, scrolling
@@ -25,7 +26,7 @@ class LikelihoodDialog(Dialog):
     def __init__(self, parent: QWidget, editing: Editing, node: Node) -> None:
         super().__init__(parent, f"Uncertain evidence on {node.label}", "Apply")
         self._editing, self._node = editing, node
-        weights = editing.document.likelihoods.get(node.name, (1.0,) * len(node.states))
+        weights = editing.document.scenario.weights(node.name) or (1.0,) * len(node.states)
         self.weights, form = [QLineEdit(number_as_typed(weight)) for weight in weights], QFormLayout()
         form.setContentsMargins(0, 0, 4, 0)
         for state, field in zip(node.states, self.weights, strict=True):
@@ -44,7 +45,8 @@ class LikelihoodDialog(Dialog):
         if not all(0 <= weight < math.inf for weight in weights) or not any(weights):
             raise InputError("Give each state a likelihood of 0 or more, and at least one state more than 0.")
         name = self._node.name
-        self._editing.change_scenario(f"Weigh “{name}”", lambda scenario: scenario.with_likelihood(name, weights))
+        finding = Likelihood.unless_equal(weights)
+        self._editing.change_scenario(f"Weigh “{name}”", lambda scenario: scenario.with_finding(name, finding))
 
 
 class NumberDialog(Dialog):
@@ -62,7 +64,7 @@ class NumberDialog(Dialog):
         if state is None:
             raise InputError(f"No state holds {value:g}. The states are {quoted(node.states, 12)}.")
         self._editing.change_scenario(
-            f"Observe “{node.name}”", lambda scenario: scenario.with_finding(node.name, state)
+            f"Observe “{node.name}”", lambda scenario: scenario.with_finding(node.name, InState(state))
         )
 
 

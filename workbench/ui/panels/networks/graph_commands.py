@@ -3,22 +3,24 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from PySide6.QtCore import QMimeData, QObject, QPointF, Qt, Signal
+from PySide6.QtCore import QMimeData, QObject, QPointF, Signal
 from PySide6.QtGui import QGuiApplication
 
 from workbench.engine.progress import Progress
 from workbench.errors import InputError
 from workbench.models.networks import edits, layout
 from workbench.models.networks.document import NetworkDocument, Point
-from workbench.models.networks.network import Network, Node
+from workbench.models.networks.network import Network
+from workbench.models.networks.node import Node
 from workbench.models.tables.dataset import Dataset
 from workbench.models.tables.intervals import node_for
 from workbench.projects.state import new_id
 from workbench.ui.jobs import Job
 from workbench.ui.panels.networks.canvas import NetworkCanvas
+from workbench.ui.panels.networks.chance_kinds import NOISY, absent_state_remark
 from workbench.ui.panels.networks.editing import Editing
 from workbench.ui.panels.networks.evidence_commands import EvidenceCommands
-from workbench.ui.panels.networks.kind_choice import absent_state_remark
+from workbench.ui.panels.networks.kinds import kind_of
 from workbench.wording import quoted, unused_name
 
 _NODES_TYPE = "application/x-workbench-nodes"
@@ -171,7 +173,7 @@ class GraphCommands(QObject):
         self._add_arcs(parent, selected if child in selected and parent not in selected else [child])
 
     def _add_arcs(self, parent: str, children: Sequence[str]) -> None:
-        arcs = [(parent, child) for child in children if child != parent and parent not in self._network[child].parents]
+        arcs = [(parent, child) for child in children if child != parent and parent not in self._network.parents[child]]
         if not arcs:
             self._editing.informed.emit("That arc is there already.")
             return
@@ -179,7 +181,7 @@ class GraphCommands(QObject):
         def draw(noisy: Sequence[str] = ()) -> None:
             def change(document: NetworkDocument) -> NetworkDocument:
                 for name in noisy:
-                    document = document.with_kind(name, "noisy")
+                    document = NOISY.convert(document, name)
                 return document.with_network(edits.add_arcs(document.network, arcs))
 
             if self._editing.apply("Draw an arc" if len(arcs) == 1 else "Draw arcs", change) and noisy:
@@ -197,16 +199,12 @@ class GraphCommands(QObject):
         )
 
     def _click(self, name: str, place: QPointF) -> None:
-        node = self._network[name]
-        if self._canvas.shows_detail and (state := layout.state_at(node, place.y())) is not None:
-            ruling_out = QGuiApplication.keyboardModifiers() & Qt.KeyboardModifier.AltModifier
-            (self._evidence.rule_out if ruling_out else self._evidence.observe)(name, node.states[state])
-        elif (
-            self._canvas.shows_detail
-            and place.y() > layout.TITLE_HEIGHT
-            and len(node.states) > layout.MOST_STATES_SHOWN
-        ):
+        def open_menu() -> None:
             self._canvas.customContextMenuRequested.emit(self._canvas.position_of(name).toPoint())
+
+        if self._canvas.shows_detail and place.y() >= layout.TITLE_HEIGHT:
+            node = self._network[name]
+            kind_of(node).card.click(node, place.y(), self._evidence, open_menu)
 
     def _double_click(self, name: str, place: QPointF) -> None:
         if not self._canvas.shows_detail:

@@ -1,16 +1,16 @@
 """What is worked out in the background and laid over the cards: intervals, arc strengths and d-separation."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Sequence
 from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
 from workbench.analyses.explain.arcs import arc_strengths, separated_from
-from workbench.analyses.explain.case import evidence_options
 from workbench.analyses.explain.intervals import INTERVALS, IntervalSettings, is_fitted
-from workbench.analyses.networks.evidence import EvidenceSettings
+from workbench.analyses.networks.evidence import evidence_options
 from workbench.analyses.networks.infer import NetworkInputs
 from workbench.engine.progress import Progress
+from workbench.models.networks.beliefs import BeliefIntervals
 from workbench.models.networks.document import NetworkDocument
 from workbench.projects.fits import fit_key
 from workbench.ui.jobs import Job
@@ -20,7 +20,7 @@ _ON_AT_FIRST = {"intervals": True, "strengths": False, "separated": False, "over
 
 
 class Overlays(QObject):
-    """`found` has each overlay that is switched on and up to date. One that fails is left out: the beliefs say why."""
+    """An overlay is there only while it is switched on and up to date. If one fails, the beliefs say why."""
 
     changed = Signal()
 
@@ -28,7 +28,19 @@ class Overlays(QObject):
         super().__init__(parent)
         self._editing, self._workspace = editing, editing.workspace
         self._asked: dict[str, object] = {}
-        self.found: dict[str, Any] = {}
+        self._found: dict[str, Any] = {}
+
+    @property
+    def intervals(self) -> BeliefIntervals | None:
+        return self._found.get("intervals")
+
+    @property
+    def strengths(self) -> Sequence[float] | None:
+        return self._found.get("strengths")
+
+    @property
+    def separated(self) -> Collection[str]:
+        return self._found.get("separated", ())
 
     def is_on(self, name: str) -> bool:
         return self._workspace.state.view.get(f"network {name}", str(_ON_AT_FIRST[name])) == "True"
@@ -38,30 +50,29 @@ class Overlays(QObject):
 
     def remarks(self) -> list[str]:
         """A key to what is on show."""
-        some_lack_one = bool(self.found.get("intervals", {}).get("no_interval"))
+        some_lack_one = bool(self.intervals and self.intervals.unfounded)
         keys = {
             "intervals": "⊢⊣ 90% interval" + ", except where marked ?" * some_lack_one,
             "strengths": "thicker arcs are stronger",
-            "separated": f"faded: {len(self.found.get('separated', ())):,} that tell nothing about the selection",
+            "separated": f"faded: {len(self.separated):,} that tell nothing about the selection",
         }
-        return [key for name, key in keys.items() if name in self.found]
+        return [key for name, key in keys.items() if name in self._found]
 
     def follow(self, document: NetworkDocument, selected: list[str], beliefs_are_exact: bool) -> None:
-        network, options = document.network, evidence_options(document.scenario)
+        network = document.network
         case = (network.revision, document.scenario)
         prior = self.prior_of_the_fit()
-        self._follow(
-            "intervals",
-            (case, prior) if beliefs_are_exact and is_fitted(network) else None,
-            lambda progress: (
-                INTERVALS(NetworkInputs(network), IntervalSettings.parse(options | prior), progress).values
-            ),
-        )
+
+        def intervals(progress: Progress) -> BeliefIntervals:
+            settings = IntervalSettings.parse(evidence_options(document.scenario) | prior)
+            return INTERVALS(NetworkInputs(network), settings, progress).outputs["intervals"]
+
+        self._follow("intervals", (case, prior) if beliefs_are_exact and is_fitted(network) else None, intervals)
         self._follow("strengths", network.revision, lambda progress: arc_strengths(network, progress))
         self._follow(
             "separated",
             (case, selected) if selected else None,
-            lambda _: set(separated_from(network, selected, EvidenceSettings.parse(options))),
+            lambda _: set(separated_from(network, selected, document.scenario)),
         )
 
     def prior_of_the_fit(self) -> dict[str, Any]:
@@ -77,10 +88,10 @@ class Overlays(QObject):
         if request == self._asked.get(name):
             return
         self._asked[name] = request
-        self.found.pop(name, None)
+        self._found.pop(name, None)
 
         def land(answer: Any) -> None:
-            self.found[name] = answer
+            self._found[name] = answer
             self.changed.emit()
 
         if request is None:

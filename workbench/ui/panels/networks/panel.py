@@ -8,13 +8,16 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QAction, QResizeEvent
 from PySide6.QtWidgets import QSplitter
 
-from workbench.analyses.networks.evidence import ImpossibleEvidenceError
+from workbench.analyses.networks.preview import Preview
+from workbench.analyses.networks.query import ImpossibleEvidenceError
 from workbench.arrays import Floats
 from workbench.engine.networks.exact.propagation import propagator_for
 from workbench.engine.progress import Progress
 from workbench.errors import InputError
 from workbench.features import Example
 from workbench.formats.networks import NETWORKS, NetworkFile
+from workbench.models.networks.beliefs import BeliefIntervals, NetworkBeliefs
+from workbench.models.networks.discrete_form import discrete_form
 from workbench.models.networks.document import NetworkDocument
 from workbench.models.networks.layout import placed
 from workbench.models.networks.network import Network
@@ -34,14 +37,15 @@ from workbench.ui.panels.networks.evidence_commands import EvidenceCommands
 from workbench.ui.panels.networks.fit_dialog import FitDialog
 from workbench.ui.panels.networks.fitting import start_fit
 from workbench.ui.panels.networks.graph_commands import GraphCommands
+from workbench.ui.panels.networks.kind import Shown
 from workbench.ui.panels.networks.menus import NetworkMenus
+from workbench.ui.panels.networks.node_editor import NodeEditor
 from workbench.ui.panels.networks.notes import Notes
 from workbench.ui.panels.networks.overlays import Overlays
 from workbench.ui.panels.networks.overview import Overview
 from workbench.ui.panels.networks.sample_dialog import SampleDialog
 from workbench.ui.panels.networks.states_dialog import StatesDialog
 from workbench.ui.panels.networks.status_line import StatusLine
-from workbench.ui.panels.networks.table_editor import TableEditor
 from workbench.ui.widgets.controls import boxed, button, column, row
 from workbench.ui.widgets.file_dialogs import export_model
 from workbench.ui.widgets.notice import Notice
@@ -57,12 +61,13 @@ class NetworkPanel(Panel):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace, "Network")
         self._shown_key: str | None = None
-        self._previewed: tuple[str, Floats] | None = None
+        self._previewed: tuple[str, Preview] | None = None
         self._columns_wanted: bool | None = None
         self._asked_about: Network | None = None
         self.editing, self.beliefs, self.canvas = Editing(workspace, self), Beliefs(workspace, self), NetworkCanvas()
         self.evidence, self.overlays = EvidenceCommands(self.editing, self), Overlays(self.editing, self)
-        self.commands, self.table = GraphCommands(self.editing, self.canvas, self.evidence), TableEditor(self.editing)
+        self.commands = GraphCommands(self.editing, self.canvas, self.evidence)
+        self.editor = NodeEditor(self.editing)
         self.arranging, self.notes = Arranging(self.editing, self.canvas), Notes(self.editing, self.canvas)
         self.name_field, self.find_field = NameField(self.canvas, self.commands.rename), FindField(self.canvas)
         self.drawer, self.notice, self.overview = ColumnDrawer(workspace), Notice(), Overview(self.canvas)
@@ -85,7 +90,7 @@ class NetworkPanel(Panel):
         column(self.notice, 90, self._ways_in, None, margins=10, on=self.canvas).setStretchFactor(self._ways_in, 1000)
         splitter = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
         splitter.addWidget(boxed(row(self.drawer, column(self.canvas, self.status, spacing=0), spacing=0)))
-        splitter.addWidget(self.table)
+        splitter.addWidget(self.editor)
         splitter.setStretchFactor(0, 1)
         splitter.setSizes([600, 194])
         column(splitter, on=self)
@@ -99,14 +104,14 @@ class NetworkPanel(Panel):
         self.editing.informed.connect(lambda message: self._say(message, "info"))
         self.commands.rename_requested.connect(self.name_field.edit)
         self.drawer.add_requested.connect(self.commands.add_columns)
-        self.table.left.connect(self.canvas.setFocus)
-        self.table.states_requested.connect(self.edit_states)
-        self.canvas.view_changed.connect(lambda: self.table.show_hint(self.canvas.shows_detail))
+        self.editor.left.connect(self.canvas.setFocus)
+        self.editor.states_requested.connect(self.edit_states)
+        self.canvas.view_changed.connect(lambda: self.editor.show_hint(self.canvas.shows_detail))
         self.canvas.selection_changed.connect(self._show_selection)
         self.beliefs.changed.connect(self._show_beliefs)
         self.overlays.changed.connect(self._show_beliefs)
         self.canvas.focus_changed.connect(self._show_selection)
-        workspace.previewed.connect(self._preview)
+        workspace.previewed.connect(self._take_frame)
 
     def refresh(self) -> None:
         key, document = self.editing.key, self.editing.document
@@ -119,11 +124,11 @@ class NetworkPanel(Panel):
         if key != self._shown_key:
             self._take_up(key, document)
         self._ways_in.setVisible(not document.network.nodes and not document.drawing.notes)
-        self.table.setVisible(self.overlays.is_on("table"))
+        self.editor.setVisible(self.overlays.is_on("table"))
         self.drawer.setVisible(self._shows_columns(document))
         self.drawer.refresh(document.network.names)
         self.fit_button.setEnabled(bool(document.network.nodes))
-        self.beliefs.follow(document, self._preview_tables())
+        self.beliefs.follow(document, self._preview())
         self._show_selection()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -134,7 +139,7 @@ class NetworkPanel(Panel):
             opened = NETWORKS.read(path, progress)
             # Planned now, or the planning would compete with the first paintings of a large network and stall them.
             with suppress(InputError):
-                propagator_for(opened.document.network.structure, progress)
+                propagator_for(discrete_form(opened.document.network).structure, progress)
             return NetworkFile(placed(opened.document), opened.warnings)
 
         def add(opened: NetworkFile) -> None:
@@ -155,8 +160,9 @@ class NetworkPanel(Panel):
         self.commands.delete_selection()
 
     def beliefs_result(self) -> Result | None:
-        intervals = self.overlays.found.get("intervals", {})
-        return self.beliefs.written_out(self.editing.document, intervals, self.overlays.prior_of_the_fit())
+        return self.beliefs.written_out(
+            self.editing.document, self.overlays.intervals, self.overlays.prior_of_the_fit()
+        )
 
     def has_data(self) -> bool:
         return bool(self.workspace.state.of_kind(Dataset))
@@ -177,8 +183,7 @@ class NetworkPanel(Panel):
     def focus_table(self) -> None:
         if not self.overlays.is_on("table"):
             self.overlays.toggle("table")
-        self.table.sheet.setCurrentIndex(self.table.model.index(0, self.table.model.first))
-        self.table.sheet.setFocus()
+        self.editor.current.take_focus()
 
     def ask_to_fit(self) -> None:
         if self.has_data():
@@ -231,12 +236,18 @@ class NetworkPanel(Panel):
         self._asked_about = self.editing.document.network
         self.notice.say(question, "warning", {**answers, "Cancel": self.notice.clear})
 
-    def _preview(self, key: str, tables: Floats | None) -> None:
-        self._previewed = None if tables is None else (key, tables)
+    def _take_frame(self, key: str, frame: Preview | Floats | None) -> None:
+        """A running fit sends previews. A replay sends bare tables, which belong to the network that its fit made."""
+        if isinstance(frame, Preview):
+            self._previewed = (key, frame)
+        elif frame is not None and key.startswith(fit_key("")):
+            self._previewed = (key, Preview(self.workspace.state.results[key].outputs["network"], frame))
+        else:
+            self._previewed = None
         if self.isVisible():
             self.refresh()
 
-    def _preview_tables(self) -> Floats | None:
+    def _preview(self) -> Preview | None:
         """A preview applies only to the network that was fitted, as it was before or after that fit."""
         key, revision = fit_key(self.editing.key), self.editing.document.revision
         if self._previewed is None or self._previewed[0] != key:
@@ -248,23 +259,24 @@ class NetworkPanel(Panel):
         return self._previewed[1] if applies else None
 
     def _retry(self) -> None:
-        self.beliefs.follow(self.editing.document, self._preview_tables(), again=True)
+        self.beliefs.follow(self.editing.document, self._preview(), again=True)
 
     def _show_selection(self) -> None:
         selected = self.canvas.selected
-        self.table.show_node(self.canvas.document, selected[-1] if selected else None, self._preview_tables())
+        self.editor.show_node(self.canvas.document, selected[-1] if selected else None, self._preview())
         self.controls.update()
         self._show_beliefs()
 
     def _show_beliefs(self) -> None:
-        beliefs, canvas, previewing = self.beliefs, self.canvas, self._preview_tables() is not None
-        values = beliefs.result.values if beliefs.result else {}
-        self.overlays.follow(
-            canvas.document, canvas.selected, bool(values.get("exact")) and not (beliefs.busy or previewing)
-        )
+        beliefs = self.beliefs
+        canvas = self.canvas
+        previewing = self._preview() is not None
+        are_exact = beliefs.found is not None and beliefs.found.exact
+        self.overlays.follow(canvas.document, canvas.selected, are_exact and not (beliefs.busy or previewing))
+        shown = Shown(beliefs.found or NetworkBeliefs(), self.overlays.intervals or BeliefIntervals(), beliefs.stale)
         conflicting = beliefs.error.nodes if isinstance(beliefs.error, ImpossibleEvidenceError) else ()
-        canvas.cards.show_beliefs(values, beliefs.stale, conflicting, self.overlays.found)
-        canvas.show_strengths(self.overlays.found.get("strengths"))
+        canvas.cards.show_beliefs(shown, conflicting, self.overlays.separated)
+        canvas.show_strengths(self.overlays.strengths)
         self.overview.wanted = self.overlays.is_on("overview")
         self.overview.follow()
         remarks = self.overlays.remarks() + ["neighbourhood only (G shows all)"] * (canvas.focused is not None)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from PySide6.QtWidgets import QWidget
 
-from workbench.analyses.networks.evidence import ImpossibleEvidenceError
+from workbench.analyses.networks.query import ImpossibleEvidenceError
 from workbench.models.networks.document import NetworkDocument
 from workbench.ui.panels.networks.beliefs import Beliefs
 from workbench.ui.panels.networks.evidence_commands import EvidenceCommands
@@ -51,15 +51,14 @@ class StatusLine(QWidget):
         parts = ["showing the fit's progress"] if previewing else []
         if beliefs.stale and beliefs.busy:
             parts.append("updating…")
-        elif beliefs.result is not None:
-            values = beliefs.result.values
+        elif (found := beliefs.found) is not None:
             parts += [*remarks, document.scenario.summary()]
-            if document.evidence or document.likelihoods:
-                parts.append(
-                    f"P(evidence) {'=' if values['exact'] else '≈'} {from_logarithm(values['log_probability'])}"
-                )
-            error = f"approximate: standard error up to {100 * values.get('largest_error', 0):.2g} points"
-            parts.append("exact" if values["exact"] else error)
+            if document.scenario.findings:
+                parts.append(f"P(evidence) {'=' if found.exact else '≈'} {from_logarithm(found.log_probability)}")
+            if found.sampling is None:
+                parts.append("exact")
+            else:
+                parts.append(f"approximate: standard error up to {100 * found.sampling.largest_error:.2g} points")
         self.summary.setText("     ".join(parts))
 
     def _say(self, text: str, level: str, ways_out: dict[str, Callable[[], object]]) -> None:

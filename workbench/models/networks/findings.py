@@ -1,0 +1,64 @@
+"""What can be known of one node in one case."""
+
+from dataclasses import dataclass
+from typing import TypeAlias
+
+import numpy as np
+
+from workbench.arrays import Floats
+from workbench.models.networks.domains import StatePlan, States
+from workbench.models.networks.node import Node
+from workbench.wording import listed, number
+
+
+@dataclass(frozen=True)
+class InState:
+    state: str
+
+    def fits(self, node: Node) -> bool:
+        return isinstance(node.domain, States) and self.state in node.states
+
+    def in_words(self, node: Node) -> str:
+        return f"{node.label} = {self.state}"
+
+    def following(self, old_states: tuple[str, ...], plan: StatePlan) -> "InState | None":
+        """None if the state is gone."""
+        return next((InState(new) for new, old in plan if old is not None and old_states[old] == self.state), None)
+
+    def likelihood(self, node: Node) -> Floats:
+        likelihood = np.zeros(len(node.states))
+        likelihood[node.states.index(self.state)] = 1
+        return likelihood
+
+
+@dataclass(frozen=True)
+class Likelihood:
+    """How probable what was seen is under each state. A weight of 0 rules its state out."""
+
+    weights: tuple[float, ...]
+
+    @classmethod
+    def unless_equal(cls, weights: tuple[float, ...]) -> "Likelihood | None":
+        """Equal weights say nothing."""
+        return cls(weights) if len(set(weights)) > 1 else None
+
+    def fits(self, node: Node) -> bool:
+        return isinstance(node.domain, States) and len(self.weights) == len(node.states)
+
+    def in_words(self, node: Node) -> str:
+        if len(set(self.weights) - {0}) > 1:
+            return f"{node.label}: likelihood {' : '.join(number(weight, 3) for weight in self.weights)}"
+        ruled_out = (state for state, weight in zip(node.states, self.weights, strict=True) if not weight)
+        return f"{node.label} ≠ {listed(ruled_out, 4)}"
+
+    def following(self, old_states: tuple[str, ...], plan: StatePlan) -> "Likelihood | None":
+        """A new state is as likely as the likeliest."""
+        return self.unless_equal(tuple(max(self.weights) if old is None else self.weights[old] for _, old in plan))
+
+    def likelihood(self, node: Node) -> Floats:
+        """Only the ratios matter to the beliefs, and a likelihood is never above 1."""
+        return np.array(self.weights) / max(1.0, *self.weights)
+
+
+Finding: TypeAlias = InState | Likelihood
+Intervention: TypeAlias = InState

@@ -1,0 +1,22 @@
+"""The one table from a definition's type to its card and editor."""
+
+from collections.abc import Mapping
+
+from workbench.models.networks.definition import Definition
+from workbench.models.networks.definitions.noisy_max import NoisyMax
+from workbench.models.networks.definitions.rule import Rule
+from workbench.models.networks.definitions.table import Table
+from workbench.models.networks.node import Node
+from workbench.ui.panels.networks import chance_kinds
+from workbench.ui.panels.networks.kind import Kind
+
+KINDS: Mapping[type[Definition], Kind] = {
+    Table: chance_kinds.TABLE,
+    NoisyMax: chance_kinds.NOISY,
+    Rule: chance_kinds.DETERMINISTIC,
+}
+"""In the order in which they are offered."""
+
+
+def kind_of(node: Node) -> Kind:
+    return KINDS[type(node.definition)]

@@ -1,0 +1,71 @@
+"""The strip under the canvas: the selected node's own editor, below what every node has."""
+
+from dataclasses import replace
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QWidget
+
+from workbench.analyses.networks.preview import Preview
+from workbench.models.networks.document import NetworkDocument
+from workbench.models.networks.domains import States
+from workbench.ui.panels.networks.editing import Editing
+from workbench.ui.panels.networks.kind_choice import KindChoice
+from workbench.ui.panels.networks.kinds import KINDS, kind_of
+from workbench.ui.widgets.controls import ElidedLabel, boxed, button, column, label, row
+
+
+class NodeEditor(QWidget):
+    """`current` is the editor of the node that was last shown."""
+
+    states_requested = Signal()
+    left = Signal()
+    """The user has asked to go back to the canvas."""
+
+    def __init__(self, editing: Editing) -> None:
+        super().__init__()
+        self._editing = editing
+        self._name = ""
+        makers = dict.fromkeys(kind.editor for kind in KINDS.values())
+        self._editors = {make: make(editing, self.left.emit) for make in makers}
+        editors = self._editors.values()
+        self.current = next(iter(editors))
+        self.title = ElidedLabel(role="strong")
+        self.kind = KindChoice(editing)
+        self.states = button("States…", self.states_requested.emit, tip="Adds, renames, reorders and removes states.")
+        self.lock = button("Lock", self._toggle_lock, tip="Fitting leaves a locked table as it is.")
+        self.lock.setCheckable(True)
+        tools = (editor.tools for editor in editors)
+        heading = row(self.title, None, *tools, self.kind, self.states, self.lock, spacing=6)
+        self._content = boxed(column(heading, *(editor.body for editor in editors), spacing=6))
+        self._hint = label(role="muted", wrap=True)
+        self._hint.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        column(self._content, self._hint, margins=(16, 7, 14, 4), on=self)
+
+    def show_node(self, document: NetworkDocument, name: str | None, preview: Preview | None) -> None:
+        self._content.setVisible(name is not None)
+        self._hint.setVisible(name is None)
+        if name is None:
+            return
+        self._name = name
+        node = document.network[name]
+        self.current = self._editors[kind_of(node).editor]
+        for editor in self._editors.values():
+            editor.body.setVisible(editor is self.current)
+            editor.tools.setVisible(editor is self.current)
+        self.current.show_node(document, name, preview if preview and name in preview.network.index else None)
+        self.title.setText(self.current.title)
+        self.kind.show_node(node)
+        self.kind.setVisible(name not in document.drafts)
+        self.states.setVisible(isinstance(node.domain, States))
+        self.lock.setChecked(node.locked)
+
+    def show_hint(self, bars_show: bool) -> None:
+        bars = (
+            "Click a state's bar to observe it." if bars_show else "Double-click one, or zoom in, to see the beliefs."
+        )
+        self._hint.setText(f"Select a node to see and edit its probabilities. {bars}")
+
+    def _toggle_lock(self) -> None:
+        node = self._editing.document.network[self._name]
+        toggled = replace(node, locked=not node.locked)
+        self._editing.change_network("Unlock" if node.locked else "Lock", lambda network: network.with_nodes([toggled]))
