@@ -11,16 +11,12 @@ import time
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 import pyarrow.csv as arrow_csv
 
 from tests.benchmarks.bench_window import frame_rate, stall, within
 from tests.benchmarks.timing import compile_kernels, marked, run_command, seconds
 from tests.benchmarks.window_timing import frames_per_second, opened_window, wait
-from workbench.engine.progress import Progress
-from workbench.formats.tables import TABLES
-from workbench.formats.tables.regular_pieces import warm_up
 
 WORDS = np.array(["north", "south", "east", "west", "central", "overseas"])
 MIXES = {"mixed": "nnnniiiccccccccc" + "nnic", "numbers": "n" * 20, "labels": "c" * 20}
@@ -46,9 +42,12 @@ def write_table(path, rows, kinds):
     return path
 
 
+def process_seconds(*words):
+    return seconds(lambda: subprocess.run([sys.executable, *words], check=True, stdout=subprocess.DEVNULL), 5)
+
+
 def against_pandas(folder):
-    """The best of five runs each, with the kernels loaded, as they are in the window."""
-    warm_up()
+    """Whole processes, the best of five each."""
     paths = {name: write_table(folder / f"{name}.csv", 1_000_000, kinds) for name, kinds in MIXES.items()}
     paths["17-digit numbers"] = write_table(folder / "long.csv", 1_000_000, "d" * 20)
     excel, r = paths["mixed, as Excel saves it"], paths["mixed, as R saves it"] = folder / "excel.csv", folder / "r.csv"
@@ -56,10 +55,10 @@ def against_pandas(folder):
     mixed = arrow_csv.read_csv(paths["mixed"], convert_options=arrow_csv.ConvertOptions(strings_can_be_null=True))
     arrow_csv.write_csv(mixed, r, arrow_csv.WriteOptions(null_string="NA"))
     for name, path in paths.items():
-        ours = seconds(lambda path=path: TABLES.read(path, Progress()), 5)
-        peer = seconds(lambda path=path: pd.read_csv(path), 5)
+        ours = process_seconds("-m", "workbench", "describe", path, "--json")
+        peer = process_seconds("-c", "import sys, pandas; pandas.read_csv(sys.argv[1])", path)
         what = f"1,000,000 × 20, {name} ({path.stat().st_size / 1e6:.0f} MB)"
-        yield what, f"{peer / ours:.2f}x ({ours:.2f} s against {peer:.2f} s)", "1x"
+        yield what, f"{peer / ours:.2f}x ({ours:.2f} s against {peer:.2f} s)", "0.8x"
 
 
 def in_the_window(path, what):

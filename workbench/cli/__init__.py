@@ -31,7 +31,6 @@ def main(arguments: Sequence[str] | None = None) -> int:
     parser.add_argument("--version", action="store_true", help="print the version")
     parser.add_argument("--prepare", action="store_true", help="compile every analysis now instead of on first use")
     parser.add_argument("--prepare-in-background", action="store_true", help=argparse.SUPPRESS)
-    parser.add_argument("--guess-encoding", type=Path, help=argparse.SUPPRESS)
     chosen = parser.parse_args(words)
     if chosen.version:
         from importlib.metadata import version
@@ -40,8 +39,6 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return 0
     if chosen.prepare or chosen.prepare_in_background:
         return resolve("workbench.startup.first_use:prepare")(chosen.prepare_in_background)
-    if chosen.guess_encoding:
-        return resolve("workbench.formats.tables.text_file:print_encoding")(chosen.guess_encoding)
     for path in chosen.files:
         if not path.exists():
             parser.error(f"{path} is neither a file nor a command. The commands are: {', '.join(COMMANDS)}.")

@@ -29,7 +29,10 @@ _CAN_CACHE = _can_cache()
 
 
 def _compiled(function: Function, **options: Any) -> Function:
-    """A kernel that cannot be kept, as on a full disk, still runs."""
+    """A kernel that cannot be kept, as on a full disk, still runs.
+
+    numba has no public way to say so, which is why `pyproject.toml` bounds its version.
+    """
     made = numba.njit(nogil=True, cache=_CAN_CACHE, error_model="numpy", no_cfunc_wrapper=True, **options)(function)
     keep = made._cache.save_overload
 

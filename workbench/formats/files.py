@@ -18,7 +18,6 @@ import chardet
 from workbench import limits
 from workbench.engine.progress import Progress
 from workbench.errors import InputError
-from workbench.formats.whole_file import read_whole
 
 _PIECE_BYTES = 1 << 23
 _NO_ROOM = "Free some space, or choose another place."
@@ -67,7 +66,7 @@ def reading(path: Path) -> Iterator[None]:
 def read_bytes(path: Path, progress: Progress) -> bytes:
     limits.FILE_BYTES.check(path.stat().st_size, "The file")
     if not _is_gzip(path):
-        return read_whole(path, progress)
+        return path.read_bytes()
     pieces: list[bytes] = []
     with gzip.open(path) as file:
         while piece := file.read(_PIECE_BYTES):

@@ -40,7 +40,6 @@ def warm_ups() -> Iterator[Callable[[], None]]:
         for value in list(vars(import_module(module.name)).values()):
             if isinstance(value, Analysis) and value.warm_up is not None:
                 yield value.warm_up
-    yield resolve("workbench.formats.tables.regular_pieces:warm_up")
 
 
 def _give_way_to_the_window() -> None:

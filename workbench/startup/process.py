@@ -20,17 +20,8 @@ def _keep_bytecode_elsewhere() -> None:
     sys.dont_write_bytecode = declined
 
 
-class _WithoutPandas:
-    """pyarrow imports pandas wherever it is installed, which takes a quarter of a second and is of no use here."""
-
-    def find_spec(self, name: str, path: object, target: object = None) -> None:
-        if name == "pandas":
-            raise ModuleNotFoundError(name=name)
-
-
 def set_up() -> None:
     # Collecting during imports and at exit takes a fifth of a short command's time, and frees nothing.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
-    sys.meta_path.insert(0, _WithoutPandas())
     _keep_bytecode_elsewhere()

@@ -4,7 +4,6 @@ import csv
 import gzip
 import io
 import re
-import sys
 from collections.abc import Sequence
 from functools import partial
 from itertools import accumulate, islice
@@ -31,8 +30,6 @@ from workbench.wording import counted, listed
 _HEAD_BYTES = 1 << 20
 _HEAD_ROWS = 200
 _LARGE_BYTES = 1 << 23
-# From these sizes on the compiled loops repay their loading, and that of numba if nothing else needs it.
-_COMPILED_BYTES, _NUMBA_BYTES = 32_000_000, 150_000_000
 _FOOTER = re.compile(rb"(?:\n```|(?:\n#[^\n]*)+|\n\r?(?P<note>(?:\n[^\n]+){1,5}))\s*\Z")
 _SPARE_SPACES = re.compile(rb'(?m)^ +| +(?=\r?$)|("[^"\n]*")|( ) *')
 _NUMBER_WITH_COMMA = re.compile(r"-?\d+(,\d+)?")
@@ -160,19 +157,16 @@ def _split(
     width, first_line = len(parsed.names), content.count(b"\n", 0, start) + 1
     text, spans = pa.py_buffer(content), pieces.row_spans(content, start, stop, width)
     types = [_storage([row.cell(column) for row in first_rows]) for column in range(width)]
-    parsed.is_large = stop - start >= (_COMPILED_BYTES if "numba" in sys.modules else _NUMBA_BYTES)
     rows_done: list[int] = []
     guarded = {content.find(b"'", 0, start) >= 0}
 
     def split(span: tuple[int, int], quotes: Literal["doubtful", "proper", "ordinary"]) -> pieces.Piece | None:
         part, quoted = text[span[0] : span[1]], quotes != "ordinary" and content.find(b'"', *span) >= 0
-        piece = pieces.split_if_regular(part, separator, quoted, types) if parsed.is_large else None
-        if piece is None:
-            if quoted and quotes == "doubtful" and not pieces.is_well_quoted(part, separator):
-                return None
-            if quoted and content.find(f'{separator} "'.encode(), *span) >= 0:
-                part = pieces.without_padding(part, separator)
-            piece = pieces.split(part, separator, quoted, types, options.uneven_rows == "pad")
+        if quoted and quotes == "doubtful" and not pieces.is_well_quoted(part, separator):
+            return None
+        if quoted and content.find(f'{separator} "'.encode(), *span) >= 0:
+            part = pieces.without_padding(part, separator)
+        piece = pieces.split(part, separator, quoted, types, options.uneven_rows == "pad")
         guarded.add(content.find(b"'", *span) >= 0)
         rows_done.append(len(piece.lines))
         check_size(sum(rows_done), width)

@@ -112,9 +112,8 @@ def _settle_names(parsed: Parsed) -> set[str]:
 def _conventions(parsed: Parsed, options: ImportOptions) -> Conventions:
     marks = None if options.missing is None else tuple(options.missing.split())
     return Conventions(
-        options.decimal, parsed.likely_decimal, options.date_order, marks, options.keep_spellings, parsed.place,
-        parsed.is_large,
-    )  # fmt: skip
+        options.decimal, parsed.likely_decimal, options.date_order, marks, options.keep_spellings, parsed.place
+    )
 
 
 def _columns(parsed: Parsed, options: ImportOptions, progress: Progress) -> list[tuple[Column, Remarks]]:

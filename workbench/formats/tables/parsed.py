@@ -37,7 +37,7 @@ class Parsed:
     """A column is its cells as typed, or a `Column` if the format declares what they mean.
 
     `lines` is set if people lay the format out by hand: each row's number in the file, counted in `unit`s.
-    `guessed` holds the values taken for import options. `is_large` says that the file repays loading compiled loops.
+    `guessed` holds the values taken for import options.
     """
 
     names: list[str]
@@ -50,7 +50,6 @@ class Parsed:
     questions: list[str] = field(default_factory=list)
     guessed: dict[str, str] = field(default_factory=dict)
     sheets: tuple[str, ...] = ()
-    is_large: bool = False
 
     @property
     def rows(self) -> int:

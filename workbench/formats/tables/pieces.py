@@ -16,11 +16,9 @@ import pyarrow.csv as arrow_csv
 from workbench.arrays import Integers
 from workbench.errors import InputError
 from workbench.formats.tables.parsed import empty_rows
-from workbench.lazy import resolve
 
 _PIECE_BYTES = 4_000_000
 _QUOTED = '"[^"]*(?:""[^"]*)*"'
-_FEW_SPELLINGS = pa.dictionary(pa.int8(), pa.string())
 csv.field_size_limit(2**31 - 1)
 
 
@@ -29,7 +27,7 @@ class Piece:
     """`columns` are in chunks. `lines` count from 0 within the piece. `uneven` rows are (line, number of cells)."""
 
     columns: Sequence[Sequence[pa.Array]]
-    lines: Integers | range
+    lines: Integers
     line_count: int
     uneven: Sequence[tuple[int, int]]
 
@@ -75,14 +73,6 @@ def without_padding(text: pa.Buffer, separator: str) -> pa.Buffer:
     return pc.replace_substring_regex(_as_one_value(text), padded, r"\1\2")[0].as_buffer()
 
 
-def split_if_regular(text: pa.Buffer, separator: str, quoted: bool, types: Sequence[pa.DataType]) -> Piece | None:
-    """What `split` would give, by compiled loops. A piece that they accept is well quoted."""
-    columns = resolve("workbench.formats.tables.regular_pieces:regular_cells")(text, separator, quoted, types)
-    if columns is None:
-        return None
-    return Piece([[cells] for cells in columns], range(len(columns[0])), len(columns[0]), ())
-
-
 def split(text: pa.Buffer, separator: str, quoted: bool, types: Sequence[pa.DataType], pad: bool) -> Piece:
     """Blank lines are left out, unless there is one column. Uneven rows are left out too, or padded if short."""
     uneven: list[tuple[int, int]] = []
@@ -111,21 +101,11 @@ def split(text: pa.Buffer, separator: str, quoted: bool, types: Sequence[pa.Data
 
 def line_numbers(parts: Sequence[Piece], firsts: Sequence[int]) -> Integers:
     """Of every row, given the line on which each piece begins."""
-    numbers, done = np.empty(sum(len(part.lines) for part in parts), np.int32), 0
-    for part, first in zip(parts, firsts, strict=True):
-        lines = np.arange(len(part.lines)) if isinstance(part.lines, range) else part.lines
-        numbers[done : (done := done + len(lines))] = first + lines
-    return numbers
+    return np.concatenate([first + part.lines for part, first in zip(parts, firsts, strict=True)])
 
 
 def joined(parts: Sequence[Piece], column: int, kind: pa.DataType) -> pa.ChunkedArray:
-    """Dictionaries keep indices of one byte if the whole column has few enough spellings."""
-    chunks = [chunk for part in parts for chunk in part.columns[column]]
-    if pa.types.is_dictionary(kind) and any(chunk.type == _FEW_SPELLINGS for chunk in chunks):
-        labels = [chunk.dictionary for chunk in chunks]
-        if max(map(len, labels)) < 128 and len(pa.concat_arrays(labels).unique()) < 128:
-            kind = _FEW_SPELLINGS
-    return pa.chunked_array([chunk if chunk.type == kind else chunk.cast(kind) for chunk in chunks], kind)
+    return pa.chunked_array([chunk for part in parts for chunk in part.columns[column]], kind)
 
 
 def is_utf8(text: pa.Buffer) -> bool:

@@ -5,9 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
-from workbench.arrays import Array, Flags, Floats
+from workbench.arrays import Array, Flags
 from workbench.models.tables.cells.dates import (
     NOT_A_DATE,
     dates_of_numbers,
@@ -58,8 +57,6 @@ def retyped(column: Column, kind: Kind, given: Conventions) -> tuple[Column, Rem
 def _number_column(name: str, cells: Spelled, given: Conventions, forced: bool, remarks: Remarks) -> Column | None:
     tentative = Remarks()
     numbers = plain_numbers(cells.labels, given) if given.missing is None else None
-    if numbers is None and given.missing is None and given.is_large:
-        numbers = _numbers_among_marks(cells, given, tentative)
     if numbers is None:
         labels = without_marks(cells.labels, MARKS if given.missing is None else given.missing, tentative)
         numbers = read_numbers(name, cells, labels, given, tentative)
@@ -83,23 +80,6 @@ def _number_column(name: str, cells: Spelled, given: Conventions, forced: bool, 
     remarks.questions += tentative.questions
     remarks.marks, remarks.decimal = tentative.marks, tentative.decimal
     return Column(name, "number", cells.for_rows(numbers, np.nan), typed=cells.typed)
-
-
-def _numbers_among_marks(cells: Spelled, given: Conventions, remarks: Remarks) -> Floats | None:
-    """Spares a large column the search for marks in cells that are plainly numbers."""
-    marks: dict[str, None] = {}
-
-    def blank_marks(part: pa.Array) -> pa.Array:
-        part = without_marks(part, MARKS, remarks)
-        marks.update(dict.fromkeys(remarks.marks))
-        if flags(pc.match_substring(part, "n", ignore_case=True)).any():
-            # Other spellings of NaN would pass the cast, but are strays to point out.
-            raise pa.ArrowInvalid
-        return part
-
-    numbers = plain_numbers(cells.labels, given, blank_marks)
-    remarks.marks = list(marks)
-    return None if numbers is None or np.isnan(numbers).all() else numbers
 
 
 def _date_column(name: str, cells: Spelled, given: Conventions, forced: bool) -> tuple[Column | None, Remarks]:

@@ -2,9 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable
-from dataclasses import replace
-from typing import Any
+from collections.abc import Iterable
 
 import numpy as np
 import pyarrow as pa
@@ -49,53 +47,34 @@ def decimal_mark_shown(cells: Iterable[str]) -> str | None:
     return None if votes[1] == votes[-1] else "point" if votes[1] > votes[-1] else "comma"
 
 
-def plain_numbers(
-    labels: pa.ChunkedArray, conventions: Conventions, tidy: Callable[[Any], Any] = lambda cells: cells
-) -> Floats | None:
-    """The quick way, for cells that have nothing but digits, signs and a decimal mark, if only after `tidy`."""
+def plain_numbers(labels: pa.ChunkedArray, conventions: Conventions) -> Floats | None:
+    """The quick way, for cells that have nothing but digits, signs and a decimal mark."""
     bars_points = (conventions.decimal or conventions.likely_decimal) == "comma"
     has_commas = bars_points and decimal_mark_shown(labels[:40].drop_null().to_pylist()) == "comma"
 
     def cast(cells: pa.Array) -> Floats:
-        cells = tidy(cells)
         if bars_points and flags(pc.match_substring(cells, ".")).any():
             raise pa.ArrowInvalid
         cells = pc.replace_substring(cells, ",", ".") if has_commas else cells
         return cells.cast(pa.float64()).to_numpy(zero_copy_only=False)
 
-    numbers, done = np.empty(len(labels)), 0
-    is_compiled = conventions.is_large and (has_commas or not bars_points)
+    numbers = np.empty(len(labels))
+    done = 0
     try:
         # A cast goes on to the end after it has failed, so a few cells are tried first.
         for chunk in (*labels[:1000].chunks, *labels[1000:].chunks):
             for start in range(0, len(chunk), _CAST_AT_ONCE):
                 cells = chunk[start : start + _CAST_AT_ONCE]
-                part, done = numbers[done : done + len(cells)], done + len(cells)
-                unread = _read_compiled(cells, "," if has_commas else ".", part) if is_compiled else len(cells)
-                if unread > 0.7 * len(cells):
-                    part[:] = cast(cells)
-                elif unread > cells.null_count:
-                    left = np.flatnonzero(np.isnan(part))
-                    part[left] = cast(cells.take(left))
+                numbers[done : done + len(cells)] = cast(cells)
+                done += len(cells)
     except pa.ArrowInvalid:
         return None
     return numbers
 
 
-def _read_compiled(cells: pa.StringArray, mark: str, numbers: Floats) -> int:
-    """Gives the number of cells left unread, nulls among them."""
-    from workbench.engine.regular_text import SLACK, read_decimals
-
-    _, offsets, data = cells.buffers()
-    starts, text = np.frombuffer(offsets, np.int32, len(cells) + 1, 4 * cells.offset), np.frombuffer(data, np.uint8)
-    starts.flags.writeable = text.flags.writeable = False
-    return read_decimals(text, starts, ord(mark), numbers) if starts[-1] + SLACK <= len(text) else len(cells)
-
-
 def read_numbers(name: str, cells: Spelled, labels: pa.ChunkedArray, given: Conventions, remarks: Remarks) -> Floats:
     """Each label's number, NaN if it is not one."""
-    # The compiled loop would read the bytes that a blanked cell may keep.
-    if (plain := plain_numbers(labels, replace(given, is_large=False))) is not None:
+    if (plain := plain_numbers(labels, given)) is not None:
         return plain
     labels = _without_unit(name, cells, _tidied(labels), remarks)
     fits = {decimal: matching(labels, pattern) for decimal, pattern in _PATTERNS.items()}

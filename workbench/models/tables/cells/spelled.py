@@ -18,10 +18,7 @@ _EARLY_ROWS = 10_000
 
 @dataclass(frozen=True)
 class Conventions:
-    """What the user chose, None leaving it to the column. `likely_decimal` settles `1,234` when nothing else does.
-
-    `is_large` says that the table repays loading compiled loops.
-    """
+    """What the user chose, None leaving it to the column. `likely_decimal` settles `1,234` when nothing else does."""
 
     decimal: str | None = None
     likely_decimal: str | None = None
@@ -29,7 +26,6 @@ class Conventions:
     missing: tuple[str, ...] | None = None
     keep_spellings: bool = False
     place: Callable[[int], str] = field(default=lambda row: f"row {row + 1:,}")
-    is_large: bool = False
 
 
 @dataclass
