@@ -8,6 +8,7 @@ import pyarrow as pa
 
 from workbench.arrays import Integers
 from workbench.errors import InputError
+from workbench.models.tables import arrow
 from workbench.models.tables.column import Column
 from workbench.models.tables.dataset import Dataset
 from workbench.wording import quoted
@@ -40,9 +41,9 @@ def column_codes(column: Column) -> tuple[Integers, int]:
     else:
         # Adding zero makes −0.0 equal to 0.0.
         values = column.values + 0.0 if column.kind == "number" else column.values.astype(np.int64)
-        cells = pa.chunked_array([pa.array(values, mask=column.is_missing())])
+        cells = pa.chunked_array([arrow.from_numpy(values, column.is_missing())])
     encoded = cells.dictionary_encode().combine_chunks()
-    return encoded.indices.fill_null(-1).to_numpy(), len(encoded.dictionary)
+    return arrow.to_numpy(encoded.indices, null=-1), len(encoded.dictionary)
 
 
 def _is_prediction(column: Column) -> bool:

@@ -6,6 +6,7 @@ import pyarrow.compute as pc
 
 from workbench.arrays import Flags, Floats, Integers
 from workbench.errors import InputError
+from workbench.models.tables import arrow
 from workbench.models.tables.cells.kinds import MARKS, retyped
 from workbench.models.tables.cells.spelled import Conventions, flags
 from workbench.models.tables.column import Column
@@ -24,16 +25,18 @@ def cell_intervals(column: Column, option: str, floor: float | None = None) -> t
     if column.typed is not None and column.missing > column.typed.null_count:
         # A few non-detects among numbers were read as gaps, and leaving them out would bias the fit.
         gaps = np.flatnonzero(column.is_missing())
-        cells = column.typed.take(gaps).cast(pa.string())
+        cells = column.typed.take(arrow.from_numpy(gaps)).cast(pa.string())
         censored = _among(cells, NOT_DETECTED) | flags(pc.match_substring_regex(cells, r"^\s*[<>≤≥]"))
         if censored.any():
             rows = gaps[censored]
-            lower[rows], upper[rows] = _parsed(column.name, cells.filter(censored), option, floor, rows)
+            cells = cells.filter(arrow.from_numpy(censored))
+            lower[rows], upper[rows] = _parsed(column.name, cells, option, floor, rows)
     return lower, upper
 
 
 def _among(cells: pa.Array, words: tuple[str, ...]) -> Flags:
-    return flags(pc.is_in(pc.utf8_lower(pc.utf8_trim_whitespace(cells)), pa.array([word.lower() for word in words])))
+    wanted = arrow.strings([word.lower() for word in words])
+    return flags(pc.is_in(pc.utf8_lower(pc.utf8_trim_whitespace(cells)), wanted))
 
 
 def _parsed(
@@ -41,7 +44,8 @@ def _parsed(
 ) -> tuple[Floats, Floats]:
     """`rows` are the cells' places in the table, if they are not the whole column."""
     encoded = cells.combine_chunks().dictionary_encode()
-    codes, texts = encoded.indices.fill_null(-1).to_numpy(), pc.utf8_trim_whitespace(encoded.dictionary)
+    codes = arrow.to_numpy(encoded.indices, null=-1)
+    texts = pc.utf8_trim_whitespace(encoded.dictionary)
 
     def refuse(wrong: Flags, reason: str) -> None:
         if wrong.any():
@@ -54,8 +58,10 @@ def _parsed(
         refuse(
             undetected, "gives no limit. Type it as in <0.5, or choose “Values with limits or bins” and set a floor."
         )
-    signs, starts, ends = pc.extract_regex(pc.if_else(undetected | missing, "", texts), _CELL).flatten()
-    typed = pa.chunked_array([pc.if_else(pc.equal(part, ""), None, part) for part in (starts, ends)])
+    empty = arrow.string("")
+    readings = pc.if_else(arrow.from_numpy(undetected | missing), empty, texts)
+    signs, starts, ends = pc.extract_regex(readings, _CELL).flatten()
+    typed = pa.chunked_array([pc.if_else(pc.equal(part, empty), arrow.NO_STRING, part) for part in (starts, ends)])
     numbers, remarks = retyped(Column(name, "text", flags(typed.is_valid()), typed=typed), "number", Conventions())
     start, end = numbers.values.reshape(2, -1)
     is_range, below, above = ~_among(starts, ("",)), _among(signs, BELOW_SIGNS), _among(signs, ABOVE_SIGNS)

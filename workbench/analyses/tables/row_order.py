@@ -8,6 +8,7 @@ from workbench.analyses.tables.preparation.values import containing, magnitudes
 from workbench.arrays import Integers
 from workbench.engine.parallel import parallel_map
 from workbench.engine.progress import Progress
+from workbench.models.tables import arrow
 from workbench.models.tables.column import Column
 from workbench.models.tables.dataset import Dataset
 
@@ -26,6 +27,7 @@ def shown_rows(table: Dataset, search: str, by: str | None, descending: bool, pr
     column = table.column(by)
     if column.kind == "text":
         order = [("cells", "descending" if descending else "ascending")]
-        return rows[pc.sort_indices(pa.table({"cells": pc.utf8_lower(column.as_text().take(rows))}), order).to_numpy()]
+        cells = pc.utf8_lower(column.as_text().take(arrow.from_numpy(rows)))
+        return rows[arrow.to_numpy(pc.sort_indices(pa.table({"cells": cells}), order))]
     keys = magnitudes(column)[rows]
     return rows[np.argsort(-keys if descending else keys, kind="stable")]

@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 from workbench.engine.parallel import parallel_map, spans
 from workbench.engine.progress import Progress
 from workbench.formats.files import extension
+from workbench.models.tables import arrow
 from workbench.models.tables.column import Column
 from workbench.models.tables.dataset import Dataset
 
@@ -17,6 +18,8 @@ FORMULA = r"\s*(?:[=@].|[+-].*[(|!]|[+-][A-Za-z]+\d|[+-]\d+[+*/])"
 """The start of text that a spreadsheet would run."""
 _CELLS_WRITTEN_AT_ONCE = 1_000_000
 _BLOCKS_AT_ONCE = 8
+_EMPTY = arrow.string("")
+_QUOTE = arrow.string('"')
 
 
 def write(dataset: Dataset, file: BinaryIO, path: Path, progress: Progress) -> tuple[str, ...]:
@@ -27,25 +30,27 @@ def write(dataset: Dataset, file: BinaryIO, path: Path, progress: Progress) -> t
         if pc.any(pc.match_substring_regex(cells, f"^{FORMULA}")).as_py():
             guarded.append(True)
             cells = pc.replace_substring_regex(cells, f"^({FORMULA})", r"'\1")
-        wrapped = pc.binary_join_element_wise('"', pc.replace_substring(cells, '"', '""'), '"', "")
-        return pc.if_else(pc.match_substring_regex(cells, '["\r\n\t,;|]'), wrapped, cells).fill_null("")
+        wrapped = pc.binary_join_element_wise(_QUOTE, pc.replace_substring(cells, '"', '""'), _QUOTE, _EMPTY)
+        return pc.if_else(pc.match_substring_regex(cells, '["\r\n\t,;|]'), wrapped, cells).fill_null(_EMPTY)
 
     def written(column: Column, rows: slice) -> pa.ChunkedArray:
         if column.kind == "category":
-            labels = escaped(pa.array([*column.states, None], pa.string()))
-            return labels.take(column.values[rows] % np.int64(len(labels)))
+            labels = escaped(arrow.strings([*column.states, None]))
+            return labels.take(arrow.from_numpy(column.values[rows] % np.int64(len(labels))))
         cells = column.take(np.arange(rows.start, rows.stop)).as_text()
-        return escaped(cells) if column.kind == "text" else cells.fill_null("")
+        return escaped(cells) if column.kind == "text" else cells.fill_null(_EMPTY)
 
-    file.write((separator.join(escaped(pa.array(dataset.names)).to_pylist()) + "\n").encode())
+    file.write((separator.join(escaped(arrow.strings(dataset.names)).to_pylist()) + "\n").encode())
     no_cells = separator * (len(dataset.columns) - 1)
 
     def block(span: tuple[int, int]) -> pa.Buffer:
-        lines = pc.binary_join_element_wise(*(written(part, slice(*span)) for part in dataset.columns), separator)
+        cells = [written(column, slice(*span)) for column in dataset.columns]
+        lines = pc.binary_join_element_wise(*cells, arrow.string(separator))
         # The quotes tell a case with every value missing from an empty row.
-        lines = pc.if_else(pc.equal(lines, no_cells), f'""{no_cells}', lines)
+        lines = pc.if_else(pc.equal(lines, arrow.string(no_cells)), arrow.string(f'""{no_cells}'), lines)
         lines = lines.combine_chunks() if isinstance(lines, pa.ChunkedArray) else lines
-        return pc.binary_join(pa.ListArray.from_arrays([0, len(lines)], lines), "\n")[0].as_buffer()
+        as_one_list = pa.ListArray.from_arrays(arrow.from_numpy(np.array([0, len(lines)], np.int32)), lines)
+        return pc.binary_join(as_one_list, arrow.string("\n"))[0].as_buffer()
 
     blocks = spans(dataset.rows, _CELLS_WRITTEN_AT_ONCE // len(dataset.columns))
     for first, last in spans(len(blocks), _BLOCKS_AT_ONCE):

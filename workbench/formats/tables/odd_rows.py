@@ -8,6 +8,7 @@ import pyarrow.compute as pc
 
 from workbench.arrays import Integers
 from workbench.formats.tables.parsed import ImportOptions, Parsed, empty_rows, spellings
+from workbench.models.tables import arrow
 from workbench.models.tables.cells.kinds import interpret
 from workbench.models.tables.cells.numbers import looks_like_number
 from workbench.models.tables.cells.spelled import Conventions, flags
@@ -56,13 +57,14 @@ def drop_repeated_headers(parsed: Parsed) -> None:
     columns: list[pa.ChunkedArray] = parsed.columns
     # A column that is stored as a dictionary rules a repeat out at once.
     name, cells = max(zip(parsed.names, columns, strict=True), key=lambda pair: pa.types.is_dictionary(pair[1].type))
-    if name and not pc.any(pc.equal(spellings(cells), name)).as_py():
+    if name and not pc.any(pc.equal(spellings(cells), arrow.string(name))).as_py():
         return
-    rows = np.flatnonzero(flags(pc.is_in(columns[0], pa.array([parsed.names[0]]))))
+    rows = np.flatnonzero(flags(pc.is_in(columns[0], arrow.strings(parsed.names[:1]))))
     for name, cells in zip(parsed.names[1:], columns[1:], strict=True):
         if not len(rows):
             return
-        rows = rows[flags(pc.equal(cells.take(rows).cast(pa.string()).fill_null(""), name))]
+        found = cells.take(arrow.from_numpy(rows)).cast(pa.string()).fill_null(arrow.string(""))
+        rows = rows[flags(pc.equal(found, arrow.string(name)))]
     if 0 < len(rows) < parsed.rows:
         parsed.notes.append(
             f"Left out {counted(len(rows), 'repeat')} of the header (first at {parsed.place(rows[0])})."

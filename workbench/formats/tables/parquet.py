@@ -13,6 +13,7 @@ from workbench.engine.progress import Progress
 from workbench.errors import InputError
 from workbench.formats.files import read_bytes
 from workbench.formats.tables.parsed import ImportOptions, Parsed, check_size, checksum
+from workbench.models.tables import arrow
 from workbench.models.tables.cells.labels import read_labels
 from workbench.models.tables.cells.spelled import Conventions, Remarks, Spelled
 from workbench.models.tables.column import Column
@@ -42,11 +43,11 @@ def declared_column(name: str, cells: pa.ChunkedArray, options: ImportOptions, p
     """Text stays text even if it looks like numbers, and only nulls are missing."""
     kind = cells.type
     if pa.types.is_timestamp(kind) or pa.types.is_date(kind):
-        return Column.of_dates(name, cells.cast(pa.timestamp("ms"), safe=False).to_numpy())
+        return Column.of_dates(name, arrow.to_numpy(cells.cast(pa.timestamp("ms"), safe=False)))
     if pa.types.is_floating(kind) or pa.types.is_decimal(kind) or pa.types.is_null(kind) or _is_exact(cells):
         # Through text, so that a single-precision 0.1 does not become 0.10000000149.
         exact = cells.cast(pa.string()) if pa.types.is_float32(kind) or pa.types.is_decimal(kind) else cells
-        return Column.of_numbers(name, exact.cast(pa.float64()).to_numpy())
+        return Column.of_numbers(name, arrow.to_numpy(exact.cast(pa.float64())))
     if pa.types.is_nested(kind):
         cells = pa.chunked_array([[None if cell is None else str(cell) for cell in cells.to_pylist()]], pa.string())
     remarks = Remarks()
@@ -74,10 +75,12 @@ def write(dataset: Dataset, file: BinaryIO, path: Path, progress: Progress) -> t
     for column in dataset.columns:
         progress.report(len(arrays) / len(dataset.columns), "Writing")
         if column.kind == "category":
-            codes = pa.array(column.values.astype(np.int32), mask=column.is_missing())
-            arrays.append(pa.DictionaryArray.from_arrays(codes, pa.array(column.states, pa.string())))
+            codes = arrow.from_numpy(column.values.astype(np.int32), column.is_missing())
+            arrays.append(pa.DictionaryArray.from_arrays(codes, arrow.strings(column.states)))
+        elif column.kind == "text":
+            arrays.append(column.as_text())
         else:
-            arrays.append(column.as_text() if column.kind == "text" else pa.array(column.values, from_pandas=True))
+            arrays.append(arrow.from_numpy(column.values, column.is_missing()))
         order = {_STATES_KEY: json.dumps(column.states)} if column.kind == "category" else None
         fields.append(pa.field(column.name, arrays[-1].type, metadata=order))
     parquet.write_table(pa.Table.from_arrays(arrays, schema=pa.schema(fields)), file, compression="zstd")

@@ -9,6 +9,7 @@ import pyarrow as pa
 
 from workbench import limits
 from workbench.arrays import Integers
+from workbench.models.tables import arrow
 from workbench.models.tables.column import Column, Kind
 
 SEPARATORS = {"tab": "\t", "semicolon": ";", "bar": "|", "comma": ",", "spaces": " ", "none": "\x1f"}
@@ -61,9 +62,12 @@ class Parsed:
     def keep_rows(self, rows: Integers) -> None:
         assert self.lines is not None
         self.lines = self.lines[rows]
+        leading = not len(rows) or rows[-1] == len(rows) - 1
         for index, cells in enumerate(self.columns):
-            leading = not len(rows) or rows[-1] == len(rows) - 1
-            self.columns[index] = cells[: len(rows)] if leading and not isinstance(cells, Column) else cells.take(rows)
+            if isinstance(cells, Column):
+                self.columns[index] = cells.take(rows)
+            else:
+                self.columns[index] = cells[: len(rows)] if leading else cells.take(arrow.from_numpy(rows))
 
 
 def checksum(content: bytes | memoryview, part: str = "") -> int:
@@ -76,7 +80,7 @@ def check_size(rows: int, columns: int) -> None:
 
 
 def typed_cells(cells: Sequence[str | None]) -> pa.ChunkedArray:
-    return pa.chunked_array([pa.array(cells, pa.string()).dictionary_encode()])
+    return pa.chunked_array([arrow.strings(cells).dictionary_encode()])
 
 
 def spellings(cells: pa.ChunkedArray) -> pa.ChunkedArray:
@@ -89,9 +93,9 @@ def spellings(cells: pa.ChunkedArray) -> pa.ChunkedArray:
 def empty_rows(columns: Sequence[pa.ChunkedArray]) -> Integers:
     if not all(cells.null_count for cells in columns):
         return np.zeros(0, dtype=np.int64)
-    rows = np.flatnonzero(columns[0].is_null().to_numpy())
+    rows = np.flatnonzero(arrow.to_numpy(columns[0].is_null()))
     for cells in columns[1:]:
         if not len(rows):
             break
-        rows = rows[cells.is_null().take(rows).to_numpy()]
+        rows = rows[arrow.to_numpy(cells.is_null().take(arrow.from_numpy(rows)))]
     return rows

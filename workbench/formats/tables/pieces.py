@@ -16,6 +16,7 @@ import pyarrow.csv as arrow_csv
 from workbench.arrays import Integers
 from workbench.errors import InputError
 from workbench.formats.tables.parsed import empty_rows
+from workbench.models.tables import arrow
 
 _PIECE_BYTES = 4_000_000
 _QUOTED = '"[^"]*(?:""[^"]*)*"'
@@ -88,14 +89,16 @@ def split(text: pa.Buffer, separator: str, quoted: bool, types: Sequence[pa.Data
     if quoted or len(empty):
         ends = np.flatnonzero(np.frombuffer(text, np.uint8) == ord("\n"))
         if quoted and len(ends) + (text[-1] != ord("\n")) > len(table):
-            breaks = sum(pc.count_substring(cells.cast(pa.string()), "\n").fill_null(0).to_numpy() for cells in table)
+            counts = (pc.count_substring(cells.cast(pa.string()), "\n") for cells in table)
+            breaks = sum(arrow.to_numpy(count, null=0) for count in counts)
             lines[1:] += np.cumsum(breaks, dtype=np.int32)[:-1]
             line_count = len(ends)
         starts = np.append(0, ends + 1)[np.minimum(lines[empty], len(ends))]
         blank = empty[np.frombuffer(text, np.uint8)[np.minimum(starts, len(text) - 1)] != ord(separator)]
         if len(blank):
             kept = np.delete(np.arange(len(table)), blank)
-            table, lines = table.take(kept), lines[kept]
+            table = table.take(arrow.from_numpy(kept))
+            lines = lines[kept]
     return Piece([cells.chunks for cells in table], lines, line_count, uneven)
 
 

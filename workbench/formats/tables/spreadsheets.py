@@ -23,6 +23,7 @@ from workbench.formats.files import extension, read_bytes
 from workbench.formats.tables.heading import Row, find_heading
 from workbench.formats.tables.parsed import ImportOptions, Parsed, check_size, checksum
 from workbench.models.matching import match_names
+from workbench.models.tables import arrow
 from workbench.models.tables.column import Column
 from workbench.models.tables.dataset import Dataset
 from workbench.wording import quoted
@@ -51,7 +52,7 @@ def parse(path: Path, options: ImportOptions, progress: Progress) -> Parsed:
     rows = (Row(line, line, [(cell or "").strip() for cell in cells]) for line, cells in enumerate(head, 1))
     heading = find_heading([row for row in rows if row.filled], options, "row")
     for index, rows_of in _merged_down(sheet, heading.lines_above, len(columns[0])).items() if merges else ():
-        columns[index] = columns[index].take(rows_of)
+        columns[index] = columns[index].take(arrow.from_numpy(rows_of))
     parsed = Parsed(
         heading.names,
         [cells[heading.lines_above :].dictionary_encode() for cells in columns],
@@ -108,7 +109,7 @@ def _columns(sheet: calamine.CalamineSheet, progress: Progress) -> list[pa.Chunk
     rows, blocks = sheet.iter_rows(preserve_errors=True), []
     size = 1 + _CELLS_AT_ONCE // sheet.width
     while block := list(islice(rows, size)):
-        blocks.append([pa.array(list(map(_as_typed, cells)), pa.string()) for cells in zip(*block, strict=True)])
+        blocks.append([arrow.strings(list(map(_as_typed, cells))) for cells in zip(*block, strict=True)])
         progress.report(min(0.7, 0.7 * len(blocks) * size / sheet.height))
     return [pa.chunked_array(chunks) for chunks in zip(*blocks, strict=True)]
 

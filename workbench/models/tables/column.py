@@ -13,6 +13,7 @@ import pyarrow.compute as pc
 from workbench.arrays import Array, Flags, Floats, Integers
 from workbench.checks import Checked, check_indices, check_shapes, require
 from workbench.errors import InputError
+from workbench.models.tables import arrow
 from workbench.models.tables.row_set import RowSet
 
 Kind = Literal["category", "number", "date", "text"]
@@ -73,8 +74,8 @@ class Column(Checked):
 
     @classmethod
     def of_text(cls, name: str, cells: Sequence[str | None]) -> "Column":
-        typed = pa.chunked_array([pa.array(cells, pa.string())])
-        return cls(name, "text", typed.is_valid().to_numpy(), typed=typed)
+        typed = pa.chunked_array([arrow.strings(cells)])
+        return cls(name, "text", arrow.to_numpy(typed.is_valid()), typed=typed)
 
     def __len__(self) -> int:
         return len(self.values)
@@ -107,21 +108,21 @@ class Column(Checked):
         if self.typed is None:
             return self.categories()
         encoded = self.typed.dictionary_encode().unify_dictionaries().combine_chunks()
-        return encoded.indices.fill_null(-1).to_numpy(), tuple(encoded.dictionary.to_pylist())
+        return arrow.to_numpy(encoded.indices, null=-1), tuple(encoded.dictionary.to_pylist())
 
     def as_text(self) -> pa.ChunkedArray:
         """The cells as they are shown and exported, null where missing: decimal points, no units, and ISO dates."""
         missing = self.is_missing()
         if self.kind == "category":
-            cells = pa.array(self.states, pa.string()).take(pa.array(self.values, mask=missing))
+            cells = arrow.strings(self.states).take(arrow.from_numpy(self.values, missing))
         elif self.kind == "date":
-            cells = pa.array(_iso(self.values), pa.string(), mask=missing)
+            cells = pc.if_else(arrow.from_numpy(missing), arrow.NO_STRING, arrow.strings(_iso(self.values).tolist()))
         else:
             if self.typed is not None:
-                typed = pc.if_else(pa.array(missing), None, self.typed.cast(pa.string()))
+                typed = pc.if_else(arrow.from_numpy(missing), arrow.NO_STRING, self.typed.cast(pa.string()))
                 if self.kind == "text" or _spell(typed, self.values):
                     return typed
-            cells = pa.array(self.values, mask=missing).cast(pa.string())
+            cells = arrow.from_numpy(self.values, missing).cast(pa.string())
         return pa.chunked_array([cells])
 
     def cell(self, row: int) -> str | None:
@@ -154,7 +155,8 @@ class Column(Checked):
         )
 
     def take(self, rows: Integers) -> "Column":
-        return replace(self, values=self.values[rows], typed=None if self.typed is None else self.typed.take(rows))
+        typed = None if self.typed is None else self.typed.take(arrow.from_numpy(rows))
+        return replace(self, values=self.values[rows], typed=typed)
 
 
 def _missing(kind: Kind, values: Array) -> Flags:
@@ -174,6 +176,6 @@ def _iso(dates: Array) -> Array:
 def _spell(cells: pa.ChunkedArray, numbers: Floats) -> bool:
     """Whether any program would read these cells as these numbers."""
     try:
-        return np.array_equal(cells.cast(pa.float64()).to_numpy(), numbers, equal_nan=True)
+        return np.array_equal(arrow.to_numpy(cells.cast(pa.float64())), numbers, equal_nan=True)
     except pa.ArrowInvalid:
         return False

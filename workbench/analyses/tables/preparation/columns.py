@@ -5,8 +5,6 @@ from dataclasses import replace
 from typing import Literal
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 
 from workbench.analyses.settings import REQUIRED, option
 from workbench.analyses.tables.preparation.formula import computed_column
@@ -15,7 +13,7 @@ from workbench.analyses.tables.preparation.values import equal_to
 from workbench.arrays import Flags
 from workbench.errors import InputError
 from workbench.models.tables.cells.kinds import retyped
-from workbench.models.tables.cells.spelled import Conventions
+from workbench.models.tables.cells.spelled import Conventions, blanked
 from workbench.models.tables.column import Column, Kind, recoded
 from workbench.models.tables.dataset import Dataset
 from workbench.models.tables.intervals import as_states
@@ -90,7 +88,7 @@ class MarkMissing(Operation):
 
 
 def _blanked(column: Column, marked: Flags) -> Column:
-    typed = None if column.typed is None else pc.if_else(pa.array(marked), None, column.typed)
+    typed = None if column.typed is None else blanked(column.typed, marked)
     if column.kind == "category":
         kept = np.ones(len(column.states), dtype=bool)
         kept[column.values[marked]] = False

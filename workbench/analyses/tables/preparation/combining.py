@@ -12,6 +12,7 @@ from workbench.analyses.tables.preparation.operation import Operation, Outcome, 
 from workbench.arrays import Integers
 from workbench.errors import InputError
 from workbench.models.matching import folded, pair_names
+from workbench.models.tables import arrow
 from workbench.models.tables.cells.kinds import interpret
 from workbench.models.tables.cells.spelled import Conventions
 from workbench.models.tables.column import Column, recoded
@@ -60,7 +61,7 @@ def _gaps(like: Column, rows: int) -> Column:
 def _looked_up(column: Column, rows: Integers) -> Column:
     """Row -1 gives a gap."""
     gap = np.array({"category": -1, "number": np.nan, "date": "NaT", "text": False}[column.kind], column.values.dtype)
-    typed = None if column.typed is None else column.typed.take(pa.array(rows, mask=rows < 0))
+    typed = None if column.typed is None else column.typed.take(arrow.from_numpy(rows, rows < 0))
     return replace(column, values=np.append(column.values, gap)[rows], typed=typed)
 
 

@@ -10,6 +10,7 @@ import pyarrow as pa
 from workbench.arrays import Integers
 from workbench.engine.progress import Progress
 from workbench.models.matching import folded, pair_names
+from workbench.models.tables import arrow
 from workbench.models.tables.column import Column, recoded
 from workbench.models.tables.dataset import Dataset
 from workbench.wording import counted, listed
@@ -144,7 +145,7 @@ def _cell_keys(first: Column, second: Column) -> Integers:
         ]
         return np.concatenate(codes).astype(np.uint64)
     cells = pa.chunked_array([*first.as_text().chunks, *second.as_text().chunks], pa.string())
-    return cells.dictionary_encode().combine_chunks().indices.fill_null(-1).to_numpy().astype(np.uint64)
+    return arrow.to_numpy(cells.dictionary_encode().combine_chunks().indices, null=-1).astype(np.uint64)
 
 
 def mixed(keys: Integers) -> Integers:

@@ -7,6 +7,7 @@ import pyarrow.compute as pc
 from workbench.arrays import Flags, Floats
 from workbench.errors import InputError
 from workbench.models.matching import match_names
+from workbench.models.tables import arrow
 from workbench.models.tables.cells.kinds import interpret
 from workbench.models.tables.cells.spelled import Conventions, flags
 from workbench.models.tables.column import Column
@@ -40,13 +41,14 @@ def magnitude(column: Column, value: str) -> float | None:
 
 def day_number(text: str) -> float | None:
     """None unless the text is a date that can be read in one way only."""
-    column, remarks = interpret("", pa.chunked_array([[text]]), Conventions())
+    column, remarks = interpret("", pa.chunked_array([arrow.strings([text])]), Conventions())
     return float(magnitudes(column)[0]) if column.kind == "date" and not remarks.questions else None
 
 
 def equal_to(column: Column, value: str) -> Flags:
     if column.kind == "text":
-        return flags(pc.equal(pc.utf8_lower(pc.utf8_trim_whitespace(column.as_text())), value.strip().lower()))
+        cells = pc.utf8_lower(pc.utf8_trim_whitespace(column.as_text()))
+        return flags(pc.equal(cells, arrow.string(value.strip().lower())))
     wanted = magnitude(column, value)
     return np.zeros(len(column), dtype=bool) if wanted is None else magnitudes(column) == wanted
 

@@ -8,6 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from workbench.arrays import Array, Flags, Floats, Integers
+from workbench.models.tables import arrow
 from workbench.models.tables.cells.spelled import Conventions, Remarks, Spelled, flags
 
 NOT_A_DATE = np.datetime64("NaT", "ms")
@@ -37,14 +38,14 @@ def read_dates(name: str, cells: Spelled, labels: pa.ChunkedArray, given: Conven
     """Each label's date, NaT if it is not one."""
     try:
         labels.slice(0, 1000).cast(pa.timestamp("ms"))
-        return labels.cast(pa.timestamp("ms")).to_numpy()
+        return arrow.to_numpy(labels.cast(pa.timestamp("ms")))
     except pa.ArrowInvalid:
         labels = pc.utf8_lower(labels)
     dates = np.full(len(labels), NOT_A_DATE)
     for layout in _LAYOUTS:
         if not (left := np.flatnonzero(np.isnat(dates) & flags(labels.is_valid()))).size:
             break
-        parts = pc.extract_regex(labels.take(left), f"^{layout}{_TIME}$").combine_chunks()
+        parts = pc.extract_regex(labels.take(arrow.from_numpy(left)), f"^{layout}{_TIME}$").combine_chunks()
         found, parts = left[flags(parts.is_valid())], parts.drop_null()
         if not len(found):
             continue
@@ -103,7 +104,7 @@ def _order(
 
 
 def _part(parts: pa.StructArray, name: str) -> Floats:
-    return pc.utf8_lpad(parts.field(name), 1, "0").cast(pa.float64()).to_numpy()
+    return arrow.to_numpy(pc.utf8_lpad(parts.field(name), 1, "0").cast(pa.float64()))
 
 
 def _whole(parts: pa.StructArray, name: str) -> Integers:
@@ -111,8 +112,8 @@ def _whole(parts: pa.StructArray, name: str) -> Integers:
 
 
 def _month(parts: pa.StructArray) -> Integers:
-    named = pc.index_in(pc.utf8_slice_codeunits(parts.field("month"), 0, 3), pa.array(_MONTHS))
-    return _whole(parts, "month") if named.null_count else named.to_numpy() + 1
+    named = pc.index_in(pc.utf8_slice_codeunits(parts.field("month"), 0, 3), arrow.strings(_MONTHS))
+    return _whole(parts, "month") if named.null_count else arrow.to_numpy(named) + 1
 
 
 def _calendar(year: Integers, month: Integers, day: Integers) -> Array:
@@ -125,9 +126,9 @@ def _calendar(year: Integers, month: Integers, day: Integers) -> Array:
 def _time(parts: pa.StructArray) -> Array:
     hour, minute, second = (_part(parts, name) for name in ("hour", "minute", "second"))
     exists = (hour <= 24) & (minute < 60) & (second < 61)
-    morning, afternoon = (flags(pc.equal(parts.field("half"), half)) for half in ("am", "pm"))
+    morning, afternoon = (flags(pc.equal(parts.field("half"), arrow.string(half))) for half in ("am", "pm"))
     hour = np.where(morning | afternoon, hour % 12 + 12 * afternoon, hour)
-    west = flags(pc.equal(parts.field("zone_sign"), "-"))
+    west = flags(pc.equal(parts.field("zone_sign"), arrow.string("-")))
     zone = np.where(west, -1, 1) * (60 * _part(parts, "zone_hour") + _part(parts, "zone_minute"))
     milliseconds = np.round(1000 * (60 * (60 * hour + minute - zone) + second))
     return np.where(exists, milliseconds.astype("timedelta64[ms]"), np.timedelta64("NaT", "ms"))

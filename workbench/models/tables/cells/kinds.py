@@ -7,6 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 from workbench.arrays import Array, Flags
+from workbench.models.tables import arrow
 from workbench.models.tables.cells.dates import (
     NOT_A_DATE,
     dates_of_numbers,
@@ -48,7 +49,8 @@ def retyped(column: Column, kind: Kind, given: Conventions) -> tuple[Column, Rem
     """Reads the cells again as they were typed, so that a change of kind and back loses nothing."""
     typed = column.as_text() if column.typed is None else column.typed
     if kind in ("category", "text") and given.missing is None:
-        gaps = typed.filter(pa.array(column.is_missing())).cast(pa.string()).drop_null().unique().to_pylist()
+        unread = typed.filter(arrow.from_numpy(column.is_missing()))
+        gaps = unread.cast(pa.string()).drop_null().unique().to_pylist()
         given = replace(given, missing=tuple(mark for gap in gaps if (mark := gap.strip()) in MARKS))
     read, remarks = interpret(column.name, typed, given, kind)
     return replace(read, trained_on=column.trained_on), remarks

@@ -8,6 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from workbench.models.matching import folded
+from workbench.models.tables import arrow
 from workbench.models.tables.cells.spelled import Conventions, Remarks, Spelled, blanked, flags
 from workbench.models.tables.column import Column, Kind, recoded
 from workbench.wording import listed, quoted
@@ -43,7 +44,7 @@ def read_labels(name: str, cells: Spelled, kind: Kind | None, given: Conventions
 def without_marks(labels: pa.ChunkedArray, marks: tuple[str, ...], remarks: Remarks) -> pa.ChunkedArray:
     """Trimmed, and null where empty or marked as missing."""
     labels = pc.utf8_trim(labels, " \t\r\n\0\xa0\u3000\u200b\ufeff")
-    marked = pc.is_in(labels, pa.array(["", *marks], pa.string()))
+    marked = pc.is_in(labels, arrow.strings(["", *marks]))
     remarks.marks = [mark for mark in labels.filter(marked).unique().to_pylist() if mark]
     return blanked(labels, flags(marked))
 

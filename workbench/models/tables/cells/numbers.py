@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from workbench.arrays import Floats
+from workbench.models.tables import arrow
 from workbench.models.tables.cells.spelled import Conventions, Remarks, Spelled, blanked, flags, matching
 
 LIMIT = r"(?:[<>]=?|[≤≥])\s*[+-]?[\d.,]+(?:[eE][+-]?\d+)?"
@@ -56,7 +57,7 @@ def plain_numbers(labels: pa.ChunkedArray, conventions: Conventions) -> Floats |
         if bars_points and flags(pc.match_substring(cells, ".")).any():
             raise pa.ArrowInvalid
         cells = pc.replace_substring(cells, ",", ".") if has_commas else cells
-        return cells.cast(pa.float64()).to_numpy(zero_copy_only=False)
+        return arrow.to_numpy(cells.cast(pa.float64()))
 
     numbers = np.empty(len(labels))
     done = 0
@@ -91,7 +92,7 @@ def read_numbers(name: str, cells: Spelled, labels: pa.ChunkedArray, given: Conv
     labels = blanked(labels, ~fits[decimal])
     for mark in (" ", "'", "’", "," if decimal == "point" else "."):
         labels = pc.replace_substring(labels, mark, "")
-    return pc.replace_substring(labels, ",", ".").cast(pa.float64()).to_numpy()
+    return arrow.to_numpy(pc.replace_substring(labels, ",", ".").cast(pa.float64()))
 
 
 def _tidied(labels: pa.ChunkedArray) -> pa.ChunkedArray:

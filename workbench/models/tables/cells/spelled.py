@@ -10,6 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from workbench.arrays import Array, Flags, Integers
+from workbench.models.tables import arrow
 from workbench.models.tables.column import code_type, recoded
 
 _SAMPLE = 40
@@ -53,12 +54,9 @@ class Spelled:
                 if not used[:-1].all():
                     used[part] = True
             if not used[:-1].all():
-                codes, labels = recoded(codes, used[:-1].cumsum() - 1), labels.filter(used[:-1])
+                codes, labels = recoded(codes, used[:-1].cumsum() - 1), labels.filter(arrow.from_numpy(used[:-1]))
             self.codes = codes
-            validity = pa.py_buffer(np.packbits(codes >= 0, bitorder="little")) if encoded.null_count else None
-            indices = pa.Array.from_buffers(
-                pa.from_numpy_dtype(codes.dtype), len(codes), [validity, pa.py_buffer(codes)], encoded.null_count
-            )
+            indices = arrow.from_numpy(codes, codes < 0 if encoded.null_count else None)
             self.labels = pa.chunked_array([labels])
             self.typed = pa.chunked_array([pa.DictionaryArray.from_arrays(indices, labels, safe=False)])
 
@@ -94,7 +92,7 @@ def _codes(cells: pa.DictionaryArray) -> Integers:
     """In the smallest type, with -1 for null."""
     indices = cells.indices
     regardless = pa.Array.from_buffers(indices.type, len(cells), [None, indices.buffers()[1]], offset=indices.offset)
-    codes = regardless.to_numpy().astype(code_type(len(cells.dictionary)))
+    codes = np.from_dlpack(regardless).astype(code_type(len(cells.dictionary)))
     if cells.null_count:
         bits = np.unpackbits(np.frombuffer(indices.buffers()[0], np.uint8), bitorder="little").view(np.int8)
         codes |= bits[indices.offset : indices.offset + len(codes)] - 1
@@ -102,7 +100,7 @@ def _codes(cells: pa.DictionaryArray) -> Integers:
 
 
 def flags(answers: pa.ChunkedArray) -> Flags:
-    return answers.fill_null(False).to_numpy(zero_copy_only=False)
+    return arrow.to_numpy(answers, null=False)
 
 
 def matching(labels: pa.ChunkedArray, pattern: str) -> Flags:
@@ -110,4 +108,4 @@ def matching(labels: pa.ChunkedArray, pattern: str) -> Flags:
 
 
 def blanked(labels: pa.ChunkedArray, where: Flags) -> pa.ChunkedArray:
-    return pc.if_else(pa.array(where), None, labels) if where.any() else labels
+    return pc.if_else(arrow.from_numpy(where), pa.nulls(1, labels.type)[0], labels) if where.any() else labels
