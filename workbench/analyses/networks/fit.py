@@ -164,15 +164,16 @@ def _weights(table: Dataset, name: str | None) -> Floats:
 
 def _with_tables(network: Network, tables: Floats, counts: Floats, observed: Floats, prior: TableBeliefs) -> Network:
     form = discrete_form(network)
+    # A zero that the fit could have left came from the data, and is no statement.
+    has_learned_zeros = np.logical_or.reduceat(prior.allowed & (tables == 0), form.structure.offsets[:-1])
+    with_learned_zeros = set(form.owners[has_learned_zeros].tolist())
     nodes = []
-    free = ~form.structure.per_entry(prior.locked)
-    for node, definition in zip(form.nodes, form.definitions, strict=True):
+    for place, (node, definition) in enumerate(zip(form.nodes, form.definitions, strict=True)):
         cases = np.asarray(form.table_in(counts, node.name).sum(axis=-1))
-        if form.table_in(free, node.name).any() and cases.any():
+        if not prior.locked[form.first_variables[place]] and cases.any():
             table = form.table_in(tables, node.name).copy()
             seen = np.asarray(form.table_in(observed, node.name).sum(axis=-1))
-            zeros_fixed = not (form.table_in(prior.allowed, node.name) & (table == 0)).any()
-            fitted = replace(definition, probabilities=table, cases=cases, seen=seen, zeros_fixed=zeros_fixed)
+            fitted = type(definition)(table, cases, seen, zeros_fixed=place not in with_learned_zeros)
             nodes.append(replace(node, definition=fitted))
     return network.with_nodes(nodes)
 

@@ -96,7 +96,7 @@ def _piece_by_piece(query: Query, part: Part, progress: Progress) -> Result | No
             return None
         beliefs = _beliefs(query, piece, propagator, progress)
         posteriors.update(piece.by_state(beliefs.flat))
-    return _exact(query, beliefs.log_probability, {node.name: posteriors[node.name] for node in part.nodes})
+    return _exact(query, beliefs.log_probability, {name: posteriors[name] for name in part.nodes})
 
 
 def _sampled(query: Query, part: Part, settings: InferSettings, reason: str, progress: Progress) -> Result:

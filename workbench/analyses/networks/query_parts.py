@@ -1,7 +1,7 @@
 """The part of a network that a query needs."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import repeat
 
@@ -10,28 +10,27 @@ import numpy as np
 from workbench.analyses.networks.query import Query
 from workbench.arrays import Floats
 from workbench.engine.networks.structure import Structure
-from workbench.models.networks.node import Node
 
 
 @dataclass(frozen=True, eq=False)
 class Part:
-    """Some `variables` of the whole structure, numbered afresh, with the wanted `nodes` first."""
+    """Some `variables` of the whole structure, numbered afresh, with the wanted `nodes` (name: states) first."""
 
     variables: Sequence[int]
     structure: Structure
     tables: Floats
     findings: dict[int, Floats]
-    nodes: Sequence[Node]
+    nodes: Mapping[str, tuple[str, ...]]
 
     def by_state(self, flat: Floats) -> dict[str, dict[str, float]]:
         # Each node's zip takes its own share from the one iterator.
-        shares = map(zip, [node.states for node in self.nodes], repeat(iter(flat.tolist())))
-        return dict(zip([node.name for node in self.nodes], map(dict, shares), strict=True))
+        shares = map(zip, self.nodes.values(), repeat(iter(flat.tolist())))
+        return dict(zip(self.nodes, map(dict, shares), strict=True))
 
 
 def whole(query: Query) -> Part:
     structure = query.form.structure
-    return Part(range(len(structure.sizes)), structure, query.tables, query.findings, query.form.nodes)
+    return Part(range(len(structure.sizes)), structure, query.tables, query.findings, query.form.states)
 
 
 def cut_structure(query: Query) -> Structure:
@@ -48,7 +47,8 @@ def pruned(query: Query, cut: Structure, wanted: Sequence[int]) -> Part:
     variables = list(dict.fromkeys([*wanted, *cut.ancestral([*query.findings, *wanted])]))
     tables = [form.structure.table(query.tables, v).ravel()[: math.prod(cut.shape(v))] for v in variables]
     findings = {place: query.findings[v] for place, v in enumerate(variables) if v in query.findings}
-    return Part(variables, cut.part(variables), np.concatenate(tables), findings, [form.nodes[i] for i in wanted])
+    states = {form.nodes[node].name: form.nodes[node].states for node in wanted}
+    return Part(variables, cut.part(variables), np.concatenate(tables), findings, states)
 
 
 def lineages(cut: Structure, wanted: Sequence[int]) -> list[list[int]]:

@@ -141,6 +141,12 @@ class NetworkBuilder:
         """`table` has `shape`, with NaN in rows that the file lacks. Rows are scaled to sum to 1."""
         with np.errstate(all="ignore"):
             totals = np.asarray(table.sum(axis=-1))
+        if not (table.min() >= 0 and np.abs(totals - 1).max() <= _ROUNDING_MISS):
+            self._repair(name, parents, table, totals, kind)
+        self.define(name, parents, kind(np.ascontiguousarray(table / totals[..., None])))
+
+    def _repair(self, name: str, parents: Sequence[str], table: Floats, totals: Floats, kind: type[Tabular]) -> None:
+        """Refuses broken rows, fills in lacking ones in place, and warns of those that will be scaled."""
 
         def row(where: np.ndarray) -> str:
             if kind is NoisyMax:
@@ -159,7 +165,6 @@ class NetworkBuilder:
             table[lacking], totals[lacking] = 1 / table.shape[-1], 1
         if (miss := np.abs(totals - 1)).max() > _ROUNDING_MISS:
             self.warnings.append(f"Scaled to sum to 1: {row(miss)} summed to {totals.flat[miss.argmax()]:.6g}.")
-        self.define(name, parents, kind(np.ascontiguousarray(table / totals[..., None])))
 
     def define(self, name: str, parents: Sequence[str], definition: Definition) -> None:
         if name in self._defined:

@@ -70,6 +70,11 @@ class DiscreteForm:
     first_variables: Sequence[int]
 
     @cached_property
+    def states(self) -> Mapping[str, tuple[str, ...]]:
+        """By node, in order."""
+        return {node.name: node.states for node in self.nodes}
+
+    @cached_property
     def graph(self) -> Structure:
         """Of the nodes alone, as if each had a full table."""
         parents = tuple(tuple(self.index[name] for name in node.parent_names) for node in self.nodes)

@@ -12,7 +12,7 @@ from workbench.models.networks.definitions.noisy_max import NoisyMax
 from workbench.models.networks.definitions.rule import Rule
 from workbench.models.networks.definitions.table import Table
 from workbench.models.networks.discrete_form import Tabular, tabular
-from workbench.models.networks.domains import StatePlan
+from workbench.models.networks.domains import StatePlan, States
 from workbench.models.networks.family import Family
 from workbench.models.networks.network import Network
 from workbench.models.networks.node import Node, Parent
@@ -153,7 +153,8 @@ def as_tables(network: Network) -> Network:
 
 def set_states(network: Network, name: str, plan: StatePlan) -> Network:
     """The probabilities follow their states, in the node and in its children."""
-    restated = replace(network[name], domain=network[name].discrete_domain.following(plan))
+    old = network[name]
+    restated = replace(old, domain=States(old.states, old.intervals).following(plan))
 
     def followed(node: Node) -> Node:
         family = network.family(node)

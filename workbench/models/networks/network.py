@@ -32,13 +32,20 @@ class Network(Revised):
             raise InputError(f"There is already a node named {quoted(repeated(self.names))}. Choose another name.")
         for node in self.nodes:
             node.definition.check_family(self.family(node))
+        self._check_for_cycles()
+        if self.undecided_arcs:
+            arcs = set(self.arcs)
+            object.__setattr__(self, "undecided_arcs", tuple(arc for arc in self.undecided_arcs if arc in arcs))
+
+    def _check_for_cycles(self) -> None:
+        """Most networks list parents first, which rules a cycle out far sooner than a sort would."""
+        index = self.index
+        if all(index[parent.name] < place for place, node in enumerate(self.nodes) for parent in node.parents):
+            return
         try:
             TopologicalSorter(self.parents).prepare()
         except CycleError as error:
             raise InputError(f"The arcs form a cycle: {' → '.join(error.args[1])}. Remove one of them.") from None
-        if self.undecided_arcs:
-            arcs = set(self.arcs)
-            object.__setattr__(self, "undecided_arcs", tuple(arc for arc in self.undecided_arcs if arc in arcs))
 
     @cached_property
     def names(self) -> tuple[str, ...]:

@@ -74,15 +74,11 @@ class Node:
         return tuple([parent.name for parent in self.parents])
 
     @property
-    def discrete_domain(self) -> States:
+    def states(self) -> tuple[str, ...]:
         """Refuses a node of numbers, so that code written for states can never take one for something else."""
         if isinstance(self.domain, States):
-            return self.domain
+            return self.domain.names
         raise InputError(f"“{self.name}” holds numbers, and this needs a node with states. Cut it into ranges.")
-
-    @property
-    def states(self) -> tuple[str, ...]:
-        return self.discrete_domain.names
 
     @property
     def intervals(self) -> Intervals | None:
