@@ -5,7 +5,6 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from graphlib import TopologicalSorter
 from itertools import product
 from typing import Any, BinaryIO
 
@@ -18,7 +17,7 @@ from workbench.formats.networks.extras import Extras, NodeExtras, kind_of
 from workbench.formats.networks.spelled_out import with_chains
 from workbench.models.networks.definitions.noisy_max import NoisyMax
 from workbench.models.networks.definitions.table import Table
-from workbench.models.networks.discrete_form import tabular
+from workbench.models.networks.discrete_form import discrete_form, tabular
 from workbench.models.networks.document import NetworkDocument
 from workbench.models.networks.domains import States
 from workbench.models.networks.edits import of_kind
@@ -120,8 +119,8 @@ class Export:
                 {name: (x - corner[0] + left, y - corner[1]) for name, (x, y) in places.items()}
             )
         if self._dialect.parents_first and any(network.index[a] > network.index[b] for a, b in network.arcs):
-            sorter = TopologicalSorter(network.parents)
-            nodes = tuple(network[name] for name in sorter.static_order())
+            order = discrete_form(network).structure.topological_order
+            nodes = tuple(network.nodes[index] for index in order if index < len(network.nodes))
             self.document = replace(self.document, network=replace(network, nodes=nodes))
 
     def _extras(self) -> Extras:

@@ -2,17 +2,14 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QWidget
 
 from workbench.models.networks.arrangement import Direction
 from workbench.ui.panels.networks.onward import Onward
+from workbench.ui.panels.networks.parts import Parts
 from workbench.ui.widgets.controls import Shortcut, action
-
-if TYPE_CHECKING:
-    from workbench.ui.panels.networks.panel import NetworkPanel
 
 _ALIGNMENTS: dict[str, tuple[Direction, int]] = {
     "Align left": (0, -1), "Align centres": (0, 0), "Align right": (0, 1),
@@ -28,14 +25,19 @@ _OVERLAYS = {
 
 
 class NetworkActions:
-    def __init__(self, panel: "NetworkPanel") -> None:
-        self._panel, canvas, commands = panel, panel.canvas, panel.commands
-        evidence, arranging, onward = panel.evidence, panel.arranging, Onward(panel.editing, canvas)
+    def __init__(self, parts: Parts) -> None:
+        self._parts = parts
+        workspace = parts.editing.workspace
+        canvas = parts.canvas
+        commands = parts.graph
+        evidence = parts.evidence
+        arranging = parts.arranging
+        onward = Onward(parts.editing, canvas)
         self._conditions: dict[QAction, Callable[[], object]] = {}
 
         def add(
             text: str, run: Callable[[], object], keys: Shortcut = "", icon: str = "",
-            needs: Callable[[], object] = lambda: canvas.graph.names, owner: QWidget = panel,
+            needs: Callable[[], object] = lambda: canvas.graph.names, owner: QWidget = parts.panel,
         ) -> QAction:  # fmt: skip
             made = action(owner, text, run, keys, icon)
             self._conditions[made] = needs
@@ -59,15 +61,15 @@ class NetworkActions:
         def on_selected(run: Callable[[str], object]) -> Callable[[], object]:
             return lambda: run(canvas.selected[-1])
 
-        project = panel.workspace.project
+        project = workspace.project
         self.undo = add("Undo", project.undo, icon="undo", needs=lambda: project.undo_label)
         self.redo = add("Redo", project.redo, icon="redo", needs=lambda: project.redo_label)
-        self.new = add("New network", panel.new_network, needs=always)
-        self.open = add("Open a network…", lambda: panel.workspace.open_requested.emit("network"), needs=always)
+        self.new = add("New network", parts.network.new_network, needs=always)
+        self.open = add("Open a network…", lambda: workspace.open_requested.emit("network"), needs=always)
         self.add_node = add("Add a node", commands.add_node, "N", "plus-box-outline", always, canvas)
-        self.rename = add("Rename", on_selected(panel.name_field.edit), "F2", "", selection, canvas)
-        self.states = add("States…", panel.edit_states, "S", "", selection, canvas)
-        self.table = add("Edit the table", panel.focus_table, "T", "", selection, canvas)
+        self.rename = add("Rename", on_selected(parts.name_field.edit), "F2", "", selection, canvas)
+        self.states = add("States…", parts.network.edit_states, "S", "", selection, canvas)
+        self.table = add("Edit the table", parts.focus_editor, "T", "", selection, canvas)
         self.join = add("Draw arcs to the others", commands.join_selection, "A", "", selection, canvas)
         self.reverse = add("Reverse the arc", commands.reverse_arc, "R", "", commands.has_arcs_selected, canvas)
         self.remove_arcs = add(
@@ -77,21 +79,21 @@ class NetworkActions:
         self.zoom_to_fit = add("Zoom to fit", canvas.zoom_to_fit, "F", "fit-to-screen-outline", owner=canvas)
         self.zoom_in = add("Zoom in", partial(canvas.zoom_by, 1.25), QKeySequence.StandardKey.ZoomIn)
         self.zoom_out = add("Zoom out", partial(canvas.zoom_by, 0.8), QKeySequence.StandardKey.ZoomOut)
-        self.find = add("Find a node", panel.find_field.appear, QKeySequence.StandardKey.Find, "magnify")
+        self.find = add("Find a node", parts.find_field.appear, QKeySequence.StandardKey.Find, "magnify")
         self.clear = add("Clear evidence", evidence.clear, "Ctrl+E", "eraser", has_evidence)
         self.columns = add(
-            "Show the data's columns", panel.toggle_columns, "", "table-column-plus-after", panel.has_data
+            "Show the data's columns", parts.toggle_columns, "", "table-column-plus-after", parts.network.has_data
         )
-        self.fit = add("Fit to data…", panel.ask_to_fit, "Ctrl+R")
-        self.sample = add("Sample a table…", panel.ask_to_sample)
-        self.export = add("Export the network…", panel.export_network)
-        self.export_picture = add("Export the drawing…", lambda: canvas.export(panel.workspace, canvas.document.name))
+        self.fit = add("Fit to data…", parts.network.ask_to_fit, "Ctrl+R")
+        self.sample = add("Sample a table…", parts.network.ask_to_sample)
+        self.export = add("Export the network…", parts.network.export_network)
+        self.export_picture = add("Export the drawing…", lambda: canvas.export(workspace, canvas.document.name))
         self.learn = add("Learn structure…", onward.learn, needs=always)
         self.review = add("Suggest arcs…", onward.review)
         self.apply = add("Apply to data…", onward.apply)
         self.explain = add("Explain the beliefs", onward.explain)
-        self.details = add("Title, description and colour…", panel.edit_details, "D", owner=canvas)
-        self.add_note = add("Add a note…", panel.notes.add, "Shift+N", owner=canvas)
+        self.details = add("Title, description and colour…", parts.network.edit_details, "D", owner=canvas)
+        self.add_note = add("Add a note…", parts.notes.add, "Shift+N", owner=canvas)
         self.focus = add(
             "Focus on the neighbourhood", arranging.toggle_focus, "G", "image-filter-center-focus",
             lambda: canvas.selected or canvas.focused, canvas,
@@ -105,7 +107,7 @@ class NetworkActions:
             add("Distribute across", partial(arranging.distribute, 0), needs=several(3)),
             add("Distribute down", partial(arranging.distribute, 1), needs=several(3)),
         ]
-        self.shown = {name: add(text, partial(panel.overlays.toggle, name)) for name, text in _OVERLAYS.items()}
+        self.shown = {name: add(text, partial(parts.overlays.toggle, name)) for name, text in _OVERLAYS.items()}
         for switch in (self.focus, *self.shown.values()):
             switch.setCheckable(True)
         for digit in range(10):
@@ -115,10 +117,10 @@ class NetworkActions:
         for command, condition in self._conditions.items():
             command.setEnabled(bool(condition()))
         for name, switch in self.shown.items():
-            switch.setChecked(self._panel.overlays.is_on(name))
-        self.focus.setChecked(self._panel.canvas.focused is not None)
+            switch.setChecked(self._parts.overlays.is_on(name))
+        self.focus.setChecked(self._parts.canvas.focused is not None)
 
     def _observe(self, digit: int) -> None:
-        node = self._panel.canvas.document.network[self._panel.canvas.selected[-1]]
+        node = self._parts.canvas.document.network[self._parts.canvas.selected[-1]]
         if digit <= len(node.states):
-            self._panel.evidence.observe(node.name, node.states[digit - 1] if digit else None)
+            self._parts.evidence.observe(node.name, node.states[digit - 1] if digit else None)

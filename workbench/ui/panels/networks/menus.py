@@ -2,23 +2,22 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMenu, QToolButton
 
 from workbench.formats.tables import TABLES
+from workbench.ui.panels.networks.actions import NetworkActions
+from workbench.ui.panels.networks.parts import Parts
 from workbench.ui.widgets.controls import context_menu, literal, menu_button, set_icon, tool_button
 from workbench.ui.widgets.file_dialogs import export_model
 
-if TYPE_CHECKING:
-    from workbench.ui.panels.networks.panel import NetworkPanel
-
 
 class NetworkMenus:
-    def __init__(self, panel: "NetworkPanel") -> None:
-        self._panel, self._controls = panel, panel.controls
+    def __init__(self, parts: Parts, controls: NetworkActions) -> None:
+        self._parts = parts
+        self._controls = controls
         self.evidence, self.scenarios = (
             self._menu("Evidence", self._fill_evidence),
             self._menu("Scenarios", self._fill_scenarios),
@@ -28,8 +27,8 @@ class NetworkMenus:
             "Arrange", lambda menu: menu.addActions([self._controls.lay_out, *self._controls.arrange])
         )
         self.show = self._menu("Show", self._fill_show)
-        panel.canvas.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
-        panel.canvas.customContextMenuRequested.connect(self._show_context_menu)
+        parts.canvas.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        parts.canvas.customContextMenuRequested.connect(self._show_context_menu)
 
     def toolbar(self) -> list[QToolButton]:
         controls = self._controls
@@ -56,16 +55,17 @@ class NetworkMenus:
 
     def fill_export(self, menu: QMenu) -> None:
         menu.addActions([self._controls.export, self._controls.export_picture])
-        if (result := self._panel.beliefs_result()) is not None:
+        if (result := self._parts.beliefs_result()) is not None:
             table = result.tables[0]
+            workspace = self._parts.editing.workspace
             menu.addAction(
                 f"Table: {table.title}…",
-                lambda: export_model(self._panel, self._panel.workspace, TABLES, table.as_dataset(), table.title),
+                lambda: export_model(self._parts.panel, workspace, TABLES, table.as_dataset(), table.title),
             )
 
     def _menu(self, title: str, fill: Callable[[QMenu], object]) -> QMenu:
         """One that is filled afresh whenever it opens."""
-        menu = QMenu(title, self._panel)
+        menu = QMenu(title, self._parts.panel)
 
         def refill() -> None:
             menu.clear()
@@ -81,9 +81,9 @@ class NetworkMenus:
         menu.addAction(self._controls.clear)
 
     def _add_findings(self, menu: QMenu) -> None:
-        canvas = self._panel.canvas
+        canvas = self._parts.canvas
         if canvas.selected:
-            self._panel.evidence.add_state_menus(menu, canvas.document.network[canvas.selected[-1]])
+            self._parts.evidence.add_state_menus(menu, canvas.document.network[canvas.selected[-1]])
         menu.addAction(self._controls.weigh)
         if self._controls.number.isEnabled():
             menu.addAction(self._controls.number)
@@ -91,13 +91,13 @@ class NetworkMenus:
     def _fill_scenarios(self, menu: QMenu) -> None:
         menu.addActions([self._controls.save_scenario, self._controls.compare])
         menu.addSeparator()
-        self._panel.evidence.add_saved_scenarios(menu)
+        self._parts.evidence.add_saved_scenarios(menu)
 
     def _fill_notes(self, menu: QMenu) -> None:
         menu.addAction(self._controls.add_note)
-        for index, note in enumerate(self._panel.canvas.notes):
+        for index, note in enumerate(self._parts.canvas.notes):
             menu.addAction(
-                f"Edit “{literal(' '.join(note.text.split())[:40])}”…", partial(self._panel.notes.edit, index)
+                f"Edit “{literal(' '.join(note.text.split())[:40])}”…", partial(self._parts.notes.edit, index)
             )
 
     def _fill_show(self, menu: QMenu) -> None:
@@ -107,8 +107,11 @@ class NetworkMenus:
         menu.addActions([controls.find, controls.columns, controls.zoom_to_fit, controls.zoom_in, controls.zoom_out])
 
     def _show_context_menu(self, position: QPoint) -> None:
-        panel, controls = self._panel, self._controls
-        canvas, commands, point = panel.canvas, panel.commands, panel.canvas.to_surface(QPointF(position))
+        parts = self._parts
+        controls = self._controls
+        canvas = parts.canvas
+        commands = parts.graph
+        point = canvas.to_surface(QPointF(position))
         # The keyboard's menu key asks at the middle of the canvas, and is meant for the selection.
         if position != canvas.inputMethodQuery(Qt.InputMethodQuery.ImCursorRectangle).center():
             canvas.select_at(QPointF(position))
@@ -122,19 +125,19 @@ class NetworkMenus:
                 menu.addMenu(self.arrange)
             menu.addAction("Copy", commands.copy)
         if canvas.selected_arcs and canvas.selected_arcs[0] in canvas.document.network.undecided_arcs:
-            for caption, orient in panel.evidence.orientations(canvas.selected_arcs[0]).items():
+            for caption, orient in parts.evidence.orientations(canvas.selected_arcs[0]).items():
                 menu.addAction(f"Orient as {literal(caption)}", orient)
         elif commands.has_arcs_selected():
             menu.addAction(controls.reverse)
         if canvas.selected or canvas.selected_arcs:
             menu.addAction("Delete", commands.delete_selection)
-        elif (note := panel.notes.at(point)) is not None:
-            menu.addAction("Edit the note…", partial(panel.notes.edit, note))
-            menu.addAction("Delete the note", partial(panel.notes.delete, note))
+        elif (note := parts.notes.at(point)) is not None:
+            menu.addAction("Edit the note…", partial(parts.notes.edit, note))
+            menu.addAction("Delete the note", partial(parts.notes.delete, note))
         else:
             menu.addAction("Add a node here", partial(commands.add_node, point))
-            menu.addAction("Add a note here…", partial(panel.notes.add, point))
+            menu.addAction("Add a note here…", partial(parts.notes.add, point))
             menu.addAction("Paste", commands.paste)
-            menu.addAction("Describe the network…", panel.edit_details)
+            menu.addAction("Describe the network…", parts.network.edit_details)
             menu.addActions([controls.lay_out, controls.zoom_to_fit, controls.clear])
         menu.popup(canvas.mapToGlobal(position))

@@ -31,23 +31,20 @@ from workbench.ui.panels.networks.beliefs import Beliefs
 from workbench.ui.panels.networks.canvas import NetworkCanvas
 from workbench.ui.panels.networks.canvas_fields import FindField, NameField
 from workbench.ui.panels.networks.column_nodes import ColumnDrawer
-from workbench.ui.panels.networks.details_dialog import DetailsDialog
 from workbench.ui.panels.networks.editing import Editing
 from workbench.ui.panels.networks.evidence_commands import EvidenceCommands
-from workbench.ui.panels.networks.fit_dialog import FitDialog
 from workbench.ui.panels.networks.fitting import start_fit
 from workbench.ui.panels.networks.graph_commands import GraphCommands
 from workbench.ui.panels.networks.kind import Shown
 from workbench.ui.panels.networks.menus import NetworkMenus
+from workbench.ui.panels.networks.network_commands import NetworkCommands
 from workbench.ui.panels.networks.node_editor import NodeEditor
 from workbench.ui.panels.networks.notes import Notes
 from workbench.ui.panels.networks.overlays import Overlays
 from workbench.ui.panels.networks.overview import Overview
-from workbench.ui.panels.networks.sample_dialog import SampleDialog
-from workbench.ui.panels.networks.states_dialog import StatesDialog
+from workbench.ui.panels.networks.parts import Parts
 from workbench.ui.panels.networks.status_line import StatusLine
 from workbench.ui.widgets.controls import boxed, button, column, row
-from workbench.ui.widgets.file_dialogs import export_model
 from workbench.ui.widgets.notice import Notice
 from workbench.ui.widgets.panel import Panel, empty_state
 from workbench.ui.widgets.result_buttons import ResultButtons
@@ -64,17 +61,9 @@ class NetworkPanel(Panel):
         self._previewed: tuple[str, Preview] | None = None
         self._columns_wanted: bool | None = None
         self._asked_about: Network | None = None
-        self.editing, self.beliefs, self.canvas = Editing(workspace, self), Beliefs(workspace, self), NetworkCanvas()
-        self.evidence, self.overlays = EvidenceCommands(self.editing, self), Overlays(self.editing, self)
-        self.commands = GraphCommands(self.editing, self.canvas, self.evidence)
-        self.editor = NodeEditor(self.editing)
-        self.arranging, self.notes = Arranging(self.editing, self.canvas), Notes(self.editing, self.canvas)
-        self.name_field, self.find_field = NameField(self.canvas, self.commands.rename), FindField(self.canvas)
-        self.drawer, self.notice, self.overview = ColumnDrawer(workspace), Notice(), Overview(self.canvas)
-        self.status, self.controls = StatusLine(self.evidence, self._retry, self.ask_to_fit), NetworkActions(self)
-        self.menus = NetworkMenus(self)
+        self._make_parts()
         self.fit_button = button(
-            "Fit to data…", self.ask_to_fit, "primary", "Learns the tables from a dataset (Ctrl+R)."
+            "Fit to data…", self.network.ask_to_fit, "primary", "Learns the tables from a dataset (Ctrl+R)."
         )
         self.learn_button = button(
             "Learn structure…", self.controls.learn.trigger, tip="Finds the arcs from a dataset."
@@ -105,13 +94,47 @@ class NetworkPanel(Panel):
         self.commands.rename_requested.connect(self.name_field.edit)
         self.drawer.add_requested.connect(self.commands.add_columns)
         self.editor.left.connect(self.canvas.setFocus)
-        self.editor.states_requested.connect(self.edit_states)
+        self.editor.states_requested.connect(self.network.edit_states)
         self.canvas.view_changed.connect(lambda: self.editor.show_hint(self.canvas.shows_detail))
         self.canvas.selection_changed.connect(self._show_selection)
         self.beliefs.changed.connect(self._show_beliefs)
         self.overlays.changed.connect(self._show_beliefs)
         self.canvas.focus_changed.connect(self._show_selection)
         workspace.previewed.connect(self._take_frame)
+
+    def _make_parts(self) -> None:
+        self.editing = Editing(self.workspace, self)
+        self.beliefs = Beliefs(self.workspace, self)
+        self.canvas = NetworkCanvas()
+        self.evidence = EvidenceCommands(self.editing, self)
+        self.overlays = Overlays(self.editing, self)
+        self.commands = GraphCommands(self.editing, self.canvas, self.evidence)
+        self.editor = NodeEditor(self.editing)
+        self.name_field = NameField(self.canvas, self.commands.rename)
+        find_field = FindField(self.canvas)
+        self.drawer = ColumnDrawer(self.workspace)
+        self.notice = Notice()
+        self.overview = Overview(self.canvas)
+        self.network = NetworkCommands(self, self.editing, self.canvas, self.notice)
+        self.status = StatusLine(self.evidence, self._retry, self.network.ask_to_fit)
+        parts = Parts(
+            panel=self,
+            editing=self.editing,
+            canvas=self.canvas,
+            network=self.network,
+            graph=self.commands,
+            evidence=self.evidence,
+            arranging=Arranging(self.editing, self.canvas),
+            notes=Notes(self.editing, self.canvas),
+            overlays=self.overlays,
+            name_field=self.name_field,
+            find_field=find_field,
+            toggle_columns=self.toggle_columns,
+            focus_editor=self.focus_editor,
+            beliefs_result=self.beliefs_result,
+        )
+        self.controls = NetworkActions(parts)
+        self.menus = NetworkMenus(parts, self.controls)
 
     def refresh(self) -> None:
         key, document = self.editing.key, self.editing.document
@@ -164,43 +187,14 @@ class NetworkPanel(Panel):
             self.editing.document, self.overlays.intervals, self.overlays.prior_of_the_fit()
         )
 
-    def has_data(self) -> bool:
-        return bool(self.workspace.state.of_kind(Dataset))
-
-    def new_network(self) -> None:
-        self.workspace.add_item("New network", NetworkDocument(Network("Network")))
-
     def toggle_columns(self) -> None:
         self._columns_wanted = not self.drawer.isVisible()
         self.refresh()
 
-    def edit_states(self) -> None:
-        StatesDialog(self, self.editing, self.canvas.selected[-1]).open()
-
-    def edit_details(self) -> None:
-        DetailsDialog(self, self.editing, self.canvas.selected).open()
-
-    def focus_table(self) -> None:
+    def focus_editor(self) -> None:
         if not self.overlays.is_on("table"):
             self.overlays.toggle("table")
         self.editor.current.take_focus()
-
-    def ask_to_fit(self) -> None:
-        if self.has_data():
-            FitDialog(self, self.editing).open()
-        else:
-            ways_out = {
-                "Open a table…": lambda: self.workspace.open_requested.emit("data"),
-                "Dismiss": self.notice.clear,
-            }
-            self.notice.say("There is no data to fit to yet.", "info", ways_out)
-
-    def ask_to_sample(self) -> None:
-        SampleDialog(self, self.editing).open()
-
-    def export_network(self) -> None:
-        document = self.editing.document
-        export_model(self, self.workspace, NETWORKS, NetworkFile(document), document.finished_network().name)
 
     def _take_up(self, key: str, document: NetworkDocument) -> None:
         """Turns to another network, unless this is the blank one just given its first node."""

@@ -1,0 +1,35 @@
+"""The parts of the Network panel that its actions and menus work on."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from PySide6.QtWidgets import QWidget
+
+from workbench.models.result import Result
+from workbench.ui.panels.networks.arranging import Arranging
+from workbench.ui.panels.networks.canvas import NetworkCanvas
+from workbench.ui.panels.networks.canvas_fields import FindField, NameField
+from workbench.ui.panels.networks.editing import Editing
+from workbench.ui.panels.networks.evidence_commands import EvidenceCommands
+from workbench.ui.panels.networks.graph_commands import GraphCommands
+from workbench.ui.panels.networks.network_commands import NetworkCommands
+from workbench.ui.panels.networks.notes import Notes
+from workbench.ui.panels.networks.overlays import Overlays
+
+
+@dataclass(frozen=True, kw_only=True)
+class Parts:
+    panel: QWidget
+    editing: Editing
+    canvas: NetworkCanvas
+    network: NetworkCommands
+    graph: GraphCommands
+    evidence: EvidenceCommands
+    arranging: Arranging
+    notes: Notes
+    overlays: Overlays
+    name_field: NameField
+    find_field: FindField
+    toggle_columns: Callable[[], None]
+    focus_editor: Callable[[], None]
+    beliefs_result: Callable[[], Result | None]
