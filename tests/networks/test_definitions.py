@@ -22,7 +22,8 @@ from workbench.models.networks.definitions.table import Table
 from workbench.models.networks.discrete_form import discrete_form
 from workbench.models.networks.document import NetworkDocument
 from workbench.models.networks.domains import Real
-from workbench.models.networks.findings import Finding
+from workbench.models.networks.findings import Finding, InState
+from workbench.models.networks.layout import TITLE_HEIGHT, card_sizes
 from workbench.models.networks.network import Network
 from workbench.models.networks.node import Node, Parent
 from workbench.ui.panels.networks.kinds import KINDS
@@ -64,6 +65,12 @@ def test_a_definition_must_fit_its_family():
         Network("n", (cause, chance_node("Effect", YES_NO, ("Cause",), STICKY, kind=NoisyMax)))
     with pytest.raises(InputError, match="“Cause” holds numbers"):
         Network("n", (replace(cause, domain=Real()), chance_node("Effect", YES_NO, ("Cause",), STICKY)))
+
+
+def test_a_node_of_numbers_has_a_card_but_no_states():
+    number = replace(Node.uniform("Age", YES_NO), domain=Real())
+    assert card_sizes([number])[0, 1] > TITLE_HEIGHT
+    assert not InState("yes").fits(number)
 
 
 def test_only_arcs_within_a_step_can_close_a_cycle():

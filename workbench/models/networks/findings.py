@@ -6,7 +6,7 @@ from typing import TypeAlias
 import numpy as np
 
 from workbench.arrays import Floats
-from workbench.models.networks.domains import StatePlan, States
+from workbench.models.networks.domains import StatePlan
 from workbench.models.networks.node import Node
 from workbench.wording import listed, number
 
@@ -16,7 +16,7 @@ class InState:
     state: str
 
     def fits(self, node: Node) -> bool:
-        return isinstance(node.domain, States) and self.state in node.states
+        return self.state in node.states_if_any
 
     def in_words(self, node: Node) -> str:
         return f"{node.label} = {self.state}"
@@ -43,7 +43,7 @@ class Likelihood:
         return cls(weights) if len(set(weights)) > 1 else None
 
     def fits(self, node: Node) -> bool:
-        return isinstance(node.domain, States) and len(self.weights) == len(node.states)
+        return len(self.weights) == len(node.states_if_any)
 
     def in_words(self, node: Node) -> str:
         if len(set(self.weights) - {0}) > 1:

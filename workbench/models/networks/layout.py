@@ -2,12 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from typing import assert_never
 
 import numpy as np
 
 from workbench.arrays import Floats
 from workbench.engine.graph_layout import layered_layout
 from workbench.models.networks.document import NetworkDocument, Point
+from workbench.models.networks.domains import Real, States
 from workbench.models.networks.network import Network
 from workbench.models.networks.node import Node
 
@@ -15,6 +17,7 @@ TITLE_HEIGHT, STATE_HEIGHT, PADDING, FIGURE_WIDTH = 28, 20, 10, 50
 MOST_STATES_SHOWN = 12
 NOTE_WIDTH = 260
 _LEAST_BAR = 62
+_LINES_FOR_A_NUMBER = 3
 
 
 def label_width(node: Node) -> float:
@@ -24,10 +27,16 @@ def label_width(node: Node) -> float:
 
 def card_sizes(nodes: Sequence[Node]) -> Floats:
     def size(node: Node) -> tuple[float, float]:
-        width = max(
-            168, 2 * PADDING + label_width(node) + _LEAST_BAR + FIGURE_WIDTH, min(240, 46 + 7.2 * len(node.label))
-        )
-        return 2 * round(width / 2), TITLE_HEIGHT + STATE_HEIGHT * min(len(node.states), MOST_STATES_SHOWN + 1) + 8
+        width = max(168, min(240, 46 + 7.2 * len(node.label)))
+        match node.domain:
+            case States():
+                width = max(width, 2 * PADDING + label_width(node) + _LEAST_BAR + FIGURE_WIDTH)
+                lines = min(len(node.states), MOST_STATES_SHOWN + 1)
+            case Real():
+                lines = _LINES_FOR_A_NUMBER
+            case _:
+                assert_never(node.domain)
+        return 2 * round(width / 2), TITLE_HEIGHT + STATE_HEIGHT * lines + 8
 
     return np.array([size(node) for node in nodes], dtype=float).reshape(-1, 2)
 

@@ -81,6 +81,11 @@ class Node:
         raise InputError(f"“{self.name}” holds numbers, and this needs a node with states. Cut it into ranges.")
 
     @property
+    def states_if_any(self) -> tuple[str, ...]:
+        """For lists and menus, in which a node of numbers simply has nothing to offer."""
+        return self.domain.names if isinstance(self.domain, States) else ()
+
+    @property
     def intervals(self) -> Intervals | None:
         return self.domain.intervals if isinstance(self.domain, States) else None
 

@@ -44,7 +44,9 @@ class _FindingField(QLineEdit):
 
     def _offer(self) -> None:
         nodes = self._network().nodes
-        self._findings = {f"{full_name(node)} = {state}": (node.name, state) for node in nodes for state in node.states}
+        self._findings = {
+            f"{full_name(node)} = {state}": (node.name, state) for node in nodes for state in node.states_if_any
+        }
         self._texts.setStringList(list(self._findings))
         self.choices.setCompletionPrefix(self.text())
         self.choices.complete()

@@ -102,7 +102,7 @@ class ExplainPage(AnalysisPage):
         target = saved["target"] if saved.get("target") in network.index else usual[0]
         return {
             "target": target,
-            "state": saved.get("state") if saved.get("state") in network[target].states else None,
+            "state": saved.get("state") if saved.get("state") in network[target].states_if_any else None,
             "joint": tuple(name for name in saved.get("joint", usual) if name in network.index),
         }
 
@@ -141,7 +141,7 @@ class ExplainPage(AnalysisPage):
             self.target.set_choices({node.name: node.label for node in network.nodes})
             self.target.choose(choices["target"])
             self.state.set_choices(
-                {"": "The one raised most", **{name: name for name in network[choices["target"]].states}}
+                {"": "The one raised most", **{name: name for name in network[choices["target"]].states_if_any}}
             )
             self.state.choose(choices["state"])
         if "joint" in self._declared:

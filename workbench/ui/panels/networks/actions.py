@@ -55,6 +55,9 @@ class NetworkActions:
         def has_evidence() -> object:
             return canvas.document.scenario.nodes
 
+        def has_states() -> object:
+            return canvas.selected and canvas.document.network[canvas.selected[-1]].states_if_any
+
         def has_ranges() -> object:
             return canvas.selected and canvas.document.network[canvas.selected[-1]].intervals
 
@@ -68,7 +71,7 @@ class NetworkActions:
         self.open = add("Open a network…", lambda: workspace.open_requested.emit("network"), needs=always)
         self.add_node = add("Add a node", commands.add_node, "N", "plus-box-outline", always, canvas)
         self.rename = add("Rename", on_selected(parts.name_field.edit), "F2", "", selection, canvas)
-        self.states = add("States…", parts.network.edit_states, "S", "", selection, canvas)
+        self.states = add("States…", parts.network.edit_states, "S", "", has_states, canvas)
         self.table = add("Edit the table", parts.focus_editor, "T", "", selection, canvas)
         self.join = add("Draw arcs to the others", commands.join_selection, "A", "", selection, canvas)
         self.reverse = add("Reverse the arc", commands.reverse_arc, "R", "", commands.has_arcs_selected, canvas)
@@ -98,7 +101,7 @@ class NetworkActions:
             "Focus on the neighbourhood", arranging.toggle_focus, "G", "image-filter-center-focus",
             lambda: canvas.selected or canvas.focused, canvas,
         )  # fmt: skip
-        self.weigh = add("Uncertain evidence…", on_selected(evidence.ask_for_likelihood), "L", "", selection, canvas)
+        self.weigh = add("Uncertain evidence…", on_selected(evidence.ask_for_likelihood), "L", "", has_states, canvas)
         self.number = add("Observe a number…", on_selected(evidence.ask_for_number), "=", "", has_ranges, canvas)
         self.save_scenario = add("Save the evidence as a scenario…", evidence.ask_to_save, needs=has_evidence)
         self.compare = add("Compare scenarios", onward.compare_scenarios)
@@ -122,5 +125,5 @@ class NetworkActions:
 
     def _observe(self, digit: int) -> None:
         node = self._parts.canvas.document.network[self._parts.canvas.selected[-1]]
-        if digit <= len(node.states):
+        if digit <= len(node.states_if_any):
             self._parts.evidence.observe(node.name, node.states[digit - 1] if digit else None)

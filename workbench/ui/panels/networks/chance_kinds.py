@@ -50,7 +50,7 @@ TABLE = Kind(
     convert=lambda document, name: _converted(document, name, Table),
 )
 NOISY = Kind(
-    caption=lambda node: "Noisy-OR" if len(node.states) == 2 else "Noisy-MAX",
+    caption=lambda node: "Noisy-OR" if len(node.states_if_any) == 2 else "Noisy-MAX",
     help="Noisy: each parent acts alone and the strongest effect wins. States run from strongest to off.",
     card=StateBars(),
     editor=SheetEditor,

@@ -6,7 +6,7 @@ from typing import NamedTuple, Protocol
 
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QMenu, QWidget
 
 from workbench.analyses.networks.preview import Preview
 from workbench.models.networks.beliefs import BeliefIntervals, NetworkBeliefs
@@ -44,6 +44,9 @@ class Card(Protocol):
     def is_clickable(self, node: Node, y: float) -> bool: ...
 
     def click(self, node: Node, y: float, evidence: EvidenceCommands, open_menu: Callable[[], None]) -> None: ...
+
+    def add_findings(self, menu: QMenu, node: Node, evidence: EvidenceCommands) -> None:
+        """Offers what can be said of the node in a scenario."""
 
 
 class Editor(Protocol):

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QMenu, QToolButton
 
 from workbench.formats.tables import TABLES
 from workbench.ui.panels.networks.actions import NetworkActions
+from workbench.ui.panels.networks.kinds import kind_of
 from workbench.ui.panels.networks.parts import Parts
 from workbench.ui.widgets.controls import context_menu, literal, menu_button, set_icon, tool_button
 from workbench.ui.widgets.file_dialogs import export_model
@@ -83,7 +84,8 @@ class NetworkMenus:
     def _add_findings(self, menu: QMenu) -> None:
         canvas = self._parts.canvas
         if canvas.selected:
-            self._parts.evidence.add_state_menus(menu, canvas.document.network[canvas.selected[-1]])
+            node = canvas.document.network[canvas.selected[-1]]
+            kind_of(node).card.add_findings(menu, node, self._parts.evidence)
         menu.addAction(self._controls.weigh)
         if self._controls.number.isEnabled():
             menu.addAction(self._controls.number)

@@ -7,7 +7,6 @@ from PySide6.QtWidgets import QWidget
 
 from workbench.analyses.networks.preview import Preview
 from workbench.models.networks.document import NetworkDocument
-from workbench.models.networks.domains import States
 from workbench.ui.panels.networks.editing import Editing
 from workbench.ui.panels.networks.kind_choice import KindChoice
 from workbench.ui.panels.networks.kinds import KINDS, kind_of
@@ -56,7 +55,7 @@ class NodeEditor(QWidget):
         self.title.setText(self.current.title)
         self.kind.show_node(node)
         self.kind.setVisible(name not in document.drafts)
-        self.states.setVisible(isinstance(node.domain, States))
+        self.states.setVisible(bool(node.states_if_any))
         self.lock.setChecked(node.locked)
 
     def show_hint(self, bars_show: bool) -> None:

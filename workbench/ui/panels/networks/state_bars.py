@@ -5,6 +5,7 @@ from functools import lru_cache
 
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QFontMetricsF, QGuiApplication, QPainter
+from PySide6.QtWidgets import QMenu
 
 from workbench.models.networks import layout
 from workbench.models.networks.node import Node
@@ -92,6 +93,9 @@ class StateBars:
             (evidence.rule_out if ruling_out else evidence.observe)(node.name, node.states[state])
         elif len(node.states) > layout.MOST_STATES_SHOWN:
             open_menu()
+
+    def add_findings(self, menu: QMenu, node: Node, evidence: EvidenceCommands) -> None:
+        evidence.add_state_menus(menu, node)
 
 
 def _interval(shown: Shown, name: str, state: str) -> tuple[float, float] | None:
