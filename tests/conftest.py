@@ -10,6 +10,7 @@ import pytest
 os.environ["QT_QPA_PLATFORM"] = os.environ.get("WORKBENCH_TEST_PLATFORM", "offscreen")
 hypothesis.settings.register_profile("quick", max_examples=40, deadline=None, derandomize=True, database=None)
 hypothesis.settings.load_profile("quick")
+REFERENCE = Path(os.environ.get("WORKBENCH_REFERENCE_DATA") or Path(__file__).parents[2] / "shared" / "data")
 
 
 def pytest_configure():
@@ -17,6 +18,27 @@ def pytest_configure():
 
     if problem := missing_libraries(x11=False):
         raise pytest.UsageError(problem)
+    if os.environ.get("WORKBENCH_REFERENCE_DATA") and not REFERENCE.is_dir():
+        raise pytest.UsageError(f"WORKBENCH_REFERENCE_DATA names {REFERENCE}, which is not a folder.")
+
+
+def _refuse_to_skip(report):
+    if report.skipped and not hasattr(report, "wasxfail") and REFERENCE.is_dir():
+        report.outcome = "failed"
+        report.longrepr = f"The reference data is present, so this may not be skipped. {report.longrepr[-1]}"
+    return report
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    report = yield
+    return _refuse_to_skip(report) if "reference" in item.fixturenames else report
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report():
+    """A file that is skipped whole may hold reference tests."""
+    return _refuse_to_skip((yield))
 
 
 @pytest.fixture(autouse=True)
@@ -27,10 +49,9 @@ def _private_state_folder(tmp_path_factory, monkeypatch):
 @pytest.fixture(scope="session")
 def reference():
     """The folder of other people's files and answers. Tests that need it are skipped without it."""
-    folder = Path(os.environ.get("WORKBENCH_REFERENCE_DATA", Path(__file__).parents[2] / "shared" / "data"))
-    if not folder.is_dir():
+    if not REFERENCE.is_dir():
         pytest.skip("no reference data; set WORKBENCH_REFERENCE_DATA")
-    return folder
+    return REFERENCE
 
 
 class CommandLine:
