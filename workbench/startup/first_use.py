@@ -15,13 +15,7 @@ from contextlib import contextmanager
 from importlib import import_module
 from pathlib import Path
 
-from workbench.lazy import resolve
 from workbench.locations import engine_edition, has_room, installation_cache, kernel_cache_folder, own_program
-
-FIRST_KERNELS = (
-    "workbench.engine.networks.exact.propagation:warm_up",
-    "workbench.engine.networks.learning.expected_counts:warm_up",
-)
 
 _children: list[subprocess.Popen[bytes]] = []
 
@@ -30,9 +24,19 @@ def _ready_mark() -> Path:
     return kernel_cache_folder() / f"ready-{engine_edition()}"
 
 
+def first_warm_ups() -> Iterator[Callable[[], None]]:
+    """Those that the first clicks need, each imported only when its turn comes."""
+    from workbench.engine.networks.exact import propagation
+
+    yield propagation.warm_up
+    from workbench.engine.networks.learning import expected_counts
+
+    yield expected_counts.warm_up
+
+
 def warm_ups() -> Iterator[Callable[[], None]]:
-    """Those that the first clicks need come first, before the other analyses are even imported."""
-    yield from map(resolve, FIRST_KERNELS)
+    """The first ones come before the other analyses are even imported."""
+    yield from first_warm_ups()
     from workbench import analyses
     from workbench.analyses.analysis import Analysis
 

@@ -13,6 +13,7 @@ from workbench.engine.progress import Progress
 from workbench.errors import InputError
 from workbench.formats.files import extension, plain_name, reading
 from workbench.formats.tables import PARSERS, TABLES
+from workbench.formats.tables.delimited import parse_utf8
 from workbench.formats.tables.odd_rows import drop_empty_rows, drop_repeated_headers, drop_totals_row
 from workbench.formats.tables.parsed import ImportOptions, Parsed, check_size
 from workbench.lazy import resolve
@@ -49,9 +50,7 @@ def open_table(path: Path, options: ImportOptions, progress: Progress) -> Opened
 
 def open_pasted(text: str, options: ImportOptions, progress: Progress) -> Opened:
     with reading(Path("The pasted block")):
-        parsed = resolve("workbench.formats.tables.delimited:parse_utf8")(
-            text.encode(errors="replace"), options, progress
-        )
+        parsed = parse_utf8(text.encode(errors="replace"), options, progress)
         return _table("pasted", parsed, options, progress)
 
 

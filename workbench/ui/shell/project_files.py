@@ -11,7 +11,6 @@ from PySide6.QtWidgets import QDialog, QWidget
 from workbench.engine.progress import Progress
 from workbench.errors import InputError
 from workbench.formats.files import obstacle
-from workbench.lazy import resolve
 from workbench.locations import state_folder
 from workbench.projects.damage import DamagedError
 from workbench.projects.recovery import Abandoned, Recovery, abandoned_work
@@ -74,11 +73,12 @@ class ProjectFiles(QObject):
             remember_file(self._workspace, path)
             then()
 
-        self._load(
-            f"Opening {path.name}",
-            lambda progress: resolve("workbench.projects.archive:load_project")(path, progress),
-            opened,
-        )
+        def read(progress: Progress) -> ProjectState:
+            from workbench.projects.archive import load_project
+
+            return load_project(path, progress)
+
+        self._load(f"Opening {path.name}", read, opened)
 
     def save(self, then: Callable[[], object] = lambda: None, ask_where: bool = False) -> None:
         if self._is_saving:
@@ -98,9 +98,11 @@ class ProjectFiles(QObject):
         step = self._project.step
 
         def write(progress: Progress) -> None:
+            from workbench.projects.archive import save_project
+
             # A save that was cancelled may still be winding down, and must not land on top of this one.
             with self._saving:
-                resolve("workbench.projects.archive:save_project")(step.state, target, progress)
+                save_project(step.state, target, progress)
 
         def saved(_: None) -> None:
             self._stamp_on_disk = _stamp(target)

@@ -5,7 +5,7 @@ import gc
 from workbench.engine.progress import Progress
 from workbench.features.catalogue import PANELS
 from workbench.lazy import resolve
-from workbench.startup.first_use import FIRST_KERNELS, is_preparing
+from workbench.startup.first_use import first_warm_ups, is_preparing
 
 _FIRST_PANELS = ("data", "network", "monitor")
 
@@ -15,9 +15,8 @@ def warm_up(progress: Progress) -> None:
         if entry.name in _FIRST_PANELS:
             progress.check()
             resolve(entry.build)
-    for reference in FIRST_KERNELS:
+    for load in first_warm_ups():
         progress.check()
-        load = resolve(reference)
         if not is_preparing():
             load()
     # While the kernels compile, the other panels can wait.

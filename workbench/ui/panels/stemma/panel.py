@@ -1,6 +1,6 @@
 """Opens collations and plain texts, and shows their stemma."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -12,7 +12,6 @@ from workbench.features import Example
 from workbench.formats.files import extension
 from workbench.formats.stemma import COLLATIONS
 from workbench.formats.tables import TABLES
-from workbench.lazy import resolve
 from workbench.models.stemma.collation import Collation
 from workbench.ui.jobs import Job
 from workbench.ui.panels.stemma.page import StemmaPage
@@ -61,7 +60,7 @@ class StemmaPanel(AnalysisPanel):
             folder = paths[0].parent
             self._open(
                 folder,
-                lambda progress: resolve("workbench.formats.stemma.plain_texts:read_together")(paths, progress),
+                partial(_read_texts, paths),
                 sorted(path for path in folder.glob("*") if extension(path) == ".txt") == sorted(paths),
             )
 
@@ -75,3 +74,10 @@ class StemmaPanel(AnalysisPanel):
             self.workspace.notified.emit(f"{error}{way_out}", "error")
 
         self.workspace.jobs.start(Job(f"open/{path}", f"Opening {path.name}", read, add, refused))
+
+
+def _read_texts(paths: Sequence[Path], progress: Progress) -> Collation:
+    # Imported on the job's thread, since it loads the kernels that align texts.
+    from workbench.formats.stemma.plain_texts import read_together
+
+    return read_together(paths, progress)
