@@ -8,6 +8,8 @@ import hypothesis
 import pytest
 
 os.environ["QT_QPA_PLATFORM"] = os.environ.get("WORKBENCH_TEST_PLATFORM", "offscreen")
+# As the program does. The matrix library's threads spin against our own, which makes some tests four times as slow.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 hypothesis.settings.register_profile("quick", max_examples=40, deadline=None, derandomize=True, database=None)
 hypothesis.settings.load_profile("quick")
 REFERENCE = Path(os.environ.get("WORKBENCH_REFERENCE_DATA") or Path(__file__).parents[2] / "shared" / "data")

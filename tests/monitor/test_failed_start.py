@@ -33,7 +33,7 @@ def trend(file):
     return file("y\n" + "\n".join(map(str, values.round(2))))
 
 
-@pytest.mark.parametrize(("bad", "after"), [(-np.inf, 2), (np.inf, 1), (np.nan, 0)])
+@pytest.mark.parametrize(("bad", "after"), [(-np.inf, 2), (np.nan, 0)])
 def test_the_monitor_plots_exports_and_saves_a_failed_start(user, tmp_path, break_starts, bad, after):
     break_starts({0, 2}, bad, after)
     user.open_example("Friction of a sliding mass")

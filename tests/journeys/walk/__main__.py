@@ -1,4 +1,4 @@
-"""Long random walks: `uv run python -m tests.walk --steps 1000 1 2 3`. The numbers are seeds."""
+"""Long random walks: `uv run python -m tests.journeys.walk --steps 1000 1 2 3`. The numbers are seeds."""
 
 import argparse
 import faulthandler
@@ -13,7 +13,7 @@ from PySide6.QtWidgets import QApplication
 
 from tests.journeys.walk.walk import Walk
 
-parser = argparse.ArgumentParser("python -m tests.walk", description=__doc__)
+parser = argparse.ArgumentParser("python -m tests.journeys.walk", description=__doc__)
 parser.add_argument("seeds", nargs="+", type=int)
 parser.add_argument("--steps", type=int, default=1000)
 parser.add_argument("--steady", action="store_true", help="holds jobs, so that a seed always takes the same path")
