@@ -8,3 +8,8 @@ def resolve(reference: str) -> Any:
     """The object named by `module:name`."""
     module, name = reference.split(":")
     return getattr(import_module(module), name)
+
+
+def reference_to(kind: type[Any]) -> str:
+    """How those lists name a class."""
+    return f"{kind.__module__}:{kind.__qualname__}"

@@ -8,8 +8,7 @@ from importlib import import_module
 from pathlib import Path
 
 import workbench
-from workbench.cli import main
-from workbench.features.catalogue import COMMANDS
+from workbench.cli import COMMANDS, main
 from workbench.formats.denoise import RECORDINGS
 from workbench.formats.networks import NETWORKS
 from workbench.formats.stemma import COLLATIONS, STEMMATA

@@ -1,15 +1,14 @@
 import pytest
 from statsmodels.stats.proportion import proportion_confint
 
-from workbench.analyses.bayes.proportions import PROPORTIONS
-from workbench.analyses.bounds.confidence import OptionalTable
+from workbench.analyses.bayes.proportions import PROPORTIONS, ProportionInputs
 from workbench.engine.progress import Progress
 
 CANDY = "hypothesis,prior,chocolate,lemon\nh1,0.1,1,0\nh2,0.2,0.75,0.25\nh3,0.4,0.5,0.5\nh4,0.2,0.25,0.75\nh5,0.1,0,1\n"
 
 
 def proportions(**options):
-    return PROPORTIONS(OptionalTable(), PROPORTIONS.settings.parse(options), Progress())
+    return PROPORTIONS(ProportionInputs(), PROPORTIONS.settings.parse(options), Progress())
 
 
 def test_candy(command, file):
@@ -25,7 +24,7 @@ def test_candy(command, file):
 @pytest.mark.parametrize(
     ("table", "observed", "cause"),
     [
-        (CANDY.replace("0.4", "0.5"), "lemon", "table.csv: The priors sum to 1.1"),
+        (CANDY.replace("0.4", "0.5"), "lemon", "“table”: The priors sum to 1.1"),
         (CANDY.replace("0.75,0.25", "0.75,0.5"), "lemon", "under “h2” sum to 1.25"),
         (CANDY.replace("0.4", "-0.4"), "lemon", "“Prior” of “h3” is “-0.4”"),
         (CANDY.replace("h2", "h1"), "lemon", "More than one hypothesis is called “h1”"),

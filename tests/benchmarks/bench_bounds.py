@@ -11,7 +11,6 @@ from tests.benchmarks.timing import run_command, seconds
 from tests.benchmarks.window_timing import opened_window, wait
 from workbench.analyses.bayes.hypotheses import UPDATE
 from workbench.analyses.bounds.choice import CHOICE
-from workbench.analyses.bounds.confidence import OptionalTable
 from workbench.analyses.bounds.held_out import HELD_OUT
 from workbench.analyses.bounds.unseen import UNSEEN
 from workbench.engine.progress import Progress
@@ -62,7 +61,9 @@ def tables():
     small, large = cases(100_000), cases(1_000_000)
     for what, analysis, options in jobs:
         settings = analysis.settings.parse(options)
-        times = [seconds(partial(analysis, OptionalTable(table), settings, Progress()), 2) for table in (small, large)]
+        times = [
+            seconds(partial(analysis, analysis.inputs(table), settings, Progress()), 2) for table in (small, large)
+        ]
         yield f"{what}, 100,000 and 1,000,000 x 23", f"{times[0]:.3f} s, {times[1]:.3f} s", "about linear"
     frame = pandas.DataFrame({column.name: column.values for column in large.columns}).drop(columns="truth")
     yield "The same repetitions by pandas.DataFrame.duplicated", f"{seconds(frame.duplicated, 2):.3f} s", ""

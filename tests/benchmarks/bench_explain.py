@@ -27,7 +27,7 @@ def ask(analysis, inputs, **options):
 
 
 def drawn(network, rows, missing=0.0, seed=0):
-    return ask(SAMPLE, SampleInputs(network), rows=rows, missing=missing, seed=seed).outputs["table"]
+    return ask(SAMPLE, SampleInputs(network), rows=rows, missing=missing, seed=seed).outputs.table
 
 
 def leaf_findings(network, count, seed=0):
@@ -63,7 +63,7 @@ def coverage():
     for missing in (0.0, 0.2):
         hits, times = [], []
         for seed in range(20):
-            fitted = ask(FIT, FitInputs(truth, drawn(truth, 5000, missing, seed))).outputs["network"]
+            fitted = ask(FIT, FitInputs(truth, drawn(truth, 5000, missing, seed))).outputs.network
             evidence = leaf_findings(truth, 3, seed)
             result, right = (
                 ask(INTERVALS, NetworkInputs(fitted), evidence=evidence),

@@ -19,7 +19,7 @@ def large_project():
     network, points = simulation(SimulatorSettings()), np.random.default_rng(0).uniform(0, 5000, (100_000, 2))
     columns = map(Column.of_numbers, (*"xy", *network.ids), (*points.T, *network.scans_at(points, 1).T))
     state = drive()
-    return state.with_item(state.settings[LOCATE_KEY]["items"]["survey"], Dataset("survey", tuple(columns)))
+    return state.with_item(state.pages[LOCATE_KEY].items["survey"], Dataset("survey", tuple(columns)))
 
 
 def seconds_to_stop(inputs, settings, after):

@@ -81,9 +81,9 @@ def coverage(repeats=1000, rows=60):
     for seed in range(repeats):
         columns, new = simulated(rows, 2, censored=0.5, seed=seed), simulated(20, 2, censored=0, seed=repeats + seed)
         result = REGRESS(RegressionInputs(as_dataset(columns)), settings_for(columns), Progress())
-        inputs = PredictInputs(result.outputs["model"], as_dataset(new))
+        inputs = PredictInputs(result.outputs.model, as_dataset(new))
         low, high = (
-            column.values for column in PREDICT(inputs, PredictSettings(), Progress()).outputs["table"].columns[-2:]
+            column.values for column in PREDICT(inputs, PredictSettings(), Progress()).outputs.table.columns[-2:]
         )
         slope = result.values["intervals"]["x1"]
         held += [slope[0] < 3 < slope[1], np.mean((low < new["upper"]) & (new["upper"] < high))]

@@ -20,7 +20,7 @@ def errors(survey, scans, transmitters, seed):
     results = (
         LOCATE(inputs, LocateSettings(method=name, compare=False), Progress()) for name in ("auto", "fingerprint")
     )
-    both = np.array([result.outputs["positions"].column("error").values for result in results])
+    both = np.array([result.outputs.positions.column("error").values for result in results])
     return both[:, np.isfinite(both).all(axis=0)].mean(axis=1)
 
 

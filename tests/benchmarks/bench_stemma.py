@@ -21,7 +21,7 @@ def _trace(tradition, method):
 
 
 def _scores(tradition, method):
-    trees = _trace(tradition, method).outputs["stemma"].tree, tradition.tree.without_idle_nodes(), tradition.tree
+    trees = _trace(tradition, method).outputs.stemma.tree, tradition.tree.without_idle_nodes(), tradition.tree
     found, *truths = (tree.steps()[: tree.witnesses, : tree.witnesses] for tree in trees)
     return [100 * sign_similarity(found, truth) for truth in truths]
 

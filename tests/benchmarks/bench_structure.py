@@ -15,7 +15,7 @@ from tests.structure.test_search import random_problem, scores_of
 from workbench.analyses.networks.sample import SAMPLE, SampleInputs, SampleSettings
 from workbench.analyses.structure.cluster import CLUSTER, ClusterSettings
 from workbench.analyses.structure.search import STRUCTURE, StructureSettings
-from workbench.analyses.tables.describe import TableInputs
+from workbench.analyses.tables.inputs import TableInputs
 from workbench.engine.parallel import cores
 from workbench.engine.progress import CancelledError, Progress
 from workbench.engine.structure.constraints import Constraints
@@ -35,7 +35,7 @@ def learn(table, progress=None, **options):
 def sampled(name, rows, missing=0.0):
     network = NETWORKS.read(REFERENCE / "networks" / f"{name}.bif", Progress()).document.network
     settings = SampleSettings(rows=rows, missing=missing, seed=7)
-    return network, SAMPLE(SampleInputs(network), settings, Progress()).outputs["table"]
+    return network, SAMPLE(SampleInputs(network), settings, Progress()).outputs.table
 
 
 def random_table(columns, rows):

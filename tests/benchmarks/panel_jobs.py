@@ -12,6 +12,7 @@ from tests.benchmarks.timing import peak_megabytes
 from tests.benchmarks.window_timing import opened_window, wait
 from workbench.engine.progress import Progress
 from workbench.lazy import resolve
+from workbench.projects.pages import PageState
 from workbench.projects.state import ProjectState
 from workbench.ui.jobs import JobRunner
 
@@ -76,9 +77,7 @@ def _prepare(window, job, paths):
         return lambda: window.open_files([Path(paths[0])], job.panel)
     items = {source: _item(source, path) for source, path in zip(job.files, paths, strict=True)}
     state = ProjectState(items, view={f"{job.panel} page": job.page})
-    workspace.project.apply(
-        "Open", state.with_settings(job.page, {"items": {key: key for key in items}, "options": job.options})
-    )
+    workspace.project.apply("Open", state.with_page(job.page, PageState({key: key for key in items}, job.options)))
     wait(window)
 
     def act():

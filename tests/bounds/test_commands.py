@@ -6,7 +6,7 @@ import pytest
 from statsmodels.stats.proportion import proportion_confint
 
 from workbench.analyses.bounds.choice import CHOICE
-from workbench.analyses.bounds.confidence import OptionalTable, rounded_down, rounded_up
+from workbench.analyses.bounds.confidence import rounded_down, rounded_up
 from workbench.analyses.bounds.held_out import HELD_OUT
 from workbench.engine.progress import Progress
 from workbench.models.tables.column import Column
@@ -15,7 +15,7 @@ from workbench.models.tables.row_set import RowSet
 
 
 def run(analysis, table=None, **options):
-    return analysis(OptionalTable(table), analysis.settings.parse(options), Progress())
+    return analysis(analysis.inputs(table), analysis.settings.parse(options), Progress())
 
 
 def test_typed_counts(command):

@@ -82,7 +82,7 @@ def test_numbers_stay_numbers_and_ranges_get_a_column_of_their_own():
     doors = chance_node("doors", ("2", "4"), (), np.array([0.3, 0.7]))
     age = chance_node("age", ("young", "old"), (), np.array([0.4, 0.6]), intervals=((0, 40), (40, np.inf)))
     table = Dataset("cars", (Column.of_numbers("doors", [2, np.nan]), Column.of_numbers("age", [np.nan, 12.5])))
-    filled = IMPUTE(ImputeInputs(Network("cars", (doors, age)), table), ImputeSettings(), Progress()).outputs["table"]
+    filled = IMPUTE(ImputeInputs(Network("cars", (doors, age)), table), ImputeSettings(), Progress()).outputs.table
     assert filled.column("doors").numbers().tolist() == [2, 4]
     assert filled.column("age").as_text().to_pylist() == [None, "12.5"]
     assert filled.column("age range").as_text().to_pylist() == ["old", "young"]
@@ -96,5 +96,5 @@ def test_gaps_are_evidence_where_missing_is_a_state():
         "ward", (Column.of_categories("ill", [-1, 0], ["yes"]), Column.of_categories("test", [-1, 0], ["done"]))
     )
     result = IMPUTE(ImputeInputs(Network("ward", (ill, test)), table), ImputeSettings(), Progress())
-    assert result.outputs["table"].column("ill probability").values[0] == pytest.approx(0.75)
+    assert result.outputs.table.column("ill probability").values[0] == pytest.approx(0.75)
     assert result.values["cells_filled"] == 1 and "count as the state" in result.warnings[0]

@@ -55,7 +55,7 @@ def fitted_to(arcs, **cells):
     names = dict.fromkeys([*cells, *(name for arc in arcs for name in arc)])
     network = add_arcs(Network("drawn", tuple(Node.uniform(name, ("0", "1")) for name in names)), arcs)
     table = Dataset("cases", tuple(Column.of_numbers(name, values) for name, values in cells.items()))
-    return FIT(FitInputs(network, table), FitSettings(), Progress()).outputs["network"]
+    return FIT(FitInputs(network, table), FitSettings(), Progress()).outputs.network
 
 
 def test_cases_that_em_filled_in_do_not_narrow_an_interval():

@@ -95,8 +95,9 @@ def test_house_votes_reach_the_reference_likelihoods(reference, command, tmp_pat
 
 def test_no_command_imports_qt():
     program = (
-        "import sys; from workbench.features.catalogue import COMMANDS; from workbench.lazy import resolve;"
-        "[resolve(reference) for reference, _ in COMMANDS.values()]; sys.exit('PySide6' in sys.modules)"
+        "import sys; from workbench.features.catalogue import ANALYSES; import workbench.cli.command;"
+        "from workbench.lazy import resolve; [resolve(entry.reference) for entry in ANALYSES.values()];"
+        "sys.exit('PySide6' in sys.modules)"
     )
     assert subprocess.call([sys.executable, "-c", program]) == 0
 

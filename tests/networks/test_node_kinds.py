@@ -44,11 +44,11 @@ def test_eighty_causes_match_the_closed_form():
 def test_a_fit_recovers_noisy_strengths_and_leaves_logic_alone():
     truth = noisy_or([0.8, 0.3, 0.6], prior=0.4)
     truth = edits.add_nodes(truth, [chance_node("Not", YES_NO, ("c0",), np.eye(2)[::-1], kind=Rule)])
-    table = SAMPLE(SampleInputs(truth), SampleSettings(rows=20_000, missing=0.1), Progress()).outputs["table"]
+    table = SAMPLE(SampleInputs(truth), SampleSettings(rows=20_000, missing=0.1), Progress()).outputs.table
     assert table.names == truth.names
     start = truth.with_nodes([noisy_or([0.5] * 3, leak=0.5)["Effect"]])
     result = FIT(FitInputs(start, table), FitSettings(start="random", starts=1), Progress())
-    fitted = result.outputs["network"]
+    fitted = result.outputs.network
     assert not result.warnings
     assert table_of(fitted["Effect"]) == pytest.approx(table_of(truth["Effect"]), abs=0.03)
     assert not table_of(fitted["Effect"])[1:-1:2, 0].any()

@@ -51,7 +51,7 @@ def test_a_survey_is_fitted_watched_exported_and_reopened(user, page, tmp_path):
     assert page.map.caption.text().startswith("Scan 3, at 10 s")
     page.map.layers["transmitters"].trigger()
     user.settle()
-    user.click(page.map.view.viewport(), page.map.view.pixel_of(page.result.outputs["map"].located.estimates[40]))
+    user.click(page.map.view.viewport(), page.map.view.pixel_of(page.result.outputs.map.located.estimates[40]))
     assert abs(page.map.view.shown.scan - 40) <= 2
     for shade, label in (("Strongest transmitter",) * 2, ("Where errors are large", "Error")):
         user.choose(page.map.shade, shade)

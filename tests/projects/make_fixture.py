@@ -21,7 +21,7 @@ from tests.support.nodes import chance_node
 from tests.support.pages import pages_of, settle, show_page
 from workbench.analyses.positioning.simulate import SimulatorSettings
 from workbench.analyses.settings import Settings
-from workbench.analyses.tables.describe import TableInputs
+from workbench.analyses.tables.inputs import TableInputs
 from workbench.analyses.tables.missingness import MISSINGNESS
 from workbench.analyses.tables.preparation.replay import with_steps
 from workbench.engine.progress import Progress
@@ -50,6 +50,7 @@ from workbench.models.tables.column import Column
 from workbench.models.tables.dataset import Dataset
 from workbench.models.tables.recipe import Step
 from workbench.projects.archive import save_project
+from workbench.projects.pages import PageState
 from workbench.projects.state import ProjectState
 from workbench.ui.panels.networks.fitting import start_fit
 from workbench.ui.shell.application import create_window
@@ -68,10 +69,7 @@ def id_of(state, name):
 
 
 def chosen(state, page, items=(), **options):
-    saved = state.settings.get(page, {})
-    ids = {source: id_of(state, name) for source, name in dict(items).items()}
-    merged = {"items": {**saved.get("items", {}), **ids}, "options": {**saved.get("options", {}), **options}}
-    return state.with_settings(page, merged)
+    return state.with_choices(page, items, options)
 
 
 def annotated_network():
@@ -121,7 +119,7 @@ def inputs():
     Image.fromarray(np.moveaxis(picture, 0, -1)).save(plan := BytesIO(), "png")
     corners = np.array([[0.0, 400], [400, 400], [0, 0]])
     floor_plan = FloorPlan("town.png", np.frombuffer(plan.getvalue(), np.uint8), corners)
-    state = state.with_settings(positioning.PLAN_KEY, {"plan": floor_plan}).with_view("data", "visits")
+    state = state.with_choices(positioning.PLAN_KEY, options={"": floor_plan}).with_view("data", "visits")
     state = chosen(state, positioning.SIMULATOR_KEY, **TOWN)
     state = chosen(state, "denoise", {"recording": "picture"})
     state = chosen(state, "compare denoising", {"recording": "tone"})
@@ -154,15 +152,15 @@ def fill(window):
         "count model": {"columns": ("faults",), "emission": "poisson"},
         "alarm model": {"columns": ("alarm",)},
     }.items():
-        change(chosen(workspace.state.with_settings("hmm", {}), "hmm", {"table": "shifts"}, states=2, **options))
-        keep(name, run(window, "sequences", "hmm").outputs["model"])
-    change(chosen(workspace.state.with_settings("hmm", start.settings["hmm"]), "hmm", states=2))
-    keep("pump model", run(window, "sequences", "hmm").outputs["model"])
+        change(chosen(workspace.state.with_page("hmm", PageState()), "hmm", {"table": "shifts"}, states=2, **options))
+        keep(name, run(window, "sequences", "hmm").outputs.model)
+    change(chosen(workspace.state.with_page("hmm", start.pages["hmm"]), "hmm", states=2))
+    keep("pump model", run(window, "sequences", "hmm").outputs.model)
     change(chosen(workspace.state, "hmm use", {"model": "pump model", "table": "pump log"}, time="time"))
     change(chosen(workspace.state, "classify/compare", training="discriminative"))
-    keep("leavers", run(window, "classify", "classify/compare").outputs["classifier"])
+    keep("leavers", run(window, "classify", "classify/compare").outputs.classifier)
     change(chosen(workspace.state, "classify/apply", {"classifier": "leavers", "table": "test customers"}))
-    change(chosen(workspace.state.with_settings("classify/compare", {}), "classify/compare", {"table": "messages"},
+    change(chosen(workspace.state.with_page("classify/compare", PageState()), "classify/compare", {"table": "messages"},
                   target="Kind", training="generative", folds=3))  # fmt: skip
 
     workspace.show_item(id_of(start, "Candy bags"))

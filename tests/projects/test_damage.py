@@ -18,6 +18,7 @@ from workbench.features.catalogue import SAVED_TYPES
 from workbench.lazy import resolve
 from workbench.projects.archive import load_project, save_project
 from workbench.projects.manifest import FORMAT_VERSION
+from workbench.projects.pages import PageState
 
 FIXTURE = Path(__file__).with_name("fixtures") / "version-1.wbench"
 
@@ -104,7 +105,7 @@ def test_a_project_from_a_newer_release_is_refused(tmp_path, change):
 
 def test_the_rest_of_a_damaged_project_opens_without_touching_its_file(user, tmp_path):
     state = SMALL.with_item("e", SMALL.items["d"].take(np.arange(1)).renamed("spoilt"))
-    save_project(state.with_settings("hmm", {"items": 7}), path := tmp_path / "a.wbench", Progress())
+    save_project(state.with_page("hmm", PageState(7)), path := tmp_path / "a.wbench", Progress())
     project = Unpacked(path)
     del project.members[project.project["items"]["map"]["e"]["fields"]["positions"]["blob"]]
     content = project.saved(path).read_bytes()
@@ -112,6 +113,6 @@ def test_the_rest_of_a_damaged_project_opens_without_touching_its_file(user, tmp
     user.open(path)
     assert "“spoilt” (a part is missing)" in user.questions[0] and not user.state.items
     user.open(path)
-    assert plain(user.state.items) == plain(SMALL.items) and not user.state.settings
+    assert plain(user.state.items) == plain(SMALL.items) and not user.state.pages
     assert user.workspace.project.modified and user.workspace.project.path is None
     assert path.read_bytes() == content

@@ -14,11 +14,11 @@ from tests.support.pages import pages_of, show_page
 from tests.support.plain import plain
 from workbench.engine.progress import Progress
 from workbench.features.catalogue import PANELS, SAVED_TYPES
-from workbench.lazy import resolve
 from workbench.models.networks.findings import InState
 from workbench.projects.archive import load_project
 from workbench.projects.migrations import migrate
 from workbench.projects.reporting import due_for_refresh
+from workbench.projects.saved_types import saved_type
 
 FIXTURES = sorted(Path(__file__).with_name("fixtures").glob("*.wbench"))
 VERSION_1 = Path(__file__).with_name("fixtures") / "version-1.wbench"
@@ -48,7 +48,7 @@ def assert_arrived(written, value, archive, place):
         for key, part in written["map"].items():
             assert_arrived(part, value[key], archive, f"{place}[{key!r}]")
     else:
-        assert type(value) is resolve(SAVED_TYPES[written["type"]]), place
+        assert type(value) is saved_type(written["type"]), place
         for name, part in written["fields"].items():
             assert_arrived(part, getattr(value, name), archive, f"{place}.{name}")
 

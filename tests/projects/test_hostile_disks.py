@@ -15,7 +15,7 @@ from tests.projects.test_damage import FIXTURE
 from tests.projects.test_saving import SMALL
 from tests.support.plain import plain
 from workbench.analyses.settings import Settings
-from workbench.analyses.tables.describe import TableInputs
+from workbench.analyses.tables.inputs import TableInputs
 from workbench.analyses.tables.missingness import MISSINGNESS
 from workbench.engine.progress import Progress
 from workbench.errors import InputError

@@ -25,9 +25,9 @@ def test_large_results_push_the_oldest_steps_out_and_it_is_said_once(monkeypatch
     project, arrays, told = Project(), [], []
     project.on_first_forgetting = lambda: told.append(True)
     for step in range(40):
-        project.apply("Change options", project.state.with_settings("page", {"step": step}))
-        project.amend(project.state.with_result("page", Result("", outputs={"after": np.empty(TEN_MEGABYTES)})))
-        arrays.append(weakref.ref(project.state.results["page"].outputs["after"]))
+        project.apply("Change options", project.state.with_choices("page", options={"step": step}))
+        project.amend(project.state.with_result("page", Result("", outputs=np.empty(TEN_MEGABYTES))))
+        arrays.append(weakref.ref(project.state.results["page"].outputs))
     assert 9 <= sum(array() is not None for array in arrays) <= 13
     assert 9 <= undo_all(project) <= 13 and project.modified and told == [True]
 
@@ -49,7 +49,7 @@ def test_removing_something_larger_than_the_budget_can_be_undone(monkeypatch):
     project.apply("Open", project.state.with_item("t", table))
     project.apply("Remove", project.state.without_item("t"))
     for step in range(5):
-        project.apply("Change options", project.state.with_settings("page", {"step": step}))
+        project.apply("Change options", project.state.with_choices("page", options={"step": step}))
     for _ in range(6):
         project.undo()
     assert project.state.items["t"] is table

@@ -81,8 +81,10 @@ def test_a_saved_fit_is_checked_replayed_and_predicts_in_original_units(user, tm
     assert fit.result.values["scale"] == "log" and not fit.view.notice.text
     slider = user.go_to("monitor").slider
     QTest.keyClick(slider, Qt.Key.Key_Home)
+    user.settle()
     assert layer(fit.view.result, "Fit").y[-1] > layer(fit.result, "Fit").y[-1]
     QTest.keyClick(slider, Qt.Key.Key_End)
+    user.settle()
 
     assert turn_to(user, panel, 1).result.figures[0].title == "Q-Q plot of the residuals"
     page = turn_to(user, panel, 2)

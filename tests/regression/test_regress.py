@@ -163,7 +163,7 @@ def test_rows_left_out_are_counted_and_not_marked_as_trained_on():
     table = Dataset("t", columns)
     result = REGRESS(RegressionInputs(table), RegressionSettings(response="y", predictors=("x",)), Progress())
     assert result.warnings == ("Left out 2 rows of 6, for want of “y” in 1 and “x” in 1.",)
-    assert result.outputs["model"].trained_on.contains(table.row_ids()).tolist() == [1, 0, 0, 1, 1, 1]
+    assert result.outputs.model.trained_on.contains(table.row_ids()).tolist() == [1, 0, 0, 1, 1, 1]
 
 
 def test_the_qq_plot_is_straight_for_censored_normal_noise_and_bends_for_skewed():

@@ -4,14 +4,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.support.clipboard import copied_words
-from workbench.analyses.flags import flag_value, flag_words
-from workbench.analyses.listing import BY_WORD, LISTINGS
+from tests.support.clipboard import copied, copied_words
 from workbench.analyses.structure.search import StructureSettings
-from workbench.cli import main
 from workbench.engine.progress import Progress
-from workbench.features.catalogue import DRAWINGS, EXAMPLES
+from workbench.features.catalogue import ANALYSES, EXAMPLES
 from workbench.projects.requests import run_again
+from workbench.scripting.flags import flag_value, flag_words
 
 FIRST_OF_EACH_PANEL = {example.panel: example.title for example in reversed(EXAMPLES) if example.panel != "report"}
 
@@ -21,9 +19,11 @@ def check_the_page(user, command, name):
     user.settle()
     excerpt = user.state.report.blocks[-1].excerpt
     assert excerpt.tables or excerpt.illustrations
-    assert excerpt.request.analysis not in DRAWINGS or excerpt.illustrations
+    assert not ANALYSES[excerpt.request.analysis].drawings or excerpt.illustrations
     assert run_again(excerpt.request, user.state, Progress())[1].headline == excerpt.headline
     assert command.text(*copied_words(user, name)).startswith(excerpt.headline)
+    exec(copied(user, name, "Copy as Python"), names := {})
+    assert names["result"].headline == excerpt.headline
 
 
 @pytest.mark.parametrize(("name", "example"), FIRST_OF_EACH_PANEL.items())
@@ -52,14 +52,6 @@ def test_a_file_is_named_while_it_is_unchanged_and_the_project_afterwards(user, 
     assert words == ["describe", f"{project}#it's 100%"] and command.json(*words)["rows"] == 3
     assert "“it's 100%”" in command.refusal("describe", f"{project}#other")
     assert "none of that kind" in command.refusal("infer", f"{project}#it's 100%")
-
-
-def test_every_analysis_is_listed_under_its_own_name_and_has_flags(capsys):
-    for word, name in BY_WORD.items():
-        assert LISTINGS[name].analysis.name == name
-        with pytest.raises(SystemExit, match="0"):
-            main(["run", word, "--help"])
-        assert "--set" in capsys.readouterr().out
 
 
 @given(st.lists(st.text("ab,= -", max_size=4), min_size=1, max_size=3))

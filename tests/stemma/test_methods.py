@@ -120,7 +120,7 @@ def test_a_witness_that_mixes_two_sources_is_flagged():
     "texts", [["ab", "ac"], ["ab", "ac", "bc"], ["ab"] * 6, [["a", None], [None, "b"], ["a", "c"]]]
 )
 def test_few_or_identical_witnesses_give_a_tree(method, texts):
-    stemma = trace(Collation.of_texts("", "ABCDEF"[: len(texts)], texts), method=method, steps=300).outputs["stemma"]
+    stemma = trace(Collation.of_texts("", "ABCDEF"[: len(texts)], texts), method=method, steps=300).outputs.stemma
     assert len(stemma.edges) == len(stemma.names) - 1 and np.isfinite(stemma.tree.steps()).all()
 
 

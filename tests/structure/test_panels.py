@@ -36,6 +36,7 @@ def test_constraints_are_set_by_pointing_and_the_graph_opens_as_a_network(user, 
     user.save_and_reopen(tmp_path / "a.wbench")
     page = user.go_to("structure").search
     user.go_to("monitor").slider.setValue(2)
+    user.settle()
     assert len(page.canvas.sketch.arcs) == 3
     user.click(page.open_button)
     (document,) = user.state.of_kind(NetworkDocument).values()
@@ -61,6 +62,7 @@ def test_hidden_classes_join_the_data_and_open_as_a_network(user, tmp_path):
     page = user.go_to("structure").classes
     assert "3 classes" in page.view.headline.text()
     user.go_to("monitor").slider.setValue(1)
+    user.settle()
     assert page.view.headline.text() == "Fitting 3 classes…"
     user.click(page.add_button)
     assert page.items()["table"].column("Hidden class").states == ("class 1", "class 2", "class 3")

@@ -3,14 +3,18 @@ import shlex
 from PySide6.QtGui import QGuiApplication
 
 
-def copied_words(user, panel):
+def copied(user, panel, caption):
     QGuiApplication.clipboard().clear()
     buttons = user.panel(panel).result_buttons
     buttons.export_menu.aboutToShow.emit()
-    next(entry for entry in buttons.export_menu.actions() if entry.text() == "Copy as command").trigger()
+    next(entry for entry in buttons.export_menu.actions() if entry.text() == caption).trigger()
     if not QGuiApplication.clipboard().text():
         user.press_button("Save and copy")
         user.settle()
-    program, *words = shlex.split(QGuiApplication.clipboard().text())
+    return QGuiApplication.clipboard().text()
+
+
+def copied_words(user, panel):
+    program, *words = shlex.split(copied(user, panel, "Copy as command"))
     assert program == "workbench"
     return words

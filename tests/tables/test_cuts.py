@@ -28,7 +28,7 @@ values = st.lists(st.sampled_from([0.0, 0.0, 0.1, math.nan]) | st.floats(-1e9, 1
 
 def fitted(table, names, arcs, **options):
     network = add_arcs(Network("n", tuple(node_for(table.column(name)) for name in names)), arcs)
-    return FIT(FitInputs(network, table), FitSettings(**options), Progress()).outputs["network"]
+    return FIT(FitInputs(network, table), FitSettings(**options), Progress()).outputs.network
 
 
 @given(values)
@@ -118,4 +118,4 @@ def test_a_sample_fits_back_whatever_its_states_are_named(tmp_path, states):
     table = TABLES.read(tmp_path / "t.csv", Progress())
     result = FIT(FitInputs(Network("n", (Node.uniform("x", states),)), table), FitSettings(pseudo_count=0), Progress())
     assert table.rows == 105
-    assert table_of(result.outputs["network"]["x"]) == pytest.approx([0.1, 0.2, 0.3, 0.4], abs=1e-4)
+    assert table_of(result.outputs.network["x"]) == pytest.approx([0.1, 0.2, 0.3, 0.4], abs=1e-4)

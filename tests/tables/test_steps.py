@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from workbench.analyses.tables.describe import TableInputs
+from workbench.analyses.tables.inputs import TableInputs
 from workbench.analyses.tables.missingness import MISSINGNESS
 from workbench.analyses.tables.pair_plot import PAIR_PLOT
 from workbench.analyses.tables.preparation.formula import computed_column

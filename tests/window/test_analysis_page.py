@@ -7,12 +7,14 @@ from PySide6.QtWidgets import QApplication, QDialog
 
 from workbench.analyses.analysis import Analysis
 from workbench.analyses.settings import REQUIRED, Settings, option
+from workbench.analyses.tables.inputs import Cases
+from workbench.engine.progress import Progress
 from workbench.errors import InputError
 from workbench.models.figures.figure import Axis, Band, Bars, Figure, Heatmap, Line, Points, Rule
 from workbench.models.result import Result, Table
 from workbench.models.tables.column import Column
 from workbench.models.tables.dataset import Dataset
-from workbench.ui.widgets.analysis_page import AnalysisPage, Source
+from workbench.ui.widgets.analysis_page import AnalysisPage
 from workbench.ui.widgets.analysis_panel import AnalysisPanel
 
 
@@ -23,10 +25,10 @@ class ScaleSettings(Settings):
 
 @dataclass(frozen=True)
 class ScaleInputs:
-    table: Dataset
+    table: Cases
 
 
-def scale(inputs, settings, progress):
+def scale(inputs: ScaleInputs, settings: ScaleSettings, progress: Progress) -> Result:
     y = inputs.table.column(settings.column).numbers() * settings.factor
     if y.sum() > 100:
         raise InputError("Too large. Lower the factor.")
@@ -43,8 +45,8 @@ def scale(inputs, settings, progress):
 def make_page(user):
     def make(live):
         user.workspace.add_item("Add", Dataset("d", (Column.of_numbers("x", [1, 2, 3]),)))
-        analysis = Analysis("scale", ScaleSettings, scale)
-        page = AnalysisPage(user.workspace, "scale", "Scale", analysis, [Source("table", "Data")], ScaleInputs, live)
+        analysis = Analysis("scale", "Scale", scale)
+        page = AnalysisPage(user.workspace, "scale", "Scale", analysis, live=live)
         panel = AnalysisPanel(user.workspace, "scale", "Scale", {"Scale": page})
         dock = user.window.docks.docks["data"]
         dock.setWidget(panel)
@@ -92,7 +94,7 @@ def test_a_slow_page_waits_for_run_and_marks_a_stale_result(user, make_page):
 
 def test_opening_another_table_leaves_a_run_alone(user, make_page):
     page = make_page(live=False)
-    user.workspace.project.amend(user.state.with_settings("scale", {"options": page.options()}))
+    user.workspace.project.amend(user.state.with_choices("scale", options=page.options()))
     page.run()
     user.workspace.add_item("Add", Dataset("e", (Column.of_numbers("x", [9]),)))
     user.settle()

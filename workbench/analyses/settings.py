@@ -30,7 +30,8 @@ class Presentation:
     those kinds (all kinds if empty), taken from the input `of`. `shown_if` maps other options to the values with which
     this one matters. `blank` says what None means. `flag` replaces the command flag made from the name. An option that
     is not `in_form` is set by the panel's own controls, and one that is not `in_command` has no flag. `first` is what
-    the form starts with where the command must have no default.
+    the form starts with where the command must have no default. A script that gives an option which is not shown with
+    the value of an `exclusive` one is refused.
     """
 
     advanced: bool = False
@@ -45,6 +46,7 @@ class Presentation:
     in_form: bool = True
     in_command: bool = True
     first: Any = None
+    exclusive: bool = False
 
 
 def option(default: Any, label: str, help: str, **details: Any) -> Any:

@@ -7,8 +7,14 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from workbench.features.catalogue import COMMANDS
-from workbench.lazy import resolve
+from workbench.features.catalogue import ANALYSES
+
+COMMANDS = {
+    **{entry.name: entry.command for entry in ANALYSES.values() if entry.command},
+    "report": "Bring a project's report up to date and save it as HTML or PDF.",
+    "run": "Run any analysis of the window by its name.",
+}
+"""Each subcommand's summary. Its code is imported only once it is chosen, so that the window starts quickly."""
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -18,13 +24,12 @@ def main(arguments: Sequence[str] | None = None) -> int:
         sys.stdout.reconfigure(errors="backslashreplace")
     words = list(sys.argv[1:] if arguments is None else arguments)
     if words and words[0] in COMMANDS:
-        reference, summary = COMMANDS[words[0]]
-        return resolve(reference).main(words[0], summary, words[1:])
+        return _subcommand(words[0], words[1:])
     parser = argparse.ArgumentParser(
         "workbench",
         usage="workbench [FILE ...]\n       workbench COMMAND [--help] ...",
         description="Opens the Inference Workbench window, or runs one analysis without it.",
-        epilog="commands:\n" + "\n".join(f"  {name:<12}{summary}" for name, (_, summary) in COMMANDS.items()),
+        epilog="commands:\n" + "\n".join(f"  {name:<12}{summary}" for name, summary in COMMANDS.items()),
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     parser.add_argument("files", nargs="*", type=Path, metavar="FILE", help="a project, table or network to open")
@@ -38,8 +43,22 @@ def main(arguments: Sequence[str] | None = None) -> int:
         print(f"Inference Workbench {version('inference-workbench')}")
         return 0
     if chosen.prepare or chosen.prepare_in_background:
-        return resolve("workbench.startup.first_use:prepare")(chosen.prepare_in_background)
+        from workbench.startup.first_use import prepare
+
+        return prepare(chosen.prepare_in_background)
     for path in chosen.files:
         if not path.exists():
             parser.error(f"{path} is neither a file nor a command. The commands are: {', '.join(COMMANDS)}.")
-    return resolve("workbench.ui.launch:launch")(chosen.files)
+    from workbench.ui.launch import launch
+
+    return launch(chosen.files)
+
+
+def _subcommand(name: str, words: Sequence[str]) -> int:
+    if name == "report":
+        from workbench.cli.report import report_command
+
+        return report_command(COMMANDS[name], words)
+    from workbench.cli.command import any_analysis, own_command
+
+    return any_analysis(COMMANDS[name], words) if name == "run" else own_command(name, COMMANDS[name], words)

@@ -1,60 +1,49 @@
-"""Results and progress on a terminal."""
+"""Results, problems and progress on a terminal."""
 
 import json
-import math
-import re
+import os
 import sys
 import threading
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from typing import Any
-
-import numpy as np
 
 from workbench.engine.progress import Progress
-from workbench.models.result import Result, Table
-
-_CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
-
-
-def as_json(result: Result) -> str:
-    return json.dumps(_plain({**result.values, "warnings": result.warnings, "seconds": result.seconds}))
+from workbench.errors import InputError
+from workbench.models.result import Result
+from workbench.scripting.json_values import json_values
+from workbench.scripting.result_text import as_text
 
 
-def _plain(value: Any) -> Any:
-    if isinstance(value, np.ndarray) and value.dtype.kind in "biuf" and np.isfinite(value).all():
-        return value.tolist()
-    if isinstance(value, np.ndarray | np.generic):
-        value = value.tolist()
-    if isinstance(value, Mapping):
-        return {key: _plain(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [_plain(item) for item in value]
-    return None if isinstance(value, float) and not math.isfinite(value) else value
+def print_outcome(name: str, work: Callable[[Progress], Result], as_json: bool, flags: Mapping[str, str]) -> int:
+    """Returns the exit status. `flags` are by the name of the option that a message may blame."""
+    try:
+        with _shown_on_terminal(Progress()) as progress:
+            result = work(progress)
+        _print(json.dumps(json_values(result)) if as_json else as_text(result))
+    except InputError as error:
+        flag = f" (see {flags[error.field]})" if error.field and error.field in flags else ""
+        print(f"workbench {name}: {error}{flag}", file=sys.stderr)
+        return 2
+    except MemoryError:
+        print(f"workbench {name}: out of memory. Close other programs, or use a smaller input.", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        return 130
+    return 0
 
 
-def as_text(result: Result) -> str:
-    parts = [
-        f"{result.headline}\n{result.detail}".strip(),
-        *map(_table_text, result.tables),
-        "\n".join(f"Note: {warning}" for warning in result.warnings),
-    ]
-    return _CONTROL_CHARACTERS.sub("�", "\n\n".join(filter(None, parts)))
-
-
-def _table_text(table: Table) -> str:
-    columns = []
-    for column, heading in enumerate(table.headings):
-        cells = [heading, *(table.shown(row, column) for row in range(len(table.rows)))]
-        pad, width = (str.rjust if table.is_numeric(column) else str.ljust), max(map(len, cells))
-        columns.append([pad(cell, width) for cell in cells])
-    return "\n".join(
-        [*filter(None, [table.title]), *("  ".join(("", *cells)).rstrip() for cells in zip(*columns, strict=True))]
-    )
+def _print(text: str) -> None:
+    try:
+        print(text, flush=True)
+    except OSError as error:
+        # Python would complain again when it flushes at exit. A broken pipe only means that `head` has had enough.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if not isinstance(error, BrokenPipeError):
+            raise InputError(f"Cannot write the output: {error.strerror}. Send it somewhere else.") from error
 
 
 @contextmanager
-def shown_on_terminal(progress: Progress) -> Iterator[Progress]:
+def _shown_on_terminal(progress: Progress) -> Iterator[Progress]:
     done = threading.Event()
 
     def show() -> None:

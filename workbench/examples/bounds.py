@@ -1,5 +1,7 @@
 """An example for the Bounds panel."""
 
+from collections.abc import Mapping
+
 import numpy as np
 
 from workbench.analyses.bounds.choice import CHOICE
@@ -7,6 +9,7 @@ from workbench.analyses.bounds.held_out import HELD_OUT
 from workbench.analyses.bounds.unseen import UNSEEN
 from workbench.models.tables.column import Column
 from workbench.models.tables.dataset import Dataset
+from workbench.projects.pages import PageId, PageState
 from workbench.projects.state import ProjectState, new_id
 
 _PARTS = 3000
@@ -31,10 +34,10 @@ def fault_detectors() -> ProjectState:
         ),
     )
     key, inputs = new_id(), ("Line", "Temperature", "Vibration")
-    options = {
+    options: dict[str, Mapping[str, object]] = {
         HELD_OUT.name: {"source": "dataset", "truth": "Found", "prediction": "New detector", "rival": "Old detector"},
         UNSEEN.name: {"source": "dataset", "target": "Found", "columns": inputs},
         CHOICE.name: {"method": "columns", "truth": "Found", "predictions": tuple(verdicts), "columns": inputs},
     }
-    settings = {page: {"items": {"table": key}, "options": chosen} for page, chosen in options.items()}
-    return ProjectState({key: Dataset("inspected parts", columns)}, settings, view={"bounds page": HELD_OUT.name})
+    pages = {page: PageState({"table": key}, chosen) for page, chosen in options.items()}
+    return ProjectState({key: Dataset("inspected parts", columns)}, pages).handed_over(PageId("bounds", HELD_OUT.name))

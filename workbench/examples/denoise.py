@@ -5,6 +5,7 @@ import numpy as np
 from workbench.arrays import Array
 from workbench.engine.denoise.standard_signals import standard_signals
 from workbench.models.denoise.recording import Recording
+from workbench.projects.pages import PageId, PageState
 from workbench.projects.state import ProjectState, new_id
 
 
@@ -37,5 +38,5 @@ def _project(name: str, planes: Array, noise_sd: float, depth: str) -> ProjectSt
         clean: Recording(f"clean {name}", planes, depth),
         noisy: spoiled.with_planes(spoiled.name, np.moveaxis(spoiled.as_stored(), -1, 0)),
     }
-    settings = {page: {"items": {"recording": key}} for page, key in (("denoise", noisy), ("compare denoising", clean))}
-    return ProjectState(items, settings, view={"denoise page": "denoise"})
+    pages = {page: PageState({"recording": key}) for page, key in (("denoise", noisy), ("compare denoising", clean))}
+    return ProjectState(items, pages).handed_over(PageId("denoise", "denoise"))

@@ -17,6 +17,8 @@ from workbench.models.networks.node import Node, same_step
 from workbench.models.networks.scenario import Scenario
 from workbench.models.tables.column import Column
 from workbench.models.tables.dataset import Dataset
+from workbench.projects.fits import fit_key
+from workbench.projects.pages import APPLY_TO_DATA, PageId, explain_key
 from workbench.projects.state import ProjectState, new_id
 
 _Spec = Mapping[str, tuple[Point, tuple[str, ...], Sequence[float]]]
@@ -78,8 +80,8 @@ def diagnosis() -> ProjectState:
     key = new_id()
     document = replace(document, scenario=Scenario.observing(patient), scenarios=scenarios)
     choices = {"target": "Lung cancer", "state": "yes", "joint": ("Tuberculosis", "Lung cancer", "Bronchitis")}
-    state = ProjectState().with_item(key, document).with_settings(f"explain/{key}", choices)
-    return state.with_view("network", key).with_view("explain page", "explain findings")
+    state = ProjectState().with_item(key, document).with_choices(explain_key(key), options=choices)
+    return state.with_view("network", key).handed_over(PageId("explain", "explain findings"))
 
 
 def gappy_records() -> ProjectState:
@@ -87,7 +89,7 @@ def gappy_records() -> ProjectState:
     document, items = _published_clinic().renamed("Chest model"), {"network": new_id(), "table": new_id()}
     visits = _simulated(document, "clinic records", 5_000, 0.15, hidden="")
     state = ProjectState().with_item(items["table"], visits).with_item(items["network"], document)
-    return state.with_settings("impute", {"items": items, "options": {}})
+    return state.handed_over(APPLY_TO_DATA, items)
 
 
 def _published_clinic() -> NetworkDocument:
@@ -125,11 +127,11 @@ def _blank(node: Node) -> Node:
 
 
 def _simulated(truth: NetworkDocument, name: str, rows: int, missing: float, hidden: str) -> Dataset:
-    drawn = SAMPLE(SampleInputs(truth.network), SampleSettings(rows=rows, missing=missing), Progress()).outputs["table"]
+    drawn = SAMPLE(SampleInputs(truth.network), SampleSettings(rows=rows, missing=missing), Progress()).outputs.table
     return Dataset(name, tuple(column for column in drawn.columns if column.name != hidden))
 
 
 def _project(document: NetworkDocument, table: Dataset) -> ProjectState:
     table_id, network_id = new_id(), new_id()
     state = ProjectState().with_item(table_id, table).with_item(network_id, document)
-    return state.with_settings(f"fit/{network_id}", {"table": table_id}).with_view("network", network_id)
+    return state.with_choices(fit_key(network_id), {"table": table_id}).with_view("network", network_id)

@@ -6,6 +6,7 @@ import numpy as np
 
 from workbench.models.tables.column import Column
 from workbench.models.tables.dataset import Dataset
+from workbench.projects.pages import PageId
 from workbench.projects.state import ProjectState, new_id
 
 
@@ -41,5 +42,4 @@ def well_water() -> ProjectState:
 
 def _project(table: Dataset, **options: Any) -> ProjectState:
     key = new_id()
-    state = ProjectState().with_item(key, table).with_view("regression page", "regression")
-    return state.with_settings("regression", {"items": {"table": key}, "options": options})
+    return ProjectState().with_item(key, table).handed_over(PageId("regression", "regression"), {"table": key}, options)

@@ -7,6 +7,7 @@ import numpy as np
 from workbench.arrays import Floats, Integers
 from workbench.models.tables.column import Column
 from workbench.models.tables.dataset import Dataset
+from workbench.projects.pages import PageId
 from workbench.projects.state import ProjectState, new_id
 
 FRICTION = 0.08
@@ -65,5 +66,4 @@ def _walks(transitions: Floats, count: int, steps: int, random: np.random.Genera
 
 def _project(page: str, table: Dataset, **options: Any) -> ProjectState:
     key = new_id()
-    state = ProjectState().with_item(key, table).with_settings(page, {"items": {"table": key}, "options": options})
-    return state.with_view("sequences page", page)
+    return ProjectState().with_item(key, table).handed_over(PageId("sequences", page), {"table": key}, options)

@@ -5,6 +5,7 @@ from dataclasses import replace
 from workbench.engine.stemma.simulator import Tradition, simulate
 from workbench.models.stemma.collation import Collation
 from workbench.models.stemma.stemma import Stemma
+from workbench.projects.pages import PageState
 from workbench.projects.state import ProjectState, new_id
 
 _SEED = 7
@@ -20,4 +21,4 @@ def as_collation(tradition: Tradition) -> Collation:
 def tradition() -> ProjectState:
     key, collation = new_id(), as_collation(simulate(_SEED, witnesses=20, words=800, contaminated=1))
     state = ProjectState().with_item(key, collation).with_view("stemma", key)
-    return state.with_settings("stemma", {})
+    return state.with_page("stemma", PageState())

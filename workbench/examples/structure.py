@@ -8,6 +8,7 @@ from scipy.special import expit
 
 from workbench.models.tables.column import Column
 from workbench.models.tables.dataset import Dataset
+from workbench.projects.pages import PageId
 from workbench.projects.state import ProjectState, new_id
 
 _CUSTOMERS: Mapping[str, tuple[float, Mapping[str, float]]] = {
@@ -68,4 +69,4 @@ def example_project(panel: str, page: str, tables: Mapping[str, Dataset], **opti
     state, key, ids = ProjectState(), f"{panel}/{page}", {source: new_id() for source in tables}
     for source, table in tables.items():
         state = state.with_item(ids[source], table)
-    return state.with_settings(key, {"items": ids, "options": options}).with_view(f"{panel} page", key)
+    return state.handed_over(PageId(panel, key), ids, options)

@@ -48,16 +48,42 @@ class Example:
 
 
 @dataclass(frozen=True)
+class AnalysisEntry:
+    """`reference` names the `Analysis`. With a `command`, which sums it up, it is also a subcommand of its own.
+
+    `drawings` names a `Drawings` function for what its panel shows besides plots and tables.
+    """
+
+    name: str
+    reference: str
+    command: str = ""
+    drawings: str = ""
+
+    @property
+    def word(self) -> str:
+        """Its name as scripts write it."""
+        return self.name.replace(" ", "-")
+
+
+@dataclass(frozen=True)
+class FileKind:
+    """The `Formats` in which scripts read and save a type of `model`. The first listed for a type is its usual one."""
+
+    name: str
+    model: str
+    formats: str
+
+
+@dataclass(frozen=True)
 class Feature:
-    """`rank` orders the navigator and the help. `commands` sums up each subcommand in `cli.commands`.
+    """`rank` orders the navigator and the help.
 
     `saved_types` are the only types that a project file can hold. Their tags and field names are the file format.
-    `drawings` gives, by an analysis's name, a `Drawings` function for what its panel shows besides plots and tables.
     """
 
     rank: int
     panels: tuple[PanelEntry, ...] = ()
-    commands: Mapping[str, str] = field(default_factory=dict)
+    analyses: tuple[AnalysisEntry, ...] = ()
+    files: tuple[FileKind, ...] = ()
     examples: tuple[Example, ...] = ()
     saved_types: Mapping[str, str] = field(default_factory=dict)
-    drawings: Mapping[str, str] = field(default_factory=dict)

@@ -1,6 +1,6 @@
 """Bayesian updating."""
 
-from workbench.features import Example, Feature, Page, PanelEntry
+from workbench.features import AnalysisEntry, Example, Feature, Page, PanelEntry
 
 FEATURE = Feature(
     rank=61,
@@ -19,7 +19,14 @@ FEATURE = Feature(
             ),
         ),
     ),
-    commands={"update": "Update belief in a table of hypotheses by observations."},
+    analyses=(
+        AnalysisEntry(
+            "update",
+            "workbench.analyses.bayes.hypotheses:UPDATE",
+            command="Update belief in a table of hypotheses by observations.",
+        ),
+        AnalysisEntry("proportions", "workbench.analyses.bayes.proportions:PROPORTIONS"),
+    ),
     examples=(
         Example(
             "Which bag of candy?",

@@ -1,6 +1,6 @@
 """Guarantees on error rates."""
 
-from workbench.features import Example, Feature, Page, PanelEntry
+from workbench.features import AnalysisEntry, Example, Feature, Page, PanelEntry
 
 FEATURE = Feature(
     rank=60,
@@ -21,10 +21,20 @@ FEATURE = Feature(
             ),
         ),
     ),
-    commands={
-        "bound": "Bound a model's true error from its errors on a test set.",
-        "unseen": "Bound the share of new cases that a sample has already seen.",
-    },
+    analyses=(
+        AnalysisEntry(
+            "bound",
+            "workbench.analyses.bounds.held_out:HELD_OUT",
+            command="Bound a model's true error from its errors on a test set.",
+        ),
+        AnalysisEntry(
+            "unseen",
+            "workbench.analyses.bounds.unseen:UNSEEN",
+            command="Bound the share of new cases that a sample has already seen.",
+        ),
+        AnalysisEntry("choose", "workbench.analyses.bounds.choice:CHOICE"),
+        AnalysisEntry("plan", "workbench.analyses.bounds.planning:PLAN"),
+    ),
     examples=(
         Example(
             "Three fault detectors",

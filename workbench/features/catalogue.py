@@ -4,6 +4,7 @@ import pkgutil
 from importlib import import_module
 
 from workbench import features
+from workbench.lazy import reference_to
 
 FEATURES: list[features.Feature] = sorted(
     (
@@ -14,16 +15,11 @@ FEATURES: list[features.Feature] = sorted(
     key=lambda feature: feature.rank,
 )
 PANELS = [panel for feature in FEATURES for panel in feature.panels]
-COMMANDS = {
-    name: (f"workbench.cli.commands.{name.replace('-', '_')}:COMMAND", summary)
-    for feature in FEATURES
-    for name, summary in feature.commands.items()
-}
+ANALYSES = {entry.name: entry for feature in FEATURES for entry in feature.analyses}
+FILE_KINDS = [kind for feature in FEATURES for kind in feature.files]
 EXAMPLES = [example for feature in FEATURES for example in feature.examples]
 SAVED_TYPES = {tag: reference for feature in FEATURES for tag, reference in feature.saved_types.items()}
-DRAWINGS = {analysis: reference for feature in FEATURES for analysis, reference in feature.drawings.items()}
 
 
 def panel_for(item: object) -> features.PanelEntry:
-    reference = f"{type(item).__module__}:{type(item).__qualname__}"
-    return next(entry for entry in PANELS if entry.item == reference)
+    return next(entry for entry in PANELS if entry.item == reference_to(type(item)))

@@ -1,20 +1,33 @@
 """Classifiers."""
 
-from workbench.features import Example, Feature, Page, PanelEntry
+from workbench.features import AnalysisEntry, Example, Feature, Page, PanelEntry
 
 FEATURE = Feature(
     rank=30,
     panels=(
         PanelEntry(
-            "classify", "Classify", "call-split", "Models", "workbench.ui.panels.classify.panel:ClassifyPanel",
-            item="workbench.models.classify.classifier:Classifier", help="classify.md", words="predict, spam, churn",
+            "classify",
+            "Classify",
+            "call-split",
+            "Models",
+            "workbench.ui.panels.classify.panel:ClassifyPanel",
+            item="workbench.models.classify.classifier:Classifier",
+            help="classify.md",
+            words="predict, spam, churn",
             pages=(
                 Page("Compare", "classify.md#compare", "naive Bayes, logistic regression, ROC, AUC, cross-validation"),
                 Page("Apply", "classify.md#apply", "score new rows, threshold, costs"),
             ),
         ),
     ),
-    commands={"classify": "Train and measure a classifier for a column."},
+    analyses=(
+        AnalysisEntry(
+            "classify",
+            "workbench.analyses.classify.compare:CLASSIFY",
+            command="Train and measure a classifier for a column.",
+        ),
+        AnalysisEntry("predict", "workbench.analyses.classify.predict:PREDICT"),
+    ),
     examples=(
         Example(
             "Who will leave",
@@ -35,4 +48,4 @@ FEATURE = Feature(
         "classifier factor": "workbench.engine.classify.model:Factor",
         "classifier shape": "workbench.engine.classify.shapes:Shape",
     },
-)  # fmt: skip
+)

@@ -17,6 +17,7 @@ FEATURE = Feature(
     ),
     saved_types={
         "project": "workbench.projects.state:ProjectState",
+        "page": "workbench.projects.pages:PageState",
         "result": "workbench.models.result:Result",
         "table": "workbench.models.result:Table",
         "figure": "workbench.models.figures.figure:Figure",

@@ -1,6 +1,6 @@
 """Denoising signals and images."""
 
-from workbench.features import Example, Feature, Page, PanelEntry
+from workbench.features import AnalysisEntry, Example, Feature, FileKind, Page, PanelEntry
 
 FEATURE = Feature(
     rank=70,
@@ -21,7 +21,18 @@ FEATURE = Feature(
             ),
         ),
     ),
-    commands={"denoise": "Remove noise from a column, an image or a sound."},
+    analyses=(
+        AnalysisEntry(
+            "denoise",
+            "workbench.analyses.denoise.denoise:DENOISE",
+            command="Remove noise from a column, an image or a sound.",
+            drawings="workbench.ui.panels.denoise.drawings:before_and_after",
+        ),
+        AnalysisEntry("compare denoising", "workbench.analyses.denoise.comparison:COMPARE"),
+    ),
+    files=(
+        FileKind("recordings", "workbench.models.denoise.recording:Recording", "workbench.formats.denoise:RECORDINGS"),
+    ),
     examples=(
         Example(
             "A noisy picture",
@@ -36,6 +47,5 @@ FEATURE = Feature(
             "workbench.examples.denoise:doppler",
         ),
     ),
-    drawings={"denoise": "workbench.ui.panels.denoise.drawings:before_and_after"},
     saved_types={"recording": "workbench.models.denoise.recording:Recording"},
 )

@@ -1,6 +1,6 @@
 """Explaining a network's answer."""
 
-from workbench.features import Example, Feature, Page, PanelEntry
+from workbench.features import AnalysisEntry, Example, Feature, Page, PanelEntry
 
 FEATURE = Feature(
     rank=22,
@@ -24,9 +24,20 @@ FEATURE = Feature(
             ),
         ),
     ),
-    commands={
-        "explain": "Explain a network's beliefs, given evidence.",
-    },
+    analyses=(
+        AnalysisEntry("findings", "workbench.analyses.explain.findings:FINDINGS"),
+        AnalysisEntry("most probable", "workbench.analyses.explain.most_probable:MOST_PROBABLE"),
+        AnalysisEntry("next observation", "workbench.analyses.explain.next_observation:NEXT_OBSERVATION"),
+        AnalysisEntry("sensitivity", "workbench.analyses.explain.tornado:TORNADO"),
+        AnalysisEntry("joint table", "workbench.analyses.explain.joint:JOINT"),
+        AnalysisEntry("arcs", "workbench.analyses.explain.arcs:ARCS"),
+        AnalysisEntry("scenarios", "workbench.analyses.explain.scenarios:SCENARIOS"),
+        AnalysisEntry(
+            "explain",
+            "workbench.analyses.explain.everything:EXPLAIN",
+            command="Explain a network's beliefs, given evidence.",
+        ),
+    ),
     examples=(
         Example(
             "Why suspect lung cancer?",

@@ -1,6 +1,6 @@
 """Filling the gaps in a table."""
 
-from workbench.features import Example, Feature, PanelEntry
+from workbench.features import AnalysisEntry, Example, Feature, PanelEntry
 
 FEATURE = Feature(
     rank=23,
@@ -15,9 +15,13 @@ FEATURE = Feature(
             words="impute, fill gaps, missing values, outliers, anomaly, posteriors, score",
         ),
     ),
-    commands={
-        "impute": "Fill a table's missing cells from a network.",
-    },
+    analyses=(
+        AnalysisEntry(
+            "impute",
+            "workbench.analyses.impute.apply_network:IMPUTE",
+            command="Fill a table's missing cells from a network.",
+        ),
+    ),
     examples=(
         Example(
             "Fill the gaps in clinic records",

@@ -1,6 +1,6 @@
 """Bayesian networks: their panel, files, inference and fitting."""
 
-from workbench.features import Example, Feature, PanelEntry
+from workbench.features import AnalysisEntry, Example, Feature, FileKind, PanelEntry
 
 FEATURE = Feature(
     rank=20,
@@ -38,15 +38,28 @@ FEATURE = Feature(
             "workbench.examples.networks:candy",
         ),
     ),
-    commands={
-        "infer": "Compute every node's beliefs, given evidence.",
-        "fit": "Learn a network's tables from a table of cases.",
-        "sample": "Draw a table of cases from a network.",
-    },
-    drawings={
-        "infer": "workbench.ui.panels.networks.drawings:beliefs",
-        "fit": "workbench.ui.panels.networks.drawings:fitted_network",
-    },
+    analyses=(
+        AnalysisEntry(
+            "infer",
+            "workbench.analyses.networks.beliefs:BELIEFS",
+            command="Compute every node's beliefs, given evidence.",
+            drawings="workbench.ui.panels.networks.drawings:beliefs",
+        ),
+        AnalysisEntry(
+            "fit",
+            "workbench.analyses.networks.fit:FIT",
+            command="Learn a network's tables from a table of cases.",
+            drawings="workbench.ui.panels.networks.drawings:fitted_network",
+        ),
+        AnalysisEntry(
+            "sample", "workbench.analyses.networks.sample:SAMPLE", command="Draw a table of cases from a network."
+        ),
+    ),
+    files=(
+        FileKind(
+            "networks", "workbench.models.networks.document:NetworkDocument", "workbench.formats.networks:NETWORKS"
+        ),
+    ),
     saved_types={
         "network": "workbench.models.networks.network:Network",
         "node": "workbench.models.networks.node:Node",

@@ -1,6 +1,6 @@
 """Positioning from signal strengths."""
 
-from workbench.features import Example, Feature, Page, PanelEntry
+from workbench.features import AnalysisEntry, Example, Feature, FileKind, Page, PanelEntry
 
 FEATURE = Feature(
     rank=50,
@@ -19,7 +19,24 @@ FEATURE = Feature(
             ),
         ),
     ),
-    commands={"locate": "Find where scans were made, from a survey of signals."},
+    analyses=(
+        AnalysisEntry(
+            "locate",
+            "workbench.analyses.positioning.locate:LOCATE",
+            command="Find where scans were made, from a survey of signals.",
+            drawings="workbench.ui.panels.positioning.drawings:located_maps",
+        ),
+        AnalysisEntry(
+            "simulate network",
+            "workbench.analyses.positioning.simulate:SIMULATE",
+            drawings="workbench.ui.panels.positioning.drawings:simulated_map",
+        ),
+    ),
+    files=(
+        FileKind(
+            "positions", "workbench.models.tables.dataset:Dataset", "workbench.formats.positioning.geojson:POSITIONS"
+        ),
+    ),
     examples=(
         Example(
             "Follow a phone through town",
@@ -34,10 +51,6 @@ FEATURE = Feature(
             "workbench.examples.positioning:planner",
         ),
     ),
-    drawings={
-        "locate": "workbench.ui.panels.positioning.drawings:located_maps",
-        "simulate network": "workbench.ui.panels.positioning.drawings:simulated_map",
-    },
     saved_types={
         "site map": "workbench.models.positioning.site_map:SiteMap",
         "signals": "workbench.models.positioning.site_map:Signals",

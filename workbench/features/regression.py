@@ -1,6 +1,6 @@
 """Censored regression."""
 
-from workbench.features import Example, Feature, Page, PanelEntry
+from workbench.features import AnalysisEntry, Example, Feature, Page, PanelEntry
 
 FEATURE = Feature(
     rank=40,
@@ -20,7 +20,15 @@ FEATURE = Feature(
             ),
         ),
     ),
-    commands={"regress": "Fit a line to exact, binned and censored readings."},
+    analyses=(
+        AnalysisEntry(
+            "regress",
+            "workbench.analyses.regression.fit:REGRESS",
+            command="Fit a line to exact, binned and censored readings.",
+        ),
+        AnalysisEntry("regression residuals", "workbench.analyses.regression.residuals:CHECK_RESIDUALS"),
+        AnalysisEntry("regression prediction", "workbench.analyses.regression.predict:PREDICT"),
+    ),
     examples=(
         Example(
             "Signals too weak to hear",

@@ -15,10 +15,6 @@ FEATURE = Feature(
             words="document, pdf, html, print, share, write up, summary",
         ),
     ),
-    commands={
-        "report": "Bring a project's report up to date and save it as HTML or PDF.",
-        "run": "Run any analysis of the window by its name.",
-    },
     examples=(
         Example(
             "A short report",

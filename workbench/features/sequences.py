@@ -1,6 +1,6 @@
 """Markov chains, hidden Markov models and Kalman models."""
 
-from workbench.features import Example, Feature, Page, PanelEntry
+from workbench.features import AnalysisEntry, Example, Feature, FileKind, Page, PanelEntry
 
 FEATURE = Feature(
     rank=45,
@@ -24,12 +24,36 @@ FEATURE = Feature(
             ),
         ),
     ),
-    commands={
-        "markov": "Fit a Markov chain to a column of states or events.",
-        "hmm": "Find the regimes of a series with a hidden Markov model.",
-        "hmm-use": "Decode, score or simulate with a saved hidden Markov model.",
-        "kalman": "Smooth and forecast a noisy series with a Kalman model.",
-    },
+    analyses=(
+        AnalysisEntry(
+            "hmm",
+            "workbench.analyses.sequences.hmm_fit:HMM",
+            command="Find the regimes of a series with a hidden Markov model.",
+        ),
+        AnalysisEntry(
+            "hmm-use",
+            "workbench.analyses.sequences.hmm_use:USE_HMM",
+            command="Decode, score or simulate with a saved hidden Markov model.",
+        ),
+        AnalysisEntry(
+            "kalman",
+            "workbench.analyses.sequences.kalman:KALMAN",
+            command="Smooth and forecast a noisy series with a Kalman model.",
+        ),
+        AnalysisEntry(
+            "markov",
+            "workbench.analyses.sequences.markov:MARKOV",
+            command="Fit a Markov chain to a column of states or events.",
+            drawings="workbench.ui.panels.sequences.diagram:drawings",
+        ),
+    ),
+    files=(
+        FileKind(
+            "hidden markov models",
+            "workbench.models.sequences.hidden_markov:HiddenMarkovModel",
+            "workbench.formats.sequences.hidden_markov:HIDDEN_MARKOV_MODELS",
+        ),
+    ),
     examples=(
         Example(
             "Machine regimes",
@@ -50,7 +74,6 @@ FEATURE = Feature(
             "workbench.examples.sequences:customer_plans",
         ),
     ),
-    drawings={"markov": "workbench.ui.panels.sequences.diagram:drawings"},
     saved_types={
         "hidden markov model": "workbench.models.sequences.hidden_markov:HiddenMarkovModel",
         "hmm": "workbench.engine.sequences.hmm:Hmm",

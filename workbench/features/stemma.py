@@ -1,6 +1,6 @@
 """Family trees of manuscripts."""
 
-from workbench.features import Example, Feature, PanelEntry
+from workbench.features import AnalysisEntry, Example, Feature, FileKind, PanelEntry
 
 FEATURE = Feature(
     rank=71,
@@ -17,7 +17,18 @@ FEATURE = Feature(
             words="manuscripts, witnesses, collation, phylogeny, family tree, textual criticism, Newick",
         ),
     ),
-    commands={"stemma": "Trace the family tree of a text's manuscripts."},
+    analyses=(
+        AnalysisEntry(
+            "stemma",
+            "workbench.analyses.stemma.trace:STEMMA",
+            command="Trace the family tree of a text's manuscripts.",
+            drawings="workbench.ui.panels.stemma.drawings:tree",
+        ),
+    ),
+    files=(
+        FileKind("collations", "workbench.models.stemma.collation:Collation", "workbench.formats.stemma:COLLATIONS"),
+        FileKind("stemmata", "workbench.models.stemma.stemma:Stemma", "workbench.formats.stemma:STEMMATA"),
+    ),
     examples=(
         Example(
             "Who copied whom?",
@@ -26,7 +37,6 @@ FEATURE = Feature(
             "workbench.examples.stemma:tradition",
         ),
     ),
-    drawings={"stemma": "workbench.ui.panels.stemma.drawings:tree"},
     saved_types={
         "collation": "workbench.models.stemma.collation:Collation",
         "stemma": "workbench.models.stemma.stemma:Stemma",

@@ -1,12 +1,16 @@
 """Structure learning and hidden classes."""
 
-from workbench.features import Example, Feature, Page, PanelEntry
+from workbench.features import AnalysisEntry, Example, Feature, Page, PanelEntry
 
 FEATURE = Feature(
     rank=25,
     panels=(
         PanelEntry(
-            "structure", "Structure", "auto-fix", "Models", "workbench.ui.panels.structure.panel:StructurePanel",
+            "structure",
+            "Structure",
+            "auto-fix",
+            "Models",
+            "workbench.ui.panels.structure.panel:StructurePanel",
             help="structure.md",
             pages=(
                 Page("Arcs", "structure.md#arcs", "learn structure, causal discovery, dependence, hill climbing"),
@@ -15,7 +19,6 @@ FEATURE = Feature(
             ),
         ),
     ),
-    drawings={"structure": "workbench.ui.panels.structure.drawings:learned_graph"},
     examples=(
         Example(
             "Why customers leave",
@@ -30,9 +33,22 @@ FEATURE = Feature(
             "workbench.examples.structure:commuters",
         ),
     ),
-    commands={
-        "structure": "Learn a network's arcs and tables from a table.",
-        "review": "Suggest arcs for a network, and compare it with another.",
-        "cluster": "Group a table's rows into hidden classes.",
-    },
-)  # fmt: skip
+    analyses=(
+        AnalysisEntry(
+            "structure",
+            "workbench.analyses.structure.search:STRUCTURE",
+            command="Learn a network's arcs and tables from a table.",
+            drawings="workbench.ui.panels.structure.drawings:learned_graph",
+        ),
+        AnalysisEntry(
+            "review",
+            "workbench.analyses.structure.review:REVIEW",
+            command="Suggest arcs for a network, and compare it with another.",
+        ),
+        AnalysisEntry(
+            "cluster",
+            "workbench.analyses.structure.cluster:CLUSTER",
+            command="Group a table's rows into hidden classes.",
+        ),
+    ),
+)

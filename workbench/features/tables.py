@@ -1,6 +1,6 @@
 """Tables."""
 
-from workbench.features import Example, Feature, Page, PanelEntry
+from workbench.features import AnalysisEntry, Example, Feature, FileKind, Page, PanelEntry
 
 FEATURE = Feature(
     rank=10,
@@ -31,10 +31,22 @@ FEATURE = Feature(
             "workbench.examples.tables:clinic",
         ),
     ),
-    commands={
-        "convert": "Save a table or a network in another format.",
-        "describe": "List a table's columns with their kinds and missing counts.",
-    },
+    analyses=(
+        AnalysisEntry(
+            "describe",
+            "workbench.analyses.tables.describe:DESCRIBE",
+            command="List a table's columns with their kinds and missing counts.",
+        ),
+        AnalysisEntry("profile", "workbench.analyses.tables.profile:PROFILE"),
+        AnalysisEntry("missing cells", "workbench.analyses.tables.missingness:MISSINGNESS"),
+        AnalysisEntry("pair plot", "workbench.analyses.tables.pair_plot:PAIR_PLOT"),
+        AnalysisEntry(
+            "convert",
+            "workbench.analyses.tables.convert:CONVERT",
+            command="Save a table or a network in another format.",
+        ),
+    ),
+    files=(FileKind("tables", "workbench.models.tables.dataset:Dataset", "workbench.formats.tables:TABLES"),),
     saved_types={
         "rows": "workbench.models.tables.row_set:RowSet",
         "dataset": "workbench.models.tables.dataset:Dataset",

@@ -29,6 +29,7 @@ class Formats(Generic[Model]):
 
     noun: str
     formats: tuple[Format, ...]
+    folder_reader: str | None = None
 
     @property
     def readable(self) -> dict[str, str]:
@@ -39,6 +40,8 @@ class Formats(Generic[Model]):
         return {suffix: form.writer for form in self.formats if form.writer for suffix in form.extensions}
 
     def read(self, path: Path, progress: Progress) -> Model:
+        if self.folder_reader and path.is_dir():
+            return resolve(self.folder_reader)(path, progress)
         reader = self._choose(path, self.readable, "opened")
         with reading(path):
             return resolve(reader)(path, progress)

@@ -2,8 +2,10 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, Literal, TypeAlias
+from dataclasses import dataclass, field, fields, is_dataclass, replace
+from typing import TYPE_CHECKING, Any, Generic, Literal, TypeAlias, cast
+
+from typing_extensions import TypeVar
 
 from workbench.checks import Checked, require
 from workbench.engine.em_history import EmHistory
@@ -13,6 +15,9 @@ from workbench.wording import number, percent
 if TYPE_CHECKING:
     from workbench.models.tables.dataset import Dataset
 
+Made = TypeVar("Made", covariant=True, default=object)
+Kind = TypeVar("Kind")
+_NO_OUTPUTS: Any = None
 Cell: TypeAlias = str | int | float | None
 Style: TypeAlias = Literal["plain", "percent", "upper bound", "lower bound"]
 
@@ -62,11 +67,12 @@ class Table(Checked):
 
 
 @dataclass(frozen=True, eq=False)
-class Result:
+class Result(Generic[Made]):
     """`headline` is one plain sentence and `detail` the assumption that it rests on.
 
-    `values` are the command's JSON keys. `outputs` are the models and arrays that the analysis made. The last four
-    fields are filled in by `Analysis`: `inputs` maps each input to the revision that it had.
+    `values` are the command's JSON keys. `outputs` is the analysis's own dataclass of the models and arrays that it
+    made, or None. `full_figures` has every step of series so long that `figures` are thinned. `Analysis` fills in
+    `analysis`, `settings`, `seconds` and `inputs`, which maps each input to the revision that it had.
     """
 
     headline: str
@@ -75,9 +81,24 @@ class Result:
     tables: tuple[Table, ...] = ()
     warnings: tuple[str, ...] = ()
     values: Mapping[str, Any] = field(default_factory=dict)
-    outputs: Mapping[str, Any] = field(default_factory=dict)
+    outputs: Made = _NO_OUTPUTS
     history: EmHistory | None = None
     analysis: str = ""
     settings: Mapping[str, Any] = field(default_factory=dict)
     inputs: Mapping[str, str] = field(default_factory=dict)
     seconds: float = 0.0
+    full_figures: tuple[Figure, ...] = ()
+
+    def named_outputs(self) -> dict[str, object]:
+        """Those that were made, for code that serves any analysis."""
+        if not is_dataclass(self.outputs):
+            return {}
+        outputs = {part.name: getattr(self.outputs, part.name) for part in fields(self.outputs)}
+        return {name: output for name, output in outputs.items() if output is not None}
+
+    def outputs_as(self, kind: type[Kind]) -> Kind | None:
+        """None for a result of another sort, such as a preview."""
+        return self.outputs if isinstance(self.outputs, kind) else None
+
+    def with_outputs(self, outputs: Kind) -> "Result[Kind]":
+        return replace(cast(Result[Kind], self), outputs=outputs)

@@ -9,7 +9,8 @@ import numpy as np
 
 from workbench.checks import Checked
 from workbench.features.catalogue import PANELS, SAVED_TYPES
-from workbench.lazy import resolve
+from workbench.lazy import reference_to, resolve
+from workbench.projects.saved_types import saved_type
 
 
 def check_fields(tag: str, values: Mapping[str, Any]) -> None:
@@ -30,17 +31,13 @@ def check_whole(tag: str, part: Any) -> None:
 
 
 def check_entry(part: str, entry: Any) -> None:
-    """Raises ValueError for what cannot be among the project's items or its pages' settings."""
+    """Raises ValueError for what cannot be among the project's items."""
     if part == "items" and not _is_item(entry):
         raise ValueError("it is not a dataset or a model")
-    if part == "settings":
-        items, options = entry.get("items", {}), entry.get("options", {})
-        if not (isinstance(options, dict) and _test_for(Mapping[str, str])(items)):
-            raise ValueError("its choices are garbled")
 
 
 def _is_item(value: object) -> bool:
-    return any(entry.item == f"{type(value).__module__}:{type(value).__qualname__}" for entry in PANELS)
+    return any(entry.item == reference_to(type(value)) for entry in PANELS)
 
 
 class _SavedClasses(dict[str, Any]):
@@ -55,7 +52,7 @@ class _SavedClasses(dict[str, Any]):
 
 @cache
 def _field_tests(tag: str) -> Mapping[str, Callable[[Any], bool]]:
-    hints = get_type_hints(resolve(SAVED_TYPES[tag]), localns=_SavedClasses())
+    hints = get_type_hints(saved_type(tag), localns=_SavedClasses())
     return {name: _test_for(hint) for name, hint in hints.items()}
 
 

@@ -17,19 +17,18 @@ import pyarrow as pa
 
 from workbench import limits
 from workbench.errors import InputError
-from workbench.features.catalogue import SAVED_TYPES
-from workbench.lazy import resolve
+from workbench.models.result import Result
 from workbench.projects.blobs import suffix_for
 from workbench.projects.consistency import check_entry, check_fields, check_whole
 from workbench.projects.damage import DamagedError
 from workbench.projects.migrations import migrate
+from workbench.projects.saved_types import outputs_tag, saved_type, tag_of
 from workbench.projects.state import ProjectState
 
 # A new type, or a new field with a default, keeps old files readable. Any other change needs a migration.
 FORMAT_VERSION = 2
 MANIFEST = "manifest.json"
 _FORMAT = "inference-workbench"
-_TAGS = {reference: tag for tag, reference in SAVED_TYPES.items()}
 _PLAIN = frozenset({str, int, bool, type(None)})
 DAMAGE = (
     ValueError, LookupError, TypeError, AttributeError, ArithmeticError, RuntimeError, EOFError, SyntaxError, OSError,
@@ -45,9 +44,9 @@ class _NewerError(Exception):
 
 
 @cache
-def _layout(kind: type[Any]) -> tuple[str, Mapping[str, bool]]:
-    """A saved type's tag, and for each field whether its constructor takes it."""
-    return _TAGS[f"{kind.__module__}:{kind.__qualname__}"], {part.name: part.init for part in fields(kind)}
+def _layout(kind: type[Any]) -> Mapping[str, bool]:
+    """For each field of a saved type, whether its constructor takes it."""
+    return {part.name: part.init for part in fields(kind)}
 
 
 def encode(state: ProjectState, known: Blobs | None = None) -> tuple[bytes, Blobs]:
@@ -56,7 +55,7 @@ def encode(state: ProjectState, known: Blobs | None = None) -> tuple[bytes, Blob
     blobs: Blobs = {}
     batch, numbers = secrets.token_hex(6), count()
 
-    def encoded(value: Any) -> Any:
+    def encoded(value: Any, tag: str = "") -> Any:
         if type(value) in _PLAIN:
             return value
         if isinstance(value, np.generic):
@@ -73,8 +72,10 @@ def encode(state: ProjectState, known: Blobs | None = None) -> tuple[bytes, Blob
             return {"blob": name}
         if isinstance(value, Mapping):
             return {"map": {key: encoded(item) for key, item in value.items()}}
-        tag, parts = _layout(value.__class__)
-        return {"type": tag, "fields": {name: encoded(getattr(value, name)) for name in parts}}
+        parts = {name: getattr(value, name) for name in _layout(value.__class__)}
+        tags = {"outputs": outputs_tag(value.analysis)} if isinstance(value, Result) else {}
+        written = {name: encoded(part, tags.get(name, "")) for name, part in parts.items()}
+        return {"type": tag or tag_of(value.__class__), "fields": written}
 
     return json.dumps({"format": _FORMAT, "version": FORMAT_VERSION, "project": encoded(state)}).encode(), blobs
 
@@ -107,7 +108,7 @@ def decode(read_manifest: Callable[[], bytes], read_blob: Callable[[str], Any]) 
         for key, written in enumerate(value, 1) if is_list else value["map"].items():
             try:
                 entry = decoded(written, 2)
-                if part in _layout(ProjectState)[1]:
+                if part in _layout(ProjectState):
                     check_fields("project", {part: {key: entry}})
                 check_entry(part, entry)
                 whole[key] = entry
@@ -146,9 +147,11 @@ def _cause(error: Exception) -> str:
 
 def _called(part: str, key: object, written: Any) -> str:
     if part != "items":
-        return {"results": f"the result “{key}”", "blocks": f"block {key} of the report"}.get(
-            part, f"the {part} of “{key}”"
-        )
+        return {
+            "results": f"the result “{key}”",
+            "pages": f"the options of “{key}”",
+            "blocks": f"block {key} of the report",
+        }.get(part, f"the {part} of “{key}”")
     try:
         return f"“{written['fields'].get('network', written)['fields']['name']}”"
     except DAMAGE:
@@ -156,10 +159,9 @@ def _called(part: str, key: object, written: Any) -> str:
 
 
 def _built(tag: str, values: dict[str, Any]) -> Any:
-    if tag not in SAVED_TYPES:
+    if (kind := saved_type(tag)) is None:
         raise _NewerError
-    kind = resolve(SAVED_TYPES[tag])
-    initial = _layout(kind)[1]
+    initial = _layout(kind)
     if not values.keys() <= initial.keys():
         raise _NewerError
     check_fields(tag, values)

@@ -6,7 +6,7 @@ from importlib.metadata import version
 from pathlib import PurePath
 from typing import Any
 
-from workbench.analyses.listing import listing
+from workbench.analyses.listing import analysis_named
 from workbench.analyses.settings import Option
 from workbench.analyses.tables.preparation.replay import recipe_of, summary
 from workbench.models.report import Request
@@ -54,7 +54,7 @@ def _history(key: str, state: ProjectState) -> Iterator[str]:
 
 
 def _settings(request: Request) -> str:
-    settings = listing(request.analysis).analysis.settings
+    settings = analysis_named(request.analysis).settings
     values = settings.parse(request.settings).model_dump(mode="json")
     options = (option for option in settings.options().values() if option.name != "seed" and option.applies(values))
     return " ".join(f"{option.label}: {text}." for option in options if (text := _value(option, values[option.name])))

@@ -3,13 +3,12 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from workbench.analyses.listing import listing
+from workbench.analyses.listing import analysis_named
 from workbench.engine.progress import Progress
 from workbench.errors import InputError
-from workbench.models.networks.document import NetworkDocument
 from workbench.models.report import Request
 from workbench.models.result import Result
-from workbench.projects.fits import BEFORE, fit_behind, is_outdated, last_fit
+from workbench.projects.fits import fit_behind, is_outdated, last_fit
 from workbench.projects.state import ProjectState
 
 
@@ -30,8 +29,8 @@ def request_of(result: Result, state: ProjectState) -> Request:
     ids = {item.revision: key for key, item in state.items.items()}
     items, earlier = {}, {}
     for name, revision in result.inputs.items():
-        makers = [other for other in state.results.values() if _revision(other.outputs.get(name)) == revision]
-        if key := ids.get(revision) or ids.get(_revision(result.outputs.get(name)) or ""):
+        makers = [other for other in state.results.values() if _revision(other.named_outputs().get(name)) == revision]
+        if key := ids.get(revision) or ids.get(_revision(result.named_outputs().get(name)) or ""):
             items[name] = (key, state.items[key].revision)
             if result.analysis != "fit" and (fit := fit_behind(key, state)):
                 earlier[name] = fit
@@ -56,13 +55,6 @@ def items_of(request: Request, state: ProjectState) -> dict[str, Any]:
     return {name: state.items[key] for name, (key, _) in request.items.items()}
 
 
-def _as_inputs(name: str, models: Mapping[str, Any]) -> Any:
-    """The inputs of the analysis of this name. It takes a network without its drawing."""
-    bare = {key: item.finished_network() if isinstance(item, NetworkDocument) else item for key, item in models.items()}
-    kind = listing(name).analysis.inputs
-    return kind and kind(**bare)
-
-
 def run_again(request: Request, state: ProjectState, progress: Progress) -> Outcome:
     """The outcome's request has the revisions that were used. The project is left as it is.
 
@@ -71,15 +63,16 @@ def run_again(request: Request, state: ProjectState, progress: Progress) -> Outc
     models = items_of(request, state)
     earlier = {name: maker for name, maker in request.earlier.items() if name not in request.items}
     for name, (key, _) in request.items.items():
-        if request.analysis == "fit" and (result := last_fit(key, state)) and BEFORE in result.outputs:
-            models[name] = result.outputs[BEFORE].renamed(models[name].name)
+        if request.analysis == "fit" and (result := last_fit(key, state)) and result.outputs.before:
+            models[name] = result.outputs.before.renamed(models[name].name)
         elif request.analysis != "fit" and (fit := fit_behind(key, state)):
             earlier[name] = fit
     for name, maker in earlier.items():
         if name not in request.items or is_outdated(maker, state):
             earlier[name], made, _ = run_again(maker, state, progress)
-            models[name] = models[name].with_network(made.outputs[name]) if name in models else made.outputs[name]
-    analysis = listing(request.analysis).analysis
-    result = analysis(_as_inputs(request.analysis, models), analysis.settings.parse(request.settings), progress)
+            model = made.named_outputs()[name]
+            models[name] = models[name].with_network(model) if name in models else model
+    analysis = analysis_named(request.analysis)
+    result = analysis(analysis.inputs_from(models), analysis.settings.parse(request.settings), progress)
     items = {name: (key, state.items[key].revision) for name, (key, _) in request.items.items()}
     return Outcome(Request(request.analysis, result.settings, items, earlier), result, models)

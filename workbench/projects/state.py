@@ -1,7 +1,7 @@
 """Everything in a project at one moment."""
 
 import uuid
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import reduce
 from pathlib import Path
@@ -9,6 +9,7 @@ from typing import Any, Protocol, Self, TypeVar
 
 from workbench.models.report import Report
 from workbench.models.result import Result
+from workbench.projects.pages import PageId, PageState
 from workbench.wording import unused_name
 
 
@@ -44,18 +45,20 @@ def new_id() -> str:
 
 @dataclass(frozen=True, eq=False)
 class ProjectState:
-    """`items` are by id. `settings` and `results` are by a key of the panel that owns them.
+    """`items` are by id. `pages` and `results` are by a key of the panel that owns them.
 
-    `view` remembers what is being looked at, such as the id of the network on the canvas. `files` gives, by an item's
-    id, the file that it was opened from, the revision that it then had and the file's stamp.
+    `view` remembers what is being looked at, such as the id of the network on the canvas, and `switches` which of a
+    view's aids are on. `files` gives, by an item's id, the file that it was opened from, the revision that it then
+    had and the file's stamp.
     """
 
     items: Mapping[str, Item] = field(default_factory=dict)
-    settings: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+    pages: Mapping[str, PageState] = field(default_factory=dict)
     results: Mapping[str, Result] = field(default_factory=dict)
     view: Mapping[str, str] = field(default_factory=dict)
     files: Mapping[str, tuple[str, str, str]] = field(default_factory=dict)
     report: Report = field(default_factory=Report)
+    switches: Mapping[str, bool] = field(default_factory=dict)
 
     def of_kind(self, kind: type[Kind]) -> dict[str, Kind]:
         return {key: item for key, item in self.items.items() if isinstance(item, kind)}
@@ -72,22 +75,22 @@ class ProjectState:
         return replace(self, items={**self.items, key: item if name == item.name else item.renamed(name)})
 
     def without_item(self, key: str) -> "ProjectState":
-        """Also drops the settings and results filed under `<anything>/<key>`."""
+        """Also drops the pages and results filed under `<anything>/<key>`."""
         return replace(
             self,
             items={other: item for other, item in self.items.items() if other != key},
             files={other: file for other, file in self.files.items() if other != key},
-            settings={name: values for name, values in self.settings.items() if not name.endswith(f"/{key}")},
+            pages={name: page for name, page in self.pages.items() if not name.endswith(f"/{key}")},
             results={name: result for name, result in self.results.items() if not name.endswith(f"/{key}")},
         )
 
     def joined(self, other: "ProjectState") -> "ProjectState":
-        """With the other state's items and report added, and its settings, results and view on top."""
+        """With the other state's items and report added, and its pages, results and view on top."""
         items = reduce(lambda state, entry: state.with_item(*entry), other.items.items(), self).items
         return replace(
             self,
             items=items,
-            settings={**self.settings, **other.settings},
+            pages={**self.pages, **other.pages},
             results={**self.results, **other.results},
             view={**self.view, **other.view},
             report=Report(self.report.title or other.report.title, (*self.report.blocks, *other.report.blocks)),
@@ -98,8 +101,37 @@ class ProjectState:
             self, files={**self.files, key: (str(path.absolute()), self.items[key].revision, stamp_of(path))}
         )
 
-    def with_settings(self, key: str, values: Mapping[str, Any]) -> "ProjectState":
-        return replace(self, settings={**self.settings, key: values})
+    def page(self, key: str) -> PageState:
+        return self.pages.get(key, PageState())
+
+    def with_page(self, key: str, page: PageState) -> "ProjectState":
+        return replace(self, pages={**self.pages, key: page})
+
+    def with_choices(
+        self, key: str, items: Mapping[str, str] | None = None, options: Mapping[str, Any] | None = None
+    ) -> "ProjectState":
+        """The page keeps its other choices."""
+        return self.with_page(key, self.page(key).with_choices(items, options))
+
+    def handed_over(
+        self, page: PageId, items: Mapping[str, str] | None = None, options: Mapping[str, Any] | None = None
+    ) -> "ProjectState":
+        """With the page on view in its panel, and these choices made in it.
+
+        This answers any request that the panel show one of its items.
+        """
+        state = self.with_choices(page.key, items, options) if items or options else self
+        return state.with_view(f"{page.panel} page", page.key).with_view(page.panel, "")
+
+    def page_on_view(self, panel: str) -> str:
+        return self.view.get(f"{panel} page", "")
+
+    def models(self, first: Result | None = None) -> Iterator[Any]:
+        """The items, and then the named models that only results hold, those of the `first` result first."""
+        yield from self.items.values()
+        for result in (*filter(None, [first]), *self.results.values()):
+            outputs = result.named_outputs().values()
+            yield from (output for output in outputs if hasattr(output, "revision"))
 
     def with_result(self, key: str, result: Result) -> "ProjectState":
         return replace(self, results={**self.results, key: result})
@@ -109,3 +141,6 @@ class ProjectState:
 
     def with_view(self, key: str, value: str) -> "ProjectState":
         return replace(self, view={**self.view, key: value})
+
+    def with_switch(self, name: str, is_on: bool) -> "ProjectState":
+        return replace(self, switches={**self.switches, name: is_on})

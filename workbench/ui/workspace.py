@@ -1,6 +1,6 @@
 """All that a panel may know of the window: the project, the jobs, and ways to ask the shell for something."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -10,12 +10,13 @@ from PySide6.QtCore import QObject, QSettings, Signal
 from workbench.errors import InputError
 from workbench.features.catalogue import PANELS, panel_for
 from workbench.locations import state_folder
+from workbench.projects.pages import PageId
 from workbench.projects.project import Project
 from workbench.projects.state import Item, ProjectState, new_id
 from workbench.ui.jobs import Job, JobRunner
 
 if TYPE_CHECKING:
-    from workbench.analyses.analysis import Analysis
+    from workbench.analyses.analysis import AnyAnalysis
     from workbench.analyses.settings import Settings
 
 
@@ -94,11 +95,18 @@ class Workspace(QObject):
         self.project.amend(self.state.with_view(panel, key))
         self.panel_requested.emit(panel)
 
+    def hand_over(
+        self, page: PageId, items: Mapping[str, str] | None = None, options: Mapping[str, Any] | None = None
+    ) -> None:
+        """Shows a page of any panel, with these choices made in it."""
+        self.project.amend(self.state.handed_over(page, items, options))
+        self.panel_requested.emit(page.panel)
+
     def analyse(
         self,
         key: str,
         title: str,
-        analysis: "Analysis[Any, Any]",
+        analysis: "AnyAnalysis",
         current_inputs: Callable[[], Any],
         settings: "Settings",
         monitored: bool = False,
@@ -110,7 +118,7 @@ class Workspace(QObject):
         `current_inputs` reads the inputs from the project, raising LookupError if one has gone. A `monitored` fit
         appears in the EM monitor, which replays it if `on_done` files the result under `key`.
         """
-        from workbench.analyses.analysis import revisions
+        from workbench.analyses.inputs import revisions
 
         inputs = current_inputs()
         job = Job(key, title, lambda progress: analysis(inputs, settings, progress), **callbacks)

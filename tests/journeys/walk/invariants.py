@@ -11,7 +11,7 @@ from PySide6.QtCore import QObject, QTimer
 from PySide6.QtWidgets import QApplication, QDialog
 
 from tests.support.plain import plain
-from workbench.analyses.analysis import revisions
+from workbench.analyses.inputs import revisions
 from workbench.analyses.networks.evidence import evidence_options
 from workbench.analyses.networks.infer import INFER, InferSettings, NetworkInputs
 from workbench.engine.progress import Progress
@@ -89,7 +89,7 @@ class Freshness:
             asked = (revisions(inputs), settings)
             assert (shown.inputs, type(settings).parse(shown.settings)) == asked, f"stale result in {page.key}"
         elif not stopped and self._is_new(page.key, (shown, settings, models)):
-            _assert_same(shown, page._analysis(inputs, settings, Progress()), page.key)
+            _assert_same(shown, page.analysis(inputs, settings, Progress()), page.key)
 
     def _check_beliefs(self, panel, document):
         shown = panel.beliefs.result

@@ -1,15 +1,16 @@
 """Which of a few hypotheses to believe, and what to expect next, as observations arrive."""
 
 from collections.abc import Iterable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import chain
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 import numpy as np
 
 from workbench.analyses.analysis import Analysis
-from workbench.analyses.bayes.hypothesis_table import CANDY_BAGS, FIELD, Hypotheses
-from workbench.analyses.bounds.confidence import OptionalTable, needed
+from workbench.analyses.bayes.hypothesis_table import CANDY_BAGS, FIELD, Hypotheses, cells_of
+from workbench.analyses.bounds.confidence import needed
+from workbench.analyses.inputs import Input
 from workbench.analyses.settings import Settings, option
 from workbench.analyses.tables.typed_cells import Cells
 from workbench.arrays import Floats, Integers
@@ -36,7 +37,7 @@ class UpdateSettings(Settings):
     )  # fmt: skip
     source: Literal["typed", "dataset"] = option(
         "typed", "Observations come from", "Click or type them, or take them from a column in its order.",
-        choices={"typed": "Clicking or typing", "dataset": "A table's column"}, in_command=False,
+        choices={"typed": "Clicking or typing", "dataset": "A table's column"}, in_command=False, exclusive=True,
     )  # fmt: skip
     observed: tuple[str, ...] = option(
         (), "Observed so far", "The outcomes seen, in order, with commas between.", shown_if={"source": ("typed",)}
@@ -49,9 +50,41 @@ class UpdateSettings(Settings):
     )
 
 
-def run(inputs: OptionalTable, settings: UpdateSettings, progress: Progress) -> Result:
-    typed = Hypotheses.typed(settings.hypotheses)
-    typed.check_sums()
+@dataclass(frozen=True)
+class UpdateInputs:
+    table: Annotated[
+        Dataset | None,
+        Input(
+            "Table",
+            "A table with a column of observations, in place of typed ones.",
+            needed_if={"source": ("dataset",)},
+        ),
+    ] = None
+    hypothesis_table: Annotated[
+        Dataset | None,
+        Input(
+            "Hypotheses",
+            "A table with the columns hypothesis, prior and one for each outcome.",
+            "hypotheses",
+            in_form=False,
+        ),
+    ] = None
+
+
+def _hypotheses(table: Dataset | None, typed: Cells) -> Hypotheses:
+    cells = typed if table is None else cells_of(table)
+    try:
+        hypotheses = Hypotheses.typed(cells)
+        hypotheses.check_sums()
+    except InputError as error:
+        if table is None:
+            raise
+        raise InputError(f"“{table.name}”: {error}") from None
+    return hypotheses
+
+
+def run(inputs: UpdateInputs, settings: UpdateSettings, progress: Progress) -> Result:
+    typed = _hypotheses(inputs.hypothesis_table, settings.hypotheses)
     model = typed.scaled()
     observed, notes = _observations(inputs.table, settings, model)
     course = update(model.priors, model.chances, observed)
@@ -167,4 +200,4 @@ def _prediction_figure(name: str, outcome: int, course: Course) -> Figure:
     return _figure(f"Chance that the next is “{name}”", course, "Prediction", chain.from_iterable(curves))
 
 
-UPDATE = Analysis("update", UpdateSettings, run)
+UPDATE = Analysis("update", "Bayesian update", run)

@@ -4,14 +4,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import combinations
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 import numpy as np
 
 from workbench import limits
 from workbench.analyses.analysis import Analysis
 from workbench.analyses.bounds import confidence as sure
-from workbench.analyses.bounds.confidence import OptionalTable, needed, rounded_down, rounded_up
+from workbench.analyses.bounds.confidence import needed, rounded_down, rounded_up
+from workbench.analyses.inputs import Input
 from workbench.analyses.settings import Settings, option
 from workbench.analyses.tables.typed_cells import Cells, cell_number, cell_numbers, distinct_names, named_rows
 from workbench.arrays import Floats
@@ -107,7 +108,14 @@ class _Rates:
         return Table(title, (heading, "Cases", *_STYLES), rows, _STYLES)
 
 
-def run(inputs: OptionalTable, settings: ProportionSettings, progress: Progress) -> Result:
+@dataclass(frozen=True)
+class ProportionInputs:
+    table: Annotated[
+        Dataset | None, Input("Table", "The table whose columns are counted.", needed_if={"source": ("dataset",)})
+    ] = None
+
+
+def run(inputs: ProportionInputs, settings: ProportionSettings, progress: Progress) -> Result:
     tally = _typed(settings.counts) if inputs.table is None else _counted(inputs.table, settings)
     usual = next((name for name in tally.outcomes if tally.outcome_column and folded(name) in _YES), tally.outcomes[0])
     shown = tally.outcomes.index(settings.outcome if settings.outcome in tally.outcomes else usual)
@@ -236,4 +244,4 @@ def _figure(outcome: str, prior: Beta, posteriors: dict[str, Beta], delta: float
     return Figure(f"{title}; credible intervals are shaded", x, Axis("Density"), tuple(layers))
 
 
-PROPORTIONS = Analysis("proportions", ProportionSettings, run)
+PROPORTIONS = Analysis("proportions", "Proportions", run)

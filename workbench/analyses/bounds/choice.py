@@ -2,28 +2,38 @@
 
 import math
 from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Annotated
 
 import numpy as np
 
 from workbench.analyses.analysis import Analysis
 from workbench.analyses.bounds import confidence as sure
-from workbench.analyses.bounds.choice_settings import ChoiceSettings
+from workbench.analyses.bounds.choice_settings import FROM_DATA, ChoiceSettings
 from workbench.analyses.bounds.classes import compare_classes
-from workbench.analyses.bounds.confidence import OptionalTable
 from workbench.analyses.bounds.estimated import among_columns, among_stumps
+from workbench.analyses.inputs import Input
 from workbench.engine.bisection import Numbers
 from workbench.engine.bounds import tails
 from workbench.engine.bounds.complexity import pac_bayes_upper, rademacher_penalty, vc_complexity
 from workbench.engine.progress import Progress
 from workbench.models.figures.figure import Axis, Figure, Layer, Line, Points, Rule
 from workbench.models.result import Result, Table
+from workbench.models.tables.dataset import Dataset
 from workbench.wording import counted, number, percent
 
 _Curves = Mapping[str, Callable[[Numbers], Numbers]]
 """Each bound by name, as a function of the number of cases. The first is the one to quote."""
 
 
-def run(inputs: OptionalTable, settings: ChoiceSettings, progress: Progress) -> Result:
+@dataclass(frozen=True)
+class ChoiceInputs:
+    table: Annotated[
+        Dataset | None, Input("Table", "The cases on which the models are compared.", needed_if={"method": FROM_DATA})
+    ] = None
+
+
+def run(inputs: ChoiceInputs, settings: ChoiceSettings, progress: Progress) -> Result:
     if inputs.table is not None:
         return (among_stumps if settings.method == "stumps" else among_columns)(inputs.table, settings, progress)
     if settings.method == "classes":
@@ -104,4 +114,4 @@ def _result(
     )
 
 
-CHOICE = Analysis("choose", ChoiceSettings, run)
+CHOICE = Analysis("choose", "Choice of a model", run)

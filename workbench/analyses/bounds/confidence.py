@@ -1,6 +1,5 @@
 """The options and the wording that every statement of confidence shares."""
 
-from dataclasses import dataclass
 from decimal import ROUND_CEILING, ROUND_FLOOR, Decimal
 from typing import Any
 
@@ -10,18 +9,10 @@ from workbench.analyses.settings import option
 from workbench.arrays import Floats
 from workbench.errors import InputError
 from workbench.models.result import Style
-from workbench.models.tables.dataset import Dataset
 
 MOST_CASES = 10**12
 AT_LEAST, AT_MOST = "True error at least", "True error at most"
 BOUND_STYLES: dict[str, Style] = {AT_LEAST: "lower bound", AT_MOST: "upper bound", "Penalty": "upper bound"}
-
-
-@dataclass(frozen=True)
-class OptionalTable:
-    """Without a table, the counts are typed."""
-
-    table: Dataset | None = None
 
 
 def confidence_option() -> Any:

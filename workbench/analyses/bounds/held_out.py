@@ -2,20 +2,22 @@
 
 import math
 from dataclasses import dataclass, replace
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 import numpy as np
 
 from workbench.analyses.analysis import Analysis
 from workbench.analyses.bounds import confidence as sure
-from workbench.analyses.bounds.confidence import OptionalTable, needed, rounded_down, rounded_up
+from workbench.analyses.bounds.confidence import needed, rounded_down, rounded_up
 from workbench.analyses.bounds.predictions import Mistakes, find_mistakes
+from workbench.analyses.inputs import Input
 from workbench.analyses.settings import Settings, option
 from workbench.engine.bounds import tails
 from workbench.engine.progress import Progress
 from workbench.errors import InputError
 from workbench.models.figures.figure import Axis, Bars, Figure, Layer, Line, Points, Rule
 from workbench.models.result import Cell, Result, Style, Table
+from workbench.models.tables.dataset import Dataset
 from workbench.wording import counted, number, percent
 
 _TYPED: dict[str, Any] = {"shown_if": {"source": ("typed",)}, "blank": ""}
@@ -34,7 +36,7 @@ _MOST_BARS = 120
 class HeldOutSettings(Settings):
     source: Literal["typed", "dataset"] = option(
         "typed", "Counts come from", "Type the counts, or have them counted in a table.",
-        choices={"typed": "Typed numbers", "dataset": "A table's columns"}, in_command=False,
+        choices={"typed": "Typed numbers", "dataset": "A table's columns"}, in_command=False, exclusive=True,
     )  # fmt: skip
     trials: int | None = option(
         None, "Test cases", "How many cases the model was tested on.", ge=1, le=sure.MOST_CASES, first=30, **_TYPED
@@ -79,7 +81,20 @@ class _Test:
         return float(lower(self.errors, self.trials, *self.share)), float(upper(self.errors, self.trials, *self.share))
 
 
-def run(inputs: OptionalTable, settings: HeldOutSettings, progress: Progress) -> Result:
+@dataclass(frozen=True)
+class HeldOutInputs:
+    table: Annotated[
+        Dataset | None,
+        Input(
+            "Table",
+            "A table with true and predicted columns, in place of typed counts.",
+            "table",
+            needed_if={"source": ("dataset",)},
+        ),
+    ] = None
+
+
+def run(inputs: HeldOutInputs, settings: HeldOutSettings, progress: Progress) -> Result:
     delta = sure.risk(settings)
     if inputs.table is None:
         trials, errors = needed(settings, "trials"), needed(settings, "errors")
@@ -211,4 +226,4 @@ def _compared(mistakes: Mistakes, first: _Test, second: _Test) -> Result:
     )
 
 
-HELD_OUT = Analysis("bound", HeldOutSettings, run)
+HELD_OUT = Analysis("bound", "Bound on the true error", run)

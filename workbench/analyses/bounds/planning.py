@@ -96,4 +96,4 @@ def _figure(errors: int, trials: int, level: float, delta: float) -> Figure:
     return Figure("Errors that a test of each size can afford", *axes, layers)
 
 
-PLAN = Analysis("plan", PlanSettings, run)
+PLAN = Analysis("plan", "Sample size", run)

@@ -3,14 +3,15 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 import numpy as np
 
 from workbench.analyses.analysis import Analysis
 from workbench.analyses.bounds import confidence as sure
-from workbench.analyses.bounds.confidence import OptionalTable, needed, rounded_down, rounded_up
+from workbench.analyses.bounds.confidence import needed, rounded_down, rounded_up
 from workbench.analyses.bounds.inputs import column_codes, input_columns
+from workbench.analyses.inputs import Input
 from workbench.analyses.settings import Settings, option
 from workbench.arrays import Integers
 from workbench.engine.bounds import coverage
@@ -31,6 +32,7 @@ _AT_MOST = "At most"
 class UnseenSettings(Settings):
     source: Literal["typed", "dataset", "column"] = option(
         "typed", "Counts come from", "Type the counts, or have them counted in a table.", in_command=False,
+        exclusive=True,
         choices={"typed": "Typed numbers", "dataset": "A table's inputs", "column": "One column's values"},
     )  # fmt: skip
     rows: int | None = option(
@@ -82,7 +84,15 @@ class _Sample:
         return self.rows, self.repetitions, self.singletons
 
 
-def run(inputs: OptionalTable, settings: UnseenSettings, progress: Progress) -> Result:
+@dataclass(frozen=True)
+class UnseenInputs:
+    table: Annotated[
+        Dataset | None,
+        Input("Table", "The cases, in place of typed counts.", "table", needed_if={"source": ("dataset", "column")}),
+    ] = None
+
+
+def run(inputs: UnseenInputs, settings: UnseenSettings, progress: Progress) -> Result:
     delta = sure.risk(settings)
     if inputs.table is None:
         sample = _typed(settings)
@@ -226,4 +236,4 @@ def _figure(sample: _Sample, delta: float, values: dict[str, Any]) -> Figure:
     return Figure("The repetition bound as the sample grows", *axes, tuple(layers))
 
 
-UNSEEN = Analysis("unseen", UnseenSettings, run)
+UNSEEN = Analysis("unseen", "Unseen cases", run)

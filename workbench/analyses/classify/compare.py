@@ -1,8 +1,9 @@
 """Trains several classifiers for a target column, picks one, and measures it on rows that it never saw."""
 
 import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from importlib import import_module
-from typing import Any
 
 import numpy as np
 
@@ -13,9 +14,12 @@ from workbench.analyses.classify.decisions import Decisions, positive_class
 from workbench.analyses.classify.inputs import TrainingData, cases_for, has_seen, training_data
 from workbench.analyses.classify.leaderboard import error_bars, leaderboard_table, learning_curve_figure
 from workbench.analyses.classify.parts import network_nodes, telling_words, weight_table
+from workbench.analyses.classify.predict import PREDICT, PredictInputs, PredictSettings
 from workbench.analyses.classify.settings import ClassifyInputs as ClassifyInputs
 from workbench.analyses.classify.settings import ClassifySettings as ClassifySettings
 from workbench.analyses.networks.fitted_nodes import rows_behind
+from workbench.analyses.outputs import Derivation, Derived, Saved
+from workbench.analyses.tables.preparation.replay import with_results
 from workbench.arrays import Floats
 from workbench.engine.bounds.tails import binomial_upper
 from workbench.engine.classify.selection import Task, Trained, train
@@ -31,8 +35,19 @@ from workbench.models.tables.dataset import Dataset
 from workbench.models.tables.intervals import node_for
 from workbench.wording import counted, percent, quoted
 
+_PICKED = "picked"
 
-def run(inputs: ClassifyInputs, settings: ClassifySettings, progress: Progress) -> Result:
+
+@dataclass(frozen=True)
+class Compared:
+    """`network` is the picked model's. `drawn` has each given network with its weights as tables, by its input."""
+
+    classifier: Classifier
+    network: Network | None = None
+    drawn: Mapping[str, Network] = field(default_factory=dict)
+
+
+def run(inputs: ClassifyInputs, settings: ClassifySettings, progress: Progress) -> Result[Compared]:
     table, tested, networks = inputs.table, inputs.test or inputs.table, list(inputs.networks.values())
     data = training_data(
         table, tested, settings.target, settings.text, settings.ignore, settings.include, networks, progress
@@ -92,7 +107,7 @@ def run(inputs: ClassifyInputs, settings: ClassifySettings, progress: Progress) 
             "threshold": decisions.threshold,
             "leaderboard": [dict(zip(("name", "error", "log_loss"), row, strict=False)) for row in leaderboard.rows],
         },
-        {"classifier": classifier, **opened},
+        Compared(classifier, opened.pop(_PICKED, None), opened),
     )
 
 
@@ -182,15 +197,15 @@ def _classifier(
 
 def _insides(
     inputs: ClassifyInputs, task: Task, trained: Trained, nodes: tuple[Node, ...], classifier: Classifier, positive: int
-) -> tuple[list[Table], dict[str, Any]]:
+) -> tuple[list[Table], dict[str, Network]]:
     """Weights and a network for the picked model, and for each drawn network trained discriminatively.
 
-    The picked model's network is the output `network`; that of the input `network_2`, say, is `drawn_2`.
+    The networks are by the names of their inputs, and the picked model's is under `_PICKED`.
     """
-    given, wanted = list(inputs.networks.values()), {"network": trained.picked}
+    given, wanted = list(inputs.networks.values()), {_PICKED: trained.picked}
     for index, candidate in enumerate(task.candidates):
         if candidate.family == "network" and candidate.discriminative:
-            wanted[list(inputs.networks)[candidate.network].replace("network", "drawn")] = index
+            wanted[list(inputs.networks)[candidate.network]] = index
     tables, networks = {}, {}
     for key, index in wanted.items():
         model, candidate = trained.models[index], task.candidates[index]
@@ -199,7 +214,7 @@ def _insides(
             tables[index] = weight_table(title, model, classifier.classes, nodes[1:], positive)
         if fitted := network_nodes(model, nodes[0], nodes[1:], trained.split.cases.labelled()):
             source = given[candidate.network] if candidate.family == "network" else None
-            name = f"{source.name} (discriminative)" if source and key != "network" else f"{classifier.target} network"
+            name = f"{source.name} (discriminative)" if source and key != _PICKED else f"{classifier.target} network"
             networks[key] = Network(name, fitted, classifier.trained_on.union(source.trained_on if source else None))
     return list(tables.values()), networks
 
@@ -226,4 +241,13 @@ def _warm_up() -> None:
     expected_counts.warm_up()
 
 
-CLASSIFY = Analysis("classify", ClassifySettings, run, _warm_up)
+def _predictions(inputs: ClassifyInputs, settings: ClassifySettings, made: Compared, progress: Progress) -> Derivation:
+    assert inputs.predict is not None
+    costs = PredictSettings(positive=settings.positive, miss_cost=settings.miss_cost)
+    predicted = PREDICT(PredictInputs(made.classifier, inputs.predict), costs, progress)
+    return Derivation(with_results(inputs.predict, predicted.outputs.table), predicted.warnings)
+
+
+_SAVED = Saved("Where to save the table to classify, with its predictions.", needs="predict")
+_PREDICTIONS = Derived("predictions", Dataset, _SAVED, _predictions, uses=("predict",))
+CLASSIFY = Analysis("classify", "Classifiers compared", run, _warm_up, derived=(_PREDICTIONS,))

@@ -1,6 +1,7 @@
 """Applies a saved classifier to a table, and explains one row's prediction."""
 
 from dataclasses import dataclass, replace
+from typing import Annotated
 
 import numpy as np
 from scipy.special import softmax
@@ -8,6 +9,7 @@ from scipy.special import softmax
 from workbench.analyses.analysis import Analysis
 from workbench.analyses.classify.decisions import CostSettings, Decisions, log_odds_bars
 from workbench.analyses.classify.inputs import cases_for
+from workbench.analyses.inputs import Input
 from workbench.analyses.settings import Settings, option
 from workbench.arrays import Flags, Floats, Integers
 from workbench.engine.classify.cases import Cases
@@ -27,8 +29,15 @@ _MOST_BARS, _MOST_LISTED = 12, 50
 
 @dataclass(frozen=True)
 class PredictInputs:
-    classifier: Classifier
-    table: Dataset
+    classifier: Annotated[Classifier, Input("Classifier", "A saved classifier.")]
+    table: Annotated[Dataset, Input("Table to classify", "The cases, with the classifier's columns.")]
+
+
+@dataclass(frozen=True)
+class Classified:
+    """`table` holds the columns of predictions."""
+
+    table: tuple[Column, ...]
 
 
 class _Row(Settings):
@@ -39,7 +48,7 @@ class PredictSettings(CostSettings, _Row):
     pass
 
 
-def run(inputs: PredictInputs, settings: PredictSettings, progress: Progress) -> Result:
+def run(inputs: PredictInputs, settings: PredictSettings, progress: Progress) -> Result[Classified]:
     classifier, table = inputs.classifier, inputs.table
     if settings.row > table.rows:
         raise InputError(f"“{table.name}” has only {counted(table.rows, 'row')}. Enter a smaller number.", "row")
@@ -68,7 +77,7 @@ def run(inputs: PredictInputs, settings: PredictSettings, progress: Progress) ->
         (_explanation(classifier, cases, settings.row, decisions.positive, progress), decisions.cost_curve()),
         (_predictions(classifier, probabilities, called, cases.labels), confusion),
         tuple(notes),
-        outputs={"columns": tuple(replace(column, trained_on=classifier.trained_on) for column in columns)},
+        outputs=Classified(tuple(replace(column, trained_on=classifier.trained_on) for column in columns)),
     )
 
 
@@ -116,4 +125,4 @@ def _explanation(classifier: Classifier, cases: Cases, number: int, positive: in
     return log_odds_bars(title, [name for name, _ in bars], np.array([value for _, value in bars]), classes[first])
 
 
-PREDICT = Analysis("predict", PredictSettings, run, expected_counts.warm_up)
+PREDICT = Analysis("predict", "A classifier applied", run, expected_counts.warm_up)

@@ -1,9 +1,10 @@
 """What a user gives and chooses to train classifiers."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Annotated, Literal
 
 from workbench.analyses.classify.decisions import CostSettings
+from workbench.analyses.inputs import Input
 from workbench.analyses.settings import REQUIRED, Settings, option, seed_option
 from workbench.analyses.tables.variables import ignore_option, include_option
 from workbench.models.networks.network import Network
@@ -12,11 +13,12 @@ from workbench.models.tables.dataset import Dataset
 
 @dataclass(frozen=True)
 class ClassifyInputs:
-    table: Dataset
-    test: Dataset | None = None
-    network: Network | None = None
-    network_2: Network | None = None
-    network_3: Network | None = None
+    table: Annotated[Dataset, Input("Training data", "The training cases, one a row.")]
+    test: Annotated[Dataset | None, Input("Test set", "Cases to measure the error on, not cross-validating.")] = None
+    network: Annotated[Network | None, Input("Also compare a network", "A network to compare too.")] = None
+    network_2: Annotated[Network | None, Input("And a second", "A second network to compare.")] = None
+    network_3: Annotated[Network | None, Input("And a third", "A third network to compare.")] = None
+    predict: Annotated[Dataset | None, Input("Table to classify", "A table to classify.", in_form=False)] = None
 
     @property
     def networks(self) -> dict[str, Network]:

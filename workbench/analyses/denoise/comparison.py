@@ -64,4 +64,4 @@ def run(inputs: DenoiseInputs, settings: SourceSettings, progress: Progress) -> 
     )
 
 
-COMPARE = Analysis("compare denoising", SourceSettings, run, methods.warm_up)
+COMPARE = Analysis("compare denoising", "Denoising methods compared", run, methods.warm_up)

@@ -1,13 +1,14 @@
 """Removes noise from a signal or an image without being told how much there is."""
 
-from dataclasses import replace
-from typing import Literal
+from dataclasses import dataclass, replace
+from typing import Annotated, Literal
 
 import numpy as np
 
 from workbench.analyses.analysis import Analysis
 from workbench.analyses.denoise.figures import model_figures, signal_figures
 from workbench.analyses.denoise.source import DenoiseInputs, SourceSettings, chosen_recording, complete_planes, middle
+from workbench.analyses.outputs import Saved
 from workbench.analyses.settings import option
 from workbench.analyses.tables.time_columns import is_called_time
 from workbench.engine.denoise import methods
@@ -38,6 +39,7 @@ _BY_HAND = {"method": tuple(name for name in METHOD_NAMES if name != "auto")}
 _REFINED = {"method": ("mdl",)}
 _UNEVEN = 0.5
 _FIRST_LOOK_SAMPLES = 512 * 512
+_WHERE = "Where to save the result."
 _ASSUMPTION = "The noise is assumed to be equally strong everywhere and independent from one sample to the next."
 
 
@@ -63,7 +65,14 @@ class DenoiseSettings(SourceSettings):
         )
 
 
-def run(inputs: DenoiseInputs, settings: DenoiseSettings, progress: Progress) -> Result:
+@dataclass(frozen=True, kw_only=True)
+class Denoised:
+    before: Recording
+    table: Annotated[Dataset | None, Saved(_WHERE, needs="table", suggested="denoised.csv")] = None
+    after: Annotated[Recording, Saved(_WHERE, suggested="denoised{recording.usual_extension}")]
+
+
+def run(inputs: DenoiseInputs, settings: DenoiseSettings, progress: Progress) -> Result[Denoised]:
     recording = chosen_recording(inputs, settings)
     part = middle(recording.planes, _FIRST_LOOK_SAMPLES)
     if progress.is_shown and recording.planes.size > 4 * part.size and np.isfinite(part).mean() > 0.5:
@@ -74,9 +83,9 @@ def run(inputs: DenoiseInputs, settings: DenoiseSettings, progress: Progress) ->
     result = _denoised(recording, settings, progress)
     if inputs.table is None:
         return result
-    table = _with_column(inputs.table, recording.name, result.outputs["after"])
+    table = _with_column(inputs.table, recording.name, result.outputs.after)
     warnings = (*_uneven_times(inputs.table, recording.name), *result.warnings)
-    return replace(result, warnings=warnings, outputs={**result.outputs, "table": table})
+    return replace(result, warnings=warnings, outputs=replace(result.outputs, table=table))
 
 
 def _uneven_times(table: Dataset, signal: str) -> list[str]:
@@ -93,12 +102,12 @@ def _uneven_times(table: Dataset, signal: str) -> list[str]:
     ]
 
 
-def _denoised(before: Recording, settings: DenoiseSettings, progress: Progress) -> Result:
+def _denoised(before: Recording, settings: DenoiseSettings, progress: Progress) -> Result[Denoised]:
     gaps = ~np.isfinite(before.planes)
     planes = complete_planes(before.planes, settings.seed)
     name = f"{before.name} denoised"
     if all(plane.min() == plane.max() for plane in planes):
-        outputs = {"before": before, "after": before.with_planes(name, before.planes)}
+        outputs = Denoised(before=before, after=before.with_planes(name, before.planes))
         return Result(
             f"“{before.name}” is constant: there is no noise to remove.", values={"noise_sd": 0.0}, outputs=outputs
         )
@@ -118,7 +127,8 @@ def _denoised(before: Recording, settings: DenoiseSettings, progress: Progress) 
         (*series, *model_figures(estimate, settings.method == "auto")),
         warnings=(warning,) if gaps.any() else (),
         values={"noise_sd": estimate.noise_sd, "wavelet": estimate.wavelet},
-        outputs={"before": before, "after": after, **for_zooming},
+        outputs=Denoised(before=before, after=after),
+        full_figures=for_zooming,
     )
 
 
@@ -139,4 +149,4 @@ def _with_column(table: Dataset, source: str, after: Recording) -> Dataset:
     return replace(table, name=f"{table.name} denoised", columns=(*table.columns, column), notes=())
 
 
-DENOISE = Analysis("denoise", DenoiseSettings, run, methods.warm_up)
+DENOISE = Analysis("denoise", "Noise removed", run, methods.warm_up)

@@ -1,11 +1,12 @@
 """What is to be denoised: a signal or an image, or a table's column."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Annotated, Literal
 
 import numpy as np
 
 from workbench import limits
+from workbench.analyses.inputs import Input
 from workbench.analyses.settings import Settings, option, seed_option
 from workbench.analyses.tables.time_columns import measured_names
 from workbench.arrays import Array
@@ -15,13 +16,14 @@ from workbench.models.denoise.recording import Recording
 from workbench.models.tables.dataset import Dataset
 from workbench.wording import quoted
 
+_FILES = "A table, an image, a WAV file or a .npy array."
 _FEWEST_SAMPLES, _SHORTEST_SIDE = 16, 8
 
 
 @dataclass(frozen=True)
 class DenoiseInputs:
-    recording: Recording | None = None
-    table: Dataset | None = None
+    recording: Annotated[Recording | None, Input("Image or sound", _FILES, "in", {"source": ("recording",)})] = None
+    table: Annotated[Dataset | None, Input("Data", _FILES, "in", {"source": ("table",)})] = None
 
 
 class SourceSettings(Settings):
@@ -47,7 +49,8 @@ def chosen_recording(inputs: DenoiseInputs, settings: SourceSettings) -> Recordi
         limits.SIGNAL_SAMPLES.check(table.rows, f"“{table.name}”")
         column = table.column(names[0], "column")
         recording = Recording(column.name, column.numbers()[None])
-    assert recording is not None
+    if recording is None:
+        raise InputError("Name an image, a sound or a table to denoise.")
     if recording.is_image and min(recording.planes.shape[1:]) < _SHORTEST_SIDE:
         raise InputError(
             f"“{recording.name}” is {recording.summary()}; an image needs {_SHORTEST_SIDE} pixels each way. "

@@ -80,4 +80,4 @@ def run(inputs: NetworkInputs, settings: TargetSettings, progress: Progress) -> 
     )
 
 
-ARCS = Analysis("arcs", TargetSettings, run)
+ARCS = Analysis("arcs", "Strength of the arcs", run)

@@ -41,4 +41,4 @@ def run(inputs: NetworkInputs, settings: ExplainSettings, progress: Progress) ->
     )
 
 
-EXPLAIN = Analysis("explain", ExplainSettings, run, propagation.warm_up)
+EXPLAIN = Analysis("explain", "The beliefs explained", run, propagation.warm_up)

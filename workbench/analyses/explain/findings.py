@@ -100,4 +100,4 @@ def _figure(subject: str, names: list[str], shifts: np.ndarray) -> Figure:
     return ranking(f"What each finding adds to P({subject})", names, axis, *layers, Rule(0, vertical=True))
 
 
-FINDINGS = Analysis("findings", TargetStateSettings, run, propagation.warm_up)
+FINDINGS = Analysis("findings", "What each finding contributes", run, propagation.warm_up)

@@ -35,7 +35,7 @@ def is_fitted(network: Network) -> bool:
     return any(isinstance(rows, ProbabilityRows) and rows.cases is not None for rows in definitions)
 
 
-def run(inputs: NetworkInputs, settings: IntervalSettings, progress: Progress) -> Result:
+def run(inputs: NetworkInputs, settings: IntervalSettings, progress: Progress) -> Result[BeliefIntervals]:
     network = inputs.network
     if not is_fitted(network):
         raise InputError(f"“{network.name}” has no record of the cases behind its tables. Fit it to data first.")
@@ -68,7 +68,7 @@ def run(inputs: NetworkInputs, settings: IntervalSettings, progress: Progress) -
         tables=(Table("90% intervals", ("Node", "State", "From", "To"), rows, {"From": "percent", "To": "percent"}),),
         warnings=tuple(cautions(BeliefIntervals(unfounded=unfounded))),
         values=answer.as_values(),
-        outputs={"intervals": answer},
+        outputs=answer,
     )
 
 
@@ -110,4 +110,4 @@ def _dirichlet(form: DiscreteForm, settings: IntervalSettings) -> tuple[Floats, 
     return concentrations, thin, unseen
 
 
-INTERVALS = Analysis("intervals", IntervalSettings, run, propagation.warm_up)
+INTERVALS = Analysis("intervals", "Intervals on beliefs", run, propagation.warm_up)

@@ -54,4 +54,4 @@ def run(inputs: NetworkInputs, settings: JointSettings, progress: Progress) -> R
     )
 
 
-JOINT = Analysis("joint table", JointSettings, run, propagation.warm_up)
+JOINT = Analysis("joint table", "Joint table", run, propagation.warm_up)

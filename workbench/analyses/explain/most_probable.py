@@ -79,4 +79,4 @@ def _figure(names: list[str], beliefs: list[float], priors: list[float] | None) 
     return ranking("Belief in each state", names, Axis("Probability", style="percent", limits=(0, 1)), *layers)
 
 
-MOST_PROBABLE = Analysis("most probable", EvidenceSettings, run, propagation.warm_up)
+MOST_PROBABLE = Analysis("most probable", "The most probable explanation", run, propagation.warm_up)

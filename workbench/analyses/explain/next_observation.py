@@ -42,4 +42,4 @@ def run(inputs: NetworkInputs, settings: TargetSettings, progress: Progress) -> 
     )
 
 
-NEXT_OBSERVATION = Analysis("next observation", TargetSettings, run, propagation.warm_up)
+NEXT_OBSERVATION = Analysis("next observation", "What to observe next", run, propagation.warm_up)

@@ -11,7 +11,7 @@ from workbench.analyses.settings import Settings, option
 from workbench.engine.progress import Progress
 from workbench.errors import InputError
 from workbench.models.figures.figure import Axis
-from workbench.models.result import Result, Table
+from workbench.models.result import Cell, Result, Table
 from workbench.wording import percent
 
 
@@ -28,17 +28,17 @@ def run(inputs: NetworkInputs, settings: ScenarioSettings, progress: Progress) -
         except InputError as error:
             warnings.append(f"“{name}” is left out. {error}")
             continue
-        posteriors[name] = answer.outputs["beliefs"].posteriors
+        posteriors[name] = answer.outputs.beliefs.posteriors
         query = pose(inputs.network, read_scenario(inputs.network, evidence))
         if (given := query.in_words().removeprefix("Given ")) not in ("", f"{name}."):
             meanings.append(f"“{name}” has {given}")
-        if not answer.outputs["beliefs"].exact:
+        if not answer.outputs.beliefs.exact:
             warnings.append(f"“{name}”: {answer.headline}")
     if not posteriors:
         raise InputError(" ".join(warnings))
 
     names = list(posteriors)
-    rows = tuple(
+    rows: tuple[tuple[Cell, ...], ...] = tuple(
         (f"{node.label} = {state}", *(posteriors[name][node.name][state] for name in names))
         for node in sorted(inputs.network.nodes, key=lambda node: node is not target)
         for state in node.states
@@ -67,4 +67,4 @@ def run(inputs: NetworkInputs, settings: ScenarioSettings, progress: Progress) -
     )
 
 
-SCENARIOS = Analysis("scenarios", ScenarioSettings, run)
+SCENARIOS = Analysis("scenarios", "Scenarios", run)

@@ -158,4 +158,4 @@ def _figure(subject: str, names: list[str], belief: float, down: Floats, up: Flo
     return ranking("How far each entry can move the belief", names, Axis(f"P({subject})", style="percent"), *layers)
 
 
-TORNADO = Analysis("sensitivity", TornadoSettings, run, propagation.warm_up)
+TORNADO = Analysis("sensitivity", "Sensitivity", run, propagation.warm_up)

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import Annotated
 
 import numpy as np
 
@@ -10,7 +11,10 @@ from workbench.analyses.impute.imputed_columns import filled_columns, posterior_
 from workbench.analyses.networks.binding import Binding, bind, binding_warnings, case_codes
 from workbench.analyses.networks.fit import FitSettings
 from workbench.analyses.networks.fit_states import MISSING, with_missing_states
+from workbench.analyses.networks.inputs import GivenNetwork
+from workbench.analyses.outputs import Saved
 from workbench.analyses.settings import Settings, option
+from workbench.analyses.tables.inputs import Cases
 from workbench.arrays import Floats, Integers
 from workbench.engine.networks.learning import expected_counts
 from workbench.engine.networks.learning.row_beliefs import row_beliefs
@@ -29,8 +33,16 @@ _MOST_LISTED = 20
 
 @dataclass(frozen=True)
 class ImputeInputs:
-    network: Network
-    table: Dataset
+    network: GivenNetwork
+    table: Cases
+
+
+@dataclass(frozen=True)
+class Imputed:
+    """`ranked` has the most surprising rows first."""
+
+    table: Annotated[Dataset, Saved("Where to save the filled table.", suggested="filled.csv")]
+    ranked: Dataset
 
 
 class ImputeSettings(Settings):
@@ -59,7 +71,7 @@ class ImputeSettings(Settings):
     values: dict[str, str] = FitSettings.model_fields["values"]  # type: ignore[assignment]
 
 
-def run(inputs: ImputeInputs, settings: ImputeSettings, progress: Progress) -> Result:
+def run(inputs: ImputeInputs, settings: ImputeSettings, progress: Progress) -> Result[Imputed]:
     network = inputs.network
     table = inputs.table
     form = discrete_form(network)
@@ -118,10 +130,10 @@ def run(inputs: ImputeInputs, settings: ImputeSettings, progress: Progress) -> R
             "log_likelihood": float(log_likelihoods.sum()),
             "surprising_rows": [{"row": row + 1, "surprise": float(surprise[row])} for row in oddest],
         },
-        {
-            "table": _extended(table, "filled" if cells else "with beliefs", changed, added, network),
-            "ranked": _ranked(table, surprise_column, order, network),
-        },
+        Imputed(
+            _extended(table, "filled" if cells else "with beliefs", changed, added, network),
+            _ranked(table, surprise_column, order, network),
+        ),
     )  # fmt: skip
 
 
@@ -215,4 +227,4 @@ def _warnings(bindings: Sequence[Binding], gaps_count: Sequence[str], impossible
     return warnings
 
 
-IMPUTE = Analysis("impute", ImputeSettings, run, expected_counts.warm_up)
+IMPUTE = Analysis("impute", "The network applied to data", run, expected_counts.warm_up)

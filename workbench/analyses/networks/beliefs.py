@@ -1,5 +1,6 @@
 """A network's beliefs as a whole result: with the findings in words, a table and, after a fit, their intervals."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -7,14 +8,16 @@ from workbench.analyses.analysis import Analysis
 from workbench.analyses.explain import intervals
 from workbench.analyses.networks import infer
 from workbench.analyses.networks.evidence import read_scenario
-from workbench.analyses.networks.infer import InferSettings, NetworkInputs
+from workbench.analyses.networks.infer import Inferred, InferSettings, NetworkInputs
 from workbench.analyses.networks.query import pose
 from workbench.analyses.settings import option
 from workbench.engine.networks.exact import propagation
 from workbench.engine.progress import Progress
 from workbench.models.networks.beliefs import BeliefIntervals, NetworkBeliefs
+from workbench.models.networks.document import NetworkDocument
 from workbench.models.networks.network import Network
 from workbench.models.result import Cell, Result, Table
+from workbench.wording import listed
 
 _NO_INTERVALS = "No intervals: they need exact beliefs, and a network that was fitted in a project."
 _OF_THE_FIT: dict[str, Any] = {"ge": 0, "shown_if": {"intervals": (True,)}}
@@ -28,24 +31,26 @@ class BeliefSettings(InferSettings):
     prior_weight: float = option(0.0, "Prior weight", "The cases that the fit's prior was worth a row.", **_OF_THE_FIT)
 
 
-def run(inputs: NetworkInputs, settings: BeliefSettings, progress: Progress) -> Result:
+def run(inputs: NetworkInputs, settings: BeliefSettings, progress: Progress) -> Result[Inferred]:
     result = infer.run(inputs, settings, progress)
     found = None
-    if settings.intervals and not (result.outputs["beliefs"].exact and intervals.is_fitted(inputs.network)):
+    if settings.intervals and not (result.outputs.beliefs.exact and intervals.is_fitted(inputs.network)):
         result = replace(result, warnings=(*result.warnings, _NO_INTERVALS))
     elif settings.intervals:
         shared = settings.model_dump(include=set(intervals.IntervalSettings.model_fields))
-        found = intervals.run(inputs, intervals.IntervalSettings.parse(shared), progress).outputs["intervals"]
+        found = intervals.run(inputs, intervals.IntervalSettings.parse(shared), progress).outputs
     return written_out(result, inputs.network, settings, found)
 
 
-def written_out(result: Result, network: Network, settings: BeliefSettings, found: BeliefIntervals | None) -> Result:
+def written_out(
+    result: Result[Inferred], network: Network, settings: BeliefSettings, found: BeliefIntervals | None
+) -> Result[Inferred]:
     """`result` is an inference's."""
     given = pose(network, read_scenario(network, settings)).in_words()
     result = replace(
         result,
         detail=" ".join(filter(None, [given, result.detail])),
-        tables=(_table(result.outputs["beliefs"], found or BeliefIntervals()),),
+        tables=(_table(result.outputs.beliefs, found or BeliefIntervals()),),
     )
     if found is None:
         return result
@@ -53,7 +58,7 @@ def written_out(result: Result, network: Network, settings: BeliefSettings, foun
         result,
         warnings=(*result.warnings, *intervals.cautions(found)),
         values={**result.values, **found.as_values()},
-        outputs={**result.outputs, "intervals": found},
+        outputs=replace(result.outputs, intervals=found),
     )
 
 
@@ -73,4 +78,11 @@ def _table(beliefs: NetworkBeliefs, found: BeliefIntervals) -> Table:
     return Table("Beliefs", ("Node", "State", "Probability", *headings), rows)
 
 
-BELIEFS = Analysis("infer", BeliefSettings, run, propagation.warm_up)
+def _stored_findings(items: Mapping[str, object], settings: BeliefSettings) -> list[str]:
+    document = items["network"]
+    stored = document.scenario.observed_states if isinstance(document, NetworkDocument) else {}
+    unused = listed(f"{name}={state}" for name, state in stored.items() if name not in settings.evidence)
+    return [f"The findings stored in the file ({unused}) count only if given with --evidence."] if unused else []
+
+
+BELIEFS = Analysis("infer", "Beliefs", run, propagation.warm_up, remarks=_stored_findings)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import reduce
-from typing import Literal
+from typing import Annotated, Literal
 
 import numpy as np
 
@@ -11,8 +11,11 @@ from workbench.analyses.iterative import IterativeSettings, fit_values, fit_warn
 from workbench.analyses.networks.binding import Binding, bind, binding_warnings, case_codes
 from workbench.analyses.networks.fit_states import with_missing_states, with_rechosen_cuts
 from workbench.analyses.networks.fitted_tables import probability_table
+from workbench.analyses.networks.inputs import GivenNetwork
 from workbench.analyses.networks.preview import Previewed, with_bare_frames
+from workbench.analyses.outputs import Saved
 from workbench.analyses.settings import option
+from workbench.analyses.tables.inputs import Cases
 from workbench.analyses.tables.variables import earlier_results_notes
 from workbench.arrays import Flags, Floats
 from workbench.engine.em import run_em
@@ -21,6 +24,7 @@ from workbench.engine.networks.learning.table_learning import TableBeliefs, Tabl
 from workbench.engine.progress import Progress
 from workbench.errors import InputError
 from workbench.models.networks.discrete_form import DiscreteForm, discrete_form
+from workbench.models.networks.document import NetworkDocument
 from workbench.models.networks.network import Network
 from workbench.models.result import Result
 from workbench.models.tables.dataset import Dataset
@@ -33,8 +37,16 @@ _FREE_THE_ZEROS = "To use them, change those zeros, or start from random tables,
 
 @dataclass(frozen=True)
 class FitInputs:
-    network: Network
-    table: Dataset
+    network: GivenNetwork
+    table: Cases
+
+
+@dataclass(frozen=True)
+class Fitted:
+    """A project also keeps the network as it was `before`, so that the fit can be repeated."""
+
+    network: Annotated[Network, Saved("Where to save the fitted network.", suggested="fitted.xdsl")]
+    before: NetworkDocument | None = None
 
 
 class FitSettings(IterativeSettings):
@@ -77,7 +89,7 @@ class FitSettings(IterativeSettings):
     )  # fmt: skip
 
 
-def run(inputs: FitInputs, settings: FitSettings, progress: Progress) -> Result:
+def run(inputs: FitInputs, settings: FitSettings, progress: Progress) -> Result[Fitted]:
     network, table = inputs.network, inputs.table
     bindings = bind(network, table, settings.columns, settings.values, progress)
     locked = {network.find(name).name for name in settings.lock}
@@ -136,7 +148,7 @@ def run(inputs: FitInputs, settings: FitSettings, progress: Progress) -> Result:
             "rows_impossible": int(impossible.sum()),
             "hidden": [binding.node.name for binding in bindings if not binding.counts.any()],
         },
-        outputs={"network": fitted},
+        outputs=Fitted(fitted),
         history=with_bare_frames(fit.history),
     )
 
@@ -202,4 +214,5 @@ def _node_warnings(bindings: list[Binding], model: TableLearning) -> list[str]:
     return warnings
 
 
-FIT = Analysis("fit", FitSettings, run, expected_counts.warm_up)
+# The probabilities are in the file, and would bury the verdict on a terminal.
+FIT = Analysis("fit", "Network fit", run, expected_counts.warm_up, prints_tables=False)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from workbench.analyses.analysis import Analysis
 from workbench.analyses.networks.evidence import EvidenceSettings, read_scenario
+from workbench.analyses.networks.inputs import GivenNetwork
 from workbench.analyses.networks.query import Query, blame, pose
 from workbench.analyses.networks.query_parts import Part, cut_structure, lineages, pruned, whole
 from workbench.analyses.settings import option, seed_option
@@ -16,8 +17,7 @@ from workbench.engine.networks.importance_sampling import estimate_beliefs
 from workbench.engine.progress import Progress
 from workbench.errors import InputError
 from workbench.limits import OverBudgetError
-from workbench.models.networks.beliefs import ByState, NetworkBeliefs, Sampling
-from workbench.models.networks.network import Network
+from workbench.models.networks.beliefs import BeliefIntervals, ByState, NetworkBeliefs, Sampling
 from workbench.models.result import Result
 from workbench.wording import counted, from_logarithm, listed
 
@@ -30,8 +30,14 @@ _MOST_COST_OF_PIECES = 2e9
 class NetworkInputs:
     """`tables`, flat, stand in for the network's own while a fit is watched or replayed."""
 
-    network: Network
+    network: GivenNetwork
     tables: Floats | None = None
+
+
+@dataclass(frozen=True)
+class Inferred:
+    beliefs: NetworkBeliefs
+    intervals: BeliefIntervals | None = None
 
 
 class InferSettings(EvidenceSettings):
@@ -45,7 +51,7 @@ class InferSettings(EvidenceSettings):
     seed: int = seed_option()
 
 
-def run(inputs: NetworkInputs, settings: InferSettings, progress: Progress) -> Result:
+def run(inputs: NetworkInputs, settings: InferSettings, progress: Progress) -> Result[Inferred]:
     network = inputs.network
     query = pose(network, read_scenario(network, settings), inputs.tables)
     wanted = [network.index[network.find(name).name] for name in settings.nodes]
@@ -65,13 +71,13 @@ def _beliefs(query: Query, part: Part, propagator: Propagator, progress: Progres
     return beliefs
 
 
-def _exact(query: Query, log_probability: float, posteriors: ByState) -> Result:
+def _exact(query: Query, log_probability: float, posteriors: ByState) -> Result[Inferred]:
     found = NetworkBeliefs(log_probability, posteriors)
     headline = f"Exact beliefs {_given(query, log_probability)}."
-    return Result(headline, values=found.as_values(), outputs={"beliefs": found})
+    return Result(headline, values=found.as_values(), outputs=Inferred(found))
 
 
-def _piece_by_piece(query: Query, part: Part, progress: Progress) -> Result | None:
+def _piece_by_piece(query: Query, part: Part, progress: Progress) -> Result[Inferred] | None:
     """Observed nodes break loops, and unobserved effects are often dense together but not one at a time.
 
     None if neither is of help.
@@ -99,7 +105,7 @@ def _piece_by_piece(query: Query, part: Part, progress: Progress) -> Result | No
     return _exact(query, beliefs.log_probability, {name: posteriors[name] for name in part.nodes})
 
 
-def _sampled(query: Query, part: Part, settings: InferSettings, reason: str, progress: Progress) -> Result:
+def _sampled(query: Query, part: Part, settings: InferSettings, reason: str, progress: Progress) -> Result[Inferred]:
     estimate = estimate_beliefs(part.structure, part.tables, part.findings, settings.samples, settings.seed, progress)
     if estimate is None:
         raise InputError(
@@ -122,7 +128,7 @@ def _sampled(query: Query, part: Part, settings: InferSettings, reason: str, pro
         f"From {settings.samples:,} weighted cases, worth {effective:,.0f} plain ones.",
         warnings=(warning,),
         values=found.as_values(),
-        outputs={"beliefs": found},
+        outputs=Inferred(found),
     )
 
 
@@ -133,4 +139,4 @@ def _given(query: Query, log_probability: float) -> str:
     return f"given {listed(given)}" + (f"; P(evidence) = {from_logarithm(log_probability)}" if query.findings else "")
 
 
-INFER = Analysis("infer", InferSettings, run, propagation.warm_up)
+INFER = Analysis("infer", "Beliefs", run, propagation.warm_up)

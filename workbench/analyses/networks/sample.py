@@ -1,14 +1,16 @@
 """A table of cases drawn from a network."""
 
 from dataclasses import dataclass
+from typing import Annotated
 
 from workbench import limits
 from workbench.analyses.analysis import Analysis
+from workbench.analyses.networks.inputs import GivenNetwork
+from workbench.analyses.outputs import Saved
 from workbench.analyses.settings import Settings, option, seed_option
 from workbench.engine.networks.sampling import sample_cases
 from workbench.engine.progress import Progress
 from workbench.models.networks.discrete_form import discrete_form
-from workbench.models.networks.network import Network
 from workbench.models.result import Result
 from workbench.models.tables.column import Column
 from workbench.models.tables.dataset import Dataset
@@ -16,7 +18,12 @@ from workbench.models.tables.dataset import Dataset
 
 @dataclass(frozen=True)
 class SampleInputs:
-    network: Network
+    network: GivenNetwork
+
+
+@dataclass(frozen=True)
+class Sampled:
+    table: Annotated[Dataset, Saved("Where to save the table.", suggested="sample.csv")]
 
 
 class SampleSettings(Settings):
@@ -27,7 +34,7 @@ class SampleSettings(Settings):
     seed: int = seed_option()
 
 
-def run(inputs: SampleInputs, settings: SampleSettings, progress: Progress) -> Result:
+def run(inputs: SampleInputs, settings: SampleSettings, progress: Progress) -> Result[Sampled]:
     network = inputs.network
     form = discrete_form(network)
     limits.TABLE_CELLS.check(settings.rows * len(form.structure.sizes), "The sample", "Draw fewer rows.")
@@ -36,7 +43,7 @@ def run(inputs: SampleInputs, settings: SampleSettings, progress: Progress) -> R
         Column.of_categories(node.name, row, node.states) for node, row in zip(network.nodes, codes, strict=False)
     )
     table = Dataset(f"{network.name} sample", tuple(columns))
-    return Result(f"Drew {table.summary()}.", values={"rows": table.rows}, outputs={"table": table})
+    return Result(f"Drew {table.summary()}.", values={"rows": table.rows}, outputs=Sampled(table))
 
 
-SAMPLE = Analysis("sample", SampleSettings, run)
+SAMPLE = Analysis("sample", "Sampled cases", run)

@@ -1,5 +1,8 @@
 """A first look at the inputs, before anything is fitted."""
 
+from collections.abc import Mapping
+from dataclasses import dataclass
+
 import numpy as np
 
 from workbench.analyses.analysis import Analysis
@@ -12,6 +15,16 @@ from workbench.engine.progress import Progress
 from workbench.models.positioning.site_map import SiteMap
 from workbench.models.result import Result
 from workbench.wording import counted
+
+
+@dataclass(frozen=True)
+class Mapped:
+    map: SiteMap
+
+
+@dataclass(frozen=True)
+class Layout(Mapped):
+    matches: Mapping[str, str | None]
 
 
 def strengths_of(readings: Array) -> tuple[float, float]:
@@ -32,7 +45,7 @@ def bare_map(site: Site) -> SiteMap:
     )
 
 
-def run(inputs: LocateInputs, settings: ReadingSettings, progress: Progress) -> Result:
+def run(inputs: LocateInputs, settings: ReadingSettings, progress: Progress) -> Result[Layout]:
     site = read_site(inputs, settings, progress)
     drawn = bare_map(site)
     headline = (
@@ -41,7 +54,7 @@ def run(inputs: LocateInputs, settings: ReadingSettings, progress: Progress) -> 
     )
     aim = f"locate {counted(len(site.readings), 'scan')}" if site.scans else "see how well held-out places are found"
     detail = " ".join([f"A run will {aim}.", *site.notes])
-    return Result(headline, detail, warnings=site.warnings, outputs={"map": drawn, "matches": site.matches})
+    return Result(headline, detail, warnings=site.warnings, outputs=Layout(drawn, site.matches))
 
 
-LAYOUT = Analysis("survey layout", ReadingSettings, run)
+LAYOUT = Analysis("survey layout", "The survey", run)

@@ -1,16 +1,17 @@
 """Fits the methods to a survey, locates scans, and says how far to trust the positions."""
 
-from dataclasses import replace
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Annotated, Any
 
 import numpy as np
 from scipy.spatial import KDTree
 
 from workbench.analyses.analysis import Analysis
 from workbench.analyses.iterative import fit_values, fit_warnings
+from workbench.analyses.outputs import Saved
 from workbench.analyses.positioning import roles
 from workbench.analyses.positioning.evaluation import Score, comparison_table, error_curves, error_map, metres
-from workbench.analyses.positioning.layout import bare_map
+from workbench.analyses.positioning.layout import Mapped, bare_map
 from workbench.analyses.positioning.positions import TRACKED, locate_scans, positions_table
 from workbench.analyses.positioning.propagation_report import attenuation_figure, propagation_values, transmitter_table
 from workbench.analyses.positioning.settings import METHODS, LocateInputs, LocateSettings
@@ -26,13 +27,20 @@ from workbench.engine.regression import censored
 from workbench.errors import InputError
 from workbench.models.positioning.site_map import Located, Signals
 from workbench.models.result import Result, Table
+from workbench.models.tables.dataset import Dataset
 from workbench.wording import counted, percent
 
+_WHERE = "Where to save the positions, as a table or .geojson."
 _HARDLY_HEARD = 0.1
 _COINCIDENCES = 0.05
 
 
-def run(inputs: LocateInputs, settings: LocateSettings, progress: Progress) -> Result:
+@dataclass(frozen=True)
+class Locations(Mapped):
+    positions: Annotated[Dataset, Saved(_WHERE, suggested="positions.csv", formats="positions")]
+
+
+def run(inputs: LocateInputs, settings: LocateSettings, progress: Progress) -> Result[Locations]:
     progress.report(None, "Reading the tables")
     site = read_site(inputs, settings, progress, settings.track)
     locator = _fit(site, settings, progress)
@@ -75,7 +83,7 @@ def run(inputs: LocateInputs, settings: LocateSettings, progress: Progress) -> R
         tuple(tables),
         tuple(warnings),
         values,
-        {"map": drawn, "positions": positions_table(site, located, f"{(inputs.scans or inputs.survey).name} located")},
+        Locations(drawn, positions_table(site, located, f"{(inputs.scans or inputs.survey).name} located")),
     )
     return _with_models(result, site, locator, progress)
 
@@ -151,7 +159,7 @@ def _assumption(score: Score, has_floors: bool) -> str:
     )
 
 
-def _with_models(result: Result, site: Site, locator: Locator, progress: Progress) -> Result:
+def _with_models(result: Result[Locations], site: Site, locator: Locator, progress: Progress) -> Result[Locations]:
     """Adds what the fitted models have to say for themselves."""
     if (fit := locator.propagation) is not None:
         sampled = f" The propagation model was fitted to {fit.scans:,} of the survey's scans, spread over its places."
@@ -178,4 +186,4 @@ def _warm_up() -> None:
     evidence.warm_up()
 
 
-LOCATE = Analysis("locate", LocateSettings, run, _warm_up)
+LOCATE = Analysis("locate", "Positioning", run, _warm_up)

@@ -1,8 +1,9 @@
 """The inputs and options of positioning."""
 
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
+from workbench.analyses.inputs import Input
 from workbench.analyses.iterative import tolerance_option
 from workbench.analyses.settings import Settings, option, seed_option
 from workbench.models.tables.dataset import Dataset
@@ -16,14 +17,19 @@ METHODS = {
 }
 
 
+_SCANS = "The signal strengths to find positions for. Without them, parts of the survey are held out and located."
+_TRANSMITTERS = "The fixed stations: an id and a position, and any direction and power."
+_IDS = "If your tables name transmitters differently: a table with a row of names for each transmitter."
+
+
 @dataclass(frozen=True)
 class LocateInputs:
     """Each row of `ids` lists names that mean the same transmitter."""
 
-    survey: Dataset
-    scans: Dataset | None = None
-    transmitters: Dataset | None = None
-    ids: Dataset | None = None
+    survey: Annotated[Dataset, Input("Survey", "Signal strengths measured at known positions.")]
+    scans: Annotated[Dataset | None, Input("Scans to locate", _SCANS, "scans")] = None
+    transmitters: Annotated[Dataset | None, Input("Transmitters (or fixed receivers)", _TRANSMITTERS)] = None
+    ids: Annotated[Dataset | None, Input("Other names of transmitters", _IDS)] = None
 
 
 def _column(label: str, help: str) -> Any:

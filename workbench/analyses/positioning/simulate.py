@@ -6,7 +6,7 @@ import numpy as np
 
 from workbench.analyses.analysis import Analysis
 from workbench.analyses.positioning.evaluation import Score, comparison_table, error_curves, error_map, metres
-from workbench.analyses.positioning.layout import strengths_of
+from workbench.analyses.positioning.layout import Mapped, strengths_of
 from workbench.analyses.positioning.settings import placed_option
 from workbench.analyses.positioning.stations import as_compass, with_placed
 from workbench.analyses.settings import Settings, option, seed_option
@@ -72,7 +72,7 @@ def _square(side: float, across: int) -> Grid:
     return Grid(np.zeros(2), side / across, np.ones((1, across, across), bool))
 
 
-def run(inputs: None, settings: SimulatorSettings, progress: Progress) -> Result:
+def run(inputs: None, settings: SimulatorSettings, progress: Progress) -> Result[Mapped]:
     network, area = simulation(settings), _square(settings.side, _CELLS_ACROSS)
     truth = _square(settings.side, _TRIALS_ACROSS).points
     readings, levels = network.scans_at(truth, 0), network.model.levels(network.transmitters, area.points)
@@ -102,11 +102,11 @@ def run(inputs: None, settings: SimulatorSettings, progress: Progress) -> Result
         (error_curves("Expected errors", scores),),
         (errors_only,),
         values={"mean_errors": errors},
-        outputs={"map": drawn},
+        outputs=Mapped(drawn),
     )
 
 
-SIMULATE = Analysis("simulate network", SimulatorSettings, run)
+SIMULATE = Analysis("simulate network", "Simulated radio network", run)
 
 
 def simulated_tables(settings: SimulatorSettings) -> dict[str, Dataset]:

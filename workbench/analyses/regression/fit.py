@@ -1,14 +1,18 @@
 """Fits a linear model to exact, binned and censored responses."""
 
 from dataclasses import dataclass
+from typing import Annotated
 
 import numpy as np
 
 from workbench.analyses.analysis import Analysis
+from workbench.analyses.inputs import Input
 from workbench.analyses.iterative import fit_values, fit_warnings
+from workbench.analyses.outputs import Derivation, Derived, Saved
 from workbench.analyses.regression.cases import Cases, gather_cases, row_keys
 from workbench.analyses.regression.coefficients import Coefficients, coefficient_table, headline
 from workbench.analyses.regression.figures import fit_figure
+from workbench.analyses.regression.predict import PREDICT, PredictInputs, PredictSettings
 from workbench.analyses.regression.scale import Scaled, choose_scale
 from workbench.analyses.regression.settings import RegressionSettings
 from workbench.engine.progress import Progress
@@ -27,10 +31,18 @@ _FEW_GROUPS = 20
 
 @dataclass(frozen=True)
 class RegressionInputs:
-    table: Dataset
+    table: Annotated[Dataset, Input("Table", "The readings and their predictors, one case a row.")]
+    predict: Annotated[Dataset | None, Input("Rows to predict", "Other rows to predict for.", in_form=False)] = None
 
 
-def regress(inputs: RegressionInputs, settings: RegressionSettings, progress: Progress) -> Result:
+@dataclass(frozen=True)
+class Regressed:
+    model: RegressionModel
+    suggests_groups: bool = False
+    suggests_swap: bool = False
+
+
+def regress(inputs: RegressionInputs, settings: RegressionSettings, progress: Progress) -> Result[Regressed]:
     cases = gather_cases(inputs.table, settings)
     grouping_warnings = _check_groups(cases, settings)
     progress.check()
@@ -75,7 +87,7 @@ def regress(inputs: RegressionInputs, settings: RegressionSettings, progress: Pr
             "groups": None if cases.groups is None else int(cases.groups.max()) + 1,
             "without_censored": None if scene.biased is None else coefficients.by_name(scene.biased),
         },
-        {"model": model, "suggests_groups": bool(suggestion), "suggests_swap": bool(cases.swap_warning)},
+        Regressed(model, suggests_groups=bool(suggestion), suggests_swap=bool(cases.swap_warning)),
         fit.history,
     )
 
@@ -158,4 +170,19 @@ def _summary_table(fit: CensoredFit, model: RegressionModel, criteria: dict[str,
     return Table("The whole fit", ("σ", "Log-likelihood", "AIC", "BIC"), (cells,))
 
 
-REGRESS = Analysis("regress", RegressionSettings, regress, warm_up)
+def _predictions(
+    inputs: RegressionInputs, settings: RegressionSettings, made: Regressed, progress: Progress
+) -> Derivation:
+    wanted = PredictSettings(subject="table", exceeds=settings.exceeds, confidence=settings.confidence)
+    predicted = PREDICT(PredictInputs(made.model, inputs.predict or inputs.table), wanted, progress)
+    return Derivation(predicted.outputs.table, predicted.warnings)
+
+
+_PREDICTIONS = Derived(
+    "predictions",
+    Dataset,
+    Saved("Where to save the rows with their predictions."),
+    _predictions,
+    ("predict", "exceeds"),
+)
+REGRESS = Analysis("regress", "Regression", regress, warm_up, derived=(_PREDICTIONS,))

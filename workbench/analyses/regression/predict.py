@@ -1,14 +1,15 @@
 """Predictions from a fitted regression, in the response's own units."""
 
 from dataclasses import dataclass, replace
-from typing import Any, Literal
+from typing import Annotated, Literal
 
 import numpy as np
 from scipy import special
 
 from workbench.analyses.analysis import Analysis
+from workbench.analyses.inputs import Input
 from workbench.analyses.regression.figures import places_on, response_axis, sweep
-from workbench.analyses.regression.settings import confidence_option
+from workbench.analyses.regression.settings import confidence_option, exceeds_option
 from workbench.analyses.settings import Settings, option
 from workbench.arrays import Flags, Floats
 from workbench.engine.parallel import spans
@@ -24,10 +25,6 @@ from workbench.wording import counted, listed, number, percent, quoted, unused_n
 
 _ROWS_IN_THE_TABLE = 200
 _CELLS_AT_A_TIME = 1_000_000
-
-
-def exceeds_option() -> Any:
-    return option(None, "Chance of exceeding", "Gives the probability of a reading above this limit.", blank="No limit")
 
 
 class PredictSettings(Settings):
@@ -48,7 +45,14 @@ class PredictSettings(Settings):
 
 @dataclass(frozen=True)
 class PredictInputs:
-    model: RegressionModel
+    model: Annotated[RegressionModel, Input("Fit", "A fitted regression.", in_form=False)]
+    table: Annotated[Dataset | None, Input("Table", "The rows to predict for.", needed_if={"subject": ("table",)})] = (
+        None
+    )
+
+
+@dataclass(frozen=True)
+class Predicted:
     table: Dataset | None = None
 
 
@@ -71,13 +75,13 @@ def predictions(model: RegressionModel, design: Floats, settings: PredictSetting
     return answers
 
 
-def predict(inputs: PredictInputs, settings: PredictSettings, progress: Progress) -> Result:
+def predict(inputs: PredictInputs, settings: PredictSettings, progress: Progress) -> Result[Predicted]:
     if inputs.table is None:
         return _predict_case(inputs.model, settings)
     return _predict_rows(inputs.model, inputs.table, settings, progress)
 
 
-def _predict_case(model: RegressionModel, settings: PredictSettings) -> Result:
+def _predict_case(model: RegressionModel, settings: PredictSettings) -> Result[Predicted]:
     scene = model.scene
     given = [part for part in scene.terms.predictors if part.name in settings.case]
     values = {part.name: _typed_value(part, settings.case[part.name]) for part in given}
@@ -96,6 +100,7 @@ def _predict_case(model: RegressionModel, settings: PredictSettings) -> Result:
         (_figure(model, held, settings, (values[scene.against], median) if scene.against in values else None),),
         (Table("Prediction", tuple(answers), (cells,), dict.fromkeys(list(answers)[3:], "percent")),),
         _beyond_the_data(model, values),
+        outputs=Predicted(),
     )
 
 
@@ -115,7 +120,9 @@ def _typed_value(predictor: Predictor, typed: float | str) -> Floats:
     return np.array([typed])
 
 
-def _predict_rows(model: RegressionModel, table: Dataset, settings: PredictSettings, progress: Progress) -> Result:
+def _predict_rows(
+    model: RegressionModel, table: Dataset, settings: PredictSettings, progress: Progress
+) -> Result[Predicted]:
     scene, terms = model.scene, model.scene.terms
     values = {part.name: part.values(table.column(part.name)) for part in terms.predictors}
     lacking: dict[str, Flags] = {
@@ -150,7 +157,7 @@ def _predict_rows(model: RegressionModel, table: Dataset, settings: PredictSetti
         (_figure(model, scene.averages, settings),),
         (_first_rows(table, list(values), answers),),
         warnings,
-        outputs={"table": replace(table, name=f"{table.name} with predictions", columns=(*table.columns, *added))},
+        outputs=Predicted(replace(table, name=f"{table.name} with predictions", columns=(*table.columns, *added))),
     )
 
 
@@ -190,4 +197,4 @@ def _figure(
     return Figure(f"Predicted {model.scene.response}", along.axis, response_axis(model.scene), tuple(layers))
 
 
-PREDICT = Analysis("regression prediction", PredictSettings, predict)
+PREDICT = Analysis("regression prediction", "Regression prediction", predict)

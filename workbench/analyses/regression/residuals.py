@@ -1,11 +1,13 @@
 """Whether a regression's noise looks normal and even, judged without pretending that limits are readings."""
 
 from dataclasses import dataclass
+from typing import Annotated
 
 import numpy as np
 from scipy import special
 
 from workbench.analyses.analysis import Analysis
+from workbench.analyses.inputs import Input
 from workbench.analyses.regression.figures import reading_points, sample_note
 from workbench.analyses.settings import Settings
 from workbench.arrays import Floats
@@ -23,7 +25,7 @@ _RESIDUAL = "Residual, in units of σ"
 
 @dataclass(frozen=True)
 class ResidualInputs:
-    model: RegressionModel
+    model: Annotated[RegressionModel, Input("Fit", "A fitted regression.", in_form=False)]
 
 
 def check_residuals(inputs: ResidualInputs, settings: Settings, progress: Progress) -> Result:
@@ -66,4 +68,4 @@ def residual_quantiles(lower: Floats, upper: Floats, progress: Progress) -> tupl
     return special.ndtri(shares[known]), (found.lower[known] + found.upper[known]) / 2
 
 
-CHECK_RESIDUALS = Analysis("regression residuals", Settings, check_residuals)
+CHECK_RESIDUALS = Analysis("regression residuals", "Regression residuals", check_residuals)

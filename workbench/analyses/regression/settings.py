@@ -12,6 +12,11 @@ _LIMITED = {"given_as": ("limits",)}
 _TWO_COLUMNS = {"given_as": ("interval",)}
 
 
+def exceeds_option(in_form: bool = True) -> Any:
+    help = "Gives the probability of a reading above this limit."
+    return option(None, "Chance of exceeding", help, blank="No limit", in_form=in_form)
+
+
 def confidence_option() -> Any:
     help = "How often an interval should hold the true value."
     return option(0.95, "Confidence", help, gt=0, lt=1, percent=True, advanced=True)
@@ -87,4 +92,5 @@ class RegressionSettings(IterativeSettings):
     )
     plot_against: str | None = option(None, "Plot against", "The predictor along the plot.", in_form=False)
     confidence: float = confidence_option()
+    exceeds: float | None = exceeds_option(in_form=False)
     tolerance: float = tolerance_option(1e-8)

@@ -1,11 +1,15 @@
 """Fits a hidden Markov model: a new one, with BIC choosing its size if need be, or an existing one adapted."""
 
 from dataclasses import dataclass, replace
+from typing import Annotated
 
 import numpy as np
 
 from workbench.analyses.analysis import Analysis
+from workbench.analyses.inputs import Input
 from workbench.analyses.iterative import fit_values, fit_warnings
+from workbench.analyses.outputs import Saved
+from workbench.analyses.sequences.files import ForecastTable, Steps
 from workbench.analyses.sequences.hmm_problem import HmmProblem
 from workbench.analyses.sequences.hmm_report import Decoding
 from workbench.analyses.sequences.hmm_settings import HmmSettings
@@ -25,6 +29,7 @@ from workbench.wording import counted, listed, number, quoted
 
 _MOST_LEVELS_NAMED = 4
 _FLOOR_GAIN = float(np.log(12 / (2 * np.pi)))
+_ADAPT = "A saved model to adapt to this table, in place of a new one."
 _FAMILY_NAMES = {"poisson": "counts (Poisson)", "categorical": "categories"}
 _SEARCH_ITERATIONS, _SEARCH_TOLERANCE, _SEARCH_PATIENCE = 80, 1e-3, 2
 
@@ -33,11 +38,18 @@ _SEARCH_ITERATIONS, _SEARCH_TOLERANCE, _SEARCH_PATIENCE = 80, 1e-3, 2
 class HmmInputs:
     """With a `model`, that is adapted."""
 
-    table: Dataset
-    model: HiddenMarkovModel | None = None
+    table: Steps
+    model: Annotated[HiddenMarkovModel | None, Input("Model to adapt", _ADAPT, "--adapt", {"begin": ("adapt",)})] = None
 
 
-def run(inputs: HmmInputs, settings: HmmSettings, progress: Progress) -> Result:
+@dataclass(frozen=True)
+class Regimes:
+    model: Annotated[HiddenMarkovModel, Saved("Where to save the model, as .json.", "--save-model")]
+    states: Annotated[Dataset, Saved("Where to save the steps with their decoded states.")]
+    forecast: ForecastTable = None
+
+
+def run(inputs: HmmInputs, settings: HmmSettings, progress: Progress) -> Result[Regimes]:
     problem = HmmProblem(inputs.table, inputs.model, settings)
     series, smoother, most = problem.series, Smoother(problem.data, progress), problem.most_states()
     if problem.states and problem.states > most and not problem.known_names:
@@ -73,7 +85,7 @@ def run(inputs: HmmInputs, settings: HmmSettings, progress: Progress) -> Result:
         search = f" The values were taken as {kind}{', which BIC favours' * bool(rival and not stopped)}.{search}"
     at_edge = len(trials) == states == settings.most_states > 1
     return replace(
-        result,
+        result.with_outputs(Regimes(model, result.outputs.states, result.outputs.forecast)),
         headline=_headline(decoding),
         detail=f"Log-likelihood {fit.best.log_likelihood:,.4f} over {series.timeline.summary()}.{search} {method}"
         + series.gaps_note(),
@@ -83,7 +95,6 @@ def run(inputs: HmmInputs, settings: HmmSettings, progress: Progress) -> Result:
             *fit_warnings(fit.history),
         ),
         values={**fit_values(fit.history), **result.values, "bic": bic, "bic_by_states": scores},
-        outputs={"model": model, **result.outputs},
         history=fit.history,
     )
 
@@ -172,4 +183,4 @@ class HmmPreview:
         return decoding.glance(f"{counted(hmm.states, 'state')} at this iteration{part}.")
 
 
-HMM = Analysis("hmm", HmmSettings, run, warm_up)
+HMM = Analysis("hmm", "Hidden states", run, warm_up)

@@ -22,6 +22,7 @@ from workbench.models.result import Result, Table
 from workbench.models.sequences.hidden_markov import HiddenMarkovModel
 from workbench.models.sequences.hidden_markov_tables import emission_table, moves_table
 from workbench.models.tables.column import Column
+from workbench.models.tables.dataset import Dataset
 
 _MOST_PLOTTED_COLUMNS = 3
 _SHAPES: tuple[Any, ...] = ("circle", "square", "up", "diamond", "down")
@@ -35,6 +36,12 @@ class _Forecast:
     label: str
     states: Floats
     ranges: list[tuple[Floats, Floats, Floats]]
+
+
+@dataclass(frozen=True)
+class Decoded:
+    states: Dataset
+    forecast: Dataset | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,14 +74,15 @@ class Decoding:
         """The plots and tables alone."""
         return Result(headline, figures=tuple(self._figures(None)), tables=self._tables(), values=self._diagram())
 
-    def result(self, settings: ForecastSettings, progress: Progress, *more_figures: Figure) -> Result:
+    def result(self, settings: ForecastSettings, progress: Progress, *more_figures: Figure) -> Result[Decoded]:
         """Everything but the words."""
         model, forecast = self.model, self._forecast(settings, progress)
-        figures, outputs = for_display([*self._figures(forecast), *more_figures])
+        figures, full_figures = for_display([*self._figures(forecast), *more_figures])
         made = [Column.of_categories("State", self.path, model.states), *self._chance_columns(self.beliefs)]
-        outputs["states"] = self.series.dataset("states", made, model.trained_on)
+        states = self.series.dataset("states", made, model.trained_on)
+        ahead = None
         if forecast is not None:
-            outputs["forecast"] = self.series.forecast_dataset(forecast.horizon, self._forecast_columns(forecast))
+            ahead = self.series.forecast_dataset(forecast.horizon, self._forecast_columns(forecast))
         values = {
             "log_likelihood": self.log_likelihood,
             **self._diagram(),
@@ -84,7 +92,14 @@ class Decoding:
             "path": self.path,
             "path_log_probability": self.path_log_probability,
         }
-        return Result("", figures=figures, tables=self._tables(), values=values, outputs=outputs)
+        return Result(
+            "",
+            figures=figures,
+            tables=self._tables(),
+            values=values,
+            outputs=Decoded(states, ahead),
+            full_figures=full_figures,
+        )
 
     def _diagram(self) -> dict[str, Any]:
         return {"states": self.model.states, "transitions": self.model.hmm.transitions}

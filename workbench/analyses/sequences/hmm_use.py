@@ -2,12 +2,15 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Annotated, Literal
 
 import numpy as np
 
 from workbench import limits
 from workbench.analyses.analysis import Analysis
+from workbench.analyses.inputs import Input
+from workbench.analyses.outputs import Saved
+from workbench.analyses.sequences.files import ForecastTable
 from workbench.analyses.sequences.hmm_data import check_size, series_for
 from workbench.analyses.sequences.hmm_report import Decoding
 from workbench.analyses.sequences.series import ForecastSettings, Series, chosen_columns, value_columns
@@ -25,14 +28,23 @@ from workbench.models.tables.dataset import Dataset
 from workbench.wording import counted, number, unused_name
 
 _SHOWN_STEPS = 1000
+_STEPS = "The steps to decode and score. Without them, sequences are simulated."
+_WHERE = "Where to save the decoded or simulated steps."
 
 
 @dataclass(frozen=True)
 class UseInputs:
     """Without a `table`, the model simulates one."""
 
-    model: HiddenMarkovModel
-    table: Dataset | None = None
+    model: Annotated[HiddenMarkovModel, Input("Model", "A saved hidden Markov model.")]
+    table: Annotated[Dataset | None, Input("Data", _STEPS, "table", {"task": ("decode",)})] = None
+
+
+@dataclass(frozen=True)
+class Applied:
+    states: Annotated[Dataset | None, Saved(_WHERE, needs="table")] = None
+    simulation: Annotated[Dataset | None, Saved(_WHERE, suggested="simulated.csv")] = None
+    forecast: ForecastTable = None
 
 
 class _Task(Settings):
@@ -61,7 +73,7 @@ class UseSettings(ForecastSettings, OrderSettings, _Task):
         return options
 
 
-def run(inputs: UseInputs, settings: UseSettings, progress: Progress) -> Result:
+def run(inputs: UseInputs, settings: UseSettings, progress: Progress) -> Result[Applied]:
     if inputs.table is None:
         return _simulate(inputs.model, settings, progress)
     model, table = inputs.model, inputs.table
@@ -75,7 +87,7 @@ def run(inputs: UseInputs, settings: UseSettings, progress: Progress) -> Result:
     each, result = decoding.log_likelihood / series.observed_steps, decoding.result(settings, progress)
     fairness = f"The model was fitted to {counted(seen, 'row')} of these, so this score is no test of it." * bool(seen)
     return replace(
-        result,
+        result.with_outputs(Applied(result.outputs.states, forecast=result.outputs.forecast)),
         headline=f"“{table.name}” scores a log-likelihood of {decoding.log_likelihood:,.4f}. {decoding.ending()}",
         detail=f"That is {number(each)} for each observed step, over {series.timeline.summary()}; higher is better. "
         f"{fairness}{series.gaps_note()}".strip(),
@@ -84,7 +96,7 @@ def run(inputs: UseInputs, settings: UseSettings, progress: Progress) -> Result:
     )
 
 
-def _simulate(model: HiddenMarkovModel, settings: UseSettings, progress: Progress) -> Result:
+def _simulate(model: HiddenMarkovModel, settings: UseSettings, progress: Progress) -> Result[Applied]:
     limits.SEQUENCE_STEPS.check(total := settings.steps * settings.sequences, "The simulation", "Draw fewer steps.")
     limits.TABLE_CELLS.check(total * (len(model.columns) + 3), "The simulation", "Draw fewer steps.")
     random, (owners, steps) = np.random.default_rng(settings.seed), np.divmod(np.arange(total), settings.steps)
@@ -107,8 +119,8 @@ def _simulate(model: HiddenMarkovModel, settings: UseSettings, progress: Progres
         f"The plot shows the first {_SHOWN_STEPS:,} steps." * (total > _SHOWN_STEPS),
         tuple(replace(figure, title=f"Simulated {figure.y.title}") for figure in shown.figures[:-1]),
         values={"rows": total, **shown.values},
-        outputs={"simulation": table},
+        outputs=Applied(simulation=table),
     )
 
 
-USE_HMM = Analysis("hmm-use", UseSettings, run, warm_up)
+USE_HMM = Analysis("hmm-use", "A sequence model applied", run, warm_up)

@@ -1,11 +1,14 @@
 """Fits a Kalman model: the quantity behind noisy measurements, and where it is going."""
 
 from dataclasses import dataclass
+from typing import Annotated
 
 import numpy as np
 
 from workbench.analyses.analysis import Analysis
 from workbench.analyses.iterative import fit_values, fit_warnings
+from workbench.analyses.outputs import Saved
+from workbench.analyses.sequences.files import ForecastTable, Steps
 from workbench.analyses.sequences.kalman_design import Design, design_for
 from workbench.analyses.sequences.kalman_report import Tracking
 from workbench.analyses.sequences.kalman_settings import KalmanSettings
@@ -32,7 +35,13 @@ _STARTS, _MOST_STEPS_FOR_SEVERAL_STARTS = 4, 5000
 
 @dataclass(frozen=True)
 class KalmanInputs:
-    table: Dataset
+    table: Steps
+
+
+@dataclass(frozen=True)
+class Smoothed:
+    smoothed: Annotated[Dataset, Saved("Where to save the steps with their smoothed states.")]
+    forecast: ForecastTable = None
 
 
 def _prepared(inputs: KalmanInputs, settings: KalmanSettings) -> tuple[Series, Design]:
@@ -48,7 +57,7 @@ def _prepared(inputs: KalmanInputs, settings: KalmanSettings) -> tuple[Series, D
     return series, design
 
 
-def run(inputs: KalmanInputs, settings: KalmanSettings, progress: Progress) -> Result:
+def run(inputs: KalmanInputs, settings: KalmanSettings, progress: Progress) -> Result[Smoothed]:
     series, design = _prepared(inputs, settings)
     smoother, constant = design.smoother(series, progress), design.diffuse_constant(series)
     learning = KalmanLearning(smoother, design.state, design.observation, constant, settings.accelerate)
@@ -61,7 +70,7 @@ def run(inputs: KalmanInputs, settings: KalmanSettings, progress: Progress) -> R
     progress.report(None, "Smoothing")
     model = fit.best.parameters
     tracking = Tracking(model, design, series, smoother, settings)
-    figures, outputs = for_display(tracking.figures())
+    figures, full_figures = for_display(tracking.figures())
     centred = " Each column's mean was taken off first." * bool(design.offsets.any())
     return Result(
         _headline(model, design, series, tracking),
@@ -77,8 +86,9 @@ def run(inputs: KalmanInputs, settings: KalmanSettings, progress: Progress) -> R
             "offsets": design.offsets,
             "outlier_rows": series.timeline.row_of(tracking.outliers) + 1,
         },
-        {**outputs, **tracking.datasets()},
+        Smoothed(tracking.smoothed_table(), tracking.forecast_table()),
         fit.history,
+        full_figures=full_figures,
     )
 
 
@@ -139,4 +149,4 @@ class KalmanPreview:
         return Result(f"The model at this iteration{part}.", figures=tuple(tracking.figures()), tables=(table,))
 
 
-KALMAN = Analysis("kalman", KalmanSettings, run, warm_up)
+KALMAN = Analysis("kalman", "Kalman model", run, warm_up)

@@ -95,7 +95,7 @@ class Tracking:
             figures.append(Figure(f"State: {name}", axis, Axis(name), tuple(layers)))
         return figures
 
-    def datasets(self) -> dict[str, Dataset]:
+    def smoothed_table(self) -> Dataset:
         series, made = self._series, []
         for name, values, fitted in zip(series.names, series.values, self.fitted, strict=True):
             made.append(Column.of_numbers(f"{name} filled", np.where(np.isnan(values), fitted.mean, values)))
@@ -104,13 +104,14 @@ class Tracking:
         flags = np.zeros(len(series.timeline), dtype=np.int8)
         flags[self.outliers] = 1
         made.append(Column.of_categories("Outlying", flags, ("no", "yes")))
-        datasets = {"smoothed": series.dataset("smoothed", made, RowSet.of(series.row_ids()))}
-        if self.horizon:
-            parts = (
-                estimate.columns(name, self._level) for name, estimate in zip(series.names, self.ahead, strict=True)
-            )
-            datasets["forecast"] = series.forecast_dataset(self.horizon, [column for part in parts for column in part])
-        return datasets
+        return series.dataset("smoothed", made, RowSet.of(series.row_ids()))
+
+    def forecast_table(self) -> Dataset | None:
+        if not self.horizon:
+            return None
+        ahead = zip(self._series.names, self.ahead, strict=True)
+        columns = [column for name, estimate in ahead for column in estimate.columns(name, self._level)]
+        return self._series.forecast_dataset(self.horizon, columns)
 
     def outlier_tables(self) -> list[Table]:
         series, timeline = self._series, self._series.timeline

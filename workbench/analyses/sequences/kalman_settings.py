@@ -28,6 +28,7 @@ class _ModelSettings(Settings):
             "level": "Local level: it drifts", "trend": "Local trend: level and slope",
             "velocity": "Constant velocity", "free": "Free: your own matrices",
         },
+        exclusive=True,
     )  # fmt: skip
     names: tuple[str, ...] = option(
         (), "State variables", "Names of the hidden quantities, with commas between; they also set how many there are.",

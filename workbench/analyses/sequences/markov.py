@@ -6,6 +6,7 @@ import numpy as np
 
 from workbench.analyses.analysis import Analysis
 from workbench.analyses.iterative import IterativeSettings, fit_values, fit_warnings
+from workbench.analyses.sequences.files import Steps
 from workbench.analyses.sequences.series import step_codes
 from workbench.analyses.sequences.timeline import OrderSettings, Timeline, lay_out
 from workbench.analyses.settings import REQUIRED, Settings, option
@@ -19,7 +20,6 @@ from workbench.models.figures.figure import Axis, Figure, Line, Points
 from workbench.models.result import Cell, Result, Table
 from workbench.models.sequences.hidden_markov_tables import transition_table
 from workbench.models.tables.column import Column
-from workbench.models.tables.dataset import Dataset
 from workbench.wording import counted, percent, quoted
 
 _MOST_CELLS = 4_000_000
@@ -30,7 +30,7 @@ _FEW_NUMBERS, _MOST_NUMBERS = 12, 50
 
 @dataclass(frozen=True)
 class ChainInputs:
-    table: Dataset
+    table: Steps
 
 
 class _StateColumn(Settings):
@@ -189,4 +189,4 @@ def _warnings(states: tuple[str, ...], model: ChainLearning, endings: Floats) ->
     return warnings
 
 
-MARKOV = Analysis("markov", ChainSettings, run)
+MARKOV = Analysis("markov", "Markov chain", run)

@@ -1,18 +1,25 @@
 """The options and the input of a stemma."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Annotated, Literal
 
+from workbench.analyses.inputs import Input
 from workbench.analyses.settings import Settings, option, seed_option
 from workbench.models.stemma.collation import Collation
+from workbench.models.stemma.stemma import Stemma
 
 METHODS = {"auto": "Auto", "rhm": "RHM (compression)", "nj": "Neighbour joining", "mst": "Minimum spanning tree"}
 _FOR_RHM = {"method": ("rhm",)}
 
 
+_COLLATION = "Aligned witnesses (a table, CollateX JSON, TEI or NEXUS), or a folder of .txt files to align."
+_REFERENCE = "A stemma to compare with, as .dot, .nwk or .csv."
+
+
 @dataclass(frozen=True)
 class StemmaInputs:
-    collation: Collation
+    collation: Annotated[Collation, Input("Collation", _COLLATION)]
+    reference: Annotated[Stemma | None, Input("Reference", _REFERENCE, in_form=False)] = None
 
 
 class StemmaSettings(Settings):

@@ -1,15 +1,17 @@
 """Finds a stemma, its support, the changes on its edges and signs of contamination."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
+from typing import Annotated
 
 import numpy as np
 
 from workbench.analyses.analysis import Analysis
+from workbench.analyses.outputs import Saved
 from workbench.analyses.stemma import report
 from workbench.analyses.stemma.compared import Compared, compared
 from workbench.analyses.stemma.settings import StemmaInputs, StemmaSettings
-from workbench.arrays import Integers
+from workbench.arrays import Floats, Integers
 from workbench.engine.progress import Progress
 from workbench.engine.stemma import LOST
 from workbench.engine.stemma.ancestors import ancestral_readings
@@ -27,7 +29,27 @@ _RESAMPLES, _FEWEST_RESAMPLES, _RESAMPLING_WORK = 100, 20, 2e9
 _WATCHED_SECONDS = 0.04
 
 
-def _run(inputs: StemmaInputs, settings: StemmaSettings, progress: Progress) -> Result:
+@dataclass(frozen=True)
+class Growing:
+    """The best tree so far."""
+
+    stemma: Annotated[Stemma, Saved("Where to save the tree, as .dot, .nwk or .csv.")]
+
+
+@dataclass(frozen=True)
+class Traced(Growing):
+    """`readings` are each node's at the `places` that vary, and `columns` each witness's in the collation.
+
+    `centres` are where the user has moved the nodes to.
+    """
+
+    places: Integers
+    readings: Integers
+    columns: Integers
+    centres: Floats | None = None
+
+
+def _run(inputs: StemmaInputs, settings: StemmaSettings, progress: Progress) -> Result[Traced]:
     collation = inputs.collation
     if settings.method == "rhm" and not collation.has_text:
         raise InputError("RHM compresses text, and a NEXUS matrix has none. Choose another method.", "method")
@@ -44,7 +66,8 @@ def _run(inputs: StemmaInputs, settings: StemmaSettings, progress: Progress) -> 
     readings = ancestral_readings(estimate.tree, ranked(text.rows[places]).T)
     changes = np.array([(readings[one] != readings[other]).sum() for one, other in stemma.edges])
     mixed = suspects(estimate.tree, found)
-    score, remarks = report.similarity(stemma, collation.reference) if collation.reference else (None, [])
+    reference = inputs.reference or collation.reference
+    score, remarks = report.similarity(stemma, reference) if reference else (None, [])
     agreement = "" if score is None else f" Sign similarity to the reference is {percent(score)}."
     result = Result(
         report.shape_of(stemma) + agreement,
@@ -65,18 +88,18 @@ def _run(inputs: StemmaInputs, settings: StemmaSettings, progress: Progress) -> 
             "contaminated": {stemma.names[one.witness]: stemma.names[one.source] for one in mixed},
             "sign_similarity": score,
         },
-        {"stemma": stemma, "places": places, "readings": readings, "columns": text.columns},
+        Traced(stemma, places, readings, text.columns),
     )
     return rooted(result, settings.root) if settings.root else result
 
 
-def rooted(result: Result, root: str | None) -> Result:
+def rooted(result: Result[Traced], root: str | None) -> Result[Traced]:
     """The same tree with its edges running away from `root`, or with no direction."""
-    stemma = replace(result.outputs["stemma"], root=None) if root is None else result.outputs["stemma"].rooted_at(root)
+    stemma = replace(result.outputs.stemma, root=None) if root is None else result.outputs.stemma.rooted_at(root)
     return replace(
         result,
         values={**result.values, "edges": stemma.named_edges},
-        outputs={**result.outputs, "stemma": stemma, "centres": None},
+        outputs=replace(result.outputs, stemma=stemma, centres=None),
         settings={**result.settings, "root": root},
     )
 
@@ -101,7 +124,7 @@ def _show(text: Compared, progress: Progress, estimate: Estimate, done: float) -
     so_far = Result(
         "Searching…" if trace is None else f"Searching… the best tree so far costs {trace[-1, 2]:,.0f} bytes.",
         figures=() if trace is None else (report.cost_figure(trace),),
-        outputs={"stemma": Stemma.of_tree(estimate.tree, text.witnesses)},
+        outputs=Growing(Stemma.of_tree(estimate.tree, text.witnesses)),
     )
     progress.publish(so_far, _WATCHED_SECONDS)
 
@@ -140,4 +163,4 @@ def _warm_up() -> None:
     _run(small, StemmaSettings(method="rhm", steps=1, bootstrap=0), Progress())
 
 
-STEMMA = Analysis("stemma", StemmaSettings, _run, _warm_up)
+STEMMA = Analysis("stemma", "Stemma", _run, _warm_up)

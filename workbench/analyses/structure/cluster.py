@@ -1,7 +1,7 @@
 """Groups the rows into hidden classes, within each of which the columns are independent."""
 
-from dataclasses import replace
-from typing import TypeAlias
+from dataclasses import dataclass, replace
+from typing import Annotated, TypeAlias
 
 import numpy as np
 
@@ -9,9 +9,10 @@ from workbench import limits
 from workbench.analyses.analysis import Analysis
 from workbench.analyses.iterative import IterativeSettings, fit_values, fit_warnings
 from workbench.analyses.networks.fitted_nodes import fitted_nodes, rows_behind
+from workbench.analyses.outputs import Saved
 from workbench.analyses.settings import option
 from workbench.analyses.structure.class_profiles import bic_figure, profile_figure, profile_table
-from workbench.analyses.tables.describe import TableInputs
+from workbench.analyses.tables.inputs import TableInputs
 from workbench.analyses.tables.variables import (
     MISSING_AT_RANDOM,
     Variables,
@@ -80,7 +81,15 @@ def while_fitting(frame: Frame) -> Result:
     )
 
 
-def run(inputs: TableInputs, settings: ClusterSettings, progress: Progress) -> Result:
+@dataclass(frozen=True, kw_only=True)
+class Clustered:
+    """`table` holds the columns of memberships."""
+
+    table: Annotated[tuple[Column, ...], Saved("Where to save the table with its memberships.")]
+    network: Annotated[Network, Saved("Where to save the model.", "--network")]
+
+
+def run(inputs: TableInputs, settings: ClusterSettings, progress: Progress) -> Result[Clustered]:
     table = inputs.table
     limits.CLASSES.check(settings.classes or 1, "The number of classes", "Ask for fewer.")
     if (settings.classes or 1) > table.rows:
@@ -129,7 +138,7 @@ def run(inputs: TableInputs, settings: ClusterSettings, progress: Progress) -> R
             "weights": weights.tolist(),
             "bic": {str(count): bics[count] for count in sorted(bics)},
         },
-        {"network": network, "columns": tuple(replace(column, trained_on=network.trained_on) for column in columns)},
+        Clustered(network=network, table=tuple(replace(column, trained_on=network.trained_on) for column in columns)),
         # Every frame is saved with all its nodes, so a wide table keeps fewer.
         replace(fit.history, frames=fit.history.frames[:: -1 - len(nodes) // 50][::-1]),
     )
@@ -159,4 +168,4 @@ def _limit_warning(bics: dict[int, float], classes: int, automatic: bool) -> lis
     return []
 
 
-CLUSTER = Analysis("cluster", ClusterSettings, run)
+CLUSTER = Analysis("cluster", "Hidden classes", run)

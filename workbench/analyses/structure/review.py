@@ -2,14 +2,18 @@
 
 import math
 from dataclasses import dataclass, replace
+from typing import Annotated
 
 import numpy as np
 
 from workbench.analyses.analysis import Analysis
+from workbench.analyses.inputs import Input
 from workbench.analyses.networks.binding import bind, case_codes
 from workbench.analyses.networks.fit import FitSettings
+from workbench.analyses.networks.inputs import GivenNetwork
 from workbench.analyses.settings import seed_option
 from workbench.analyses.structure.search import TABLE_EM, ScoreSettings
+from workbench.analyses.tables.inputs import Cases
 from workbench.analyses.tables.variables import (
     MISSING_AT_RANDOM,
     earlier_results,
@@ -37,11 +41,11 @@ _FOLDS, _MOST_SUGGESTIONS = 5, 12
 
 @dataclass(frozen=True)
 class ReviewInputs:
-    network: Network
-    table: Dataset
-    rival: Network | None = None
-    rival_2: Network | None = None
-    rival_3: Network | None = None
+    network: GivenNetwork
+    table: Cases
+    rival: Annotated[Network | None, Input("Compare with", "A network to compare it with.")] = None
+    rival_2: Annotated[Network | None, Input("And with", "A second network to compare it with.")] = None
+    rival_3: Annotated[Network | None, Input("And with a third", "A third network to compare it with.")] = None
 
 
 class ReviewSettings(ScoreSettings):
@@ -182,4 +186,4 @@ def _cautions(entry: _Entry, table: Dataset) -> list[str]:
     return cautions
 
 
-REVIEW = Analysis("review", ReviewSettings, run, search.warm_up)
+REVIEW = Analysis("review", "Review of a network", run, search.warm_up)

@@ -1,15 +1,17 @@
 """Learns a network's arcs, and then its tables, from a table that may have missing cells."""
 
-from typing import Any, Literal
+from dataclasses import dataclass
+from typing import Annotated, Any, Literal
 
 import numpy as np
 
 from workbench import limits
 from workbench.analyses.analysis import Analysis
 from workbench.analyses.networks.fitted_nodes import fitted_nodes, rows_behind
+from workbench.analyses.outputs import Saved
 from workbench.analyses.settings import Settings, option, seed_option
 from workbench.analyses.structure.arc_rules import ArcRules, constraints_from
-from workbench.analyses.tables.describe import TableInputs
+from workbench.analyses.tables.inputs import TableInputs
 from workbench.analyses.tables.variables import MISSING_AT_RANDOM, Variables, ignore_option, include_option
 from workbench.engine.em import EmOptions
 from workbench.engine.networks.learning.estimation import estimate_tables, whole_family_counts
@@ -55,7 +57,12 @@ class StructureSettings(ArcRules, ScoreSettings):
     seed: int = seed_option()
 
 
-def run(inputs: TableInputs, settings: StructureSettings, progress: Progress) -> Result:
+@dataclass(frozen=True)
+class Learned:
+    network: Annotated[Network, Saved("Where to save the network.")]
+
+
+def run(inputs: TableInputs, settings: StructureSettings, progress: Progress) -> Result[Learned]:
     table = inputs.table
     variables = Variables.of(table, settings.ignore, settings.include, progress)
     names, sizes = variables.names, variables.sizes
@@ -93,7 +100,7 @@ def run(inputs: TableInputs, settings: StructureSettings, progress: Progress) ->
             "log_likelihood": fitted.log_likelihood,
             "rows_used": table.rows,
         },
-        outputs={"network": network},
+        outputs=Learned(network),
         history=found.history,
     )
 
@@ -123,4 +130,4 @@ def _arc_table(
     return Table("Arcs", ("From", "To", "Direction", "Confidence"), tuple(rows), {"Confidence": "percent"})
 
 
-STRUCTURE = Analysis("structure", StructureSettings, run, search.warm_up)
+STRUCTURE = Analysis("structure", "Learned structure", run, search.warm_up)

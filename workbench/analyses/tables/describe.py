@@ -1,22 +1,16 @@
 """What a table holds: each column's kind, states and missing count."""
 
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from workbench.analyses.analysis import Analysis
 from workbench.analyses.settings import Settings
+from workbench.analyses.tables.inputs import TableInputs
 from workbench.engine.progress import Progress
 from workbench.models.result import Result, Table
 from workbench.models.tables.column import Column
-from workbench.models.tables.dataset import Dataset
 from workbench.wording import listed, number
-
-
-@dataclass(frozen=True)
-class TableInputs:
-    table: Dataset
 
 
 def run(inputs: TableInputs, settings: Settings, progress: Progress) -> Result:
@@ -48,4 +42,4 @@ def _describe(column: Column) -> tuple[dict[str, Any], str]:
     return {"mean": mean}, f"{number(present.min())} to {number(present.max())}, mean {number(mean)}"
 
 
-DESCRIBE = Analysis("describe", Settings, run)
+DESCRIBE = Analysis("describe", "The table", run)

@@ -4,7 +4,7 @@ import numpy as np
 
 from workbench.analyses.analysis import Analysis
 from workbench.analyses.settings import Settings
-from workbench.analyses.tables.describe import TableInputs
+from workbench.analyses.tables.inputs import TableInputs
 from workbench.analyses.tables.profile import short
 from workbench.engine.progress import Progress
 from workbench.models.figures.figure import Axis, Figure, Heatmap
@@ -72,4 +72,4 @@ def _pattern(gappy: list[Column], row: int, count: int, rows: int) -> tuple[Cell
     return listed(column.name for column in gappy if column.cell(row) is None) or "Nothing", count, count / rows
 
 
-MISSINGNESS = Analysis("missing cells", Settings, missingness)
+MISSINGNESS = Analysis("missing cells", "Missing cells", missingness)

@@ -6,7 +6,7 @@ import numpy as np
 
 from workbench.analyses.analysis import Analysis
 from workbench.analyses.settings import REQUIRED, Settings, option
-from workbench.analyses.tables.describe import TableInputs
+from workbench.analyses.tables.inputs import TableInputs
 from workbench.analyses.tables.profile import axis_for, positions, short, state_counts
 from workbench.arrays import Array, Floats, Integers
 from workbench.engine.progress import Progress
@@ -136,4 +136,4 @@ def _mosaic(first: Column, second: Column, rows: Integers, headline: str, detail
     return Result(f"{headline}.", detail, (figure,), (Table("Rows", (first.name, *stacked), cells),))
 
 
-PAIR_PLOT = Analysis("pair plot", PairSettings, pair_plot)
+PAIR_PLOT = Analysis("pair plot", "Two columns", pair_plot)

@@ -4,7 +4,7 @@ import numpy as np
 
 from workbench.analyses.analysis import Analysis
 from workbench.analyses.settings import REQUIRED, Settings, option
-from workbench.analyses.tables.describe import TableInputs
+from workbench.analyses.tables.inputs import TableInputs
 from workbench.arrays import Floats, Integers
 from workbench.engine.progress import Progress
 from workbench.models.figures.figure import Axis, Bars, Figure
@@ -136,4 +136,4 @@ def _statistics(column: Column) -> Table:
     return Table("", ("Statistic", "Value"), tuple(rows))
 
 
-PROFILE = Analysis("profile", ProfileSettings, profile)
+PROFILE = Analysis("profile", "One column", profile)

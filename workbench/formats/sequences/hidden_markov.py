@@ -2,7 +2,7 @@
 
 import json
 from pathlib import Path
-from typing import Literal
+from typing import BinaryIO, Literal
 
 import numpy as np
 from pydantic import BaseModel, ConfigDict, ValidationError
@@ -13,7 +13,8 @@ from workbench.engine.progress import Progress
 from workbench.engine.sequences.emissions import Categorical, Emission, FullGaussian, Gaussian, Poisson
 from workbench.engine.sequences.hmm import Hmm
 from workbench.errors import InputError
-from workbench.formats.files import plain_name, read_bytes, reading, writing
+from workbench.formats.files import plain_name, read_bytes
+from workbench.formats.registry import Format, Formats
 from workbench.models.sequences.hidden_markov import HiddenMarkovModel
 from workbench.models.tables.row_set import RowSet
 
@@ -35,32 +36,42 @@ class _File(BaseModel):
     trained_on: list[tuple[int, int]] = []
 
 
-def write_model(model: HiddenMarkovModel, path: Path) -> None:
+HIDDEN_MARKOV_MODELS: Formats[HiddenMarkovModel] = Formats(
+    "hidden Markov models",
+    (
+        Format(
+            "Hidden Markov model",
+            (".json",),
+            "workbench.formats.sequences.hidden_markov:read",
+            "workbench.formats.sequences.hidden_markov:write",
+        ),
+    ),
+)
+
+
+def write(model: HiddenMarkovModel, file: BinaryIO, path: Path, progress: Progress) -> tuple[str, ...]:
     hmm, rows = model.hmm, model.trained_on
     arrays = {"start": hmm.start, "transitions": hmm.transitions, **vars(hmm.emission)}
     if rows is not None:
         arrays["trained_on"] = np.column_stack([rows.starts, rows.stops])
     names = {"emission": model.family, "states": model.states, "columns": model.columns, "categories": model.categories}
-    with writing(path) as file:
-        file.write(json.dumps({**names, **{key: array.tolist() for key, array in arrays.items()}}, indent=1).encode())
+    file.write(json.dumps({**names, **{key: array.tolist() for key, array in arrays.items()}}, indent=1).encode())
+    return ()
 
 
-def read_model(path: Path, progress: Progress) -> HiddenMarkovModel:
-    with reading(path):
-        try:
-            file = _File.model_validate_json(read_bytes(path, progress))
-            states = len(file.states)
-            limits.HIDDEN_STATES.check(states, "The model")
-            limits.SEQUENCE_COLUMNS.check(len(file.columns), "The model")
-            hmm = Hmm(_chances(file, "start", states), _chances(file, "transitions", states, states), _emission(file))
-            rows = RowSet(*np.array(file.trained_on, dtype=np.int64).T) if file.trained_on else None
-        except ValidationError as error:
-            problem = error.errors()[0]
-            raise InputError(
-                f"{' '.join(map(str, problem['loc'])) or 'the file'}: {problem['msg']}. {_WAY_OUT}"
-            ) from error
-        except (ValueError, OverflowError) as error:
-            raise InputError(f"it is not a valid model ({error}). {_WAY_OUT}") from error
+def read(path: Path, progress: Progress) -> HiddenMarkovModel:
+    try:
+        file = _File.model_validate_json(read_bytes(path, progress))
+        states = len(file.states)
+        limits.HIDDEN_STATES.check(states, "The model")
+        limits.SEQUENCE_COLUMNS.check(len(file.columns), "The model")
+        hmm = Hmm(_chances(file, "start", states), _chances(file, "transitions", states, states), _emission(file))
+        rows = RowSet(*np.array(file.trained_on, dtype=np.int64).T) if file.trained_on else None
+    except ValidationError as error:
+        problem = error.errors()[0]
+        raise InputError(f"{' '.join(map(str, problem['loc'])) or 'the file'}: {problem['msg']}. {_WAY_OUT}") from error
+    except (ValueError, OverflowError) as error:
+        raise InputError(f"it is not a valid model ({error}). {_WAY_OUT}") from error
     categories = file.categories if file.emission == "categorical" else ()
     return HiddenMarkovModel(plain_name(path), hmm, file.states, file.columns, categories, rows)
 

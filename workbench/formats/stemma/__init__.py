@@ -17,6 +17,7 @@ COLLATIONS: "Formats[Collation]" = Formats(
         Format("NEXUS", (".nex", ".nexus", ".nxs"), "workbench.formats.stemma.nexus:read"),
         Format("Plain text", (".txt",), "workbench.formats.stemma.plain_texts:read_alone"),
     ),
+    folder_reader="workbench.formats.stemma.plain_texts:read_folder",
 )
 STEMMATA: "Formats[Stemma]" = Formats(
     "stemmata",

@@ -12,7 +12,7 @@ from workbench.arrays import Integers
 from workbench.engine.progress import Progress
 from workbench.engine.stemma.alignment import align
 from workbench.errors import InputError
-from workbench.formats.files import plain_name, read_text, reading
+from workbench.formats.files import extension, plain_name, read_text, reading
 from workbench.formats.stemma import table
 from workbench.models.stemma.collation import Collation, check_size, plain
 from workbench.wording import quoted
@@ -25,6 +25,10 @@ def read_alone(path: Path, progress: Progress) -> Collation:
     if "\t" not in read_text(path, progress).strip():
         raise InputError("one text is not a tradition. Open all the witnesses' text files together, or their folder.")
     return table.read(path, progress)
+
+
+def read_folder(folder: Path, progress: Progress) -> Collation:
+    return read_together(sorted(path for path in folder.iterdir() if extension(path) == ".txt"), progress)
 
 
 def read_together(paths: Sequence[Path], progress: Progress) -> Collation:

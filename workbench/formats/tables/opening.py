@@ -51,15 +51,15 @@ def open_table(path: Path, options: ImportOptions, progress: Progress) -> Opened
 def open_pasted(text: str, options: ImportOptions, progress: Progress) -> Opened:
     with reading(Path("The pasted block")):
         parsed = parse_utf8(text.encode(errors="replace"), options, progress)
-        return _table("pasted", parsed, options, progress)
+        return table_of("pasted", parsed, options, progress)
 
 
 def _open(path: Path, options: ImportOptions, progress: Progress) -> Opened:
     progress.report(None, "Reading")
-    return _table(plain_name(path), resolve(PARSERS[extension(path)])(path, options, progress), options, progress)
+    return table_of(plain_name(path), resolve(PARSERS[extension(path)])(path, options, progress), options, progress)
 
 
-def _table(name: str, parsed: Parsed, options: ImportOptions, progress: Progress) -> Opened:
+def table_of(name: str, parsed: Parsed, options: ImportOptions, progress: Progress) -> Opened:
     if parsed.lines is not None:
         drop_empty_rows(parsed, options)
     if not parsed.rows:

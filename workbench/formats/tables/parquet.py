@@ -70,6 +70,11 @@ def _in_saved_order(column: Column, field: pa.Field) -> Column:
 
 
 def write(dataset: Dataset, file: BinaryIO, path: Path, progress: Progress) -> tuple[str, ...]:
+    parquet.write_table(as_arrow(dataset, progress), file, compression="zstd")
+    return ()
+
+
+def as_arrow(dataset: Dataset, progress: Progress) -> pa.Table:
     fields: list[pa.Field] = []
     arrays: list[pa.Array] = []
     for column in dataset.columns:
@@ -83,5 +88,4 @@ def write(dataset: Dataset, file: BinaryIO, path: Path, progress: Progress) -> t
             arrays.append(arrow.from_numpy(column.values, column.is_missing()))
         order = {_STATES_KEY: json.dumps(column.states)} if column.kind == "category" else None
         fields.append(pa.field(column.name, arrays[-1].type, metadata=order))
-    parquet.write_table(pa.Table.from_arrays(arrays, schema=pa.schema(fields)), file, compression="zstd")
-    return ()
+    return pa.Table.from_arrays(arrays, schema=pa.schema(fields))

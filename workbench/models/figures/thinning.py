@@ -2,25 +2,22 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
 from workbench.arrays import Array, Integers
 from workbench.models.figures.figure import Band, Figure, Layer, Line, Points
 
-FULL_FIGURES = "full figures"
-"""The output that holds a long series' figures with every step, from which a zoomed view is drawn."""
 _MOST_STEPS = 4000
 _LINE_BUCKETS, _BAND_BUCKETS, _POINT_BUCKETS = 1600, 300, 400
 _NOTE = " (overview: zoom in for every step)"
 
 
-def for_display(figures: Sequence[Figure]) -> tuple[tuple[Figure, ...], dict[str, Any]]:
-    """The figures as they are first shown, and the outputs that zooming into long ones needs."""
+def for_display(figures: Sequence[Figure]) -> tuple[tuple[Figure, ...], tuple[Figure, ...]]:
+    """The figures as they are first shown, and the full ones that zooming needs if any is long."""
     if not any(map(_is_long, figures)):
-        return tuple(figures), {}
-    return tuple(map(thinned, figures)), {FULL_FIGURES: tuple(figures)}
+        return tuple(figures), ()
+    return tuple(map(thinned, figures)), tuple(figures)
 
 
 def _is_long(figure: Figure) -> bool:

@@ -3,6 +3,8 @@
 from collections.abc import Callable
 
 from workbench.projects.migrations import networks
+from workbench.projects.migrations.outputs import typed_outputs
+from workbench.projects.migrations.pages import typed_pages
 from workbench.projects.migrations.tree import Tree
 
 Migration = Callable[[Tree], None]
@@ -11,6 +13,8 @@ MIGRATIONS: tuple[tuple[int, Migration], ...] = (
     # Each changes the tree in place. They run in order, on files older than the version beside them.
     (2, networks.give_nodes_definitions),
     (2, networks.type_the_findings),
+    (2, typed_pages),
+    (2, typed_outputs),
 )
 
 

@@ -4,6 +4,8 @@ from collections.abc import Callable, Mapping
 from typing import Any, TypeAlias
 
 Tree: TypeAlias = dict[str, Any]
+DAMAGED = (LookupError, TypeError, AttributeError, ValueError)
+"""What changing a part that is not as it was written may raise."""
 
 
 def saved(tag: str, **fields: Any) -> Tree:
@@ -22,7 +24,7 @@ def change_each(project: Tree, tag: str, change: Callable[[Tree], None]) -> None
     for found in _objects(project, tag):
         try:
             change(found["fields"])
-        except (LookupError, TypeError, AttributeError, ValueError):
+        except DAMAGED:
             del found["type"]
 
 

@@ -1,21 +1,24 @@
 """One analysis on screen: options on the left, the result on the right, all of it kept in the project."""
 
 import time
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
 from functools import partial
-from typing import Any
+from typing import Any, Generic
 
 from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QMenu, QProgressBar, QStackedWidget, QWidget
 
-from workbench.analyses.analysis import Analysis, revisions
+from workbench.analyses.analysis import Analysis
+from workbench.analyses.inputs import Source, revisions
 from workbench.analyses.settings import Settings
 from workbench.errors import InputError
-from workbench.models.result import Result
+from workbench.models.networks.document import NetworkDocument
+from workbench.models.networks.network import Network
+from workbench.models.result import Made, Result
 from workbench.models.tables.dataset import Dataset
 from workbench.projects.fits import changed_table
-from workbench.projects.state import ProjectState
+from workbench.projects.pages import PageState
+from workbench.projects.state import Item, ProjectState
 from workbench.ui.jobs import Job
 from workbench.ui.widgets.controls import Choice, action, boxed, button, column, row, scrolling, set_role
 from workbench.ui.widgets.foldable import Foldable
@@ -32,23 +35,11 @@ class _CancelledError(InputError):
     pass
 
 
-@dataclass(frozen=True)
-class Source:
-    """A project item that the user picks for the input `name`. `needed_if` works like an option's `shown_if`."""
+class AnalysisPage(QWidget, Generic[Made]):
+    """Keeps its choices in `state.pages[key]`, and the result under the same key.
 
-    name: str
-    label: str
-    kind: type[Any] = Dataset
-    optional: bool = False
-    needed_if: Mapping[str, tuple[object, ...]] | None = None
-
-
-class AnalysisPage(QWidget):
-    """Keeps the form in `state.settings[key]` as {"items": ids, "options": values}, and the result under the same key.
-
-    A `live` page reruns as the options change; any other has Run. `make_inputs` gets each source's item, or None, by
-    name. Options that are not in the form come from the saved options, which a panel's own controls set with `edit`.
-    `placeholder` shows until there is a result.
+    A `live` page reruns as the options change; any other has Run. Options that are not in the form come from the saved
+    options, which a panel's own controls set with `edit`. `placeholder` shows until there is a result.
     """
 
     refreshed = Signal()
@@ -58,16 +49,16 @@ class AnalysisPage(QWidget):
         workspace: Workspace,
         key: str,
         title: str,
-        analysis: Analysis[Any, Any],
-        sources: Sequence[Source] = (),
-        make_inputs: Callable[..., Any] = lambda: None,
+        analysis: Analysis[Any, Any, Made],
+        *,
         live: bool = False,
         monitored: bool = False,
         placeholder: QWidget | None = None,
     ) -> None:
         super().__init__()
         self.workspace, self.key, self.title = workspace, key, title
-        self._analysis, self.sources, self._make_inputs = analysis, sources, make_inputs
+        self.analysis = analysis
+        self.sources = sources = {source.name: source for source in self._picked_sources()}
         self._live, self.monitored = live, monitored
         self._attempted: object = None
         self._options_shown: ProjectState | None = None
@@ -77,12 +68,14 @@ class AnalysisPage(QWidget):
         self._stale = self._is_warm = False
         self._failure: tuple[object, InputError] | None = None
 
-        self.pickers = {source.name: Choice(source.label) for source in sources}
-        self._picker_fields = {source.name: Field(source.label, self.pickers[source.name]) for source in sources}
+        self.pickers = {name: Choice(source.label) for name, source in sources.items()}
+        self._picker_fields = {
+            name: Field(source.label, self.pickers[name], source.shown.help) for name, source in sources.items()
+        }
         self.form = OptionForm[Settings](analysis.settings)
         self.controls = column(self.form, spacing=12)
-        for source in sources:
-            if deciding := [name for name in source.needed_if or () if name in self.form.fields]:
+        for source in sources.values():
+            if deciding := [name for name in source.shown.needed_if if name in self.form.fields]:
                 self.form.insert_below(deciding[0], self._picker_fields[source.name])
             else:
                 self.controls.insertWidget(self.controls.count() - 1, self._picker_fields[source.name])
@@ -112,34 +105,41 @@ class AnalysisPage(QWidget):
         workspace.jobs.changed.connect(self.show_job)
 
     @property
-    def result(self) -> Result | None:
-        return self.workspace.state.results.get(self.key)
+    def result(self) -> Result[Made] | None:
+        return self.analysis.own(self.workspace.state.results.get(self.key))
+
+    @property
+    def outputs(self) -> Made | None:
+        return None if (result := self.result) is None else result.outputs
+
+    @property
+    def saved(self) -> PageState:
+        return self.workspace.state.page(self.key)
+
+    def _picked_sources(self) -> Iterable[Source]:
+        return (source for source in self.analysis.sources if source.shown.in_form)
 
     def options(self) -> dict[str, Any]:
         """Every option's value as it stands, valid or not."""
-        defaults = {name: option.initial for name, option in self._analysis.settings.options().items()}
-        return {**defaults, **{name: value for name, value in self.saved("options").items() if name in defaults}}
+        defaults = {name: option.initial for name, option in self.analysis.settings.options().items()}
+        return {**defaults, **{name: value for name, value in self.saved.options.items() if name in defaults}}
 
     def edit(self, **options: Any) -> None:
-        self._save("options", options)
+        self._save({}, options)
 
     def change(self, step: str, options: Mapping[str, Any]) -> None:
         """Like `edit`, as an undo step of its own with this name."""
-        self._save("options", options, step)
+        self._save({}, options, step)
 
     def pick(self, source: str, item_id: str) -> None:
-        self._save("items", {source: item_id})
+        self._save({source: item_id}, {})
 
     def items(self) -> dict[str, Any]:
-        items = self.workspace.state.items
-        return {
-            source.name: items.get(self.item_id(source)) if self._needs(source) else None for source in self.sources
-        }
+        return {name: self.item_for(name) if self._needs(source) else None for name, source in self.sources.items()}
 
     def item_for(self, name: str) -> Any:
         """The item in a picker, whether or not the options need it."""
-        source = next(source for source in self.sources if source.name == name)
-        return self.workspace.state.items.get(self.item_id(source))
+        return self.workspace.state.items.get(self.item_id(name))
 
     def show_placeholder(self) -> None:
         self.result_side.setCurrentIndex(self.result_side.count() - 1)
@@ -147,10 +147,10 @@ class AnalysisPage(QWidget):
     def inputs(self) -> Any:
         """Raises LookupError while an item that is needed is lacking."""
         items = self.items()
-        for source in self.sources:
+        for source in self.sources.values():
             if items[source.name] is None and self._needs(source) and not source.optional:
                 raise LookupError(source.label)
-        return self._make_inputs(**items)
+        return self.analysis.inputs_from(items)
 
     def settings(self) -> Settings:
         if self._options_shown is not self.workspace.state:
@@ -161,9 +161,7 @@ class AnalysisPage(QWidget):
     def is_current(self) -> bool:
         """Whether the result comes from the inputs and options as they now stand."""
         result = self.result
-        return result is not None and self._is_asked_for(
-            (result.inputs, self._analysis.settings.parse(result.settings))
-        )
+        return result is not None and self._is_asked_for((result.inputs, self.analysis.settings.parse(result.settings)))
 
     def _is_asked_for(self, request: object) -> bool:
         try:
@@ -200,7 +198,7 @@ class AnalysisPage(QWidget):
             self.workspace.project.amend(self._with_choices_pinned(self.workspace.state))
             self.show_problem(None)
         self.workspace.analyse(
-            self.key, self.title, self._analysis, self.inputs, settings, self.monitored, watch,
+            self.key, self.title, self.analysis, self.inputs, settings, self.monitored, watch,
             on_done=done, on_error=failed, on_cancelled=cancelled, on_snapshot=self._show_first_look,
         )  # fmt: skip
 
@@ -217,7 +215,7 @@ class AnalysisPage(QWidget):
             elif self._live and current:
                 self.workspace.jobs.cancel(self.key)
         except (InputError, LookupError) as error:
-            has_begun = result is not None or (isinstance(error, InputError) and (self._live or self.saved("options")))
+            has_begun = result is not None or (isinstance(error, InputError) and (self._live or self.saved.options))
             problem = error if has_begun else None
         part = self._part_shown = result and self.shown_part(result)
         stale = result is not None and not current and (problem is not None or not self._live)
@@ -268,41 +266,42 @@ class AnalysisPage(QWidget):
 
     def _warm_up(self) -> None:
         """Compiles the analysis's kernels while the user is still choosing options."""
-        if (warm_up := self._analysis.warm_up) is not None and not self._is_warm and any(self.items().values()):
+        if (warm_up := self.analysis.warm_up) is not None and not self._is_warm and any(self.items().values()):
             self._is_warm = True
             self.workspace.jobs.start(Job(f"warm up/{self.key}", "", lambda progress: warm_up()))
 
     def _request(self) -> tuple[Mapping[str, str], Settings]:
         return revisions(self.inputs()), self.settings()
 
-    def saved(self, part: str) -> Mapping[str, Any]:
-        return self.workspace.state.settings.get(self.key, {}).get(part, {})
-
-    def _save(self, part: str, changes: Mapping[str, Any], step: str | None = None) -> None:
-        state = self._with_choices_pinned(self.workspace.state)
-        saved = state.settings[self.key]
-        state = state.with_settings(self.key, {**saved, part: {**saved.get(part, {}), **changes}})
+    def _save(self, items: Mapping[str, str], options: Mapping[str, Any], step: str | None = None) -> None:
+        state = self._with_choices_pinned(self.workspace.state).with_choices(self.key, items, options)
         self.workspace.project.apply(step or "Change options", state, merge=None if step else self.key)
 
     def _with_choices_pinned(self, state: ProjectState) -> ProjectState:
         """An item that was only the default becomes the choice, so that opening another does not replace it."""
-        items = {source.name: key for source in self.sources if (key := self.item_id(source)) or source.optional}
-        return state.with_settings(self.key, {"options": self.saved("options"), "items": items})
+        items = {name: key for name, source in self.sources.items() if (key := self.item_id(name)) or source.optional}
+        return state.with_page(self.key, PageState(items, self.saved.options))
 
     def _needs(self, source: Source) -> bool:
-        options = self.options()
-        return all(options[name] in wanted for name, wanted in (source.needed_if or {}).items())
+        return not source.shown.needed_if or source.applies(self.options())
 
-    def item_id(self, source: Source) -> str:
-        available, chosen = self.workspace.state.of_kind(source.kind), self.saved("items").get(source.name, "")
-        return chosen if chosen in available else "" if source.optional else next(reversed(available), "")
+    def _available(self, source: Source) -> Mapping[str, Item]:
+        return self.workspace.state.of_kind(NetworkDocument if source.kind is Network else source.kind)
+
+    def item_id(self, name: str) -> str:
+        """The id of the item that was chosen for this input. Without a choice, one that is needed is the newest."""
+        source = self.sources[name]
+        available = self._available(source)
+        if (chosen := self.saved.items.get(name, "")) in available:
+            return chosen
+        return "" if source.optional else next(reversed(list(available)), "")
 
     def show_options(self) -> None:
         self._options_shown = self.workspace.state
-        for source in self.sources:
-            names = {key: self.workspace.state.items[key].name for key in self.workspace.state.of_kind(source.kind)}
+        for source in self.sources.values():
+            names = {key: item.name for key, item in self._available(source).items()}
             self.pickers[source.name].set_choices({"": "None", **names} if source.optional else names)
-            self.pickers[source.name].choose(self.item_id(source))
+            self.pickers[source.name].choose(self.item_id(source.name))
             self._picker_fields[source.name].setVisible(self._needs(source))
         self.form.offer_columns({name: item for name, item in self.items().items() if isinstance(item, Dataset)})
         self.form.set_values(self.options())

@@ -1,13 +1,12 @@
 """A panel made of analysis pages, with tabs if there are several, and the result's buttons in the usual place."""
 
 from collections.abc import Mapping
-from typing import Any
 
 from PySide6.QtWidgets import QStackedWidget
 
 from workbench.features import Example
 from workbench.models.result import Result
-from workbench.projects.state import ProjectState
+from workbench.projects.pages import PageId
 from workbench.ui.widgets.analysis_page import AnalysisPage
 from workbench.ui.widgets.controls import column, tab_bar
 from workbench.ui.widgets.panel import Panel
@@ -16,12 +15,12 @@ from workbench.ui.workspace import Workspace
 
 
 class AnalysisPanel(Panel):
-    """`pages` are by tab title. `state.view[f"{name} page"]` holds the key of the page on view."""
+    """`pages` are by tab title."""
 
     def __init__(self, workspace: Workspace, name: str, title: str, pages: Mapping[str, AnalysisPage]) -> None:
         super().__init__(workspace, title)
         self._name = name
-        self._view_key, self.pages = f"{name} page", list(pages.values())
+        self.pages = list(pages.values())
         self.tabs, self._stack = tab_bar(f"{title} pages", pages), QStackedWidget()
         for page in self.pages:
             self._stack.addWidget(page)
@@ -39,7 +38,7 @@ class AnalysisPanel(Panel):
 
     @property
     def page(self) -> AnalysisPage:
-        wanted = self.workspace.state.view.get(self._view_key)
+        wanted = self.workspace.state.page_on_view(self._name)
         return next((page for page in self.pages if page.key == wanted), self.pages[0])
 
     @property
@@ -55,13 +54,8 @@ class AnalysisPanel(Panel):
         self.page.refresh()
         self._offer_result()
 
-    def hand_over(
-        self, state: ProjectState, page: AnalysisPage, items: Mapping[str, str], **options: Any
-    ) -> ProjectState:
-        """The state with `page` on view and these choices made in it. This answers any request for `asked_item`."""
-        saved = state.settings.get(page.key, {})
-        merged = {"items": {**saved.get("items", {}), **items}, "options": {**saved.get("options", {}), **options}}
-        return state.with_settings(page.key, merged).with_view(self._view_key, page.key).with_view(self._name, "")
+    def id_of(self, page: AnalysisPage) -> PageId:
+        return PageId(self._name, page.key)
 
     def _offer_result(self) -> None:
         """A result that is out of date must not find its way into a report."""
@@ -76,4 +70,4 @@ class AnalysisPanel(Panel):
             key, state = self.pages[index].key, self.workspace.state
             if key in state.results and state.results[key].history and not self.workspace.is_fitting:
                 state = state.with_view("monitor", key).with_view(f"fit of {self._name}", key)
-            self.workspace.project.amend(state.with_view(self._view_key, key))
+            self.workspace.project.amend(state.handed_over(self.id_of(self.pages[index])))

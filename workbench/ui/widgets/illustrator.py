@@ -10,7 +10,7 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QImage
 
 from workbench.engine.progress import Progress
-from workbench.features.catalogue import DRAWINGS
+from workbench.features.catalogue import ANALYSES
 from workbench.formats.report import PAGE_WIDTH
 from workbench.lazy import resolve
 from workbench.models.figures.em_figures import objective_figure
@@ -51,7 +51,8 @@ class Illustrator(QObject):
 
     def illustrate(self, result: Result, items: Mapping[str, Any], progress: Progress) -> tuple[Illustration, ...]:
         made = []
-        draw = resolve(DRAWINGS[result.analysis]) if result.analysis in DRAWINGS else lambda *_: ()
+        drawings = ANALYSES[result.analysis].drawings
+        draw = resolve(drawings) if drawings else lambda *_: ()
         images = self._images(partial(draw, self._workspace, result, items), _figures(result))
         while drawn := self._on_gui_thread(partial(next, images, None), progress):
             title, image, needs_caption = drawn

@@ -5,7 +5,6 @@ from collections.abc import Callable
 from PySide6.QtCore import QEvent, QObject, QSize
 from PySide6.QtWidgets import QAbstractButton, QMenu, QSizePolicy, QToolButton, QWidget
 
-from workbench.lazy import resolve
 from workbench.models.result import Result
 from workbench.ui.widgets.controls import as_tooltip, boxed, button, drop_down_button, menu_button, row, set_icon
 from workbench.ui.widgets.grid import copy_cells
@@ -87,23 +86,34 @@ class ResultButtons(QWidget):
             rows = [row for table in result.tables for row in ((), table.headings, *table.rows)]
             copy_cells(rows, [line for line in (result.headline, result.detail, *result.warnings) if line])
 
+    # `reporting` is imported late, since it brings in the analyses' machinery.
     def copy_as_command(self) -> None:
-        self._pass_on("copy_as_command")
+        from workbench.ui.widgets import reporting
+
+        self._pass_on(reporting.copy_as_command)
+
+    def copy_as_python(self) -> None:
+        from workbench.ui.widgets import reporting
+
+        self._pass_on(reporting.copy_as_python)
 
     def add_to_report(self) -> None:
-        self._pass_on("add_to_report")
+        from workbench.ui.widgets import reporting
 
-    def _pass_on(self, how: str) -> None:
+        self._pass_on(reporting.add_to_report)
+
+    def _pass_on(self, how: Callable[[Workspace, Result], None]) -> None:
         if (result := self._current()) is None:
             self._workspace.notified.emit("There is no up-to-date result here yet. Run the analysis first.", "info")
         else:
-            resolve(f"workbench.ui.widgets.reporting:{how}")(self._workspace, result)
+            how(self._workspace, result)
 
     def _fill_export_menu(self) -> None:
         self.export_menu.clear()
         self._fill(self.export_menu)
         self.export_menu.addSeparator()
-        self.export_menu.addAction("Copy as command", self.copy_as_command).setEnabled(self._current() is not None)
+        for text, copy in (("Copy as command", self.copy_as_command), ("Copy as Python", self.copy_as_python)):
+            self.export_menu.addAction(text, copy).setEnabled(self._current() is not None)
 
     def _show_words(self, words: bool) -> None:
         self._word_box.setVisible(words)

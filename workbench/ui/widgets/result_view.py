@@ -183,7 +183,7 @@ class ResultView(QWidget):
             menu.addAction(f"Plot: {literal(figure.title)}…", plot.export)
         for table in result.tables:
             menu.addAction(f"Table: {literal(table.title or table.headings[0])}…", partial(self._export, table))
-        for output in result.outputs.values():
+        for output in result.named_outputs().values():
             if isinstance(output, Dataset):
                 text = f"Add “{literal(output.name)}” to the project"
                 menu.addAction(text, partial(self._workspace.add_item, "Add dataset", output))

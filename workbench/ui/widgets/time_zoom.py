@@ -3,7 +3,7 @@
 from PySide6.QtCore import QObject
 
 from workbench.models.figures.figure import Figure
-from workbench.models.figures.thinning import FULL_FIGURES, thinned
+from workbench.models.figures.thinning import thinned
 from workbench.ui.jobs import Job
 from workbench.ui.widgets.analysis_page import AnalysisPage
 from workbench.ui.widgets.controls import delayed
@@ -49,14 +49,14 @@ class TimeZoom(QObject):
 
     def _refine(self) -> None:
         view, plots = self._page.view, self._time_plots()
-        if (result := view.result) is None or not view.isVisible() or FULL_FIGURES not in result.outputs:
+        if (result := view.result) is None or not view.isVisible() or not result.full_figures:
             return
         if not view.is_drawn:
             self._rest.start()
             return
         low, high = plots[0].area.vb.viewRange()[0]
         # A margin on each side keeps something in view while the user pans.
-        margin, full = (high - low) / 2, result.outputs[FULL_FIGURES][: len(plots)]
+        margin, full = (high - low) / 2, result.full_figures[: len(plots)]
 
         def show(figures: list[Figure]) -> None:
             if view.result is result:

@@ -1,20 +1,17 @@
 """What both pages share: room for a table, an optional table of data, and a choice of the outcome to look at."""
 
 from collections.abc import Sequence
-from typing import Any
 
-from workbench.analyses.analysis import Analysis
-from workbench.analyses.bounds.confidence import OptionalTable
-from workbench.ui.widgets.analysis_page import AnalysisPage, Source
+from workbench.analyses.analysis import AnyAnalysis
+from workbench.ui.widgets.analysis_page import AnalysisPage
 from workbench.ui.widgets.controls import Choice
 from workbench.ui.widgets.editable_table import WIDE_SIDEBAR
 from workbench.ui.workspace import Workspace
 
 
 class OutcomePage(AnalysisPage):
-    def __init__(self, workspace: Workspace, title: str, analysis: Analysis[Any, Any]) -> None:
-        source = Source("table", "Table", needed_if={"source": ("dataset",)})
-        super().__init__(workspace, analysis.name, title, analysis, [source], OptionalTable, live=True)
+    def __init__(self, workspace: Workspace, title: str, analysis: AnyAnalysis) -> None:
+        super().__init__(workspace, analysis.name, title, analysis, live=True)
         self.sidebar.setFixedWidth(WIDE_SIDEBAR)
         self.outcome = Choice("Outcome")
         self.outcome.activated.connect(lambda: self.edit(outcome=self.outcome.key))

@@ -3,17 +3,15 @@
 from collections.abc import Mapping
 from typing import Any
 
-from workbench.analyses.analysis import Analysis
 from workbench.analyses.bounds.choice import CHOICE
-from workbench.analyses.bounds.choice_settings import FROM_DATA, MEASURES
-from workbench.analyses.bounds.confidence import OptionalTable
+from workbench.analyses.bounds.choice_settings import MEASURES
 from workbench.analyses.bounds.held_out import HELD_OUT
 from workbench.analyses.bounds.planning import PLAN
 from workbench.analyses.bounds.predictions import likely_columns
 from workbench.analyses.bounds.unseen import UNSEEN
 from workbench.models.tables.dataset import Dataset
 from workbench.ui.panels.bounds.proper_test import proper_test_offer
-from workbench.ui.widgets.analysis_page import AnalysisPage, Source
+from workbench.ui.widgets.analysis_page import AnalysisPage
 from workbench.ui.widgets.analysis_panel import AnalysisPanel
 from workbench.ui.widgets.editable_table import WIDE_SIDEBAR, EditableTable
 from workbench.ui.widgets.suggesting_page import SuggestingPage
@@ -23,21 +21,15 @@ from workbench.ui.workspace import Workspace
 class _TestSetPage(SuggestingPage):
     deciding = ("truth", "prediction")
 
-    def suggest(self, table: Dataset) -> Mapping[str, Any]:
+    def suggest(self, table: Dataset, options: Mapping[str, Any]) -> Mapping[str, Any]:
         return likely_columns(table)
 
 
 class BoundsPanel(AnalysisPanel):
     def __init__(self, workspace: Workspace) -> None:
-        def page(
-            kind: type[AnalysisPage], title: str, analysis: Analysis[Any, Any], **needed_if: tuple[str, ...]
-        ) -> AnalysisPage:
-            source = Source("table", "Table", needed_if=needed_if)
-            return kind(workspace, analysis.name, title, analysis, [source], OptionalTable, live=True)
-
-        self.held_out = page(_TestSetPage, "Test set", HELD_OUT, source=("dataset",))
-        self.unseen = page(AnalysisPage, "Unseen cases", UNSEEN, source=("dataset", "column"))
-        self.choice = page(AnalysisPage, "Choose a model", CHOICE, method=FROM_DATA)
+        self.held_out = _TestSetPage(workspace, HELD_OUT.name, "Test set", HELD_OUT, live=True)
+        self.unseen = AnalysisPage(workspace, UNSEEN.name, "Unseen cases", UNSEEN, live=True)
+        self.choice = AnalysisPage(workspace, CHOICE.name, "Choose a model", CHOICE, live=True)
         self.plan = AnalysisPage(workspace, PLAN.name, "Plan a sample", PLAN, live=True)
         pages = (self.held_out, self.unseen, self.choice, self.plan)
         super().__init__(workspace, "bounds", "Bounds", {page.title: page for page in pages})

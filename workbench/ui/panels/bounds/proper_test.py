@@ -5,13 +5,14 @@ from PySide6.QtWidgets import QWidget
 from workbench.analyses.bounds.predictions import UNTESTED
 from workbench.analyses.tables.preparation.revising import split_parts
 from workbench.models.tables.dataset import Dataset
+from workbench.projects.pages import COMPARE_CLASSIFIERS
 from workbench.projects.state import new_id
 from workbench.ui.jobs import Job
 from workbench.ui.widgets.analysis_page import AnalysisPage
 from workbench.ui.widgets.controls import boxed, column
 from workbench.ui.widgets.notice import Notice
 
-_STEP, _CLASSIFY = "Test it properly", "classify/compare"
+_STEP = "Test it properly"
 
 
 def proper_test_offer(page: AnalysisPage) -> QWidget:
@@ -33,10 +34,9 @@ def _split(page: AnalysisPage) -> None:
         state, items = workspace.state, {"table": new_id(), "test": new_id()}
         for key, part in zip(items.values(), tables, strict=True):
             state = state.with_item(key, part)
-        options = {**state.settings.get(_CLASSIFY, {}).get("options", {}), "target": target}
-        state = state.with_settings(_CLASSIFY, {"items": items, "options": options})
-        workspace.project.apply(_STEP, state.with_view("classify", "").with_view("classify page", _CLASSIFY))
-        workspace.panel_requested.emit("classify")
+        no_networks = dict.fromkeys(state.page(COMPARE_CLASSIFIERS.key).items, "")
+        workspace.project.apply(_STEP, state)
+        workspace.hand_over(COMPARE_CLASSIFIERS, no_networks | items, {"target": target})
         sizes = f"{tables[0].rows:,} rows for training and {tables[1].rows:,} for testing"
         workspace.notified.emit(f"“{table.name}” was split at random: {sizes}. Press Run.", "info")
 

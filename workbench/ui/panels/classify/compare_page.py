@@ -5,24 +5,16 @@ from dataclasses import replace
 
 from PySide6.QtWidgets import QWidget
 
-from workbench.analyses.classify.compare import CLASSIFY, ClassifyInputs
+from workbench.analyses.classify.compare import CLASSIFY, Compared
 from workbench.models.networks.document import Drawing, NetworkDocument
 from workbench.models.networks.layout import placed
 from workbench.models.result import Result
-from workbench.models.tables.dataset import Dataset
+from workbench.projects.pages import COMPARE_CLASSIFIERS
 from workbench.ui.panels.classify.class_choice import ClassChoice
-from workbench.ui.widgets.analysis_page import Source
 from workbench.ui.widgets.controls import row, tab_bar
 from workbench.ui.widgets.learning_page import LearningPage
 from workbench.ui.workspace import Workspace
 
-_SOURCES = (
-    Source("table", "Training data"),
-    Source("test", "Test set", optional=True),
-    Source("network", "Also compare a network", NetworkDocument, optional=True),
-    Source("network_2", "And a second", NetworkDocument, optional=True),
-    Source("network_3", "And a third", NetworkDocument, optional=True),
-)
 _SECTIONS = {
     "Leaderboard": ("Error of", "Leaderboard"),
     "Errors": ("ROC", "Calibration", "Confusion"),
@@ -31,13 +23,7 @@ _SECTIONS = {
     "Weights": ("Logistic",),
 }
 """How the titles of each tab's plots and tables begin."""
-_DRAWN = {"drawn": "network", "drawn_2": "network_2", "drawn_3": "network_3"}
-"""The outputs that are a chosen network with its weights as tables, and their inputs."""
 _MOST_CLASSES_LISTED = 200
-
-
-def _inputs(table: Dataset, test: Dataset | None, **documents: NetworkDocument | None) -> ClassifyInputs:
-    return ClassifyInputs(table, test, **{name: document.network for name, document in documents.items() if document})
 
 
 def _section(result: Result, starts: tuple[str, ...]) -> Result:
@@ -46,26 +32,24 @@ def _section(result: Result, starts: tuple[str, ...]) -> Result:
     return replace(result, figures=figures, tables=tables)
 
 
-class ComparePage(LearningPage):
+class ComparePage(LearningPage[Compared]):
     def __init__(self, workspace: Workspace, placeholder: QWidget) -> None:
-        super().__init__(
-            workspace, "classify/compare", "Train classifiers", CLASSIFY, _SOURCES, _inputs, placeholder=placeholder
-        )
+        super().__init__(workspace, COMPARE_CLASSIFIERS.key, "Train classifiers", CLASSIFY, placeholder=placeholder)
         self._divided: tuple[Result | None, list[Result]] = None, []
         self.sections = tab_bar("Parts of the result", _SECTIONS)
         self.sections.currentChanged.connect(lambda: self.refresh())
         self.view.extras.addLayout(row(self.sections, None))
-        for source in _SOURCES[1:]:
-            self.form.insert_below("target", self._picker_fields[source.name])
+        for name in list(self.sources)[1:]:
+            self.form.insert_below("target", self._picker_fields[name])
         for name in ("text", "ignore", "include"):
             self.form.keep_apart(name, ("target",))
         self.positive = ClassChoice(self, self._classes)
         tip = "Keeps the classifier in the project, to use on any table."
-        self.keep_button = self.next_step("Save and apply…", self.keep, lambda: self.has_output("classifier"), tip)
-        self.open_button = self.offer_network()
+        self.keep_button = self.next_step("Save and apply…", self.keep, lambda: self.outputs, tip)
+        self.open_button = self.offer_network(lambda made: made.network)
         tip = "Opens your networks with the logistic weights turned back into tables."
         self.tables_button = self.next_step(
-            "Turn weights into tables", self._open_drawn, lambda: any(map(self.has_output, _DRAWN)), tip
+            "Turn weights into tables", self._open_drawn, lambda: self.outputs and self.outputs.drawn, tip
         )
         self.refreshed.connect(self._show_sections)
 
@@ -81,7 +65,7 @@ class ComparePage(LearningPage):
         if states := table.column(target).states:
             return states[:_MOST_CLASSES_LISTED]
         # Numbers as classes are known only once they have been read.
-        classifier = self.result and self.result.outputs["classifier"]
+        classifier = self.result and self.result.outputs.classifier
         return classifier.classes if classifier and classifier.target == target else ()
 
     def _show_sections(self) -> None:
@@ -94,14 +78,14 @@ class ComparePage(LearningPage):
 
     def keep(self) -> None:
         assert self.result is not None
-        classifier = self.result.outputs["classifier"]
+        classifier = self.result.outputs.classifier
         saved = [key for key, item in self.workspace.state.items.items() if item.revision == classifier.revision]
         self.workspace.show_item(saved[0]) if saved else self.workspace.add_item("Save classifier", classifier)
 
     def _open_drawn(self) -> None:
         assert self.result is not None
-        outputs, items = self.result.outputs, self.items()
-        for output in filter(outputs.__contains__, _DRAWN):
-            drawn = items[_DRAWN[output]] or NetworkDocument(outputs[output])
-            document = NetworkDocument(drawn.network, Drawing(drawn.drawing.positions)).with_network(outputs[output])
+        items = self.items()
+        for name, network in self.result.outputs.drawn.items():
+            drawn = items[name] or NetworkDocument(network)
+            document = NetworkDocument(drawn.network, Drawing(drawn.drawing.positions)).with_network(network)
             self.workspace.add_item("Add network", placed(document))

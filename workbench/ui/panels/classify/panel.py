@@ -1,10 +1,8 @@
 """The Classify panel: compare classifiers, then apply a saved one."""
 
-from workbench.analyses.classify.predict import PREDICT, PredictInputs
-from workbench.models.classify.classifier import Classifier
+from workbench.analyses.classify.predict import PREDICT
 from workbench.ui.panels.classify.class_choice import ClassChoice
 from workbench.ui.panels.classify.compare_page import ComparePage
-from workbench.ui.widgets.analysis_page import Source
 from workbench.ui.widgets.analysis_panel import AnalysisPanel
 from workbench.ui.widgets.controls import button
 from workbench.ui.widgets.learning_page import LearningPage
@@ -22,13 +20,16 @@ class ClassifyPanel(AnalysisPanel):
         self._train = button("Train one", lambda: self.tabs.setCurrentIndex(0))
         empty = empty_state(workspace, "Apply a classifier", purpose, "classify", self._keep, self._train)
         self.apply = LearningPage(
-            workspace, "classify/apply", "Apply classifier", PREDICT,
-            [Source("classifier", "Classifier", Classifier), Source("table", "Table to classify")], PredictInputs,
-            live=True, placeholder=empty,
-        )  # fmt: skip
+            workspace,
+            "classify/apply",
+            "Apply classifier",
+            PREDICT,
+            live=True,
+            placeholder=empty,
+        )
         self.positive = ClassChoice(self.apply, self._classes)
         tip = "Adds each row's class, and its probability of each, to the table."
-        self.add_button = self.apply.offer_columns("Add predictions to the table", tip)
+        self.add_button = self.apply.offer_columns("Add predictions to the table", tip, lambda made: made.table)
         self.apply.form.fold.setChecked(True)
         self.apply.refreshed.connect(self._on_applied)
         super().__init__(workspace, "classify", "Classify", {"Compare": self.compare, "Apply": self.apply})
@@ -36,7 +37,9 @@ class ClassifyPanel(AnalysisPanel):
     def refresh(self) -> None:
         """A classifier that the navigator or a button asks for is handed over to the Apply page."""
         if asked := self.asked_item:
-            self.workspace.project.amend(self.hand_over(self.workspace.state, self.apply, {"classifier": asked}))
+            self.workspace.project.amend(
+                self.workspace.state.handed_over(self.id_of(self.apply), {"classifier": asked})
+            )
         else:
             super().refresh()
 

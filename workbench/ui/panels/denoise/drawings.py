@@ -7,6 +7,7 @@ import numpy as np
 from PySide6.QtCore import QRectF, QSize, Qt
 from PySide6.QtGui import QImage, QPainter
 
+from workbench.analyses.denoise.denoise import Denoised
 from workbench.arrays import Array
 from workbench.models.denoise.recording import Recording
 from workbench.models.result import Result
@@ -21,9 +22,9 @@ _CAPTIONS = ("Before", "After", "Removed (amplified)")
 _SIDE, _GAP, _CAPTION_HEIGHT, _PIXELS_ACROSS = 232, 12, 22, 464
 
 
-def shades_of(result: Result) -> tuple[Shades, Shades, Shades]:
+def shades_of(result: Result[Denoised]) -> tuple[Shades, Shades, Shades]:
     """The image before, after, and what was removed."""
-    before, after = result.outputs["before"], result.outputs["after"]
+    before, after = result.outputs.before, result.outputs.after
     step = max(1, max(before.planes.shape) // 300)
     sample = after.planes[:, ::step, ::step]
     sample = sample[np.isfinite(sample)]
@@ -48,9 +49,9 @@ def as_image(shades: Array) -> QImage:
     return QImage(pixels.data, width, height, 3 * width, QImage.Format.Format_RGB888).copy()
 
 
-def before_and_after(workspace: Workspace, result: Result, items: Mapping[str, Any]) -> list[Picture]:
+def before_and_after(workspace: Workspace, result: Result[Denoised], items: Mapping[str, Any]) -> list[Picture]:
     """The whole image and, since shrinking hides noise, its middle enlarged. A signal has its plots."""
-    if not (before := result.outputs["before"]).is_image:
+    if not (before := result.outputs.before).is_image:
         return []
     sides, reach = before.planes.shape[1:], _SIDE // 4
     step = max(1, max(sides) // _PIXELS_ACROSS)

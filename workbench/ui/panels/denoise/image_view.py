@@ -8,6 +8,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen, QResizeEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
+from workbench.analyses.denoise.denoise import Denoised
 from workbench.models.result import Result
 from workbench.ui.panels.denoise.drawings import Shades, as_image, shades_of
 from workbench.ui.theme import colour, font
@@ -121,7 +122,7 @@ class ImageComparison(QWidget):
             leader.view_changed.connect(partial(follower.copy_view, leader))
         self.setMinimumHeight(320)
 
-    def show_images(self, result: Result) -> None:
-        shape, (before, after, removed) = result.outputs["before"].planes.shape, shades_of(result)
+    def show_images(self, result: Result[Denoised]) -> None:
+        shape, (before, after, removed) = result.outputs.before.planes.shape, shades_of(result)
         self.compared.show_pictures(shape, before, after)
         self.removed.show_pictures(shape, removed)

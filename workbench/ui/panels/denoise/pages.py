@@ -6,16 +6,14 @@ from typing import Any
 from PySide6.QtWidgets import QMenu
 
 from workbench.analyses.analysis import Analysis
-from workbench.analyses.denoise.denoise import DENOISE
-from workbench.analyses.denoise.source import DenoiseInputs
+from workbench.analyses.denoise.denoise import DENOISE, Denoised
 from workbench.formats.denoise import ARRAY_FORMAT, IMAGE_FORMATS, RECORDINGS, SOUND_FORMAT
-from workbench.models.denoise.recording import Recording
 from workbench.models.figures.figure import Line
-from workbench.models.result import Result
+from workbench.models.result import Made, Result
 from workbench.models.tables.dataset import Dataset
 from workbench.ui.panels.denoise.image_view import ImageComparison
 from workbench.ui.panels.denoise.signal_divider import SignalDivider
-from workbench.ui.widgets.analysis_page import AnalysisPage, Source
+from workbench.ui.widgets.analysis_page import AnalysisPage
 from workbench.ui.widgets.controls import button
 from workbench.ui.widgets.file_dialogs import export_model
 from workbench.ui.widgets.panel import empty_state
@@ -23,21 +21,15 @@ from workbench.ui.widgets.time_zoom import TimeZoom
 from workbench.ui.workspace import Workspace
 
 _OPEN = "Open an image or a sound…"
-_SOURCES = (
-    Source("recording", "Image or sound", Recording, needed_if={"source": ("recording",)}),
-    Source("table", "Data", needed_if={"source": ("table",)}),
-)
 
 
-class InputPage(AnalysisPage):
+class InputPage(AnalysisPage[Made]):
     """Works on an image, a sound or a column as soon as one is chosen."""
 
-    def __init__(self, workspace: Workspace, title: str, analysis: Analysis[Any, Any], purpose: str) -> None:
+    def __init__(self, workspace: Workspace, title: str, analysis: Analysis[Any, Any, Made], purpose: str) -> None:
         ways_in = button(_OPEN, self._ask_to_open, "primary"), button("Use a table's column", self._use_a_column)
         placeholder = empty_state(workspace, title, purpose, "denoise", *ways_in)
-        super().__init__(
-            workspace, analysis.name, title, analysis, _SOURCES, DenoiseInputs, live=True, placeholder=placeholder
-        )
+        super().__init__(workspace, analysis.name, title, analysis, live=True, placeholder=placeholder)
         self._opener = button(_OPEN, self._ask_to_open)
         self.form.insert_below("source", self._opener)
 
@@ -54,7 +46,7 @@ class InputPage(AnalysisPage):
             self.workspace.open_requested.emit("data")
 
 
-class CleaningPage(InputPage):
+class CleaningPage(InputPage[Denoised]):
     def __init__(self, workspace: Workspace) -> None:
         purpose = "From an image, a sound or a column. The noise level is found for you."
         super().__init__(workspace, "Remove noise", DENOISE, purpose)
@@ -75,16 +67,17 @@ class CleaningPage(InputPage):
             self._draw(self._drawn)
 
     def fill_export_menu(self, menu: QMenu) -> None:
-        if self.result is not None and "table" not in self.result.outputs:
+        if self.outputs is not None and self.outputs.table is None:
             menu.addAction("The denoised image or sound…", self._keep)
         super().fill_export_menu(menu)
 
     def _draw(self, result: Result | None) -> None:
-        is_image = result is not None and result.outputs["before"].is_image
+        made = result.outputs_as(Denoised) if result else None
+        is_image = made is not None and made.before.is_image
         self.images.setVisible(is_image)
         span = None
-        if result is not None and is_image:
-            self.images.show_images(result)
+        if result is not None and made is not None and is_image:
+            self.images.show_images(result.with_outputs(made))
         elif result is not None and result.figures and isinstance(line := result.figures[0].layers[0], Line):
             self.divider, span = self.divider or SignalDivider(self.view.plots[0]), (line.x[0], line.x[-1])
         if self.divider is not None:
@@ -93,10 +86,10 @@ class CleaningPage(InputPage):
     def _keep(self) -> None:
         assert self.result is not None
         outputs = self.result.outputs
-        if "table" in outputs:
-            self.workspace.add_item("Add dataset", outputs["table"])
+        if outputs.table is not None:
+            self.workspace.add_item("Add dataset", outputs.table)
             return
-        after: Recording = outputs["after"]
+        after = outputs.after
         suitable = {".png": IMAGE_FORMATS, ".tif": IMAGE_FORMATS[1:2], ".wav": (SOUND_FORMAT,)}.get(
             after.usual_extension, ()
         )

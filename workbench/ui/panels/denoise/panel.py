@@ -33,8 +33,12 @@ class DenoisePanel(AnalysisPanel):
         """
         state = self.workspace.state
         if asked := self.asked_item:
-            self.workspace.project.amend(self.hand_over(state, self.page, {"recording": asked}, source="recording"))
-        elif self.page is self.comparing and self.comparing.key not in state.settings and self.cleaning.result:
+            self.workspace.project.amend(
+                state.handed_over(self.id_of(self.page), {"recording": asked}, {"source": "recording"})
+            )
+        elif self.page is self.comparing and self.comparing.key not in state.pages and self.cleaning.result:
             options = {name: self.cleaning.options()[name] for name in ("source", "column")}
-            self.workspace.project.amend(self.hand_over(state, self.comparing, self.cleaning.saved("items"), **options))
+            self.workspace.project.amend(
+                state.handed_over(self.id_of(self.comparing), self.cleaning.saved.items, options)
+            )
         super().refresh()

@@ -8,12 +8,13 @@ from typing import Any
 
 from PySide6.QtWidgets import QWidget
 
-from workbench.analyses.analysis import Analysis
+from workbench.analyses.analysis import AnyAnalysis
 from workbench.analyses.explain.joint import JointSettings
 from workbench.analyses.networks.evidence import evidence_options
 from workbench.analyses.networks.infer import NetworkInputs
 from workbench.models.networks.document import NetworkDocument
 from workbench.models.networks.findings import InState
+from workbench.projects.pages import PageState, explain_key
 from workbench.ui.panels.explain.findings_box import FindingsBox
 from workbench.ui.widgets.analysis_page import AnalysisPage
 from workbench.ui.widgets.controls import Choice, boxed, button, column, row
@@ -39,7 +40,7 @@ def _best_connected(names: tuple[str, ...], arcs: tuple[tuple[str, str], ...], k
 class ExplainPage(AnalysisPage):
     """All pages share their choice of nodes, which is kept for each network under `explain/<its id>`."""
 
-    def __init__(self, workspace: Workspace, analysis: Analysis[Any, Any], placeholder: QWidget) -> None:
+    def __init__(self, workspace: Workspace, analysis: AnyAnalysis, placeholder: QWidget) -> None:
         super().__init__(
             workspace, f"explain {analysis.name}", "Explaining", analysis, live=True, placeholder=placeholder
         )
@@ -66,6 +67,10 @@ class ExplainPage(AnalysisPage):
         )
         self.target.activated.connect(lambda: self._choose(target=self.target.key, state=None))
         self.state.activated.connect(lambda: self._choose(state=self.state.key or None))
+
+    def _picked_sources(self) -> tuple[()]:
+        """The network is the one on the canvas."""
+        return ()
 
     def inputs(self) -> NetworkInputs:
         if (shown := self._shown()) is None:
@@ -97,7 +102,7 @@ class ExplainPage(AnalysisPage):
 
     def _choices(self, key: str, document: NetworkDocument) -> dict[str, Any]:
         """What the user chose and the network still has, or else a likely choice."""
-        network, saved = document.network, self.workspace.state.settings.get(f"explain/{key}", {})
+        network, saved = document.network, self.workspace.state.page(explain_key(key)).options
         usual = _best_connected(network.names, network.arcs, frozenset(document.scenario.nodes))
         target = saved["target"] if saved.get("target") in network.index else usual[0]
         return {
@@ -108,7 +113,9 @@ class ExplainPage(AnalysisPage):
 
     def _choose(self, **changes: Any) -> None:
         if shown := self._shown():
-            state = self.workspace.state.with_settings(f"explain/{shown[0]}", {**self._choices(*shown), **changes})
+            state = self.workspace.state.with_choices(
+                explain_key(shown[0]), options={**self._choices(*shown), **changes}
+            )
             self.workspace.project.apply("Change options", state, merge=self.key)
 
     def _observe(self, name: str, state: str | None) -> None:
@@ -122,7 +129,7 @@ class ExplainPage(AnalysisPage):
         scenario = document.scenario.with_finding(name, None if state is None else InState(state))
         changed = self.workspace.state.with_item(key, document.with_scenario(scenario))
         step = f"Clear the finding on “{name}”" if state is None else f"Observe “{name}”"
-        self.workspace.project.apply(step, changed.with_settings(f"explain/{key}", choices))
+        self.workspace.project.apply(step, changed.with_page(explain_key(key), PageState(options=choices)))
 
     def _keep_scenario(self) -> None:
         if shown := self._shown():

@@ -1,10 +1,8 @@
 """Says why the network believes what it does."""
 
-from typing import Any
-
 from PySide6.QtWidgets import QWidget
 
-from workbench.analyses.analysis import Analysis
+from workbench.analyses.analysis import AnyAnalysis
 from workbench.analyses.explain.arcs import ARCS
 from workbench.analyses.explain.findings import FINDINGS
 from workbench.analyses.explain.joint import JOINT
@@ -18,7 +16,7 @@ from workbench.ui.widgets.controls import button
 from workbench.ui.widgets.panel import empty_state
 from workbench.ui.workspace import Workspace
 
-_PAGES: dict[str, Analysis[Any, Any]] = {
+_PAGES: dict[str, AnyAnalysis] = {
     "Findings": FINDINGS, "Most probable": MOST_PROBABLE, "What next": NEXT_OBSERVATION, "Sensitivity": TORNADO,
     "Joint table": JOINT, "Arcs": ARCS, "Scenarios": SCENARIOS,
 }  # fmt: skip

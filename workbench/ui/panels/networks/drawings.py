@@ -6,7 +6,8 @@ from typing import Any
 
 from workbench.analyses.networks.beliefs import BeliefSettings
 from workbench.analyses.networks.evidence import read_scenario
-from workbench.analyses.networks.infer import INFER, InferSettings, NetworkInputs
+from workbench.analyses.networks.fit import Fitted
+from workbench.analyses.networks.infer import INFER, Inferred, InferSettings, NetworkInputs
 from workbench.engine.progress import Progress
 from workbench.errors import InputError
 from workbench.models.networks.beliefs import BeliefIntervals
@@ -21,19 +22,19 @@ from workbench.ui.workspace import Workspace
 _MOST_NODES_WITH_BARS = 100
 
 
-def beliefs(workspace: Workspace, result: Result, items: Mapping[str, Any]) -> list[Picture]:
+def beliefs(workspace: Workspace, result: Result[Inferred], items: Mapping[str, Any]) -> list[Picture]:
     """Under the result's own evidence. None once the network has changed, since the bars would not be its own."""
     document = items.get("network")
     if document is None or document.revision != result.inputs["network"]:
         return []
     scenario = read_scenario(document.network, BeliefSettings.parse(result.settings))
-    shown = Shown(result.outputs["beliefs"], result.outputs.get("intervals", BeliefIntervals()))
+    shown = Shown(result.outputs.beliefs, result.outputs.intervals or BeliefIntervals())
     title = f"{document.name}, with {scenario.summary()}"
     return [_picture(title, NetworkDocument(document.network, document.drawing, scenario), shown)]
 
 
-def fitted_network(workspace: Workspace, result: Result, items: Mapping[str, Any]) -> list[Picture]:
-    network = result.outputs["network"]
+def fitted_network(workspace: Workspace, result: Result[Fitted], items: Mapping[str, Any]) -> list[Picture]:
+    network = result.outputs.network
     shown = Shown()
     document = NetworkDocument(network)
     if (drawn := items.get("network")) is not None:
@@ -42,7 +43,7 @@ def fitted_network(workspace: Workspace, result: Result, items: Mapping[str, Any
         document = placed(document)
     if len(network.nodes) <= _MOST_NODES_WITH_BARS:
         with suppress(InputError):
-            shown = Shown(INFER(NetworkInputs(network), InferSettings(), Progress()).outputs["beliefs"])
+            shown = Shown(INFER(NetworkInputs(network), InferSettings(), Progress()).outputs.beliefs)
     return [_picture(f"{network.name}, as fitted", document, shown, result.values["hidden"])]
 
 

@@ -27,11 +27,11 @@ class FitDialog(Dialog):
         super().__init__(parent, f"Fit {editing.document.name} to data", "Fit")
         self._editing, self._network, workspace = editing, editing.document.network, editing.workspace
         self._tables = workspace.state.of_kind(Dataset)
-        saved = workspace.state.settings.get(fit_key(editing.key), {})
+        saved = workspace.state.page(fit_key(editing.key))
 
         self.form, self.matcher = OptionForm(FitSettings), ColumnMatcher(workspace.jobs, self._network)
         self.table = Choice("Data", {key: table.name for key, table in self._tables.items()})
-        self.table.choose(saved["table"] if saved.get("table") in self._tables else self._best_table())
+        self.table.choose(saved.items["table"] if saved.items.get("table") in self._tables else self._best_table())
         self.table.activated.connect(
             lambda: self._take_table({**self.form.values(), "weight": None, "missing_as_state": ()})
         )
@@ -46,7 +46,7 @@ class FitDialog(Dialog):
         self.matcher.failed.connect(self.show_problem)
         self.finished.connect(self.matcher.stop)
         self.form.edited.connect(self._hide_what_cannot_apply)
-        self._take_table(saved.get("options", {}))
+        self._take_table(saved.options)
 
     def commit(self) -> None:
         self._editing.document.finished_network()

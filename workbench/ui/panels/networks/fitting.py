@@ -4,12 +4,13 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from workbench.analyses.networks.fit import FIT, FitInputs, FitSettings
+from workbench.analyses.networks.fit import FIT, FitInputs, FitSettings, Fitted
 from workbench.errors import InputError
 from workbench.models.networks.document import NetworkDocument
 from workbench.models.result import Result
 from workbench.models.tables.dataset import Dataset
-from workbench.projects.fits import BEFORE, fit_key
+from workbench.projects.fits import fit_key
+from workbench.projects.pages import PageState
 from workbench.ui.panels.networks.editing import Editing
 
 
@@ -25,10 +26,10 @@ def start_fit(editing: Editing, table_id: str, options: Mapping[str, Any], watch
     def inputs() -> FitInputs:
         return FitInputs(document().network, workspace.state.of_kind(Dataset)[table_id])
 
-    def done(result: Result) -> None:
+    def done(result: Result[Fitted]) -> None:
         before = document().renamed(f"{document().name} before the fit")
-        result = replace(result, outputs={**result.outputs, BEFORE: before})
-        fitted = document().with_network(result.outputs["network"].renamed(document().name))
+        result = replace(result, outputs=replace(result.outputs, before=before))
+        fitted = document().with_network(result.outputs.network.renamed(document().name))
         state = workspace.state.with_item(network_id, fitted).with_result(key, result).with_view("monitor", key)
         workspace.project.apply("Fit to data", state)
 
@@ -36,6 +37,6 @@ def start_fit(editing: Editing, table_id: str, options: Mapping[str, Any], watch
         editing.refused.emit(f"The fit failed. {error}")
 
     # Remembered at once, so that a fit that fails or is discarded does not cost the user their choices.
-    workspace.project.amend(workspace.state.with_settings(key, {"table": table_id, "options": dict(options)}))
+    workspace.project.amend(workspace.state.with_page(key, PageState({"table": table_id}, dict(options))))
     title = f"Fitting “{document().name}” to “{inputs().table.name}”"
     workspace.analyse(key, title, FIT, inputs, settings, monitored=True, watch=watch, on_done=done, on_error=failed)

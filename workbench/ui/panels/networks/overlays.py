@@ -13,8 +13,8 @@ from workbench.engine.progress import Progress
 from workbench.models.networks.beliefs import BeliefIntervals
 from workbench.models.networks.document import NetworkDocument
 from workbench.projects.fits import fit_key
-from workbench.ui.jobs import Job
 from workbench.ui.panels.networks.editing import Editing
+from workbench.ui.widgets.follower import Follower
 
 _ON_AT_FIRST = {"intervals": True, "strengths": False, "separated": False, "overview": True, "table": True}
 
@@ -27,36 +27,38 @@ class Overlays(QObject):
     def __init__(self, editing: Editing, parent: QObject) -> None:
         super().__init__(parent)
         self._editing, self._workspace = editing, editing.workspace
-        self._asked: dict[str, object] = {}
-        self._found: dict[str, Any] = {}
+        jobs = self._workspace.jobs
+        self._intervals = Follower[BeliefIntervals](jobs, "network intervals", "", self.changed.emit)
+        self._strengths = Follower[Sequence[float]](jobs, "network strengths", "", self.changed.emit)
+        self._separated = Follower[Collection[str]](jobs, "network separated", "", self.changed.emit)
 
     @property
     def intervals(self) -> BeliefIntervals | None:
-        return self._found.get("intervals")
+        return self._intervals.current
 
     @property
     def strengths(self) -> Sequence[float] | None:
-        return self._found.get("strengths")
+        return self._strengths.current
 
     @property
     def separated(self) -> Collection[str]:
-        return self._found.get("separated", ())
+        return self._separated.current or ()
 
     def is_on(self, name: str) -> bool:
-        return self._workspace.state.view.get(f"network {name}", str(_ON_AT_FIRST[name])) == "True"
+        return self._workspace.state.switches.get(f"network {name}", _ON_AT_FIRST[name])
 
     def toggle(self, name: str) -> None:
-        self._workspace.project.amend(self._workspace.state.with_view(f"network {name}", str(not self.is_on(name))))
+        self._workspace.project.amend(self._workspace.state.with_switch(f"network {name}", not self.is_on(name)))
 
     def remarks(self) -> list[str]:
         """A key to what is on show."""
         some_lack_one = bool(self.intervals and self.intervals.unfounded)
-        keys = {
-            "intervals": "⊢⊣ 90% interval" + ", except where marked ?" * some_lack_one,
-            "strengths": "thicker arcs are stronger",
-            "separated": f"faded: {len(self.separated):,} that tell nothing about the selection",
+        keys: dict[Follower[Any], str] = {
+            self._intervals: "⊢⊣ 90% interval" + ", except where marked ?" * some_lack_one,
+            self._strengths: "thicker arcs are stronger",
+            self._separated: f"faded: {len(self.separated):,} that tell nothing about the selection",
         }
-        return [key for name, key in keys.items() if name in self._found]
+        return [key for overlay, key in keys.items() if overlay.current is not None]
 
     def follow(self, document: NetworkDocument, selected: list[str], beliefs_are_exact: bool) -> None:
         network = document.network
@@ -65,11 +67,14 @@ class Overlays(QObject):
 
         def intervals(progress: Progress) -> BeliefIntervals:
             settings = IntervalSettings.parse(evidence_options(document.scenario) | prior)
-            return INTERVALS(NetworkInputs(network), settings, progress).outputs["intervals"]
+            return INTERVALS(NetworkInputs(network), settings, progress).outputs
 
-        self._follow("intervals", (case, prior) if beliefs_are_exact and is_fitted(network) else None, intervals)
-        self._follow("strengths", network.revision, lambda progress: arc_strengths(network, progress))
         self._follow(
+            self._intervals, "intervals", (case, prior) if beliefs_are_exact and is_fitted(network) else None, intervals
+        )
+        self._follow(self._strengths, "strengths", network.revision, lambda progress: arc_strengths(network, progress))
+        self._follow(
+            self._separated,
             "separated",
             (case, selected) if selected else None,
             lambda _: set(separated_from(network, selected, document.scenario)),
@@ -83,18 +88,8 @@ class Overlays(QObject):
             return {"pseudo_count": 0, "prior_weight": fit.settings["prior_weight"]}
         return {"pseudo_count": fit.settings["pseudo_count"]}
 
-    def _follow(self, name: str, request: object, work: Callable[[Progress], Any]) -> None:
-        request = request if self.is_on(name) else None
-        if request == self._asked.get(name):
-            return
-        self._asked[name] = request
-        self._found.pop(name, None)
-
-        def land(answer: Any) -> None:
-            self._found[name] = answer
-            self.changed.emit()
-
-        if request is None:
-            self._workspace.jobs.cancel(f"network {name}")
-        else:
-            self._workspace.jobs.start(Job(f"network {name}", "", work, land, lambda _: None))
+    def _follow(self, overlay: Follower[Any], name: str, request: object, work: Callable[[Progress], Any]) -> None:
+        if request is not None and self.is_on(name):
+            overlay.ask(request, work)
+        elif overlay.request is not None:
+            overlay.clear()

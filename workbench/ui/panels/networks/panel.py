@@ -8,6 +8,7 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QAction, QResizeEvent
 from PySide6.QtWidgets import QSplitter
 
+from workbench.analyses.networks.fit import FIT
 from workbench.analyses.networks.preview import Preview
 from workbench.analyses.networks.query import ImpossibleEvidenceError
 from workbench.arrays import Floats
@@ -173,7 +174,7 @@ class NetworkPanel(Panel):
 
     def start_example(self, example: Example) -> None:
         self.canvas.select(self.canvas.graph.names[-1:])
-        start_fit(self.editing, self.workspace.state.settings[fit_key(self.editing.key)]["table"], {}, watch=True)
+        start_fit(self.editing, self.workspace.state.page(fit_key(self.editing.key)).items["table"], {}, watch=True)
 
     def menu_actions(self) -> Sequence[QAction | None]:
         return self.menus.main()
@@ -202,7 +203,8 @@ class NetworkPanel(Panel):
             self.canvas.select()
             self.canvas.focus_on(None)
             self.canvas.zoom_to_fit() if document.network.nodes else self.canvas.look_at(QPointF(), 1.0)
-        self._shown_key, self.beliefs.result = key, None
+        self._shown_key = key
+        self.beliefs.forget()
         self._columns_wanted = False if document.network.arcs else None
         self.notice.clear()
         self._monitor_its_fit(fit_key(key))
@@ -218,7 +220,7 @@ class NetworkPanel(Panel):
         shown = self.workspace.state.shown("data", Dataset)
         if shown is None or self._columns_wanted is not None:
             return shown is not None and bool(self._columns_wanted)
-        is_fitted = fit_key(self.editing.key) in self.workspace.state.settings
+        is_fitted = fit_key(self.editing.key) in self.workspace.state.pages
         return not is_fitted and not document.network.index.keys() >= set(shown[1].names)
 
     def _say(self, message: str, level: str) -> None:
@@ -234,8 +236,8 @@ class NetworkPanel(Panel):
         """A running fit sends previews. A replay sends bare tables, which belong to the network that its fit made."""
         if isinstance(frame, Preview):
             self._previewed = (key, frame)
-        elif frame is not None and key.startswith(fit_key("")):
-            self._previewed = (key, Preview(self.workspace.state.results[key].outputs["network"], frame))
+        elif frame is not None and (fit := FIT.own(self.workspace.state.results.get(key))):
+            self._previewed = (key, Preview(fit.outputs.network, frame))
         else:
             self._previewed = None
         if self.isVisible():
@@ -246,10 +248,8 @@ class NetworkPanel(Panel):
         key, revision = fit_key(self.editing.key), self.editing.document.revision
         if self._previewed is None or self._previewed[0] != key:
             return None
-        fit = self.workspace.state.results.get(key)
-        applies = key in self.workspace.jobs.running or (
-            fit is not None and fit.outputs["network"].revision == revision
-        )
+        fit = FIT.own(self.workspace.state.results.get(key))
+        applies = key in self.workspace.jobs.running or (fit is not None and fit.outputs.network.revision == revision)
         return self._previewed[1] if applies else None
 
     def _retry(self) -> None:

@@ -26,7 +26,7 @@ class SampleDialog(Dialog):
         workspace.jobs.start(
             Job(
                 "sample", "Sampling", lambda progress: SAMPLE(inputs, settings, progress),
-                lambda result: workspace.add_item("Sample a table", result.outputs["table"]),
+                lambda result: workspace.add_item("Sample a table", result.outputs.table),
             )
         )  # fmt: skip
 

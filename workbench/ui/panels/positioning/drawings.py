@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from workbench.analyses.positioning.layout import Mapped
 from workbench.models.positioning.site_map import SiteMap
 from workbench.models.result import Result
 from workbench.ui.panels.positioning.map_view import MapView
@@ -17,9 +18,9 @@ from workbench.ui.workspace import Workspace
 _SIZE = (708, 520)
 
 
-def located_maps(workspace: Workspace, result: Result, items: Mapping[str, Any]) -> list[Picture]:
+def located_maps(workspace: Workspace, result: Result[Mapped], items: Mapping[str, Any]) -> list[Picture]:
     """One for each floor. Shading would hide a floor plan."""
-    site: SiteMap = result.outputs["map"]
+    site = result.outputs.map
     pictures = []
     for floor, name in enumerate(site.floors or [""]):
         placed = shading = None
@@ -31,8 +32,8 @@ def located_maps(workspace: Workspace, result: Result, items: Mapping[str, Any])
     return pictures
 
 
-def simulated_map(workspace: Workspace, result: Result, items: Mapping[str, Any]) -> list[Picture]:
-    site: SiteMap = result.outputs["map"]
+def simulated_map(workspace: Workspace, result: Result[Mapped], items: Mapping[str, Any]) -> list[Picture]:
+    site = result.outputs.map
     return [_picture(workspace, site, 0, None if site.errors is None else error_shading(site, site.errors), None)]
 
 

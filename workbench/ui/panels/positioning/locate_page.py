@@ -4,60 +4,46 @@ from functools import partial
 
 from PySide6.QtWidgets import QMenu
 
-from workbench.analyses.analysis import revisions
-from workbench.analyses.positioning.layout import LAYOUT
-from workbench.analyses.positioning.locate import LOCATE
+from workbench.analyses.inputs import revisions
+from workbench.analyses.positioning.layout import LAYOUT, Layout, Mapped
+from workbench.analyses.positioning.locate import LOCATE, Locations
 from workbench.analyses.positioning.roles import guess_inputs
-from workbench.analyses.positioning.settings import LocateInputs, ReadingSettings
+from workbench.analyses.positioning.settings import ReadingSettings
 from workbench.engine.positioning.propagation import Propagation
 from workbench.errors import InputError
 from workbench.examples.positioning import LOCATE_KEY
 from workbench.formats.positioning.geojson import POSITIONS
-from workbench.models.positioning.site_map import Signals, SiteMap
+from workbench.models.positioning.site_map import Signals
 from workbench.models.result import Result
 from workbench.models.tables.dataset import Dataset
-from workbench.ui.jobs import Job
 from workbench.ui.panels.positioning.ids_dialog import IdsDialog
 from workbench.ui.panels.positioning.map_box import MapBox
 from workbench.ui.panels.positioning.plans import Plans
 from workbench.ui.panels.positioning.scene import LAYERS
-from workbench.ui.widgets.analysis_page import AnalysisPage, Source
-from workbench.ui.widgets.controls import as_tooltip, button, literal, menu_button
+from workbench.ui.widgets.analysis_page import AnalysisPage
+from workbench.ui.widgets.controls import button, literal, menu_button
 from workbench.ui.widgets.file_dialogs import export_model
+from workbench.ui.widgets.follower import Follower
 from workbench.ui.widgets.moving_fit import MovingFit
 from workbench.ui.widgets.panel import empty_state
 from workbench.ui.workspace import Workspace
 
-_SOURCES = (
-    Source("survey", "Survey"),
-    Source("scans", "Scans to locate", optional=True),
-    Source("transmitters", "Transmitters (or fixed receivers)", optional=True),
-    Source("ids", "Other names of transmitters", optional=True),
-)
-_TIPS = {
-    "survey": "Signal strengths measured at known positions.",
-    "scans": "The signal strengths to find positions for. Without them, parts of the survey are held out and located.",
-    "transmitters": "The fixed stations: an id and a position, and any direction and power.",
-    "ids": "If your tables name transmitters differently: a table with a row of names for each transmitter.",
-}
-_LAYOUT_KEY = "positioning layout"
 _PURPOSE = (
     "Open a survey of signal strengths at known positions, and the scans that you want located. "
     "A table of transmitters helps, but is not needed."
 )
 
 
-class LocatePage(AnalysisPage):
+class LocatePage(AnalysisPage[Locations]):
     def __init__(self, workspace: Workspace) -> None:
         opener = button("Open tables…", lambda: workspace.open_requested.emit("data"), "primary")
         placeholder = empty_state(workspace, "Locate devices by signal strength", _PURPOSE, "positioning", opener)
-        super().__init__(workspace, LOCATE_KEY, "Locate", LOCATE, _SOURCES, LocateInputs, False, True, placeholder)
-        self.survey_layout: Result | InputError | None = None
-        self._layout_request: object = None
+        super().__init__(workspace, LOCATE_KEY, "Locate", LOCATE, monitored=True, placeholder=placeholder)
+        self.survey_layout = Follower[Result[Layout]](
+            workspace.jobs, "positioning layout", "Reading the survey", self.refresh
+        )
         self.plans = Plans(self, workspace)
         self.map = MapBox(self, "signal", tuple(LAYERS), plan_of=self.plans.picture)
-        for name, tip in _TIPS.items():
-            self.pickers[name].setToolTip(as_tooltip(tip))
         self.add_menu = QMenu(self)
         self.add_menu.setStyleSheet("QMenu { menu-scrollable: 1; }")
         self.add_menu.aboutToShow.connect(self._offer_unplaced)
@@ -65,7 +51,7 @@ class LocatePage(AnalysisPage):
         self.map.add_tool(menu_button("Add a transmitter", "access-point-plus", self.add_menu))
         self.view.extras.addWidget(self.map)
         self.match_button = button("Match ids…", self._match_ids, tip="Pairs the other tables' ids with the survey's.")
-        self.controls.insertWidget(len(_SOURCES), self.match_button)
+        self.controls.insertWidget(len(self.sources), self.match_button)
         self.plans.decoded.connect(self.refresh)
         MovingFit(self, lambda inputs, settings: self._signals_under, self.map.show_passing)
 
@@ -79,63 +65,54 @@ class LocatePage(AnalysisPage):
     def refresh(self) -> None:
         self.show_options()
         self._update_layout()
-        layout = self.survey_layout if isinstance(self.survey_layout, Result) else None
+        layout = self.survey_layout.answer
         is_of_other_tables = self.result is None or (layout is not None and layout.inputs != self.result.inputs)
         self.previewed = layout if is_of_other_tables or self.is_running else None
         super().refresh()
         # A table that was only the default may have nothing to do with positioning.
-        if isinstance(self.survey_layout, InputError) and self.key in self.workspace.state.settings:
-            self.show_problem(self.survey_layout)
-        site: SiteMap | None = self.view.result.outputs["map"] if self.view.result else None
-        newest: SiteMap | None = layout.outputs["map"] if layout else None
+        if self.survey_layout.error and self.key in self.workspace.state.pages:
+            self.show_problem(self.survey_layout.error)
+        shown = self.view.result.outputs_as(Mapped) if self.view.result else None
+        site = shown.map if shown else None
+        newest = layout.outputs.map if layout else None
         is_same_site = site is not None and newest is not None and (site.ids, site.frame) == (newest.ids, newest.frame)
         if site is not None:
             self.plans.frame = site.frame
         self.map.show_site(site, newest.transmitters if newest and is_same_site else None)
-        matches = layout.outputs["matches"] if layout else {}
+        matches = layout.outputs.matches if layout else {}
         unmatched = sum(match is None and name not in self.options()["same"] for name, match in matches.items())
         self.match_button.setVisible(bool(matches))
         self.match_button.setText(f"Match ids ({unmatched:,} unmatched)…" if unmatched else "Match ids…")
 
     def fill_export_menu(self, menu: QMenu) -> None:
         if self.result is not None:
-            table = self.result.outputs["positions"]
+            table = self.result.outputs.positions
             export = partial(export_model, self, self.workspace, POSITIONS, table, table.name)
             menu.addAction("Positions, as CSV or GeoJSON…", export)
         menu.addAction("Plot: Map…", self.map.view.export)
         super().fill_export_menu(menu)
 
-    def item_id(self, source: Source) -> str:
+    def item_id(self, name: str) -> str:
         """Until the user chooses, the tables' columns and names suggest which is which."""
-        guess = None if self.saved("items") else guess_inputs(self.workspace.state.of_kind(Dataset))
-        return guess.get(source.name, "") if guess and "survey" in guess else super().item_id(source)
+        guess = None if self.saved.items else guess_inputs(self.workspace.state.of_kind(Dataset))
+        return guess.get(name, "") if guess and "survey" in guess else super().item_id(name)
 
     def _update_layout(self) -> None:
         try:
             inputs, chosen = self.inputs(), self.settings().model_dump()
         except (InputError, LookupError):
-            self.workspace.jobs.cancel(_LAYOUT_KEY)
-            self.survey_layout = self._layout_request = None
+            self.survey_layout.clear()
             return
         settings = ReadingSettings.parse({name: chosen[name] for name in ReadingSettings.options()})
-        if (request := (revisions(inputs), settings)) != self._layout_request:
-            self._layout_request = request
-            work = partial(LAYOUT, inputs, settings)
-            self.workspace.jobs.start(
-                Job(_LAYOUT_KEY, "Reading the survey", work, self._keep_layout, self._keep_layout)
-            )
-
-    def _keep_layout(self, layout: Result | InputError) -> None:
-        self.survey_layout = layout
-        self.refresh()
+        self.survey_layout.ask((revisions(inputs), settings), partial(LAYOUT, inputs, settings))
 
     def _signals_under(self, model: Propagation) -> Signals | None:
         site = self.map.site
         return None if site is None else Signals(site.area, model.levels(site.transmitters, site.area.points))
 
     def _match_ids(self) -> None:
-        if isinstance(layout := self.survey_layout, Result):
-            IdsDialog(self, layout.outputs["matches"], layout.outputs["map"].ids).open()
+        if layout := self.survey_layout.answer:
+            IdsDialog(self, layout.outputs.matches, layout.outputs.map.ids).open()
 
     def _offer_unplaced(self) -> None:
         self.add_menu.clear()

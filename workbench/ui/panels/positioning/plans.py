@@ -47,8 +47,7 @@ def decoded(content: Array) -> tuple[QImage, tuple[int, int]]:
 
 def _plans(state: ProjectState) -> dict[str, FloorPlan]:
     """By the name of their floor; the one under "" serves every floor that has none."""
-    saved = state.settings.get(PLAN_KEY, {})
-    return {floor: plan for floor, plan in {"": saved.get("plan"), **saved.get("floors", {})}.items() if plan}
+    return {floor: plan for floor, plan in state.page(PLAN_KEY).options.items() if plan}
 
 
 def plan_for(state: ProjectState, floor: str) -> FloorPlan | None:
@@ -138,10 +137,7 @@ class Plans(QObject):
         PlanDialog(self._owner, image, self.frame, place).open()
 
     def _file(self, step: str, floor: str, plan: FloorPlan | None) -> None:
-        state = self._workspace.state
-        plans = {**_plans(state), floor: plan}
-        saved = {"plan": plans.pop("", None), "floors": plans}
-        self._workspace.project.apply(step, state.with_settings(PLAN_KEY, saved))
+        self._workspace.project.apply(step, self._workspace.state.with_choices(PLAN_KEY, options={floor: plan}))
 
     def _keep(self, plan: FloorPlan, image: QImage) -> None:
         self._images[plan] = image

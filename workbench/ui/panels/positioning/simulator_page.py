@@ -5,6 +5,7 @@ from itertools import count
 import numpy as np
 from PySide6.QtWidgets import QMenu
 
+from workbench.analyses.positioning.layout import Mapped
 from workbench.analyses.positioning.simulate import SIMULATE, SimulatorSettings
 from workbench.errors import InputError
 from workbench.examples.positioning import SIMULATOR_KEY, drive
@@ -18,7 +19,7 @@ from workbench.ui.workspace import Workspace
 _ADVICE = "Drag a transmitter by its dot, or turn it by its tip."
 
 
-class SimulatorPage(AnalysisPage):
+class SimulatorPage(AnalysisPage[Mapped]):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace, SIMULATOR_KEY, "Simulate", SIMULATE, live=True)
         self.map = MapBox(self, "error", ("transmitters", "names"), direction_of_new=np.pi / 2, advice=_ADVICE)
@@ -30,7 +31,7 @@ class SimulatorPage(AnalysisPage):
 
     def refresh(self) -> None:
         super().refresh()
-        self.map.show_site(self.result.outputs["map"] if self.result else None)
+        self.map.show_site(self.outputs.map if self.outputs else None)
 
     def fill_export_menu(self, menu: QMenu) -> None:
         menu.addAction("Plot: Map…", self.map.view.export)

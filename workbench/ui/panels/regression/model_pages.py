@@ -1,45 +1,41 @@
 """The pages that work from the last fit: its residuals and its predictions."""
 
-from collections.abc import Callable, Sequence
 from typing import Any
 
 from workbench.analyses.analysis import Analysis
-from workbench.analyses.regression.predict import PREDICT, PredictInputs
-from workbench.analyses.regression.residuals import CHECK_RESIDUALS, ResidualInputs
+from workbench.analyses.regression.predict import PREDICT, Predicted
+from workbench.analyses.regression.residuals import CHECK_RESIDUALS
 from workbench.models.regression.model import RegressionModel
+from workbench.models.result import Made
+from workbench.projects.pages import PageId
 from workbench.ui.panels.regression.case_editor import CaseEditor, case_that_applies
 from workbench.ui.panels.regression.fit_page import FitPage
-from workbench.ui.widgets.analysis_page import AnalysisPage, Source
+from workbench.ui.widgets.analysis_page import AnalysisPage
 from workbench.ui.widgets.controls import button
 from workbench.ui.widgets.panel import empty_state
 
 
-class _ModelPage(AnalysisPage):
-    def __init__(
-        self,
-        fit: FitPage,
-        title: str,
-        analysis: Analysis[Any, Any],
-        inputs: Callable[..., Any],
-        sources: Sequence[Source] = (),
-    ) -> None:
+class _ModelPage(AnalysisPage[Made]):
+    def __init__(self, fit: FitPage, title: str, analysis: Analysis[Any, Any, Made]) -> None:
         self._fit = fit
-
-        def with_model(**items: Any) -> Any:
-            if self.model is None:
-                raise LookupError("the fit")
-            return inputs(self.model, **items)
-
         purpose = "Choose a response and its predictors on the Fit tab, and press Run."
         go_back = button("Go to Fit", self._go_to_fit, "primary")
+        placeholder = empty_state(fit.workspace, "No fit yet", purpose, "regression", go_back)
         super().__init__(
-            fit.workspace, f"regression {title.lower()}", title, analysis, sources, with_model,
-            live=True, placeholder=empty_state(fit.workspace, "No fit yet", purpose, "regression", go_back),
-        )  # fmt: skip
+            fit.workspace, f"regression {title.lower()}", title, analysis, live=True, placeholder=placeholder
+        )
+
+    def items(self) -> dict[str, Any]:
+        return {**super().items(), "model": self.model}
+
+    def inputs(self) -> Any:
+        if self.model is None:
+            raise LookupError("the fit")
+        return super().inputs()
 
     @property
     def model(self) -> RegressionModel | None:
-        return None if self._fit.result is None else self._fit.result.outputs["model"]
+        return None if self._fit.result is None else self._fit.result.outputs.model
 
     def refresh(self) -> None:
         self.sidebar.setVisible(self.model is not None and bool(self.form.fields))
@@ -55,7 +51,7 @@ class _ModelPage(AnalysisPage):
             )
 
     def _go_to_fit(self) -> None:
-        self.workspace.project.amend(self.workspace.state.with_view("regression page", self._fit.key))
+        self.workspace.hand_over(PageId("regression", self._fit.key))
 
     def _fit_again(self) -> None:
         self._go_to_fit()
@@ -64,13 +60,12 @@ class _ModelPage(AnalysisPage):
 
 class ResidualsPage(_ModelPage):
     def __init__(self, fit: FitPage) -> None:
-        super().__init__(fit, "Residuals", CHECK_RESIDUALS, ResidualInputs)
+        super().__init__(fit, "Residuals", CHECK_RESIDUALS)
 
 
-class PredictPage(_ModelPage):
+class PredictPage(_ModelPage[Predicted]):
     def __init__(self, fit: FitPage) -> None:
-        table = Source("table", "Table", needed_if={"subject": ("table",)})
-        super().__init__(fit, "Predict", PREDICT, PredictInputs, [table])
+        super().__init__(fit, "Predict", PREDICT)
         self.case = CaseEditor(lambda case: self.edit(case=case))
         self.form.add_field("case", self.case)
         self.keep = button("Add to the project", self._keep, tip="Adds a copy of the table with prediction columns.")
@@ -89,5 +84,5 @@ class PredictPage(_ModelPage):
         self.keep.setEnabled(self.is_current())
 
     def _keep(self) -> None:
-        assert self.result is not None
-        self.workspace.add_item("Add predictions", self.result.outputs["table"])
+        assert self.outputs is not None and self.outputs.table is not None
+        self.workspace.add_item("Add predictions", self.outputs.table)

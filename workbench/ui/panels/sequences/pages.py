@@ -1,70 +1,64 @@
 """The pages that fit a model to a series, and the one that puts a hidden Markov model to work."""
 
-from collections.abc import Callable
+from collections.abc import Mapping
 from functools import partial
-from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 from PySide6.QtWidgets import QMenu, QWidget
 
 from workbench.analyses.analysis import Analysis
-from workbench.analyses.sequences.hmm_fit import HMM, HmmInputs, HmmPreview
-from workbench.analyses.sequences.hmm_use import USE_HMM, UseInputs
-from workbench.analyses.sequences.kalman import KALMAN, KalmanInputs, KalmanPreview
-from workbench.analyses.sequences.markov import MARKOV, ChainInputs, ChainPreview
+from workbench.analyses.sequences.hmm_fit import HMM, HmmPreview, Regimes
+from workbench.analyses.sequences.hmm_use import USE_HMM
+from workbench.analyses.sequences.kalman import KALMAN, KalmanPreview
+from workbench.analyses.sequences.markov import MARKOV, ChainPreview
 from workbench.analyses.tables.time_columns import measured_names
-from workbench.formats.sequences.hidden_markov import read_model, write_model
+from workbench.formats.sequences.hidden_markov import HIDDEN_MARKOV_MODELS
+from workbench.models.result import Made
 from workbench.models.sequences.hidden_markov import HiddenMarkovModel
 from workbench.models.tables.dataset import Dataset
 from workbench.ui.jobs import Job
 from workbench.ui.panels.sequences.diagram import TransitionDiagram
 from workbench.ui.panels.sequences.model_editor import ModelEditor
-from workbench.ui.widgets.analysis_page import AnalysisPage, Source
+from workbench.ui.widgets.analysis_page import AnalysisPage
 from workbench.ui.widgets.controls import button
-from workbench.ui.widgets.file_dialogs import ask_file_to_save, ask_files_to_open, start_export
+from workbench.ui.widgets.file_dialogs import ask_files_to_open, export_model
 from workbench.ui.widgets.moving_fit import MovingFit
 from workbench.ui.widgets.panel import empty_state
+from workbench.ui.widgets.suggesting_page import SuggestingPage
 from workbench.ui.workspace import Workspace
 
 NAME = "sequences"
-_MODEL_FILES = {"Hidden Markov model": (".json",)}
 
 
-class _FitPage(AnalysisPage):
+class _FitPage(SuggestingPage[Made]):
     """If only one column of the `kinds` could be the series, it is chosen until the user says otherwise."""
 
-    column_option = "columns"
+    deciding: ClassVar[tuple[str, ...]] = ("columns",)
+    heeded = ("time", "sequence")
     kinds: tuple[str, ...] = ("number", "category")
 
     def __init__(
-        self, workspace: Workspace, title: str, analysis: Analysis[Any, Any], make_inputs: Callable[..., Any],
-        texts: tuple[str, str], *sources: Source,
-    ) -> None:  # fmt: skip
+        self, workspace: Workspace, title: str, analysis: Analysis[Any, Any, Made], texts: tuple[str, str]
+    ) -> None:
         opener = button("Open a table…", lambda: workspace.open_requested.emit("data"), "primary")
-        super().__init__(
-            workspace, analysis.name, title, analysis, [Source("table", "Data"), *sources], make_inputs,
-            monitored=True, placeholder=empty_state(workspace, *texts, NAME, opener),
-        )  # fmt: skip
+        placeholder = empty_state(workspace, *texts, NAME, opener)
+        super().__init__(workspace, analysis.name, title, analysis, monitored=True, placeholder=placeholder)
 
-    def options(self) -> dict[str, Any]:
-        options, name = super().options(), self.column_option
-        table, chosen = self.workspace.state.items.get(self.pickers["table"].key), options[name]
-        names = {chosen} if name == "column" else set(chosen or ())
-        if not isinstance(table, Dataset) or chosen in ((), []) or names & set(table.names):
-            return options
-        found = [own for own in measured_names(table, self.kinds) if own not in (options["time"], options["sequence"])]
-        return {**options, name: found[0] if name == "column" else tuple(found)} if len(found) == 1 else options
+    def suggest(self, table: Dataset, options: Mapping[str, Any]) -> Mapping[str, Any]:
+        found = [name for name in measured_names(table, self.kinds) if name not in map(options.get, self.heeded)]
+        if len(found) != 1:
+            return {}
+        return {"column": found[0]} if "column" in self.deciding else {"columns": tuple(found)}
 
 
-class HmmPage(_FitPage):
+class HmmPage(_FitPage[Regimes]):
     def __init__(self, workspace: Workspace) -> None:
         texts = "Find the regimes", "A hidden Markov model finds the states behind a series, and when it switched."
-        adapted = Source("model", "Model to adapt", HiddenMarkovModel, needed_if={"begin": ("adapt",)})
-        super().__init__(workspace, "Fit hidden states", HMM, HmmInputs, texts, adapted)
+        super().__init__(workspace, "Fit hidden states", HMM, texts)
         MovingFit(self, HmmPreview)
 
     def fill_export_menu(self, menu: QMenu) -> None:
-        _offer_model(self, menu, self.result.outputs["model"] if self.result else None)
+        _offer_model(self, menu, self.outputs.model if self.outputs else None)
         super().fill_export_menu(menu)
 
 
@@ -73,12 +67,12 @@ class KalmanPage(_FitPage):
 
     def __init__(self, workspace: Workspace) -> None:
         texts = "Find the level beneath the noise", "A Kalman model smooths a series, fills its gaps and forecasts it."
-        super().__init__(workspace, "Fit a Kalman model", KALMAN, KalmanInputs, texts)
+        super().__init__(workspace, "Fit a Kalman model", KALMAN, texts)
         MovingFit(self, KalmanPreview)
 
 
 class ChainPage(_FitPage):
-    column_option = "column"
+    deciding = ("column",)
     kinds = ("category",)
 
     def __init__(self, workspace: Workspace) -> None:
@@ -86,7 +80,7 @@ class ChainPage(_FitPage):
             "See what follows what",
             "A Markov chain gives the chance of each next state or event, and the long run.",
         )
-        super().__init__(workspace, "Fit a Markov chain", MARKOV, ChainInputs, texts)
+        super().__init__(workspace, "Fit a Markov chain", MARKOV, texts)
         self.diagram = TransitionDiagram()
         self.view.extras.addWidget(self.diagram)
         MovingFit(self, ChainPreview)
@@ -109,9 +103,8 @@ class UsePage(AnalysisPage):
             return button("Open a model…", self._ask_for_model, tip="Opens one that was exported as JSON.")
 
         purpose = "Name and edit the states of a hidden Markov model, apply it to other data, or simulate from it."
-        sources = Source("model", "Model", HiddenMarkovModel), Source("table", "Data", needed_if={"task": ("decode",)})
         placeholder = empty_state(workspace, "Use a model", purpose, "", begin, opener())
-        super().__init__(workspace, "hmm use", "Use the model", USE_HMM, sources, UseInputs, True, False, placeholder)
+        super().__init__(workspace, "hmm use", "Use the model", USE_HMM, live=True, placeholder=placeholder)
         self.controls.insertWidget(1, opener())
         self.editor = ModelEditor(self)
         self.view.extras.addWidget(self.editor)
@@ -121,18 +114,18 @@ class UsePage(AnalysisPage):
         super().fill_export_menu(menu)
 
     def _ask_for_model(self) -> None:
-        for path in ask_files_to_open(self, self.workspace, _MODEL_FILES):
+        for path in ask_files_to_open(
+            self, self.workspace, {"Hidden Markov model": list(HIDDEN_MARKOV_MODELS.readable)}
+        ):
             add = partial(self.workspace.add_item, f"Open {path.name}", opened_from=path)
-            self.workspace.jobs.start(Job(f"open/{path}", f"Opening {path.name}", partial(read_model, path), add))
+            self.workspace.jobs.start(
+                Job(f"open/{path}", f"Opening {path.name}", partial(HIDDEN_MARKOV_MODELS.read, path), add)
+            )
 
 
 def _offer_model(page: AnalysisPage, menu: QMenu, model: HiddenMarkovModel | None) -> None:
-    def write(model: HiddenMarkovModel, path: Path) -> tuple[()]:
-        write_model(model, path)
-        return ()
-
     def export() -> None:
-        if model and (path := ask_file_to_save(page, page.workspace, "Export model", model.name, _MODEL_FILES)):
-            start_export(page.workspace, path, lambda _: write(model, path))
+        if model:
+            export_model(page, page.workspace, HIDDEN_MARKOV_MODELS, model, model.name)
 
     menu.addAction("Model as JSON…", export)

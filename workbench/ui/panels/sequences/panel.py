@@ -23,7 +23,7 @@ class SequencesPanel(AnalysisPanel):
 
     def refresh(self) -> None:
         if asked := self.asked_item:
-            self.workspace.project.amend(self.hand_over(self.workspace.state, self.use, {"model": asked}))
+            self.workspace.project.amend(self.workspace.state.handed_over(self.id_of(self.use), {"model": asked}))
         self._begin.setText("Use the fitted model" if self.hmm.result else "Fit hidden states first")
         super().refresh()
 
@@ -31,7 +31,7 @@ class SequencesPanel(AnalysisPanel):
         if self.hmm.result is None:
             self.tabs.setCurrentIndex(self.pages.index(self.hmm))
         else:
-            self._keep_model(self.hmm.result.outputs["model"])
+            self._keep_model(self.hmm.result.outputs.model)
 
     def _keep_model(self, model: HiddenMarkovModel) -> None:
         """Opens it on the table that it was fitted to."""
@@ -40,5 +40,7 @@ class SequencesPanel(AnalysisPanel):
         tables = (other for other, item in state.items.items() if item.revision == fit.inputs["table"])
         items = {"model": key, "table": next(tables, self.hmm.pickers["table"].key)}
         options = {name: fit.settings[name] for name in ("time", "sequence", "spacing", "forecast")}
-        state = self.hand_over(state.with_item(key, model), self.use, items, **options, task="decode", columns=())
+        state = state.with_item(key, model).handed_over(
+            self.id_of(self.use), items, {**options, "task": "decode", "columns": ()}
+        )
         self.workspace.project.apply("Add model", state)

@@ -6,6 +6,7 @@ from typing import Any
 from PySide6.QtCore import QRectF, QSize, Qt
 from PySide6.QtGui import QPainter
 
+from workbench.analyses.stemma.trace import Traced
 from workbench.engine.stemma.layout import layout
 from workbench.models.result import Result
 from workbench.ui.panels.stemma.tree_canvas import TreeCanvas, node_sizes
@@ -16,9 +17,9 @@ from workbench.ui.workspace import Workspace
 _LEAST_WIDTH, _KEY_HEIGHT = 720, 18
 
 
-def tree(workspace: Workspace, result: Result, items: Mapping[str, Any]) -> list[Picture]:
-    canvas, stemma, flagged = TreeCanvas(), result.outputs["stemma"], result.values["contaminated"]
-    if (centres := result.outputs.get("centres")) is None:
+def tree(workspace: Workspace, result: Result[Traced], items: Mapping[str, Any]) -> list[Picture]:
+    canvas, stemma, flagged = TreeCanvas(), result.outputs.stemma, result.values["contaminated"]
+    if (centres := result.outputs.centres) is None:
         centres = layout(stemma.tree, stemma.root, node_sizes(stemma, flagged))
     canvas.show_stemma(stemma, centres, flagged)
     drawn = canvas.picture("Stemma")

@@ -2,19 +2,19 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from typing import cast
 
 import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QCheckBox, QSplitter
 
-from workbench.analyses.stemma.trace import rooted
+from workbench.analyses.stemma.trace import Growing, Traced, rooted
 from workbench.arrays import Floats, Integers
 from workbench.engine.stemma import LOST
 from workbench.engine.stemma.layout import layout
 from workbench.models.result import Result
 from workbench.models.stemma.collation import Collation
-from workbench.models.stemma.stemma import Stemma
 from workbench.ui.jobs import Job
 from workbench.ui.panels.stemma.collation_view import CollationView, Ignored, ranks_in, reading_text
 from workbench.ui.panels.stemma.tree_canvas import TreeCanvas, node_sizes
@@ -37,8 +37,8 @@ class Explorer(QSplitter):
         super().__init__(Qt.Orientation.Vertical, childrenCollapsible=False)
         self._workspace, self._revise = workspace, revise
         self._collation: Collation | None = None
-        self._result: Result | None = None
-        self._drawn: Result | None = None
+        self._result: Result[Growing] | None = None
+        self._drawn: Result[Growing] | None = None
         self._ignored: Ignored = ()
         self._listed: object = None
         self.canvas, self.collation_view = TreeCanvas(), CollationView()
@@ -64,7 +64,7 @@ class Explorer(QSplitter):
         self.only_variants.toggled.connect(lambda: self._list_places())
         self.collation_view.place_chosen.connect(self._colour_tree)
 
-    def show_result(self, collation: Collation | None, ignored: Ignored, result: Result | None) -> None:
+    def show_result(self, collation: Collation | None, ignored: Ignored, result: Result[Growing] | None) -> None:
         """`result`, if any, is of this collation. It may be a search's first look, which has only a tree."""
         self._collation, self._ignored, self._result = collation, ignored, result
         self.setVisible(collation is not None)
@@ -79,10 +79,11 @@ class Explorer(QSplitter):
         super().resizeEvent(event)
 
     @property
-    def _finished(self) -> Result | None:
+    def _finished(self) -> Result[Traced] | None:
         """The result, if it is complete and is what the canvas shows."""
         result = self._result
-        return result if result is not None and result is self._drawn and "readings" in result.outputs else None
+        is_traced = result is not None and result is self._drawn and isinstance(result.outputs, Traced)
+        return cast(Result[Traced], result) if is_traced else None
 
     def _draw(self) -> None:
         result = self._result
@@ -92,12 +93,12 @@ class Explorer(QSplitter):
             self._drawn = None
             self.canvas.show_graph(Graph())
             return
-        stemma: Stemma = result.outputs["stemma"]
+        stemma = result.outputs.stemma
         flagged = result.values.get("contaminated", ())
         sizes = node_sizes(stemma, flagged)
 
         def show(centres: Floats) -> None:
-            is_new = self._drawn is None or self._drawn.outputs["stemma"] is not stemma
+            is_new = self._drawn is None or self._drawn.outputs.stemma is not stemma
             self._drawn = result
             self.canvas.show_stemma(stemma, centres, flagged)
             if is_new:
@@ -105,8 +106,8 @@ class Explorer(QSplitter):
             self._draw()
             self._list_places()
 
-        if result.outputs.get("centres") is not None:
-            show(result.outputs["centres"])
+        if isinstance(result.outputs, Traced) and result.outputs.centres is not None:
+            show(result.outputs.centres)
         else:
             self._workspace.jobs.start(Job(_LAYOUT_JOB, "", lambda _: layout(stemma.tree, stemma.root, sizes), show))
 
@@ -119,21 +120,21 @@ class Explorer(QSplitter):
     def _list_places(self) -> None:
         collation, result = self._collation, self._finished
         self.root_button.setEnabled(result is not None and len(self.canvas.selected) == 1)
-        self.unroot_button.setVisible(result is not None and result.outputs["stemma"].root is not None)
+        self.unroot_button.setVisible(result is not None and result.outputs.stemma.root is not None)
         ends = self._chosen_edge() if result else ()
         self.only_variants.setEnabled(result is not None and not ends)
         wanted = (
             collation,
             self._ignored,
-            result and result.outputs["stemma"],
+            result and result.outputs.stemma,
             ends,
             self.only_variants.isChecked(),
         )
         if collation is not None and wanted != self._listed:
             self._listed, changes, caption = wanted, [], _HINT
-            places = result.outputs["places"] if result and (ends or wanted[-1]) else np.arange(len(collation.rows))
+            places = result.outputs.places if result and (ends or wanted[-1]) else np.arange(len(collation.rows))
             if result and ends:
-                readings = result.outputs["readings"][[self.canvas.graph.index[name] for name in ends]]
+                readings = result.outputs.readings[[self.canvas.graph.index[name] for name in ends]]
                 differing = np.flatnonzero(readings[0] != readings[1])
                 changes = [self._readings_at(result, index, readings[:, index]) for index in differing.tolist()]
                 places = places[differing]
@@ -142,31 +143,31 @@ class Explorer(QSplitter):
             self.caption.setText(caption)
         self._colour_tree()
 
-    def _carriers(self, result: Result, index: int) -> dict[int, int]:
+    def _carriers(self, result: Result[Traced], index: int) -> dict[int, int]:
         """For each reading at the result's `index`th place, a column of the collation that has it."""
         assert self._collation is not None
-        columns, place = result.outputs["columns"], result.outputs["places"][index]
+        columns, place = result.outputs.columns, result.outputs.places[index]
         known = np.flatnonzero(self._collation.rows[place, columns] != LOST)
-        return dict(zip(result.outputs["readings"][known, index].tolist(), columns[known].tolist(), strict=True))
+        return dict(zip(result.outputs.readings[known, index].tolist(), columns[known].tolist(), strict=True))
 
-    def _readings_at(self, result: Result, index: int, readings: Integers) -> tuple[str, str]:
+    def _readings_at(self, result: Result[Traced], index: int, readings: Integers) -> tuple[str, str]:
         assert self._collation is not None
-        carriers, place = self._carriers(result, index), result.outputs["places"][index]
+        carriers, place = self._carriers(result, index), result.outputs.places[index]
         one, other = (reading_text(self._collation, place, carriers[reading]) for reading in readings)
         return one, other
 
     def _colour_tree(self) -> None:
         collation, result, place = self._collation, self._finished, self.collation_view.place
-        if collation is None or result is None or place is None or place not in result.outputs["places"]:
+        if collation is None or result is None or place is None or place not in result.outputs.places:
             self.canvas.tint({}, {})
             return
-        index = int(np.searchsorted(result.outputs["places"], place))
+        index = int(np.searchsorted(result.outputs.places, place))
         ranks, carriers = ranks_in(collation, self._ignored, place), self._carriers(result, index)
         tints = {
             node: int(ranks[carriers[reading]])
-            for node, reading in enumerate(result.outputs["readings"][:, index].tolist())
+            for node, reading in enumerate(result.outputs.readings[:, index].tolist())
         }
-        lost = np.flatnonzero(ranks[result.outputs["columns"]] == LOST)
+        lost = np.flatnonzero(ranks[result.outputs.columns] == LOST)
         key = {int(ranks[carrier]): reading_text(collation, place, carrier) for carrier in carriers.values()}
         self.canvas.tint({node: tint for node, tint in tints.items() if node not in lost}, key)
 
@@ -182,4 +183,4 @@ class Explorer(QSplitter):
         if (result := self._finished) is not None:
             centres = self.canvas.graph.centres.copy()
             centres[[self.canvas.graph.index[name] for name in places]] = list(places.values())
-            self._revise("Move", replace(result, outputs={**result.outputs, "centres": centres}))
+            self._revise("Move", replace(result, outputs=replace(result.outputs, centres=centres)))

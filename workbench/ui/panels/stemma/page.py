@@ -2,20 +2,20 @@
 
 from dataclasses import replace
 from functools import partial
+from typing import cast
 
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QCheckBox, QMenu, QWidget
 
 from workbench.analyses.settings import Settings
-from workbench.analyses.stemma.settings import StemmaInputs
-from workbench.analyses.stemma.trace import STEMMA
+from workbench.analyses.stemma.trace import STEMMA, Growing, Traced
 from workbench.formats.stemma import STEMMATA
 from workbench.models.result import Result
 from workbench.models.stemma.collation import Collation
 from workbench.models.stemma.stemma import Stemma
 from workbench.ui.jobs import Job
 from workbench.ui.panels.stemma.explorer import Explorer
-from workbench.ui.widgets.analysis_page import AnalysisPage, Source
+from workbench.ui.widgets.analysis_page import AnalysisPage
 from workbench.ui.widgets.controls import button
 from workbench.ui.widgets.file_dialogs import ask_files_to_open, export_model
 from workbench.ui.workspace import Workspace
@@ -25,12 +25,9 @@ _LEAST_HEIGHT, _ROOM_FOR_SENTENCE = 560, 170
 _IGNORABLE = ("ignore_case", "ignore_punctuation", "ignore_accents")
 
 
-class StemmaPage(AnalysisPage):
+class StemmaPage(AnalysisPage[Traced]):
     def __init__(self, workspace: Workspace, placeholder: QWidget) -> None:
-        sources = [Source("collation", "Collation", Collation)]
-        super().__init__(
-            workspace, "stemma", "Trace the stemma", STEMMA, sources, StemmaInputs, live=True, placeholder=placeholder
-        )
+        super().__init__(workspace, "stemma", "Trace the stemma", STEMMA, live=True, placeholder=placeholder)
         self.explorer = Explorer(workspace, self._revise)
         self.view.extras.addWidget(self.explorer)
         self.watch = QCheckBox("Watch the search")
@@ -46,7 +43,7 @@ class StemmaPage(AnalysisPage):
     def pick(self, source: str, item_id: str) -> None:
         self.workspace.project.amend(self.workspace.state.with_view(self.key, item_id))
 
-    def item_id(self, source: Source) -> str:
+    def item_id(self, name: str) -> str:
         """The collation on view, so that the navigator and the picker agree."""
         return (self.workspace.state.shown(self.key, Collation) or ("",))[0]
 
@@ -72,7 +69,7 @@ class StemmaPage(AnalysisPage):
             self.view.set_dimmed(False)
             self.result_side.setCurrentIndex(0)
         ignored = tuple(bool(collation and collation.has_text and options[name]) for name in _IGNORABLE)
-        self.explorer.show_result(collation, ignored, shown if is_its_own else None)
+        self.explorer.show_result(collation, ignored, cast(Result[Growing], shown) if is_its_own else None)
         self.compare_button.setEnabled(collation is not None)
         self.forget_button.setVisible(collation is not None and collation.reference is not None)
 
@@ -82,7 +79,7 @@ class StemmaPage(AnalysisPage):
 
     def fill_export_menu(self, menu: QMenu) -> None:
         if (result := self.result) is not None:
-            stemma = result.outputs["stemma"]
+            stemma = result.outputs.stemma
             menu.addAction(
                 "Tree as Newick, DOT or CSV…", lambda: export_model(self, self.workspace, STEMMATA, stemma, "stemma")
             )

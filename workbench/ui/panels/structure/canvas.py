@@ -7,6 +7,7 @@ import numpy as np
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QPainter
 
+from workbench.analyses.structure.search import Learned
 from workbench.arrays import Floats
 from workbench.engine.graph_layout import layered_layout
 from workbench.engine.graphs import directed_path
@@ -37,9 +38,9 @@ class Sketch:
     tiers: Mapping[str, str] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, result: Result) -> "Sketch":
+    def of(cls, result: Result[Learned]) -> "Sketch":
         arcs, confidence = result.values["arcs"], result.values["confidence"] or ()
-        names, undecided = result.outputs["network"].names, result.values["undecided"]
+        names, undecided = result.outputs.network.names, result.values["undecided"]
         return cls(names, arcs, arcs, undecided, dict(zip(arcs, confidence, strict=False)))
 
 

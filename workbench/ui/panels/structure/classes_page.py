@@ -2,24 +2,23 @@
 
 from PySide6.QtWidgets import QWidget
 
-from workbench.analyses.structure.cluster import CLUSTER, Frame, while_fitting
-from workbench.analyses.tables.describe import TableInputs
-from workbench.ui.widgets.analysis_page import Source
+from workbench.analyses.structure.cluster import CLUSTER, Clustered, while_fitting
 from workbench.ui.widgets.learning_page import LearningPage
+from workbench.ui.widgets.moving_fit import MovingFit
 from workbench.ui.workspace import Workspace
 
 
-class ClassesPage(LearningPage):
+class ClassesPage(LearningPage[Clustered]):
     def __init__(self, workspace: Workspace, placeholder: QWidget) -> None:
         super().__init__(
-            workspace, "structure/classes", "Find hidden classes", CLUSTER, [Source("table", "Data")], TableInputs,
-            monitored=True, placeholder=placeholder,
-        )  # fmt: skip
+            workspace,
+            "structure/classes",
+            "Find hidden classes",
+            CLUSTER,
+            monitored=True,
+            placeholder=placeholder,
+        )
         tip = "Adds each row's likeliest class, and its probability of each, to the data."
-        self.add_button = self.offer_columns("Add memberships to the data", tip)
-        self.open_button = self.offer_network()
-        workspace.previewed.connect(self._on_previewed)
-
-    def _on_previewed(self, key: str, frame: Frame | None) -> None:
-        if key == self.key:
-            self.preview(None if frame is None else while_fitting(frame))
+        self.add_button = self.offer_columns("Add memberships to the data", tip, lambda made: made.table)
+        self.open_button = self.offer_network(lambda made: made.network)
+        MovingFit(self, lambda inputs, settings: while_fitting)

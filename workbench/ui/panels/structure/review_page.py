@@ -2,33 +2,17 @@
 
 from PySide6.QtWidgets import QWidget
 
-from workbench.analyses.structure.review import REVIEW, ReviewInputs
+from workbench.analyses.structure.review import REVIEW
 from workbench.errors import InputError
-from workbench.models.networks.document import NetworkDocument
 from workbench.models.networks.edits import add_arcs, remove_arcs
-from workbench.models.tables.dataset import Dataset
-from workbench.ui.widgets.analysis_page import Source
+from workbench.projects.pages import REVIEW_NETWORK
 from workbench.ui.widgets.matching_page import MatchingPage
 from workbench.ui.workspace import Workspace
-
-_SOURCES = (
-    Source("network", "Network", NetworkDocument),
-    Source("table", "Data"),
-    Source("rival", "Compare with", NetworkDocument, optional=True),
-    Source("rival_2", "And with", NetworkDocument, optional=True),
-    Source("rival_3", "And with a third", NetworkDocument, optional=True),
-)
-
-
-def _inputs(network: NetworkDocument, table: Dataset, **rivals: NetworkDocument | None) -> ReviewInputs:
-    return ReviewInputs(network.network, table, **{name: rival.network for name, rival in rivals.items() if rival})
 
 
 class ReviewPage(MatchingPage):
     def __init__(self, workspace: Workspace, placeholder: QWidget) -> None:
-        super().__init__(
-            workspace, "structure/review", "Review network", REVIEW, _SOURCES, _inputs, placeholder=placeholder
-        )
+        super().__init__(workspace, REVIEW_NETWORK.key, "Review network", REVIEW, placeholder=placeholder)
         tip = "Makes the selected change, or else the first, in the network. Fit it again afterwards."
         self.change_button = self.next_step("Make the change", self._make_change, self._changes, tip)
         self.match = self.offer_matching()

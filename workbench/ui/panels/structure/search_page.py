@@ -5,16 +5,16 @@ from dataclasses import replace
 
 from PySide6.QtWidgets import QMenu, QWidget
 
-from workbench.analyses.structure.search import STRUCTURE
-from workbench.analyses.tables.describe import TableInputs
+from workbench.analyses.structure.search import STRUCTURE, Learned
 from workbench.analyses.tables.variables import earlier_results
 from workbench.models.result import Result
+from workbench.projects.pages import LEARN_STRUCTURE
 from workbench.ui.panels.structure.canvas import KEY, Sketch, StructureCanvas
 from workbench.ui.panels.structure.constraint_bar import ConstraintBar, arcs_in
-from workbench.ui.widgets.analysis_page import Source
 from workbench.ui.widgets.controls import column, label
 from workbench.ui.widgets.graph.view import Arc
 from workbench.ui.widgets.learning_page import LearningPage
+from workbench.ui.widgets.moving_fit import MovingFit
 from workbench.ui.workspace import Workspace
 
 _TABLE_HEIGHT = 180
@@ -23,22 +23,25 @@ _DURING = Result("Searching…", "Arcs appear as they raise the score.")
 _HINT = "Drag from a column's rim to another to require an arc; Shift-click selects several."
 
 
-class SearchPage(LearningPage):
+class SearchPage(LearningPage[Learned]):
     def __init__(self, workspace: Workspace, placeholder: QWidget) -> None:
-        sources = [Source("table", "Data")]
         super().__init__(
-            workspace, "structure/search", "Learn structure", STRUCTURE, sources, TableInputs,
-            monitored=True, placeholder=placeholder,
-        )  # fmt: skip
+            workspace,
+            LEARN_STRUCTURE.key,
+            "Learn structure",
+            STRUCTURE,
+            monitored=True,
+            placeholder=placeholder,
+        )
         self._growing: Sequence[Arc] | None = None
         self.canvas, self._hint = StructureCanvas(), label(role="caption", wrap=True)
         self.constraints = ConstraintBar(self, self.canvas)
         self.delete_selection = self.constraints.clear_selection
-        self.open_button = self.offer_network(lambda: self.previewed is None)
+        self.open_button = self.offer_network(lambda made: made.network if self.previewed is None else None)
         box = column(self.constraints, self.canvas, self._hint, spacing=6)
         box.setStretchFactor(self.canvas, 1)
         self.view.extras.addLayout(box)
-        workspace.previewed.connect(self._on_previewed)
+        MovingFit(self, lambda inputs, settings: tuple, self._show_growing)
         workspace.jobs.changed.connect(self._follow_job)
 
     def refresh(self) -> None:
@@ -46,7 +49,7 @@ class SearchPage(LearningPage):
         if self.is_running:
             self.previewed = _DURING
         else:
-            fits = table is None or (result is not None and {*result.outputs["network"].names} <= {*table.names})
+            fits = table is None or (result is not None and {*result.outputs.network.names} <= {*table.names})
             self.previewed = None if fits else _BEFORE
         super().refresh()
         for arcs in self.view.tables:
@@ -66,10 +69,9 @@ class SearchPage(LearningPage):
         if self.is_running != (self.previewed is _DURING):
             self.refresh()
 
-    def _on_previewed(self, key: str, arcs: Sequence[Arc] | None) -> None:
-        if key == self.key:
-            self._growing = arcs
-            self.refresh()
+    def _show_growing(self, arcs: Sequence[Arc] | None) -> None:
+        self._growing = arcs
+        self.refresh()
 
     def _draw(self) -> None:
         options, result = self.options(), self.result if self.previewed is None else None

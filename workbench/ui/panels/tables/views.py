@@ -2,20 +2,20 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QHeaderView, QWidget
 
-from workbench.analyses.analysis import Analysis
-from workbench.analyses.tables.describe import TableInputs
+from workbench.analyses.analysis import AnyAnalysis
+from workbench.analyses.tables.inputs import TableInputs
 from workbench.analyses.tables.pair_plot import PAIR_PLOT
 from workbench.analyses.tables.profile import PROFILE
+from workbench.engine.progress import Progress
 from workbench.models.result import Result
 from workbench.models.tables.column import Column
 from workbench.models.tables.dataset import Dataset
-from workbench.ui.jobs import Job
 from workbench.ui.widgets.controls import Choice, ElidedLabel, Part, button, column, label, row, scrolling
+from workbench.ui.widgets.follower import Follower
 from workbench.ui.widgets.plot import Plot
 from workbench.ui.widgets.reporting import add_to_report
 from workbench.ui.widgets.result_view import ResultTable, ResultView
@@ -31,37 +31,32 @@ _SHORTCUTS: dict[str, tuple[str, Callable[[Column], object]]] = {
 
 
 class Computed(QObject):
-    """An analysis of the table on view. `result` is None while it is being worked out."""
+    """An analysis of the table on view."""
 
     changed = Signal()
 
-    def __init__(self, parent: QObject, workspace: Workspace, analysis: Analysis[Any, Any], title: str = "") -> None:
+    def __init__(self, parent: QObject, workspace: Workspace, analysis: AnyAnalysis, title: str = "") -> None:
         super().__init__(parent)
-        self._workspace, self._analysis, self._title = workspace, analysis, title
-        self._asked: object = None
-        self.result: Result | None = None
+        self._workspace = workspace
+        self._analysis = analysis
+        self._follower = Follower[Result](workspace.jobs, f"data/{analysis.name}", title, self._landed, retries=True)
+
+    @property
+    def result(self) -> Result | None:
+        """None while it is being worked out."""
+        return self._follower.current
 
     def ask(self, table: Dataset, **options: str) -> None:
-        if (asked := (table.revision, options)) == self._asked:
-            return
-        self._asked, analysis = asked, self._analysis
-        self._workspace.jobs.start(
-            Job(
-                f"data/{analysis.name}",
-                self._title,
-                lambda progress: analysis(TableInputs(table), analysis.settings.parse(options), progress),
-                self._take,
-                on_cancelled=self._forget,
-            )
-        )
-        self._take(None)
+        def work(progress: Progress) -> Result:
+            return self._analysis(TableInputs(table), self._analysis.settings.parse(options), progress)
 
-    def _take(self, result: Result | None) -> None:
-        self.result = result
+        if self._follower.ask((table.revision, options), work):
+            self.changed.emit()
+
+    def _landed(self) -> None:
+        if self._follower.is_current and self._follower.error:
+            self._workspace.notified.emit(str(self._follower.error), "error")
         self.changed.emit()
-
-    def _forget(self) -> None:
-        self._asked = None
 
 
 class ProfileView(QWidget):
@@ -101,7 +96,7 @@ class ProfileView(QWidget):
 
 
 class ResultPage(QWidget):
-    def __init__(self, workspace: Workspace, analysis: Analysis[Any, Any], title: str, *above: Part) -> None:
+    def __init__(self, workspace: Workspace, analysis: AnyAnalysis, title: str, *above: Part) -> None:
         super().__init__()
         self.view, self.computed = ResultView(workspace), Computed(self, workspace, analysis, title)
         self.computed.changed.connect(self._show)

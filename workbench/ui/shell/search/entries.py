@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from workbench.ui.shell.window import MainWindow
 
 _COMMAND_ICON = "chevron-right"
-_IN_EDIT_MENU = ("Copy as command", "Add to report")
+_IN_EDIT_MENU = ("Copy as command", "Copy as Python", "Add to report")
 
 
 def places(window: "MainWindow") -> Iterator[Entry]:

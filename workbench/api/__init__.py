@@ -1,0 +1,1 @@
+"""The Python interface, whose names the package itself offers. docs/python.md describes it."""

@@ -1,0 +1,103 @@
+"""Opening, running and saving."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from threadpoolctl import threadpool_limits
+
+from workbench.analyses.listing import analysis_named
+from workbench.analyses.tables.importing import ImportSettings
+from workbench.api.keywords import call_from, option_values
+from workbench.api.report import report_in_another_process
+from workbench.api.results import Result
+from workbench.api.things import Model, Network, Project, Table, item_from
+from workbench.engine.progress import Progress
+from workbench.errors import InputError
+from workbench.features.catalogue import ANALYSES
+from workbench.models.networks import network as networks
+from workbench.models.networks.document import NetworkDocument
+from workbench.models.networks.edits import add_arcs
+from workbench.models.networks.layout import placed
+from workbench.models.tables.dataset import Dataset
+from workbench.models.tables.intervals import node_for
+from workbench.scripting.call import carry_out
+from workbench.scripting.files import Files, formats_of
+from workbench.scripting.usage import Usage
+from workbench.wording import listed
+
+AnyPath = str | os.PathLike[str]
+
+
+def table(source: object, name: str | None = None, **reading: Any) -> Table:
+    """A table from a file, a pandas DataFrame or an Arrow table. `reading` holds import flags, such as `decimal`."""
+    settings = ImportSettings.parse(option_values(ImportSettings.options(), reading, "wb.table"))
+    item = _dataset(source, settings)
+    return Table(item if name is None else item.renamed(name))
+
+
+def network(source: AnyPath | Iterable[tuple[str, str]], table: object = None) -> Network:
+    """A Bayesian network from a file, or from (parent, child) arcs between the columns of a `table`."""
+    if not isinstance(source, str | os.PathLike):
+        if table is None:
+            raise InputError("Arcs need a table, whose columns give the nodes their states. Give table=….")
+        return Network(_drawn(list(source), _dataset(table, ImportSettings())))
+    files = Files(ImportSettings(), Progress())
+    document = files.read(Path(source), [NetworkDocument])
+    assert isinstance(document, NetworkDocument)
+    return Network(document, tuple(files.notes))
+
+
+def project(path: AnyPath) -> Project:
+    """A saved project's tables and models, by name."""
+    from workbench.projects.archive import load_project
+
+    return Project(Path(path).name, load_project(Path(path), Progress()))
+
+
+def run(command: str, /, *inputs: object, **keywords: Any) -> Result:
+    """Runs a command, or any analysis that `workbench run` lists. Its flags are keywords, with underscores."""
+    if command == "report":
+        return report_in_another_process(*inputs, **keywords)
+    entries = {entry.word: entry for entry in ANALYSES.values()}
+    entry = entries.get(command.replace("_", "-").replace(" ", "-"))
+    if entry is None:
+        raise InputError(f"There is no analysis “{command}”. The analyses are {listed(entries, len(entries))}.")
+    call = call_from(Usage(analysis_named(entry.name), own=bool(entry.command)), inputs, keywords)
+    # Work is spread over the cores by our own pool, against which the matrix library's threads would only spin.
+    with threadpool_limits(1, "blas"):
+        finished = carry_out(call, Progress())
+    return Result(finished.result, finished)
+
+
+def save(model: object, path: AnyPath) -> tuple[str, ...]:
+    """Saves a table, a network or another model in the format that the extension names.
+
+    Returns what that format could not hold.
+    """
+    item = item_from(model, ImportSettings())
+    formats = formats_of(type(item))
+    if formats is None:
+        what = f"“{model.name}” is kept only in a project" if isinstance(model, Model) else "That cannot be saved"
+        raise InputError(f"{what}. Save one of a result's tables, or a network.")
+    files = Files(ImportSettings(), Progress())
+    formats.check_writable(Path(path))
+    files.save(item, formats, Path(path))
+    return tuple(files.notes)
+
+
+def _dataset(source: object, settings: ImportSettings) -> Dataset:
+    item = item_from(source, settings)
+    if isinstance(item, Path):
+        item = Files(settings, Progress()).read(item, [Dataset])
+    if not isinstance(item, Dataset):
+        raise InputError("A table is a path, a pandas DataFrame or an Arrow table. Give one of those.")
+    return item
+
+
+def _drawn(arcs: list[tuple[str, str]], table: Dataset) -> NetworkDocument:
+    named = [(table.column(parent).name, table.column(child).name) for parent, child in arcs]
+    used = {name for arc in named for name in arc}
+    nodes = tuple(node_for(column) for column in table.columns if column.name in used)
+    return placed(NetworkDocument(add_arcs(networks.Network(f"{table.name} network", nodes), named)))

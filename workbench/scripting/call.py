@@ -1,0 +1,112 @@
+"""One run of an analysis for a script: reads the inputs, runs it, and saves the outputs that were asked for."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from workbench.analyses.outputs import Product
+from workbench.analyses.settings import Settings
+from workbench.analyses.tables.importing import ImportSettings
+from workbench.engine.progress import Progress
+from workbench.errors import InputError
+from workbench.formats.files import extension
+from workbench.formats.registry import Formats
+from workbench.models.tables.dataset import Dataset
+from workbench.scripting.files import Files, formats_of, item_type
+from workbench.scripting.finished import Finished
+from workbench.scripting.implied import refuse_idle_flags, with_implied
+from workbench.scripting.usage import Usage
+from workbench.wording import listed
+
+
+@dataclass(frozen=True)
+class Call:
+    """`inputs` holds paths or items, and `outputs` paths, by argument. `options` and `reading` are values by name.
+
+    With `only_files`, whatever is not saved is lost, so an output that matters must be given a file.
+    """
+
+    usage: Usage
+    inputs: Mapping[str, object]
+    outputs: Mapping[str, Path] = field(default_factory=dict)
+    options: Mapping[str, Any] = field(default_factory=dict)
+    reading: Mapping[str, Any] = field(default_factory=dict)
+    only_files: bool = False
+
+
+def carry_out(call: Call, progress: Progress) -> Finished:
+    """The result's warnings begin with what reading and saving had to say."""
+    analysis = call.usage.analysis
+    settings = analysis.settings.parse(call.options)
+    files = Files(ImportSettings.parse(call.reading), progress)
+    items = _items(call, files)
+    settings = with_implied(analysis, settings, items)
+    if call.usage.own:
+        refuse_idle_flags(analysis, settings, items)
+    if call.only_files:
+        _refuse_unsaved(call, settings, items)
+    # A bad place is refused before the long work rather than after.
+    wanted = {path: _product(call.usage, argument, path, items) for argument, path in call.outputs.items()}
+    if analysis.remarks is not None:
+        files.notes += analysis.remarks(items, settings)
+    inputs = analysis.inputs_from(items)
+    finished = Finished(analysis, items, inputs, settings, analysis(inputs, settings, progress))
+    made = {path: finished.product(product, progress) for path, product in wanted.items()}
+    for path, (item, warnings) in made.items():
+        files.notes += warnings
+        files.save(item, _formats(wanted[path]), path)
+    warnings = tuple(dict.fromkeys((*files.notes, *finished.result.warnings)))
+    return replace(finished, result=replace(finished.result, warnings=warnings))
+
+
+def _items(call: Call, files: Files) -> dict[str, object]:
+    """By the names of the analysis's inputs."""
+    items = {}
+    for argument, sources in call.usage.inputs.items():
+        given = call.inputs.get(argument)
+        if given is None:
+            continue
+        item = files.read(given, [source.kind for source in sources]) if isinstance(given, Path) else given
+        source = next((source for source in sources if isinstance(item, item_type(source.kind))), None)
+        if source is None:
+            raise InputError(
+                f"“{argument.lstrip('-')}” is not of the right kind. It should be: {sources[0].shown.help}"
+            )
+        items[source.name] = item
+        if isinstance(item, Dataset):
+            files.notes += item.notes
+    if call.reading and not files.tables_read:
+        flags = listed(call.usage.import_options[name].flag for name in call.reading)
+        raise InputError(f"No table file is read here: a project's table has been read already. Leave out {flags}.")
+    return items
+
+
+def _available(products: tuple[Product, ...], given: Collection[str]) -> list[Product]:
+    return [product for product in products if not product.saved.needs or product.saved.needs in given]
+
+
+def _refuse_unsaved(call: Call, settings: Settings, given: Collection[str]) -> None:
+    for argument, products in call.usage.outputs.items():
+        if argument in call.outputs:
+            continue
+        for product in _available(products, given)[:1]:
+            if product.saved.suggested or {*product.uses} & {*given, *settings.model_fields_set}:
+                raise InputError(f"The {product.name} would be lost. Name a file for that with {argument}.")
+
+
+def _product(usage: Usage, argument: str, path: Path, given: Collection[str]) -> Product:
+    products = _available(usage.outputs[argument], given)
+    if not products:
+        needed = usage.outputs[argument][0].saved.needs
+        source = next(source for source in usage.analysis.sources if source.name == needed)
+        raise InputError(f"{argument} and {source.argument} go together. Give both, or neither.")
+    product = next((product for product in products if extension(path) in _formats(product).writable), products[0])
+    _formats(product).check_writable(path)
+    return product
+
+
+def _formats(product: Product) -> Formats[Any]:
+    formats = formats_of(Dataset if product.kind is tuple else product.kind, product.saved.formats)
+    assert formats is not None
+    return formats
