@@ -47,8 +47,7 @@ from workbench.models.networks.findings import Likelihood
 from workbench.models.positioning.floor_plan import FloorPlan
 from workbench.models.report import Block, Report
 from workbench.models.tables.column import Column
-from workbench.models.tables.dataset import Dataset
-from workbench.models.tables.recipe import Step
+from workbench.models.tables.dataset import Dataset, Step
 from workbench.projects.archive import save_project
 from workbench.projects.pages import PageState
 from workbench.projects.state import ProjectState

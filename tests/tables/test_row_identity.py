@@ -14,7 +14,7 @@ from workbench.analyses.tables.preparation.revising import (
 )
 from workbench.engine.progress import Progress
 from workbench.models.tables.column import Column
-from workbench.models.tables.recipe import Recipe, Step
+from workbench.models.tables.dataset import Recipe, Step
 
 HEADER = ["who", "age", "ward", "dose", "seen"]
 

@@ -17,8 +17,7 @@ from workbench.errors import InputError
 from workbench.formats.tables.opening import open_pasted
 from workbench.formats.tables.parsed import ImportOptions
 from workbench.models.tables.column import Column
-from workbench.models.tables.dataset import Dataset
-from workbench.models.tables.recipe import Step
+from workbench.models.tables.dataset import Dataset, Step
 from workbench.models.tables.row_set import RowSet
 
 

@@ -6,7 +6,7 @@ from workbench.analyses.tables.preparation.replay import with_steps
 from workbench.engine.progress import Progress
 from workbench.formats.tables.opening import open_pasted
 from workbench.formats.tables.parsed import ImportOptions
-from workbench.models.tables.recipe import Step
+from workbench.models.tables.dataset import Step
 from workbench.projects.state import ProjectState, new_id
 
 _ROWS = 600

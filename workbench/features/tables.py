@@ -51,7 +51,7 @@ FEATURE = Feature(
         "rows": "workbench.models.tables.row_set:RowSet",
         "dataset": "workbench.models.tables.dataset:Dataset",
         "column": "workbench.models.tables.column:Column",
-        "recipe": "workbench.models.tables.recipe:Recipe",
-        "step": "workbench.models.tables.recipe:Step",
+        "recipe": "workbench.models.tables.dataset:Recipe",
+        "step": "workbench.models.tables.dataset:Step",
     },
 )

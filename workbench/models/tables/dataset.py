@@ -1,8 +1,10 @@
-"""A table of cases."""
+"""A table of cases, and the recipe that made it. Each holds the other, so they share a file."""
 
 import secrets
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -12,8 +14,30 @@ from workbench.errors import InputError
 from workbench.models.matching import match_names
 from workbench.models.revision import Revised
 from workbench.models.tables.column import Column
-from workbench.models.tables.recipe import Recipe
 from workbench.wording import counted, percent, quoted
+
+
+@dataclass(frozen=True, eq=False)
+class Step:
+    """`options` are the settings of the operation of this `kind`. `other` is the table that it appends or joins.
+
+    `report` says what the step did when it last ran.
+    """
+
+    kind: str
+    options: Mapping[str, Any]
+    other: "Dataset | None" = None
+    report: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Recipe:
+    """`base` is the table before any step. It came from the file at `path`, if any, read with the options `reading`."""
+
+    base: "Dataset"
+    steps: tuple[Step, ...] = ()
+    path: str | None = None
+    reading: Mapping[str, Any] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, eq=False)

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 from importlib.metadata import version
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Qt, QUrl
 from PySide6.QtGui import QAction, QActionGroup, QDesktopServices, QKeySequence
@@ -12,14 +11,12 @@ from PySide6.QtWidgets import QApplication, QMenu, QWidget
 from workbench.features.catalogue import PANELS
 from workbench.locations import state_folder
 from workbench.ui.shell.example_groups import example_groups
+from workbench.ui.shell.frame import WindowFrame
 from workbench.ui.shell.help.manual import FIRST_PAGE
 from workbench.ui.shell.recent import recent_files
-from workbench.ui.shell.search.popup import SearchPopup
 from workbench.ui.theme import apply_theme
 from workbench.ui.widgets.controls import Shortcut, action, button, literal, set_icon
-
-if TYPE_CHECKING:
-    from workbench.ui.shell.window import MainWindow
+from workbench.ui.widgets.result_buttons import ResultButtons
 
 _KEYS = QKeySequence.StandardKey
 _EDITING = (
@@ -30,17 +27,18 @@ _EDITING = (
     ("Select &all", "selectAll", _KEYS.SelectAll),
 )
 _ON_RESULTS = (
-    ("Copy as co&mmand", "copy_as_command", "Ctrl+Shift+C"),
-    ("Add to r&eport", "add_to_report", "Ctrl+Shift+R"),
+    ("Copy as co&mmand", ResultButtons.copy_as_command, "Ctrl+Shift+C"),
+    ("Add to r&eport", ResultButtons.add_to_report, "Ctrl+Shift+R"),
 )
 
 
 class Menus(QObject):
     """The editing commands go to the nearest widget around the focus that has a method of that name."""
 
-    def __init__(self, window: "MainWindow") -> None:
+    def __init__(self, window: WindowFrame, open_search: Callable[[], None]) -> None:
         super().__init__(window)
         self._window, self._workspace = window, window.workspace
+        self._open_search = open_search
         bar = window.menu_bar
         self.general, self.of_panels = [bar.addMenu(title) for title in ("&File", "&Edit", "&View")], list[QMenu]()
         for entry in PANELS:
@@ -93,7 +91,7 @@ class Menus(QObject):
         editing = {method: self._add(menu, text, partial(self._send, method), keys) for text, method, keys in _EDITING}
         menu.addSeparator()
         on_results = [
-            self._add(menu, text, partial(self._send_to_result, method), keys) for text, method, keys in _ON_RESULTS
+            self._add(menu, text, partial(self._send_to_result, act), keys) for text, act, keys in _ON_RESULTS
         ]
 
         def enable(showing: bool) -> None:
@@ -137,7 +135,7 @@ class Menus(QObject):
             "manual, documentation",
         )
         self._add(menu, "Five-minute &tutorial", partial(window.show_help, FIRST_PAGE), words="getting started, guide")
-        self.search = self._add(menu, "&Search commands and help…", lambda: SearchPopup(window), "Ctrl+K")
+        self.search = self._add(menu, "&Search commands and help…", self._open_search, "Ctrl+K")
         self._add(menu, "&Examples", partial(window.show_panel, "welcome"))
         menu.addSeparator()
         self._add(menu, "Show the &log folder", lambda: QDesktopServices.openUrl(QUrl.fromLocalFile(state_folder())))
@@ -193,13 +191,14 @@ class Menus(QObject):
         if (receiver := self._receiver(method)) is not None:
             getattr(receiver, method)()
 
-    def _result_buttons(self) -> QWidget | None:
+    def _result_buttons(self) -> ResultButtons | None:
         docks = self._window.docks
-        return getattr(docks.panel(docks.focused), "result_buttons", None)
+        panel = docks.panel(docks.focused)
+        return panel.header.findChild(ResultButtons) or panel.findChild(ResultButtons)
 
-    def _send_to_result(self, method: str) -> None:
+    def _send_to_result(self, act: Callable[[ResultButtons], None]) -> None:
         if (buttons := self._result_buttons()) is not None:
-            getattr(buttons, method)()
+            act(buttons)
 
     def _name_undo_and_redo(self) -> None:
         project = self._workspace.project

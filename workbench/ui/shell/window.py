@@ -7,35 +7,18 @@ from types import TracebackType
 
 from PySide6.QtCore import QByteArray, QSize, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QResizeEvent
-from PySide6.QtWidgets import QMainWindow, QMenuBar, QTabBar, QToolBar, QWidget
+from PySide6.QtWidgets import QTabBar, QToolBar, QWidget
 
-from workbench.engine.progress import Progress
 from workbench.errors import InputError
-from workbench.features import Example
-from workbench.features.catalogue import PANELS
-from workbench.formats.files import extension
-from workbench.lazy import resolve
 from workbench.locations import state_folder
 from workbench.projects.project import Step
-from workbench.projects.state import ProjectState
 from workbench.ui.jobs import Job
-from workbench.ui.shell.docks import Docks
-from workbench.ui.shell.help.window import HelpWindow
+from workbench.ui.shell.frame import WindowFrame
 from workbench.ui.shell.menus import Menus
-from workbench.ui.shell.navigator import Navigator
-from workbench.ui.shell.project_files import PROJECT_EXTENSION, ProjectFiles
-from workbench.ui.shell.recent import remember_file
-from workbench.ui.shell.status_bar import StatusBar
+from workbench.ui.shell.search.popup import SearchPopup
 from workbench.ui.shell.undo_keys import UndoKeys
 from workbench.ui.shell.warm_up import warm_up
-from workbench.ui.shell.window_notice import WindowNotice
-from workbench.ui.theme import apply_theme, follow_theme
-from workbench.ui.widgets.controls import boxed, column
-from workbench.ui.widgets.file_dialogs import ask_files_to_open
-from workbench.ui.widgets.notice import Notice
 from workbench.ui.widgets.tab_order import order_tab_stops
-from workbench.ui.workspace import Workspace
-from workbench.wording import listed
 
 _LEAST_WIDTH_UNFOLDED = 1100
 _FRAME = QSize(8, 40)
@@ -45,23 +28,13 @@ def log_file() -> Path:
     return state_folder() / "workbench.log"
 
 
-class MainWindow(QMainWindow):
+class MainWindow(WindowFrame):
     def __init__(self) -> None:
         super().__init__()
-        self.workspace = workspace = Workspace(self)
-        apply_theme(str(workspace.preferences.value("theme", "system")))
-        follow_theme(self)
-        self.menu_bar, self.recovery_notice = QMenuBar(), Notice()
-        top = column(self.menu_bar, self.recovery_notice, spacing=0)
-        self.notice = WindowNotice(self, top)
-        self.navigator, self.status = Navigator(workspace), StatusBar(workspace)
-        self.docks = Docks(self, workspace)
-        self.files = ProjectFiles(self, workspace, self.recovery_notice)
-        self.menus = Menus(self)
+        workspace = self.workspace
+        self.menus = Menus(self, self._open_search)
         UndoKeys(self)
-        self.help: HelpWindow | None = None
         self._may_close = False
-        self.setMenuWidget(boxed(top))
         self._add_navigator(self.navigator)
         self.setStatusBar(self.status)
         self.setAcceptDrops(True)
@@ -95,25 +68,6 @@ class MainWindow(QMainWindow):
         self.open_files(files)
         self.workspace.jobs.start(Job("warm up", "", warm_up, lambda _: self.docks.panel("monitor")))
 
-    def show_panel(self, name: str, take_focus: bool = True) -> None:
-        if name in self.docks.docks:
-            self.docks.show(name, take_focus)
-
-    def show_page(self, name: str, number: int) -> None:
-        if (tabs := self.docks.show(name).page_tabs()) is not None:
-            tabs.setCurrentIndex(number)
-
-    def show_help(self, topic: str) -> None:
-        if self.help is None:
-            self.help = HelpWindow(self.size())
-            self.destroyed.connect(self.help.deleteLater)
-            self.help.file_requested.connect(self.open_files)
-            self.help.file_requested.connect(self._come_forward)
-        self.help.open(topic)
-
-    def notify(self, message: str, level: str) -> None:
-        self.notice.tell(message, level)
-
     def report_exception(self, kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
         """The last stop for an exception. The project is immutable state, so it is whole whatever went wrong."""
         if isinstance(error, InputError):
@@ -123,55 +77,14 @@ class MainWindow(QMainWindow):
         problem = f"Something went wrong inside the program ({kind.__name__}: {str(error)[:200]})."
         self.notify(f"{problem} Your work is intact. The details are in {log_file()}.", "error")
 
-    def ask_to_open(self, panel: str = "") -> None:
-        filters = {} if panel else {"Projects": [PROJECT_EXTENSION]}
-        for entry in PANELS:
-            if entry.formats and panel in ("", entry.name):
-                formats = resolve(entry.formats)
-                filters[formats.noun.capitalize()] = list(formats.readable)
-        everything = {} if panel else {"All supported files": [suffix for kind in filters.values() for suffix in kind]}
-        self.open_files(ask_files_to_open(self, self.workspace, {**everything, **filters}), panel)
-
-    def open_files(self, paths: Sequence[Path], panel: str = "") -> None:
-        """Opens each file in `panel`, or else in a panel that reads its format, preferring the one on view."""
-        if project := next((path for path in paths if extension(path) == PROJECT_EXTENSION), None):
-            others = [path for path in paths if extension(path) != PROJECT_EXTENSION]
-            self.files.open(project, then=lambda: self.open_files(others, panel))
-            return
-        entries = sorted(PANELS, key=lambda entry: entry.name != self.docks.current)
-        for path in paths:
-            readers = {entry.name: resolve(entry.formats).readable for entry in entries if entry.formats}
-            if name := panel or next((name for name, known in readers.items() if extension(path) in known), None):
-                self.notice.clear()
-                if path.is_file():
-                    remember_file(self.workspace, path)
-                self.docks.panel(name).open_file(path)
-            else:
-                known = dict.fromkeys([PROJECT_EXTENSION, *(suffix for kind in readers.values() for suffix in kind)])
-                self.notify(f"{path.name} is not a kind of file that can be opened. Use {listed(known, 60)}.", "error")
-
-    def open_example(self, example: Example) -> None:
-        """Adds the example to the project, beside whatever is there already."""
-
-        def add(built: ProjectState) -> None:
-            self.workspace.project.apply(f"Open the example “{example.title}”", self.workspace.state.joined(built))
-            self.docks.show(example.panel).start_example(example)
-
-        def build(progress: Progress) -> ProjectState:
-            resolve(next(entry.build for entry in PANELS if entry.name == example.panel))
-            return resolve(example.build)()
-
-        self.workspace.jobs.start(Job("example", f"Opening “{example.title}”", build, add))
+    def _open_search(self) -> None:
+        SearchPopup(self, self.menus)
 
     def _add_navigator(self, navigator: QWidget) -> None:
         bar = QToolBar("Navigator", self, movable=False)
         bar.setObjectName("navigator")
         bar.addWidget(navigator)
         self.addToolBar(Qt.ToolBarArea.LeftToolBarArea, bar)
-
-    def _come_forward(self) -> None:
-        self.raise_()
-        self.activateWindow()
 
     def _fold_navigator(self, side_width: int) -> None:
         self.navigator.set_folded(self.width() - side_width < _LEAST_WIDTH_UNFOLDED)

@@ -9,8 +9,7 @@ from workbench.analyses.tables.preparation.operation import Operation
 from workbench.engine.progress import Progress
 from workbench.errors import InputError
 from workbench.models.tables.column import Column
-from workbench.models.tables.dataset import Dataset
-from workbench.models.tables.recipe import Recipe, Step
+from workbench.models.tables.dataset import Dataset, Recipe, Step
 from workbench.wording import listed
 
 # The keys, and each operation's option names, are saved in projects.

@@ -10,8 +10,7 @@ from workbench.analyses.tables.preparation.replay import operation_of, recipe_of
 from workbench.analyses.tables.preparation.row_identity import Recognised, as_copy_of_any, as_version_of
 from workbench.arrays import Integers
 from workbench.engine.progress import Progress
-from workbench.models.tables.dataset import Dataset
-from workbench.models.tables.recipe import Recipe, Step
+from workbench.models.tables.dataset import Dataset, Recipe, Step
 from workbench.wording import counted
 
 Tables = Mapping[str, Dataset]

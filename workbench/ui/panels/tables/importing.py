@@ -15,8 +15,7 @@ from workbench.errors import InputError
 from workbench.formats.tables import TABLES
 from workbench.formats.tables.opening import Opened, open_pasted, open_table
 from workbench.formats.tables.parsed import ImportOptions
-from workbench.models.tables.dataset import Dataset
-from workbench.models.tables.recipe import Recipe
+from workbench.models.tables.dataset import Dataset, Recipe
 from workbench.ui.jobs import Job
 from workbench.ui.panels.tables.import_dialog import ImportDialog, Options, Reader
 from workbench.ui.panels.tables.table_changes import change_tables

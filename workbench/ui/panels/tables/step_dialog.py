@@ -10,8 +10,7 @@ from workbench.analyses.tables.preparation.replay import OPERATIONS, recipe_of, 
 from workbench.analyses.tables.preparation.revising import sharing_step, split_parts, with_step_replaced
 from workbench.engine.progress import Progress
 from workbench.errors import InputError
-from workbench.models.tables.dataset import Dataset
-from workbench.models.tables.recipe import Step
+from workbench.models.tables.dataset import Dataset, Step
 from workbench.projects.state import new_id
 from workbench.ui.jobs import Job
 from workbench.ui.panels.tables.table_changes import change_tables

@@ -12,8 +12,7 @@ from workbench.analyses.tables.preparation.replay import OPERATIONS, recipe_of, 
 from workbench.analyses.tables.preparation.revising import sharing_step, with_step_replaced
 from workbench.engine.progress import Progress
 from workbench.models.tables.column import Column
-from workbench.models.tables.dataset import Dataset
-from workbench.models.tables.recipe import Step
+from workbench.models.tables.dataset import Dataset, Step
 from workbench.ui.jobs import Job
 from workbench.ui.panels.tables.cuts_dialog import CutsDialog
 from workbench.ui.panels.tables.filter_dialog import FilterDialog

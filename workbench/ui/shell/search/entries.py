@@ -2,26 +2,24 @@
 
 from collections.abc import Collection, Iterator
 from functools import partial
-from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QAbstractButton, QMenu, QPushButton, QTabBar, QToolButton, QWidget
 
 from workbench.features.catalogue import EXAMPLES, PANELS, panel_for
+from workbench.ui.shell.frame import WindowFrame
 from workbench.ui.shell.help.manual import manual
+from workbench.ui.shell.menus import Menus
 from workbench.ui.shell.search.matching import Entry
-
-if TYPE_CHECKING:
-    from workbench.ui.shell.window import MainWindow
 
 _COMMAND_ICON = "chevron-right"
 _IN_EDIT_MENU = ("Copy as command", "Copy as Python", "Add to report")
 
 
-def places(window: "MainWindow") -> Iterator[Entry]:
+def places(window: WindowFrame, menus: Menus) -> Iterator[Entry]:
     """Panels and their pages, from the catalogue, so that none of them is built."""
     for panel in PANELS:
-        keys = _keys(window.menus.panels[panel.name])
+        keys = _keys(menus.panels[panel.name])
         show = partial(window.show_panel, panel.name)
         yield Entry(panel.title, "Panel", panel.icon, show, panel.words, keys=keys, weight=1.1)
         for number, page in enumerate(panel.pages):
@@ -29,7 +27,7 @@ def places(window: "MainWindow") -> Iterator[Entry]:
             yield Entry(page.title, panel.title, panel.icon, show_page, page.words, weight=1.1)
 
 
-def contents(window: "MainWindow") -> Iterator[Entry]:
+def contents(window: WindowFrame) -> Iterator[Entry]:
     """The project's items, the examples and the manual."""
     for key, item in window.workspace.state.items.items():
         yield Entry(item.name, "In this project", panel_for(item).icon, partial(window.workspace.show_item, key))
@@ -44,13 +42,13 @@ def contents(window: "MainWindow") -> Iterator[Entry]:
             yield Entry(section.title, place, "help-circle-outline", show, text=section.text, weight=0.75)
 
 
-def menu_commands(window: "MainWindow", menu: QMenu) -> Iterator[Entry]:
+def menu_commands(menus: Menus, menu: QMenu) -> Iterator[Entry]:
     """Less those that are found as a panel or an example."""
-    known = {*window.menus.panels.values(), window.menus.examples.menuAction(), window.menus.search}
+    known = {*menus.panels.values(), menus.examples.menuAction(), menus.search}
     return _commands(menu, menu.menuAction().iconText(), known)
 
 
-def controls_on_view(window: "MainWindow") -> Iterator[Entry]:
+def controls_on_view(window: WindowFrame) -> Iterator[Entry]:
     """The buttons of the panels that are showing, and what their menus hold."""
     for panel in PANELS:
         if (dock := window.docks.docks[panel.name]).isVisible() and panel.name != "welcome":

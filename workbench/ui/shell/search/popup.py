@@ -19,6 +19,8 @@ from workbench.engine.progress import Progress
 from workbench.features.catalogue import PANELS
 from workbench.lazy import resolve
 from workbench.ui.jobs import Job
+from workbench.ui.shell.frame import WindowFrame
+from workbench.ui.shell.menus import Menus
 from workbench.ui.shell.search import entries
 from workbench.ui.shell.search.matching import Entry, Index
 from workbench.ui.theme import colour, font, icon
@@ -27,7 +29,6 @@ from workbench.ui.widgets.controls import column, delayed, label, set_role
 if TYPE_CHECKING:
     from PySide6.QtCore import QModelIndex, QPersistentModelIndex
 
-    from workbench.ui.shell.window import MainWindow
 
 _WIDTH, _ROW_HEIGHT, _ROWS, _MOST_FOUND = 640, 32, 11, 60
 _MOVES = (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_PageUp, Qt.Key.Key_PageDown)
@@ -36,13 +37,16 @@ _MOVES = (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_PageUp, Qt.Key.Key_PageDown
 class SearchPopup(QFrame):
     """It opens with what is at hand. The menus that need a panel to be built are added just afterwards."""
 
-    def __init__(self, window: "MainWindow") -> None:
+    def __init__(self, window: WindowFrame, menus: Menus) -> None:
         super().__init__(window, Qt.WindowType.Popup)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         set_role(self, "popup")
-        self._window, self.found = window, list[Entry]()
-        self._places, self.pending = list(entries.places(window)), list(window.menus.of_panels)
-        general = (entry for menu in window.menus.general for entry in entries.menu_commands(window, menu))
+        self._window = window
+        self._menus = menus
+        self.found: list[Entry] = []
+        self._places = list(entries.places(window, menus))
+        self.pending = list(menus.of_panels)
+        general = (entry for menu in menus.general for entry in entries.menu_commands(menus, menu))
         self._entries = [*self._places, *general, *entries.controls_on_view(window), *entries.contents(window)]
         self._index: Index | None = None
 
@@ -82,7 +86,7 @@ class SearchPopup(QFrame):
 
     def _add_a_menu(self) -> None:
         if self.pending:
-            added = list(entries.menu_commands(self._window, self.pending.pop()))
+            added = list(entries.menu_commands(self._menus, self.pending.pop()))
             self._entries, self._index = [*self._entries, *added], None
             self._list_matches(self.found[self.list.currentRow()] if self.list.currentRow() > 0 else None)
             self._next_menu.start()
