@@ -20,3 +20,10 @@ def test_every_reference_resolves():
     assert len(references) > 100
     for reference in references:
         resolve(reference)
+
+
+def test_references_are_whole_and_stand_only_in_registries():
+    for path, text in sources().items():
+        is_registry = path.startswith("features/") or "Format(" in text
+        assert is_registry or not REFERENCE.search(text), f"{path}: import it inside the function instead"
+        assert not re.search(r"""resolve\(\s*f?["']|f"workbench\.""", text), f"{path} builds a reference from parts"

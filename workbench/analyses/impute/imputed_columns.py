@@ -4,12 +4,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
-import pyarrow as pa
 import pyarrow.compute as pc
 
 from workbench.analyses.networks.binding import Binding
 from workbench.arrays import Floats, Integers
 from workbench.models.networks.node import Node
+from workbench.models.tables import arrow
 from workbench.models.tables.column import Column, recoded
 from workbench.models.tables.dataset import Dataset
 
@@ -66,5 +66,5 @@ def _filled(column: Column, binding: Binding, guesses: Integers) -> Column:
         numbers = np.array([*map(float, spellings), np.nan])[guesses]
     except ValueError:
         return filled
-    typed = pc.if_else(pa.array(guesses < 0), column.as_text(), filled.as_text())
+    typed = pc.if_else(arrow.from_numpy(guesses < 0), column.as_text(), filled.as_text())
     return replace(column, values=np.where(guesses < 0, column.values, numbers), typed=typed)

@@ -9,6 +9,7 @@ from workbench.arrays import Floats, Integers
 from workbench.engine.progress import Progress
 from workbench.models.figures.figure import Axis, Bars, Figure
 from workbench.models.result import Cell, Result, Table
+from workbench.models.tables import arrow
 from workbench.models.tables.column import Column
 from workbench.wording import percent
 
@@ -111,9 +112,9 @@ def _state_table(column: Column, counts: Integers) -> Table:
 
 def _commonest_texts(column: Column) -> Table:
     counted = column.as_text().drop_null().value_counts()
-    counts = counted.field("counts").to_numpy()
+    counts = arrow.to_numpy(counted.field("counts"))
     shown = np.argsort(-counts, kind="stable")[:_MOST_LISTED]
-    texts = (short(text, 200) for text in counted.field("values").take(shown).to_pylist())
+    texts = (short(text, 200) for text in counted.field("values").take(arrow.from_numpy(shown)).to_pylist())
     rows = tuple(zip(texts, counts[shown].tolist(), strict=True))
     return Table(f"{len(counts):,} different", ("Commonest", "Rows"), rows)
 

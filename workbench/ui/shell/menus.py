@@ -28,6 +28,7 @@ _EDITING = (
 )
 _ON_RESULTS = (
     ("Copy as co&mmand", ResultButtons.copy_as_command, "Ctrl+Shift+C"),
+    ("Copy as P&ython", ResultButtons.copy_as_python, ""),
     ("Add to r&eport", ResultButtons.add_to_report, "Ctrl+Shift+R"),
 )
 
