@@ -22,6 +22,7 @@ from workbench.engine.progress import CancelledError, Progress
 from workbench.formats.networks import NETWORKS, NetworkFile
 from workbench.models.networks.discrete_form import discrete_form
 from workbench.models.networks.document import NetworkDocument
+from workbench.models.networks.domains import States
 
 NAMES = "child insurance alarm hailfinder hepar2 pathfinder andes pigs barley diabetes munin link munin1"
 CLICKS, PEER_SECONDS, PEER_BYTES = 20, 15, 4e9
@@ -73,7 +74,8 @@ def peer_trials(network, series, folder):
     """(series, clicks, median seconds) for each of pyAgrum's settings that finished within the caps."""
     plain = Path(folder, "peer.bif")
     # pyAgrum refuses some of the states' names.
-    nodes = (replace(node, states=tuple(f"s{state}" for state in range(len(node.states)))) for node in network.nodes)
+    names = [f"s{state}" for state in range(max(len(node.states) for node in network.nodes))]
+    nodes = (replace(node, domain=States(tuple(names[: len(node.states)]))) for node in network.nodes)
     NETWORKS.write(NetworkFile(NetworkDocument(network.with_nodes(nodes))), plain, Progress())
     peer = subprocess.Popen(
         [sys.executable, "-c", PEER, plain], stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL,

@@ -32,8 +32,11 @@ class EveryCombination(ProbabilityRows):
         return rows.reshape(len(rows), -1, family.size)
 
     def condition(self, family: Family, row: int) -> list[tuple[Member, str]]:
-        states = np.unravel_index(row, self.probabilities.shape[:-1])
-        return [(parent, parent.states[state]) for parent, state in zip(family.parents, states, strict=True)]
+        condition = []
+        for parent in reversed(family.parents):
+            row, state = divmod(row, len(parent.states))
+            condition.append((parent, parent.states[state]))
+        return condition[::-1]
 
     def with_parent(self, family: Family, added: Member) -> Self:
         shape = self.checked_shape(family.node.name, family.with_parent(added).parent_sizes, family.size)
