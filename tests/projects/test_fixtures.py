@@ -16,6 +16,7 @@ from workbench.engine.progress import Progress
 from workbench.features.catalogue import PANELS, SAVED_TYPES
 from workbench.models.networks.findings import InState
 from workbench.projects.archive import load_project
+from workbench.projects.manifest import FORMAT_VERSION
 from workbench.projects.migrations import migrate
 from workbench.projects.reporting import due_for_refresh
 from workbench.projects.saved_types import saved_type
@@ -79,6 +80,8 @@ def test_migrations_lose_no_array_number_or_text(path):
 
 
 def test_every_saved_type_is_in_a_fixture():
+    if not VERSION_1.with_name(f"version-{FORMAT_VERSION}.wbench").exists():
+        pytest.skip("this format has not been released, so its types may still change")
     tags = set()
     for path in FIXTURES:
         with zipfile.ZipFile(path) as archive:

@@ -18,12 +18,11 @@ from workbench.models import result
 from workbench.models.networks.document import NetworkDocument
 from workbench.models.revision import Revised
 from workbench.models.tables.dataset import Dataset
+from workbench.projects.state import Item, ProjectState
 from workbench.wording import listed, quoted
 
 if TYPE_CHECKING:
     import pandas
-
-    from workbench.projects.state import ProjectState
 
 
 class Model(Displayed):
@@ -37,7 +36,7 @@ class Model(Displayed):
         return self._item.name
 
     def _glance(self) -> result.Result:
-        summary = f": {self._item.summary()}" if hasattr(self._item, "summary") else ""
+        summary = f": {self._item.summary()}" if isinstance(self._item, Item) else ""
         return result.Result(f"“{self.name}”{summary}.")
 
 
@@ -96,7 +95,7 @@ class Network(Model):
 
 
 class Project(Displayed, Mapping[str, Any]):
-    def __init__(self, name: str, state: "ProjectState") -> None:
+    def __init__(self, name: str, state: ProjectState) -> None:
         self._name = name
         self._models = {model.name: model for model in reversed(list(state.models()))}
         self._listed = [item.name for item in state.items.values()]

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import reduce
 from pathlib import Path
-from typing import Any, Protocol, Self, TypeVar
+from typing import Any, Protocol, Self, TypeVar, runtime_checkable
 
 from workbench.models.report import Report
 from workbench.models.result import Result
@@ -13,6 +13,7 @@ from workbench.projects.pages import PageId, PageState
 from workbench.wording import unused_name
 
 
+@runtime_checkable
 class Item(Protocol):
     """A dataset, a network or another model that the navigator lists."""
 
