@@ -5,6 +5,7 @@ from functools import cache, partial
 
 import numpy as np
 
+from tests.support.rates import Rate
 from workbench.engine.bounds import complexity, coverage, tails
 from workbench.engine.bounds.rademacher import Feature, column_suprema, stump_suprema
 from workbench.engine.progress import Progress
@@ -133,3 +134,10 @@ def failure_rates(name, runs):
 
     shares = (0.9, 0.8, 0.7, 0.6, 0.5, 0.4, 0.3, 0.2, 0.1, 0.05, 0.02, 0.01, 0.002)
     return float(np.mean(bounds < truth)), next((s for s in shares if failures(s) > allowed_failures(runs)), 0)
+
+
+def rates(runs=4000):
+    for name in WORLDS:
+        failures, caught_at = failure_rates(name, runs)
+        remark = f"would fail at {caught_at:.1%} of its margin"
+        yield Rate(f"{name} bound", 1 - DELTA, 1 - failures, runs, least=1 - allowed_failures(runs), remark=remark)
