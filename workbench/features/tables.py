@@ -51,6 +51,7 @@ FEATURE = Feature(
         "rows": "workbench.models.tables.row_set:RowSet",
         "dataset": "workbench.models.tables.dataset:Dataset",
         "column": "workbench.models.tables.column:Column",
+        "cell bounds": "workbench.models.tables.censoring:Bounds",
         "recipe": "workbench.models.tables.dataset:Recipe",
         "step": "workbench.models.tables.dataset:Step",
     },

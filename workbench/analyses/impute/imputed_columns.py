@@ -67,4 +67,4 @@ def _filled(column: Column, binding: Binding, guesses: Integers) -> Column:
     except ValueError:
         return filled
     typed = pc.if_else(arrow.from_numpy(guesses < 0), column.as_text(), filled.as_text())
-    return replace(column, values=np.where(guesses < 0, column.values, numbers), typed=typed)
+    return replace(column, stored=np.where(guesses < 0, column.values, numbers), typed=typed)

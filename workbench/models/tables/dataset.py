@@ -63,7 +63,7 @@ class Dataset(Revised, Checked):
 
     def check(self) -> None:
         if self.columns:
-            check_shapes((self.columns[0].values, "rows"), (self.positions, "rows"))
+            check_shapes((self.columns[0].stored, "rows"), (self.positions, "rows"))
 
     @property
     def rows(self) -> int:

@@ -94,8 +94,7 @@ def _blanked(column: Column, marked: Flags) -> Column:
         kept[column.values[marked]] = False
         names = [state if keep else None for state, keep in zip(column.states, kept, strict=True)]
         return replace(_with_state_names(column, names), typed=typed)
-    gap = {"number": np.nan, "date": np.datetime64("NaT"), "text": False}[column.kind]
-    return replace(column, values=np.where(marked, np.asarray(gap), column.values), typed=typed)
+    return replace(column.with_gaps(marked), typed=typed)
 
 
 def _with_state_names(column: Column, names: list[str | None]) -> Column:
@@ -107,7 +106,7 @@ def _with_state_names(column: Column, names: list[str | None]) -> Column:
     intervals = (
         tuple(column.intervals[code] for code in kept) if column.intervals and len(kept) == len(states) else None
     )
-    return replace(column, values=codes, states=tuple(states), typed=None, intervals=intervals)
+    return replace(column, stored=codes, states=tuple(states), typed=None, intervals=intervals)
 
 
 class MissingAsState(Operation):

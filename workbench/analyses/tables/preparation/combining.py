@@ -12,7 +12,6 @@ from workbench.analyses.tables.preparation.operation import Operation, Outcome, 
 from workbench.arrays import Integers
 from workbench.errors import InputError
 from workbench.models.matching import folded, pair_names
-from workbench.models.tables import arrow
 from workbench.models.tables.cells.kinds import interpret
 from workbench.models.tables.cells.spelled import Conventions
 from workbench.models.tables.column import Column, recoded
@@ -38,8 +37,10 @@ class Append(Operation):
             raise InputError(f"The tables have no column in common: “{other.name}” has {quoted(other.names)}.")
         extra = [column for column in other.columns if column.name not in pairs.values()]
         limits.TABLE_CELLS.check((table.rows + other.rows) * (len(table.columns) + len(extra)), "The result")
-        halves = [(c, other.column(pairs[c.name]) if c.name in pairs else _gaps(c, other.rows)) for c in table.columns]
-        halves += [(_gaps(column, table.rows), column) for column in extra]
+        halves = [
+            (c, other.column(pairs[c.name]) if c.name in pairs else c.all_gaps(other.rows)) for c in table.columns
+        ]
+        halves += [(column.all_gaps(table.rows), column) for column in extra]
         columns = [_stacked(*pair) for pair in halves]
         if self.source_column:
             sources = np.repeat([0, 1], [table.rows, other.rows])
@@ -54,23 +55,12 @@ class Append(Operation):
         return Outcome(replace(table, columns=tuple(columns), positions=positions), report)
 
 
-def _gaps(like: Column, rows: int) -> Column:
-    return _looked_up(like, np.full(rows, -1))
-
-
-def _looked_up(column: Column, rows: Integers) -> Column:
-    """Row -1 gives a gap."""
-    gap = np.array({"category": -1, "number": np.nan, "date": "NaT", "text": False}[column.kind], column.values.dtype)
-    typed = None if column.typed is None else column.typed.take(arrow.from_numpy(rows, rows < 0))
-    return replace(column, values=np.append(column.values, gap)[rows], typed=typed)
-
-
 def _stacked(top: Column, bottom: Column) -> Column:
     name, trained_on = top.name, top.trained_on.union(bottom.trained_on) if top.trained_on else bottom.trained_on
     if top.kind != bottom.kind and bottom.missing == len(bottom):
-        bottom = _gaps(top, len(bottom))
+        bottom = top.all_gaps(len(bottom))
     elif top.kind != bottom.kind and top.missing == len(top):
-        top = _gaps(bottom, len(top))
+        top = bottom.all_gaps(len(top))
     cells = (half.as_text() if half.typed is None else half.typed.cast(pa.string()) for half in (top, bottom))
     typed = pa.chunked_array([chunk for half in cells for chunk in half.chunks], pa.string())
     if top.kind != bottom.kind:
@@ -122,7 +112,7 @@ class Join(Operation):
                 seen = (partners >= 0) & shaped_by.contains(other.row_ids()[partners])
                 shaped_by = RowSet.of(joined.row_ids()[seen]).union(shaped_by)
             name = unused_name(column.name, (taken.name for taken in columns))
-            columns.append(replace(_looked_up(column, partners), name=name, trained_on=shaped_by))
+            columns.append(replace(column.looked_up(partners), name=name, trained_on=shaped_by))
         unused = np.flatnonzero((theirs < 0) | ~np.isin(theirs, own))
         fate = "kept with gaps" if self.unmatched == "keep" else "left out"
         report = (
@@ -187,4 +177,4 @@ class Attach(Operation):
         partners = np.where(np.append(theirs, -1)[nearest] == own, nearest, -1)
         new = int(np.count_nonzero(partners < 0))
         report = f"The analysis did not see {counted(new, 'row')}. Run it again to fill the gaps." if new else ""
-        return Outcome(with_changed(table, (_looked_up(column, partners) for column in other.columns)), report)
+        return Outcome(with_changed(table, (column.looked_up(partners) for column in other.columns)), report)
