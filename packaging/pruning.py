@@ -21,6 +21,7 @@ HIDDEN_MODULES = [
     *_inside("PySide6", "QtOpenGL QtOpenGLWidgets"),
     *_inside("scipy", "linalg.cython_blas linalg.cython_lapack"),
     *_inside("pyreadstat", "_readstat_parser _readstat_writer"),
+    "anyascii._data",  # named only in a string
     "ssl",  # pyarrow imports it from compiled code
 ]
 

@@ -24,7 +24,12 @@ analysis = Analysis(
     [str(here / "entry.py")],
     hiddenimports=[*sources, *pruning.HIDDEN_MODULES],
     excludes=pruning.UNUSED_MODULES,
-    datas=collect_data_files("workbench") + copy_metadata("inference-workbench") + copy_metadata("fast-sugiyama"),
+    datas=[
+        *collect_data_files("workbench"),
+        *collect_data_files("anyascii"),
+        *copy_metadata("inference-workbench"),
+        *copy_metadata("fast-sugiyama"),
+    ],
     module_collection_mode=dict.fromkeys(with_source, "py"),
 )
 scripts = [script for script in analysis.scripts if script[0] not in pruning.UNUSED_HOOKS]

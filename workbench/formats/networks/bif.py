@@ -11,12 +11,39 @@ from workbench.formats.networks import NetworkFile, xmlbif
 from workbench.formats.networks.builder import NetworkBuilder, unsupported
 from workbench.formats.networks.export import Dialect, Export
 from workbench.formats.networks.labelled_rows import block_lines, read_block, set_tables, statement
-from workbench.formats.networks.tokens import Tokens, quote
+from workbench.formats.networks.names import disguised, identifier
+from workbench.formats.networks.tokens import Tokens
 from workbench.models.networks.discrete_form import full_table
 from workbench.models.networks.document import NetworkDocument
 
-_BARE_NAME = re.compile(r'(?:[^\s{}();,|"/]|/(?![/*]))+')
-_DIALECT = Dialect("BIF", frozenset({"position"}))
+_KEYWORDS = re.compile(r"^(?:network|variable|probability|property|type|discrete|table|default)$")
+_STARTS_A_ROW = re.compile(r"(?:table|default)(?=[\deE])")
+"""pgmpy takes the `defaulted` of a table's heading for a default row with the number `ed`."""
+_STARTS_A_BLOCK = re.compile("variable|probability")
+_WHOLE_NUMBER = re.compile("-?[0-9]+")
+
+
+def _node_name(name: str) -> str:
+    """None of aGrUM, bnlearn and pgmpy reads JavaBayes' quoted names, and bnlearn drops a node with a dot."""
+    return disguised(disguised(identifier(name), _KEYWORDS), _STARTS_A_ROW)
+
+
+def _state_name(name: str) -> str:
+    return name if _WHOLE_NUMBER.fullmatch(name) else disguised(identifier(name, also=".-"), _KEYWORDS)
+
+
+def _network_name(name: str) -> str:
+    return disguised(_node_name(name), _STARTS_A_BLOCK)
+
+
+_DIALECT = Dialect(
+    "BIF",
+    frozenset({"position"}),
+    node_name=_node_name,
+    state_name=_state_name,
+    network_name=_network_name,
+    compared=str.lower,
+)
 
 
 def read(path: Path, progress: Progress) -> NetworkFile:
@@ -74,19 +101,14 @@ def write(content: NetworkFile, file: BinaryIO, path: Path, progress: Progress) 
 
 def _lines(document: NetworkDocument) -> Iterator[str]:
     network = document.network
-    yield f"network {network.name if network.name.isascii() and network.name.isalpha() else quote(network.name)} {{\n}}"
+    yield f"network {network.name} {{\n}}"
     for node in network.nodes:
-        yield f"variable {_name(node.name)} {{"
-        yield f"  type discrete [ {len(node.states)} ] {{ {', '.join(map(_name, node.states))} }};"
+        yield f"variable {node.name} {{"
+        yield f"  type discrete [ {len(node.states)} ] {{ {', '.join(node.states)} }};"
         if point := document.drawing.positions.get(node.name):
             # JavaBayes puts this in quotes, which aGrUM refuses.
             yield f"  property position = ({point[0]:.0f}, {point[1]:.0f});"
         yield "}"
     for node in network.nodes:
-        labels = [[_name(state) for state in network[parent].states] for parent in node.parent_names]
-        family = [_name(name) for name in (node.name, *node.parent_names)]
-        yield from block_lines(full_table(network, node), family, labels, "")
-
-
-def _name(name: str) -> str:
-    return name if _BARE_NAME.fullmatch(name) else quote(name)
+        labels = [network[parent].states for parent in node.parent_names]
+        yield from block_lines(full_table(network, node), (node.name, *node.parent_names), labels, "")

@@ -12,14 +12,15 @@ from workbench.formats.files import plain_name, read_text
 from workbench.formats.networks import NetworkFile
 from workbench.formats.networks.builder import NetworkBuilder, point_of, unsupported
 from workbench.formats.networks.cut_points import cuts_of, cuts_text, interval_names, intervals_between
-from workbench.formats.networks.export import Dialect, Export, identifier, nested_rows
+from workbench.formats.networks.export import Dialect, Export, nested_rows
 from workbench.formats.networks.fields import Fields, read_fields
+from workbench.formats.networks.names import identifier
 from workbench.formats.networks.tokens import Tokens, quote
 from workbench.models.networks.definitions.rule import Rule
 from workbench.models.networks.discrete_form import full_table
 from workbench.models.networks.document import NetworkDocument, Note
 from workbench.models.networks.node import Node
-from workbench.wording import unused_name
+from workbench.wording import listed, unused_name
 
 
 def _legal(name: str) -> str:
@@ -41,6 +42,7 @@ def read(path: Path, progress: Progress) -> NetworkFile:
     (net,) = networks
     builder.call_it(net.text("title") or "".join(net.head[1:]))
     builder.description = net.text("comment")
+    _refuse_disconnected_links(net)
     nodes = []
     for block in net.blocks:
         with tokens.at(block.position):
@@ -56,6 +58,22 @@ def read(path: Path, progress: Progress) -> NetworkFile:
             _table(block, builder)
     _colours(net, builder)
     return builder.build(tokens.text)
+
+
+def _refuse_disconnected_links(net: Fields) -> None:
+    """Netica keeps a stub in place of a parent that has been cut off, as in fragments meant to be joined to a network."""
+    stubs = {block.head[-1]: block for block in net.blocks if block.text("kind").lower() == "disconnected"}
+    links = [
+        f"“{stubs[parent].text('title') or parent}” → “{block.head[-1]}”"
+        for block in net.inner("node")
+        for parent in block.words("parents")
+        if parent in stubs
+    ]
+    if links:
+        raise InputError(
+            f"it has disconnected links, whose parents are not in the file: {listed(links, 6)}. "
+            "Reconnect or delete them in Netica."
+        )
 
 
 def _centre(block: Fields) -> list[str]:

@@ -1,5 +1,6 @@
 """Microsoft's DSC, as bnlearn and MSBN write it."""
 
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import BinaryIO
@@ -9,13 +10,27 @@ from workbench.formats.files import plain_name, read_text
 from workbench.formats.networks import NetworkFile
 from workbench.formats.networks.bif import read_states
 from workbench.formats.networks.builder import NetworkBuilder
-from workbench.formats.networks.export import Dialect, Export, identifier
+from workbench.formats.networks.export import Dialect, Export
 from workbench.formats.networks.labelled_rows import block_lines, read_block, set_tables, statement
+from workbench.formats.networks.names import disguised, identifier
 from workbench.formats.networks.tokens import Tokens, quote
 from workbench.models.networks.discrete_form import full_table
 from workbench.models.networks.network import Network
 
-_DIALECT = Dialect("DSC", frozenset(), node_name=lambda name: identifier(name, also="."))
+_KEYWORDS = re.compile(r"probability|node(?=\s)|type(?=[\s:]*discrete)")
+_NOT_IN_TEXT = re.compile(r'["\\{}]|/(?=/)|^\s*,')
+"""bnlearn finds keywords, braces and comments inside quotation marks too."""
+
+
+def _node_name(name: str) -> str:
+    return disguised(identifier(name), _KEYWORDS)
+
+
+def _text(text: str) -> str:
+    return disguised(_NOT_IN_TEXT.sub("_", " ".join(text.split())), _KEYWORDS)
+
+
+_DIALECT = Dialect("DSC", frozenset(), node_name=_node_name, state_name=_text, network_name=_text)
 
 
 def read(path: Path, progress: Progress) -> NetworkFile:

@@ -1,9 +1,7 @@
 """Makes a network fit a format, and says what had to give way."""
 
 import math
-import re
-import unicodedata
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import product
 from typing import Any, BinaryIO
@@ -14,6 +12,7 @@ from workbench.engine.progress import Progress
 from workbench.errors import InputError
 from workbench.formats.networks.cut_points import cuts_of
 from workbench.formats.networks.extras import Extras, NodeExtras, kind_of
+from workbench.formats.networks.names import Spelling, free_name, legal_names
 from workbench.formats.networks.spelled_out import with_chains
 from workbench.models.networks.definitions.noisy_max import NoisyMax
 from workbench.models.networks.definitions.table import Table
@@ -39,13 +38,18 @@ _NOUNS = {
 
 @dataclass(frozen=True)
 class Dialect:
-    """What a format `holds` beyond tables, and how it spells names and other `text`."""
+    """What a format `holds` beyond tables, and how it spells names and other `text`.
+
+    Two nodes' names must still differ once they are `compared`.
+    """
 
     title: str
     holds: frozenset[str]
-    node_name: Callable[[str], str] = str
-    state_name: Callable[[str], str] = str
-    text: Callable[[str], str] = str
+    node_name: Spelling = str
+    state_name: Spelling = str
+    text: Spelling = str
+    network_name: Spelling = str
+    compared: Spelling = str
     parents_first: bool = False
     needs_positions: bool = False
     has_comments: bool = True
@@ -60,10 +64,12 @@ class Export:
         if not document.finished_network().nodes:
             raise InputError(f"“{document.name}” has no nodes. Add one first.")
         network, self._helpers = self._without_noisy_nodes(document.network)
-        self._names = _legal_names(network.names, dialect.node_name)
-        self._states = {node.name: _legal_names(node.states, dialect.state_name) for node in network.nodes}
+        self._names = legal_names(network.names, dialect.node_name, dialect.compared)
+        self._states = {node.name: legal_names(node.states, dialect.state_name) for node in network.nodes}
         network = network.with_nodes(map(self._respelled, network.nodes))
-        network = replace(network, description=dialect.text(network.description))
+        network = replace(
+            network, name=dialect.network_name(network.name), description=dialect.text(network.description)
+        )
         observed = document.scenario.observed_states
         evidence = Scenario.observing({name: self._states[name][state] for name, state in observed.items()})
         self.document = NetworkDocument(network, document.drawing, evidence).with_names(self._names)
@@ -93,7 +99,7 @@ class Export:
                 tables.append(of_kind(network, node, Table))
             else:
                 wanted = (f"{node.name}_part{number + 1}" for number in range(2 * len(sizes)))
-                helpers[node.name] = [_free(name, str, taken) for name in wanted]
+                helpers[node.name] = [free_name(name, str, taken) for name in wanted]
         network = network.with_nodes(tables)
         if helpers:
             self._warnings.append(
@@ -103,9 +109,9 @@ class Export:
         return with_chains(network, helpers) if helpers else network, helpers
 
     def _respelled(self, node: Node) -> Node:
+        text = self._dialect.text
         title = node.label if self._names[node.name] != node.name else node.title
         domain = States(tuple(self._states[node.name].values()), node.intervals)
-        text = self._dialect.text
         return replace(node, domain=domain, title=text(title), description=text(node.description))
 
     def _arrange(self) -> None:
@@ -129,6 +135,7 @@ class Export:
         return Extras(
             nodes={name: extra for name, extra in nodes.items() if extra.model_dump(exclude_defaults=True)},
             order=list(nodes) if tuple(nodes) != self.document.network.names[: len(nodes)] else [],
+            name="" if network.name == self.document.name else network.name,
             about=""
             if "about" in holds and network.description == self.document.network.description
             else network.description,
@@ -183,34 +190,6 @@ def _has_off_states(definition: NoisyMax, family: Family) -> bool:
     """GeNIe needs a parent or more, each with a state in which it has no effect."""
     causes = definition.by_cause(family)[:-1]
     return bool(causes) and not any(noisy_max.has_effect(cause).all() for cause in causes)
-
-
-def identifier(name: str, also: str = "", longest: int = 1000, any_alphabet: bool = False) -> str:
-    """A letter and then letters, digits, underscores and the characters in `also`."""
-    if not any_alphabet:
-        name = "".join(part for part in unicodedata.normalize("NFKD", name) if not unicodedata.combining(part))
-    for sign, word in (("<=", "le_"), (">=", "ge_"), ("<", "lt_"), (">", "gt_")):
-        name = name.replace(sign, word)
-    name = re.sub(rf"[^\w{re.escape(also)}]+", "_", name.strip(), flags=0 if any_alphabet else re.ASCII)
-    return (name if name[:1].isalpha() else f"x{name}")[:longest]
-
-
-def _legal_names(names: Sequence[str], legal: Callable[[str], str]) -> dict[str, str]:
-    """Names that are legal already are never changed."""
-    fine = {name for name in names if legal(name) == name}
-    taken = set(fine)
-    return {name: name if name in fine else _free(name, legal, taken) for name in names}
-
-
-def _free(name: str, legal: Callable[[str], str], taken: set[str]) -> str:
-    candidate = stem = legal(name)
-    number = 1
-    while candidate in taken or legal(candidate) != candidate:
-        number += 1
-        stem = stem if legal(f"{stem}_{number}") == f"{stem}_{number}" else legal(stem[:-2])
-        candidate = f"{stem}_{number}"
-    taken.add(candidate)
-    return candidate
 
 
 def numbers_text(numbers: Array) -> str:

@@ -24,6 +24,8 @@ from workbench.models.networks.node import Node
 from workbench.models.networks.scenario import Scenario
 
 _MARK = "inference-workbench extras: "
+_MISTAKEN_FOR_SYNTAX = re.compile(r"[=(/]|(?<=-)-|(?<=node) ")
+"""XML forbids `--` in a comment, and pgmpy looks for nodes and tables inside NET's comments too."""
 _Coordinate = Annotated[float, Field(gt=-1e7, lt=1e7)]
 Kind = Literal["table", "deterministic", "noisy"]
 
@@ -67,13 +69,18 @@ class Extras(BaseModel):
 
     nodes: dict[str, NodeExtras] = {}
     order: list[str] = []
+    name: str = ""
     about: str = ""
     notes: list[tuple[str, _Coordinate, _Coordinate]] = []
 
     def comment(self) -> str:
         """One line that is safe in every format's comments; empty if there is nothing to keep."""
         kept = self.model_dump(exclude_defaults=True)
-        return _MARK + json.dumps(kept).replace("--", "-\\u002d") if kept else ""
+        return _MARK + _MISTAKEN_FOR_SYNTAX.sub(_escaped, json.dumps(kept)) if kept else ""
+
+
+def _escaped(character: re.Match[str]) -> str:
+    return f"\\u{ord(character[0]):04x}"
 
 
 def restored(document: NetworkDocument, comments: str) -> tuple[NetworkDocument, tuple[str, ...]]:
@@ -95,6 +102,7 @@ def _with_extras(document: NetworkDocument, extras: Extras) -> NetworkDocument:
     rank = {name: index for index, name in enumerate(extras.order)}
     network = replace(
         network,
+        name=extras.name or network.name,
         nodes=tuple(sorted(network.nodes, key=lambda node: rank.get(node.name, len(rank)))),
         undecided_arcs=tuple((parent, name) for name, extra in kept.items() for parent in extra.undecided_parents),
         description=extras.about or network.description,

@@ -11,8 +11,9 @@ from workbench.formats.files import plain_name, read_text
 from workbench.formats.networks import NetworkFile
 from workbench.formats.networks.builder import NetworkBuilder, unsupported
 from workbench.formats.networks.cut_points import interval_names, intervals_between
-from workbench.formats.networks.export import Dialect, Export, identifier, nested_rows
+from workbench.formats.networks.export import Dialect, Export, nested_rows
 from workbench.formats.networks.fields import Fields, read_fields
+from workbench.formats.networks.names import disguised, identifier, word
 from workbench.formats.networks.tokens import Tokens, quote
 from workbench.models.networks.discrete_form import full_table
 from workbench.models.networks.document import NetworkDocument, Point
@@ -22,16 +23,36 @@ _OTHER_NODE = re.compile(
     r"\s++(?:node\s+)?([^\s{:(;=]++)\s*+[{:(]",
     re.MULTILINE,
 )
+_RESERVED = re.compile(
+    r"^(?:net|class|discrete|continuous|decision|utility|function|instance|temporal|potential|data|experience)$|node$"
+)
+_KEYWORDS = re.compile(r"node(?=\s)|(?:potential|data|states)(?=\s*[=(])")
+"""pgmpy and bnlearn find these inside quotation marks too, and bnlearn counts the braces there."""
+_IN_TEXT = str.maketrans('"{}', "'()")
 
 
-def _without_quotes(text: str) -> str:
-    return text.replace('"', "'")
+def _node_name(name: str) -> str:
+    return disguised(identifier(name), _RESERVED)
+
+
+def _state_name(name: str) -> str:
+    """pgmpy splits a state at its spaces and commas, and bnlearn ends it at a parenthesis or a per cent sign."""
+    return disguised(word(name, also=".-+<>=&':"), _KEYWORDS)
+
+
+def _text(text: str) -> str:
+    return disguised(text.translate(_IN_TEXT).replace("/*", "/ *"), _KEYWORDS)
 
 
 _DIALECT = Dialect(
-    "NET", frozenset({"title", "description", "position", "about"}), identifier, _without_quotes, _without_quotes,
+    "NET",
+    frozenset({"title", "description", "position", "about"}),
+    node_name=_node_name,
+    state_name=_state_name,
+    text=_text,
+    network_name=_text,
     needs_positions=True,
-)  # fmt: skip
+)
 
 
 def read(path: Path, progress: Progress) -> NetworkFile:
@@ -96,15 +117,14 @@ def write(content: NetworkFile, file: BinaryIO, path: Path, progress: Progress) 
 
 def _lines(document: NetworkDocument) -> Iterator[str]:
     network, positions = document.network, _upside_down(document.drawing.positions)
-    yield f"net\n{{\n    node_size = (80 40);\n    name = {quote(_without_quotes(network.name))};"
+    yield f"net\n{{\n    node_size = (80 40);\n    name = {quote(network.name)};"
     yield f"    HR_Desc = {quote(network.description)};\n}}"
     for node in network.nodes:
         x, y = positions[node.name]
         yield f"\nnode {node.name}\n{{\n    label = {quote(node.label)};\n    position = ({x:.0f} {y:.0f});"
-        yield f"    states = ({' '.join(map(quote, node.states))});"
         if node.description:
             yield f"    HR_Desc = {quote(node.description)};"
-        yield "}"
+        yield f"    states = ({' '.join(map(quote, node.states))});\n}}"
     for node in network.nodes:
         yield f"\npotential ({node.name}{' | ' if node.parents else ''}{' '.join(node.parent_names)})\n{{\n    data ="
         yield from nested_rows(full_table(network, node), " ")

@@ -1,5 +1,6 @@
 """The format of the UAI inference competitions. It has no names: nodes and states are numbered from 0."""
 
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import BinaryIO
@@ -19,6 +20,12 @@ from workbench.models.networks.discrete_form import discrete_form
 from workbench.models.networks.network import Network
 
 _MOST_ROUNDING = 0.02
+_AGRUM_SCOPE = re.compile(r"^(?:\d+ )*?(\d+)   # (.*)$", re.MULTILINE)
+"""aGrUM does not sign its files, but it alone follows each scope with three spaces and the variable's name."""
+_AGRUM_ORDER = (
+    "The file is laid out as aGrUM writes it, so each table's first parent was taken to change fastest, as it does "
+    "there. To read it by the UAI standard, delete the names after its “#” signs."
+)
 _DIALECT = Dialect("UAI", frozenset(), has_comments=False)
 
 
@@ -28,10 +35,11 @@ def read(path: Path, progress: Progress) -> NetworkFile:
         raise tokens.error("this is a Markov network, not a Bayesian network. Only BAYES files can be opened")
     if not tokens.accept("bayes"):
         raise tokens.unexpected("“BAYES”")
+    agrum_names = dict(_AGRUM_SCOPE.findall(tokens.text)) if "#" in tokens.text else {}
     for node in range(_count(tokens, limits.NETWORK_NODES)):
         position, states = tokens.position, _count(tokens, limits.NODE_STATES)
         with tokens.at(position):
-            builder.add_numbered_node(str(node), states)
+            builder.add_numbered_node(str(node), states, title=agrum_names.get(str(node), "").strip())
     families = [
         [str(_count(tokens, limits.NETWORK_NODES)) for _ in range(_count(tokens, limits.NETWORK_NODES))]
         for _ in range(_count(tokens, limits.NETWORK_NODES))
@@ -39,7 +47,12 @@ def read(path: Path, progress: Progress) -> NetworkFile:
     children = [family[-1] for family in families if family]
     if len(set(children)) < len(families):
         raise tokens.error("this is not a Bayesian network: each function must end in a variable of its own")
+    by_agrum = set(agrum_names) == set(children)
+    if by_agrum and any(len(family) > 2 for family in families):
+        builder.warnings.append(_AGRUM_ORDER)
     for *parents, name in families:
+        if by_agrum:
+            parents.reverse()
         position, numbers = tokens.position, tokens.so_many_numbers(_count(tokens, limits.NODE_ENTRIES))
         with tokens.at(position):
             builder.set_table(name, parents, _checked(name, shaped(name, numbers, builder.shape(name, parents))))

@@ -13,7 +13,8 @@ from workbench.errors import InputError
 from workbench.formats.files import plain_name
 from workbench.formats.networks import NetworkFile
 from workbench.formats.networks.builder import NetworkBuilder, point_of, shaped, unsupported
-from workbench.formats.networks.export import Dialect, Export, identifier, numbers_text
+from workbench.formats.networks.export import Dialect, Export, numbers_text
+from workbench.formats.networks.names import identifier
 from workbench.formats.networks.tokens import parse_numbers
 from workbench.formats.networks.xml_tree import XmlFile, add, at_line, xml_lines, xml_safe
 from workbench.models.networks.definitions.noisy_max import NoisyMax
@@ -57,8 +58,12 @@ def read(path: Path, progress: Progress) -> NetworkFile:
             look, states = drawn.get(name, Element("node")), [state.get("id", "") for state in element.findall("state")]
             builder.add_node(name, states, title=_text(look, "name"), description=_text(look, "comment"))
     for element in nodes:
+        parents = element.findtext("parents", "").split()
+        if genie.get("app", "").startswith("aGrUM"):
+            # aGrUM lists the parents from the fastest to the slowest, against the format.
+            parents.reverse()
         with at_line(file.lines[element]):
-            _table(element, builder)
+            _table(element, parents, builder)
     _drawing(genie, builder)
     if file.root.find("cases/*") is not None:
         builder.warnings.append("The cases saved in the file were left out.")
@@ -69,8 +74,8 @@ def _text(element: Element, tag: str) -> str:
     return element.findtext(tag, "").replace("\\n", "\n")
 
 
-def _table(element: Element, builder: NetworkBuilder) -> None:
-    node, parents = builder.node(element.get("id", "")), element.findtext("parents", "").split()
+def _table(element: Element, parents: list[str], builder: NetworkBuilder) -> None:
+    node = builder.node(element.get("id", ""))
     if element.tag == "cpt":
         builder.set_numbers(node.name, parents, parse_numbers(element.findtext("probabilities", "")))
     elif element.tag == "deterministic":

@@ -20,7 +20,12 @@ def _legal(name: str) -> str:
     return xml_safe(name).strip() or "_"
 
 
-_DIALECT = Dialect("XMLBIF", frozenset({"position", "description"}), _legal, _legal, xml_safe)
+def _text(text: str) -> str:
+    """A description is written as a property, in which pgmpy allows no second equals sign."""
+    return xml_safe(text).replace("=", ":")
+
+
+_DIALECT = Dialect("XMLBIF", frozenset({"position", "description"}), _legal, _legal, _text)
 
 
 def read(path: Path, progress: Progress) -> NetworkFile:
