@@ -61,7 +61,7 @@ def read(path: Path, progress: Progress) -> NetworkFile:
 
 
 def _refuse_disconnected_links(net: Fields) -> None:
-    """Netica keeps a stub in place of a parent that has been cut off, as in fragments meant to be joined to a network."""
+    """Netica keeps a stub in place of a parent that has been cut off, as in a fragment of a network."""
     stubs = {block.head[-1]: block for block in net.blocks if block.text("kind").lower() == "disconnected"}
     links = [
         f"“{stubs[parent].text('title') or parent}” → “{block.head[-1]}”"
