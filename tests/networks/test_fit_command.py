@@ -30,7 +30,7 @@ def rain(command, tmp_path):
         ((), 2 / 3),
         (("--pseudo-count", 0), 1.0),
         (("--prior", "current", "--prior-weight", 4), 1.8 / 5),
-        (("--weight", "n"), 9 / 10),
+        (("--weight", "n", "--pseudo-count", 1), 9 / 10),
         (("--lock", "rain"), 0.2),
     ],
 )
@@ -51,7 +51,7 @@ def test_an_unmatched_value_is_refused_until_it_is_mapped(garden, command, tmp_p
     message = command.refusal(*garden(rows))
     assert "“pouring”" in message and "row 2" in message and "--map" in message
     assert not (tmp_path / "out.bif").exists()
-    command.json(*garden(rows, "--map", "Rain:pouring=yes"))
+    command.json(*garden(rows, "--map", "Rain:pouring=yes", "--pseudo-count", 1))
     assert rain(command, tmp_path) == pytest.approx(3 / 5)
 
 

@@ -70,7 +70,7 @@ def test_cluster_finds_the_classes_and_reports_their_true_likelihood(command, sa
     assert (answer["classes"], answer["converged"]) == (3, True)
     assert answer["weights"] == pytest.approx([0.5, 0.3, 0.2], abs=0.03)
     memberships = TABLES.read(tmp_path / "out.csv", Progress()).column("P(Hidden class: class 1)").numbers()
-    assert memberships.mean() == pytest.approx(answer["weights"][0], abs=1e-4)
+    assert memberships.mean() == pytest.approx(answer["weights"][0], abs=1e-3)
     one = command.json("cluster", tmp_path / "a.csv", "--classes", 1, "--pseudo-count", 0)
     counts = [np.bincount(column.values[column.values >= 0]) for column in table.columns]
     assert one["log_likelihood"] == pytest.approx(sum(count @ np.log(count / count.sum()) for count in counts))

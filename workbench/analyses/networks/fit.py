@@ -13,6 +13,7 @@ from workbench.analyses.networks.fit_states import with_missing_states, with_rec
 from workbench.analyses.networks.fitted_tables import probability_table
 from workbench.analyses.networks.inputs import GivenNetwork
 from workbench.analyses.networks.preview import Previewed, with_bare_frames
+from workbench.analyses.networks.prior import pseudo_count_option
 from workbench.analyses.outputs import Saved
 from workbench.analyses.settings import option
 from workbench.analyses.tables.inputs import Cases
@@ -54,10 +55,7 @@ class FitSettings(IterativeSettings):
         "pseudo-counts", "Prior", "What the tables lean on where the data is thin.",
         choices={"pseudo-counts": "Pseudo-counts", "current": "The current tables"},
     )  # fmt: skip
-    pseudo_count: float = option(
-        1.0, "Pseudo-count", "Imaginary cases added to every table cell, so that a few cases never give 0% or 100%.",
-        ge=0, le=1e12, shown_if={"prior": ("pseudo-counts",)},
-    )  # fmt: skip
+    pseudo_count: float | None = pseudo_count_option(ge=0, le=1e12, shown_if={"prior": ("pseudo-counts",)})
     prior_weight: float = option(
         10.0, "Weight of the current tables", "How many cases each row of the current tables is worth.",
         gt=0, le=1e12, shown_if={"prior": ("current",)},
@@ -114,7 +112,7 @@ def run(inputs: FitInputs, settings: FitSettings, progress: Progress) -> Result[
         raise InputError(f"The columns of “{table.name}” that match nodes are empty. Choose other columns.", "columns")
 
     by_em = model.expected_counts.has_gaps
-    wary = by_em and settings.starts is None and model.may_have_local_optima()
+    wary = by_em and settings.starts is None and model.may_have_local_optima() and not model.starts_at_an_optimum()
     options = settings.em_options(_STARTS_AGAINST_LOCAL_OPTIMA if wary else 1)
     fit = run_em(Previewed(model, network), options if by_em else replace(options, starts=1), progress)
     assert isinstance(fit.best.statistics, np.ndarray)
@@ -157,9 +155,13 @@ def _prior(form: DiscreteForm, also_locked: set[str], settings: FitSettings) -> 
     tables = form.tables
     locked = np.array([node.locked or node.name in also_locked for node in form.nodes])[form.owners]
     from_tables = settings.start == "current"
-    leans_on_tables = settings.prior == "current"
-    pseudo_counts = settings.prior_weight * tables if leans_on_tables else np.full(len(tables), settings.pseudo_count)
-    return TableBeliefs(tables, pseudo_counts, form.allowed_entries(from_tables), locked | form.rigid, from_tables)
+    pseudo_counts = None
+    if settings.prior == "current":
+        pseudo_counts = settings.prior_weight * tables
+    elif settings.pseudo_count is not None:
+        pseudo_counts = np.full(len(tables), settings.pseudo_count)
+    allowed = form.allowed_entries(from_tables)
+    return TableBeliefs(tables, pseudo_counts, allowed, locked | form.rigid, from_tables, form.owners)
 
 
 def _weights(table: Dataset, name: str | None) -> Floats:

@@ -9,6 +9,7 @@ from workbench import limits
 from workbench.analyses.analysis import Analysis
 from workbench.analyses.iterative import IterativeSettings, fit_values, fit_warnings
 from workbench.analyses.networks.fitted_nodes import fitted_nodes, rows_behind
+from workbench.analyses.networks.prior import pseudo_count_option
 from workbench.analyses.outputs import Saved
 from workbench.analyses.settings import option
 from workbench.analyses.structure.class_profiles import bic_figure, profile_figure, profile_table
@@ -42,10 +43,7 @@ class ClusterSettings(IterativeSettings):
     )
     ignore: tuple[str, ...] = ignore_option()
     include: tuple[str, ...] = include_option()
-    pseudo_count: float = option(
-        0.01, "Pseudo-count", "Imaginary cases added to every table cell, so that no answer is impossible in a class.",
-        ge=0, le=1e6, advanced=True,
-    )  # fmt: skip
+    pseudo_count: float | None = pseudo_count_option(ge=0, le=1e6, advanced=True)
 
 
 Frame: TypeAlias = tuple[tuple[Node, ...], Floats]

@@ -103,7 +103,7 @@ class _Entry:
         folds = np.random.default_rng(self.problem.seed).permutation(codes.shape[1]) % _FOLDS
         for fold in range(_FOLDS):
             progress.report(fold / _FOLDS, f"Testing “{self.network.name}” on rows that are held out")
-            tables = estimate_tables(structure, codes[:, folds != fold], 1.0, TABLE_EM, progress).tables
+            tables = estimate_tables(structure, codes[:, folds != fold], None, TABLE_EM, progress).tables
             tested = codes[:, folds == fold]
             total += ExpectedCounts(structure, tested, np.ones(tested.shape[1]), tables > 0, progress.inner())(tables)[
                 1

@@ -7,7 +7,9 @@ import numpy as np
 
 from workbench import limits
 from workbench.analyses.analysis import Analysis
+from workbench.analyses.iterative import IterativeSettings
 from workbench.analyses.networks.fitted_nodes import fitted_nodes, rows_behind
+from workbench.analyses.networks.prior import pseudo_count_option
 from workbench.analyses.outputs import Saved
 from workbench.analyses.settings import Settings, option, seed_option
 from workbench.analyses.structure.arc_rules import ArcRules, constraints_from
@@ -26,6 +28,8 @@ from workbench.models.result import Result, Table
 from workbench.wording import counted
 
 TABLE_EM = EmOptions(max_iterations=200, tolerance=1e-3)
+_AS_A_FIT = IterativeSettings().em_options()
+"""So that fitting the network again leaves it as it is."""
 _RESAMPLES, _MOST_WORK_TO_RESAMPLE = 40, 2e8
 
 
@@ -51,9 +55,7 @@ class StructureSettings(ArcRules, ScoreSettings):
         None, "Resamples", "Bootstrap searches that measure each arc's confidence; 0 skips them.",
         ge=0, le=10_000, advanced=True,
     )  # fmt: skip
-    pseudo_count: float = option(
-        1.0, "Pseudo-count", "Imaginary cases added to every cell of the final tables.", ge=1e-9, le=1e6, advanced=True
-    )
+    pseudo_count: float | None = pseudo_count_option(ge=1e-9, le=1e6, advanced=True)
     seed: int = seed_option()
 
 
@@ -78,7 +80,7 @@ def run(inputs: TableInputs, settings: StructureSettings, progress: Progress) ->
 
     progress.report(None, "Fitting the tables")
     structure = Structure(sizes, found.graph)
-    fitted = estimate_tables(structure, variables.codes, settings.pseudo_count, TABLE_EM, progress)
+    fitted = estimate_tables(structure, variables.codes, settings.pseudo_count, _AS_A_FIT, progress)
     seen = whole_family_counts(structure, variables.codes)
     nodes = fitted_nodes(variables.columns, structure, fitted.tables, fitted.counts, seen)
     network = Network(f"{table.name} network", nodes, rows_behind(table.row_ids(), variables.columns), undecided)

@@ -7,6 +7,7 @@ import numpy as np
 from workbench.arrays import Floats, Integers
 from workbench.engine.indicators import Indicators
 from workbench.engine.networks.learning.estimation import free_beliefs, normalised_tables
+from workbench.engine.networks.learning.leaning import state_counts
 from workbench.engine.networks.learning.table_learning import TableEstimation
 from workbench.engine.networks.structure import Structure
 from workbench.engine.parallel import parallel_map, spans
@@ -20,6 +21,7 @@ class Answers:
 
     def __init__(self, codes: Integers, sizes: tuple[int, ...], progress: Progress) -> None:
         self.sizes, self.rows = sizes, codes.shape[1]
+        self.state_counts = state_counts(sizes, codes)
         keys, distinct = np.zeros(self.rows, dtype=np.int64), 1
         for column, size in zip(codes, sizes, strict=True):
             progress.check()
@@ -42,7 +44,7 @@ class Answers:
 class LatentClasses(TableEstimation):
     """The hidden node is node 0. Starts are random, except for the `given_starts`, which are by their number."""
 
-    def __init__(self, answers: Answers, classes: int, pseudo_count: float, progress: Progress) -> None:
+    def __init__(self, answers: Answers, classes: int, pseudo_count: float | None, progress: Progress) -> None:
         self.structure = class_structure(answers.sizes, classes)
         self.given_starts: dict[int, Floats] = {}
         self._answers, self._classes, self._progress = answers, classes, progress
@@ -51,7 +53,8 @@ class LatentClasses(TableEstimation):
         tables = (self.structure.table(np.arange(length), node).T for node in range(1, len(self.structure.sizes)))
         self._entries = np.vstack([part for table in tables for part in (table, np.full(classes, length))])
         seen = np.arange(len(self.structure.sizes)) > 0
-        super().__init__(self.structure, seen, free_beliefs(self.structure, np.full(length, pseudo_count)))
+        super().__init__(self.structure, seen, free_beliefs(self.structure, pseudo_count))
+        self._take_prior(np.zeros(length), np.concatenate([np.zeros(classes), answers.state_counts]))
 
     def expectation(self, tables: Floats) -> tuple[Floats, float]:
         logs = _logarithms(tables)

@@ -6,6 +6,7 @@ import numpy as np
 
 from workbench.arrays import Floats, Integers
 from workbench.engine.em import EmOptions, run_em
+from workbench.engine.networks.learning.leaning import Leaning, state_counts
 from workbench.engine.networks.learning.table_learning import TableBeliefs, TableLearning
 from workbench.engine.networks.structure import Structure
 from workbench.engine.progress import Progress
@@ -32,14 +33,15 @@ def table_entries(structure: Structure, node: int, codes: Integers, rows: Intege
     return entries
 
 
-def whole_family_counts(structure: Structure, codes: Integers) -> Floats:
+def whole_family_counts(structure: Structure, codes: Integers, weights: Floats | None = None) -> Floats:
     """Flat counts over the rows in which each family is complete."""
-    counts, has_gaps = [], codes.min(axis=1, initial=0) < 0
+    counts = []
+    has_gaps = codes.min(axis=1, initial=0) < 0
     for node, cells in enumerate(np.diff(structure.offsets)):
         entries = table_entries(structure, node, codes)
-        if gappy := [member for member in structure.family(node) if has_gaps[member]]:
-            entries = entries[codes[gappy].min(axis=0) >= 0]
-        counts.append(np.bincount(entries, minlength=cells))
+        gappy = [member for member in structure.family(node) if has_gaps[member]]
+        whole = codes[gappy].min(axis=0) >= 0 if gappy else _EVERY_ROW
+        counts.append(np.bincount(entries[whole], None if weights is None else weights[whole], cells))
     return np.concatenate(counts).astype(float)
 
 
@@ -47,29 +49,37 @@ def normalised_tables(structure: Structure, masses: Floats) -> Floats:
     return masses / structure.row_totals(masses)
 
 
-def free_beliefs(structure: Structure, pseudo_counts: Floats, start: Floats | None = None) -> TableBeliefs:
+def free_beliefs(
+    structure: Structure, pseudo_counts: Floats | float | None, start: Floats | None = None
+) -> TableBeliefs:
     """Nothing locked or ruled out. Without a `start`, EM begins at random."""
-    tables = normalised_tables(structure, np.ones(len(pseudo_counts))) if start is None else start
+    tables = normalised_tables(structure, np.ones(structure.offsets[-1])) if start is None else start
+    flat = None if pseudo_counts is None else np.broadcast_to(pseudo_counts, len(tables))
     free, locked = np.ones(len(tables), dtype=np.bool_), np.zeros(len(structure.sizes), dtype=np.bool_)
-    return TableBeliefs(tables, pseudo_counts, free, locked, start is not None)
+    return TableBeliefs(tables, flat, free, locked, start is not None)
 
 
 def estimate_tables(
     structure: Structure,
     codes: Integers,
-    pseudo_counts: Floats | float,
+    pseudo_counts: Floats | float | None,
     options: EmOptions,
     progress: Progress,
     weights: Floats | None = None,
     start: Floats | None = None,
 ) -> Estimate:
-    """EM shows nothing in the monitor. Unless given a `start`, it begins from the families that are complete."""
-    pseudo_counts = np.broadcast_to(pseudo_counts, structure.offsets[-1])
+    """EM shows nothing in the monitor. Unless given a `start`, it begins from the families that are complete.
+
+    Without `pseudo_counts` the data chooses them.
+    """
     has_gaps = codes.min(axis=1) < 0
     if start is None or not has_gaps.any():
-        counts = whole_family_counts(structure, codes)
+        counts = whole_family_counts(structure, codes, weights)
+        if pseudo_counts is None:
+            by_state = state_counts(structure.sizes, codes, weights)
+            pseudo_counts = Leaning(structure, counts, by_state, np.ones(len(counts), dtype=np.bool_)).pseudo_counts()
         start = normalised_tables(structure, counts + pseudo_counts)
-        if weights is None and not any(structure.children[node] for node in np.flatnonzero(has_gaps)):
+        if not any(structure.children[node] for node in np.flatnonzero(has_gaps)):
             return Estimate(start, counts, float(counts @ np.log(start)))
     weights, inner = np.ones(codes.shape[1]) if weights is None else weights, progress.inner()
     model = TableLearning(structure, codes, weights, free_beliefs(structure, pseudo_counts, start), inner)

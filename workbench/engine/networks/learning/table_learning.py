@@ -7,21 +7,28 @@ import numpy as np
 from workbench.arrays import Flags, Floats, Integers
 from workbench.engine.em import Pass
 from workbench.engine.networks.learning.expected_counts import ExpectedCounts
+from workbench.engine.networks.learning.leaning import Leaning, state_counts
 from workbench.engine.networks.structure import Structure
 from workbench.engine.progress import Progress
 
 _NUDGE = 0.2
+_SETTLED_STEP = 2e-5
+"""Twice the longest step that a fit with the default tolerance leaves untaken."""
 
 
 @dataclass(frozen=True, eq=False)
 class TableBeliefs:
-    """What is known before the data. `tables`, `pseudo_counts` and `allowed` are flat; `locked` is for each node."""
+    """What is known before the data. `tables`, `pseudo_counts` and `allowed` are flat; `locked` is for each node.
+
+    Without `pseudo_counts` the data chooses them, as `Leaning` describes. `owners` are its.
+    """
 
     tables: Floats
-    pseudo_counts: Floats
+    pseudo_counts: Floats | None
     allowed: Flags
     locked: Flags
     start_from_tables: bool
+    owners: Integers | None = None
 
 
 class TableEstimation:
@@ -39,7 +46,15 @@ class TableEstimation:
         self.uninformed = np.flatnonzero(~informed).tolist()
         self._fixed = structure.per_entry(prior.locked | ~informed)
         self._allowed = np.where(self._fixed, prior.tables > 0, prior.allowed)
-        self._pseudo_counts = np.where(self._allowed & ~self._fixed, prior.pseudo_counts, 0.0)
+
+    def _take_prior(self, whole_counts: Floats, state_counts: Floats) -> None:
+        """A subclass ends its set-up with this, once it has counted its cases."""
+        free = self._allowed & ~self._fixed
+        pseudo_counts = self._prior.pseudo_counts
+        if pseudo_counts is None:
+            leaning = Leaning(self._structure, whole_counts, state_counts, free, self._prior.owners)
+            pseudo_counts = leaning.pseudo_counts()
+        self._pseudo_counts = np.where(free, pseudo_counts, 0.0)
         self._has_prior = self._pseudo_counts > 0
         self.objective_name = "Log posterior" if self._has_prior.any() else "Log-likelihood"
 
@@ -92,9 +107,17 @@ class TableLearning(TableEstimation):
     def __init__(self, structure: Structure, codes: Integers, weights: Floats, prior: TableBeliefs, progress: Progress):
         super().__init__(structure, np.array([((column >= 0) & (weights > 0)).any() for column in codes]), prior)
         self.expected_counts = ExpectedCounts(structure, codes, weights, self._allowed, progress)
+        used = np.where(self.expected_counts.impossible_rows, 0.0, weights)
+        self._take_prior(self.expected_counts.observed_counts, state_counts(structure.sizes, codes, used))
 
     def expectation(self, tables: Floats) -> tuple[Floats, float]:
         return self.expected_counts(tables)
+
+    def starts_at_an_optimum(self) -> bool:
+        """Whether the current tables are a fit to these cases already."""
+        start = self.start(0, np.random.default_rng(0))
+        step = self.to_vector(self.one_pass(start).improved) - self.to_vector(start)
+        return bool(np.abs(step).max() < _SETTLED_STEP)
 
     def may_have_local_optima(self) -> bool:
         """True if some family is seen whole in few of the rows that bear on it, as happens around a hidden node."""

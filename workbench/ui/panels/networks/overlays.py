@@ -86,7 +86,7 @@ class Overlays(QObject):
             return {}
         if fit.settings["prior"] == "current":
             return {"pseudo_count": 0, "prior_weight": fit.settings["prior_weight"]}
-        return {"pseudo_count": fit.settings["pseudo_count"]}
+        return {"pseudo_count": fit.settings["pseudo_count"] or 0}
 
     def _follow(self, overlay: Follower[Any], name: str, request: object, work: Callable[[Progress], Any]) -> None:
         if request is not None and self.is_on(name):
