@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from workbench.projects.migrations import networks
 from workbench.projects.migrations.columns import stored_values
+from workbench.projects.migrations.defaults import keep_old_defaults
 from workbench.projects.migrations.outputs import typed_outputs
 from workbench.projects.migrations.pages import typed_pages
 from workbench.projects.migrations.tree import Tree
@@ -16,6 +17,7 @@ MIGRATIONS: tuple[tuple[int, Migration], ...] = (
     (2, networks.type_the_findings),
     (2, typed_pages),
     (2, typed_outputs),
+    (2, keep_old_defaults),
     (2, stored_values),
 )
 
