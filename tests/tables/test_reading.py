@@ -31,7 +31,7 @@ def opened(text, **options):
 def cells(table):
     return {
         column.name: (column.kind, [None if np.isnan(x) else x for x in column.values.tolist()])
-        if column.kind == "number"
+        if column.kind == "number" and column.limits is None
         else (column.kind, column.as_text().to_pylist())
         for column in table.columns
     }
@@ -96,7 +96,6 @@ def test_a_clean_file_raises_no_remark():
         (["01/02/2024", "03/04/2024"], "date", ["2024-02-01", "2024-04-03"], "“01/02/2024” (line 2) could have"),
         (["1/2/24 1:05 PM", "1/13/24 12:00 AM"], "date", ["2024-01-02T13:05:00", "2024-01-13T00:00:00"], ""),
         (["2024-01-01T01:00:00+02:00"], "date", ["2023-12-31T23:00:00"], ""),
-        (["<0.5", "1", ">800", "2"], "category", ["<0.5", "1", ">800", "2"], ""),
         (["1st", "2nd", "3rd"], "category", ["1st", "2nd", "3rd"], ""),
         (["Yes", "yes", "yes "], "category", ["Yes", "Yes", "Yes"], "one state"),
     ],

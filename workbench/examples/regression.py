@@ -4,6 +4,8 @@ from typing import Any
 
 import numpy as np
 
+from workbench.models.tables.cells.kinds import retyped
+from workbench.models.tables.cells.spelled import Conventions
 from workbench.models.tables.column import Column
 from workbench.models.tables.dataset import Dataset
 from workbench.projects.pages import PageId
@@ -35,7 +37,7 @@ def well_water() -> ProjectState:
     columns = (
         Column.of_numbers("depth (m)", depth),
         Column.of_categories("land use", land, ("farm", "housing", "industry")),
-        Column.of_text("solvent (µg/l)", cells),
+        retyped(Column.of_text("solvent (µg/l)", cells), "number", Conventions())[0],
     )
     return _project(Dataset("wells", columns), response="solvent (µg/l)", predictors=("depth (m)", "land use"))
 

@@ -80,7 +80,7 @@ def among_stumps(table: Dataset, settings: ChoiceSettings, progress: Progress) -
 def _ranks(column: Column) -> tuple[Integers, int]:
     present = ~column.is_missing()
     ranks = np.full(len(column), -1, dtype=np.int32)
-    distinct, ranks[present] = np.unique(column.values[present], return_inverse=True)
+    distinct, ranks[present] = np.unique(column.sort_keys()[present], return_inverse=True)
     return ranks, len(distinct)
 
 

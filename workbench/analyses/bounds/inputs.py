@@ -36,7 +36,7 @@ def column_codes(column: Column) -> tuple[Integers, int]:
     """Equal cells get equal codes (−1 missing), in no order. Also how many codes there are."""
     if column.kind == "category":
         return column.values, len(column.states)
-    if column.kind == "text":
+    if column.kind == "text" or column.limits is not None:
         cells = column.as_text()
     else:
         # Adding zero makes −0.0 equal to 0.0.
@@ -52,6 +52,8 @@ def _is_prediction(column: Column) -> bool:
 
 def _is_identifier(column: Column) -> bool:
     """Named as one and mostly distinct; or wholly distinct, being one-word labels or a run of whole numbers."""
+    if column.limits is not None:
+        return False
     present, named = column.values[~column.is_missing()], bool(_IDENTIFIER_NAME.search(column.name))
     if column.kind == "date" or len(present) < (1 if named else _FEWEST_TO_TELL):
         return False

@@ -20,7 +20,14 @@ from workbench.models.networks.network import Network
 from workbench.models.networks.node import Node
 from workbench.models.tables.column import Column, recoded
 from workbench.models.tables.dataset import Dataset
-from workbench.models.tables.intervals import cut_column, node_for
+from workbench.models.tables.intervals import (
+    as_states,
+    clear_of_limits,
+    cut_column,
+    node_for,
+    numbers_to_cut,
+    spanning_note,
+)
 from workbench.wording import counted, quoted
 
 _FEWEST_LABELLED_ROWS, _MOST_NUMBERS_AS_CLASSES, _TEXTS_SAMPLED = 6, 30, 200
@@ -46,7 +53,8 @@ class TrainingData:
     def nodes(self, cuts: Mapping[int, Floats]) -> tuple[Node, ...]:
         """Every input as a node without parents."""
         columns = (
-            cut_column(column, cuts[index]) if index in cuts else column for index, column in enumerate(self.columns)
+            cut_column(column, clear_of_limits(column, cuts[index])) if index in cuts else column
+            for index, column in enumerate(self.columns)
         )
         return (*map(node_for, columns), *self.drawn)
 
@@ -80,7 +88,11 @@ def training_data(
     progress.report(None, "Reading the words" * bool(texts))
     matrix, words = word_matrix(_cells(table, texts), table.rows, None, progress)
     drawn: list[Node] = []
-    shapes, codes = [], [column.values for column in columns]
+    columns = [as_states(column) if column.banded else column for column in columns]
+    shapes = []
+    codes = [numbers_to_cut(column) if column.kind == "number" else column.values for column in columns]
+    for column, numbers in zip(columns, codes, strict=True):
+        notes += spanning_note(column, np.isnan(numbers))
     for network in networks:
         nodes, shape, drawn_codes = _drawn(network, target, table, len(codes), progress)
         drawn += nodes

@@ -59,12 +59,12 @@ def _filled(column: Column, binding: Binding, guesses: Integers) -> Column:
     used = np.bincount(codes[codes >= 0], minlength=len(labels)) > 0
     kept = [label for label, is_used in zip(labels, used, strict=True) if is_used]
     filled = Column.of_categories(column.name, recoded(codes, np.cumsum(used) - 1), kept)
-    filled = replace(filled, trained_on=column.trained_on)
-    if column.kind != "number":
+    filled = replace(filled, trained_on=column.trained_on, filled=column.is_filled() | (guesses >= 0))
+    if column.kind != "number" or column.limits is not None:
         return filled
     try:
         numbers = np.array([*map(float, spellings), np.nan])[guesses]
     except ValueError:
         return filled
     typed = pc.if_else(arrow.from_numpy(guesses < 0), column.as_text(), filled.as_text())
-    return replace(column, stored=np.where(guesses < 0, column.values, numbers), typed=typed)
+    return replace(column, stored=np.where(guesses < 0, column.values, numbers), typed=typed, filled=filled.filled)

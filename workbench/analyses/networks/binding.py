@@ -15,6 +15,7 @@ from workbench.models.networks.network import Network
 from workbench.models.networks.node import Node
 from workbench.models.tables.column import Column, recoded
 from workbench.models.tables.dataset import Dataset
+from workbench.models.tables.intervals import only_state, states_within
 from workbench.wording import counted, quoted
 
 NONE = ""
@@ -97,11 +98,20 @@ def _names_states(column: Column, node: Node) -> bool:
 
 
 def _intervals(column: Column, node: Node) -> tuple[Integers, tuple[str, ...]]:
-    """Numbers go to the states whose intervals hold them. Those that none holds stand under one label."""
-    codes = node.states_of_numbers(column.values)
-    outside = (codes < 0) & ~column.is_missing()
-    codes[outside] = len(node.states)
-    return codes, (*node.states, "numbers outside every interval")
+    """Numbers go to the states whose intervals hold them. Those that none holds stand under one label.
+
+    A limit that spans several states keeps its own label.
+    """
+    assert node.intervals is not None
+    codes = node.states_of_numbers(column.stand_ins()).astype(np.int32)
+    limits = np.flatnonzero(column.is_limit())
+    within = states_within(column.take(limits).stated_bounds(), node.intervals)
+    codes[limits] = only_state(within)
+    codes[(codes < 0) & ~column.is_missing()] = len(node.states)
+    spanning = limits[within.sum(axis=1) > 1]
+    own_codes, own_labels = column.take(spanning).categories()
+    codes[spanning] = own_codes.astype(np.int32) + len(node.states) + 1
+    return codes, (*node.states, "numbers outside every interval", *own_labels)
 
 
 def case_codes(bindings: Sequence[Binding], table: Dataset, progress: Progress) -> Integers:

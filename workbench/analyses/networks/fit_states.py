@@ -19,7 +19,7 @@ from workbench.models.networks.network import Network
 from workbench.models.networks.node import Node
 from workbench.models.tables.column import Column
 from workbench.models.tables.dataset import Dataset
-from workbench.models.tables.intervals import cut_column
+from workbench.models.tables.intervals import clear_of_limits, cut_column, numbers_to_cut
 from workbench.wording import quoted
 
 MISSING = "missing"
@@ -41,7 +41,7 @@ def with_rechosen_cuts(
         if not all(_is_free(other, locked) for other in (node, *children)):
             warnings.append(f"“{node.name}” kept its cut points, since a table that uses them is locked or special.")
         elif relatives := _relatives(node, children, codes):
-            cut = cut_column(numbers, family_cuts(numbers.values, relatives))
+            cut = cut_column(numbers, clear_of_limits(numbers, family_cuts(numbers_to_cut(numbers), relatives)))
             network, codes[node.name] = _with_intervals(network, node, cut, numbers), cut.values
             changes.append(f"“{node.name}” was cut against its family into {quoted(cut.states)}.")
     if not changes and not warnings:
@@ -71,7 +71,7 @@ def _relatives(
 def _with_intervals(network: Network, node: Node, cut: Column, numbers: Column) -> Network:
     """A new state starts from the old one that held most of its rows. States without an interval stay."""
     assert node.intervals is not None and cut.intervals is not None
-    old = np.maximum(node.states_of_numbers(numbers.values), 0)
+    old = np.maximum(node.states_of_numbers(numbers.stand_ins()), 0)
     plan = [
         (state, int(np.bincount(old[cut.values == code], minlength=1).argmax()))
         for code, state in enumerate(cut.states)

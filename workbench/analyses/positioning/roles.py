@@ -63,7 +63,7 @@ def find(table: Dataset, role: str, settings: ReadingSettings) -> Column | None:
 
 def numbers(table: Dataset, column: Column, blank: frozenset[str] = frozenset()) -> Floats:
     """NaN for dashes and for the `blank` marks. Any other text is refused, with its row."""
-    if column.kind == "number":
+    if column.kind == "number" and column.limits is None:
         return column.values
     codes, labels = column.categories()
     values = np.full(len(labels) + 1, np.nan)

@@ -125,12 +125,12 @@ def _predictor(column: Column, shape: str | None, rows: Integers) -> Predictor:
     if shape is not None and shape not in SHAPES:
         raise InputError(f"“{shape}” is not a shape. The shapes are {quoted(SHAPES, 10)}.", "shapes")
     is_numeric = column.kind in ("number", "date")
-    if shape == "category" or (shape is None and not is_numeric):
+    if shape == "category" or (shape is None and (column.banded or not is_numeric)):
         return _categorical(column, asked_for=shape is not None)
     if not is_numeric:
         raise InputError(f"“{column.name}” does not hold numbers, so it can only enter as categories.", "shapes")
     predictor = Predictor(column.name, shape or "linear", is_date=column.kind == "date")
-    values = years(column) if predictor.is_date else column.values
+    values = years(column) if predictor.is_date else column.numbers("predictors")
     if predictor.is_logged and values[least := values.argmin()] <= 0:
         raise InputError(
             f"“{column.name}” is {values[least]:g} in row {rows[least] + 1:,}, and only positive numbers have a "

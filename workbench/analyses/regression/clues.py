@@ -5,15 +5,12 @@ import re
 import numpy as np
 
 from workbench.arrays import Floats
-from workbench.models.tables.column import Column
 from workbench.models.tables.dataset import Dataset
 
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
 _OPPOSITES = {"lower": "upper", "low": "high", "lo": "hi", "left": "right", "min": "max"}
 # A table may well hold a day's min and max, or a left and a right hand, without their being one response's ends.
 _SURE_ENDS = ("lower", "low", "lo")
-_READING = re.compile(r"\s*([<>≤≥]?)=?\s*-?[\d.,]+\s*")
-_ROWS_LOOKED_AT = 200
 _FEWEST_LIMITS, _WRONG_SIDE = 5, 0.7
 
 
@@ -23,7 +20,7 @@ def likely_response(table: Dataset) -> dict[str, str]:
     for words, low in numbers.items():
         if set(words) & set(_SURE_ENDS) and (high := numbers.get(_opposite(words))):
             return {"given_as": "interval", "lower": low.name, "upper": high.name}
-    censored = next((column for column in table.columns if _holds_limits(column)), None)
+    censored = next((column for column in table.columns if column.limits is not None and not column.banded), None)
     return {"given_as": "cells", "response": censored.name} if censored else {}
 
 
@@ -58,12 +55,3 @@ def _words(name: str) -> tuple[str, ...]:
 
 def _opposite(words: tuple[str, ...]) -> tuple[str, ...]:
     return tuple(_OPPOSITES.get(word, word) for word in words)
-
-
-def _holds_limits(column: Column) -> bool:
-    if column.kind == "text":
-        cells = [column.cell(row) or "" for row in range(min(_ROWS_LOOKED_AT, len(column)))]
-    else:
-        cells = list(column.states[:: 1 + len(column.states) // _ROWS_LOOKED_AT])
-    signs = [match[1] for cell in cells if (match := _READING.fullmatch(cell))]
-    return 2 * len(signs) > len(cells) and any(signs) and not all(signs)

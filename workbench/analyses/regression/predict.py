@@ -18,7 +18,7 @@ from workbench.errors import InputError
 from workbench.models.figures.figure import Band, Figure, Layer, Line, Points, Rule
 from workbench.models.regression.model import RegressionModel, on_scale
 from workbench.models.regression.terms import Bases, Predictor
-from workbench.models.result import Cell, Result, Table
+from workbench.models.result import Result, Table
 from workbench.models.tables.column import Column
 from workbench.models.tables.dataset import Dataset
 from workbench.wording import counted, listed, number, percent, quoted, unused_name
@@ -164,15 +164,11 @@ def _predict_rows(
 def _first_rows(table: Dataset, predictors: list[str], answers: dict[str, Floats]) -> Table:
     count, columns = min(table.rows, _ROWS_IN_THE_TABLE), [table.column(name) for name in predictors[:3]]
     rows = tuple(
-        (row + 1, *(_cell(column, row) for column in columns), *(float(numbers[row]) for numbers in answers.values()))
+        (row + 1, *(column.shown(row) for column in columns), *(float(numbers[row]) for numbers in answers.values()))
         for row in range(count)
     )
     title = "Predictions" if count == table.rows else f"Predictions for the first {count} rows"
     return Table(title, ("Row", *predictors[:3], *answers), rows, dict.fromkeys(list(answers)[3:], "percent"))
-
-
-def _cell(column: Column, row: int) -> Cell:
-    return float(column.values[row]) if column.kind == "number" else column.cell(row)
 
 
 def _beyond_the_data(model: RegressionModel, values: dict[str, Floats]) -> tuple[str, ...]:

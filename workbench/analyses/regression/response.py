@@ -6,17 +6,18 @@ from dataclasses import dataclass
 import numpy as np
 
 from workbench.analyses.regression.clues import swap_warning
-from workbench.analyses.regression.reading_cells import ABOVE_SIGNS, BELOW_SIGNS, NOT_DETECTED, cell_intervals
+from workbench.analyses.regression.reading_cells import cell_intervals
 from workbench.analyses.regression.settings import RegressionSettings
 from workbench.arrays import Flags, Floats
 from workbench.errors import InputError
 from workbench.models.matching import folded, match_names
+from workbench.models.tables.cells.limits import NOT_DETECTED
 from workbench.models.tables.column import Column
 from workbench.models.tables.dataset import Dataset
 from workbench.wording import quoted
 
-_BELOW = (*BELOW_SIGNS, "below", "left", *NOT_DETECTED)
-_ABOVE = (*ABOVE_SIGNS, "above", "right")
+_BELOW = re.compile(f"<=?|≤|below|left|{NOT_DETECTED}")
+_ABOVE = (">", ">=", "≥", "above", "right")
 _EMPTY_FLAG = "(empty)"
 _MEASURED = ("=", "exact", "measured", "detected", _EMPTY_FLAG)
 
@@ -62,7 +63,7 @@ def _from_two_columns(table: Dataset, settings: RegressionSettings) -> Response:
 
 def _from_one_column(table: Dataset, settings: RegressionSettings) -> Response:
     column = _chosen(table, settings, "response")
-    lower, upper = cell_intervals(column, "response", settings.floor)
+    lower, upper = cell_intervals(column, "response", settings.floor, settings.ceiling)
     notes: tuple[str, ...] = ()
     if settings.flag or settings.below or settings.above or settings.given_as == "flag":
         below, above, notes = _flags(_chosen(table, settings, "flag"), settings)
@@ -84,7 +85,7 @@ def _flags(column: Column, settings: RegressionSettings) -> tuple[Flags, Flags, 
     """Signs speak for themselves. Whether 1 means censored or measured differs by trade, so that is never guessed."""
     codes, labels = column.categories()
     labels = (*labels, _EMPTY_FLAG)
-    sides = {label: "below" for label in labels if folded(label) in _BELOW}
+    sides = {label: "below" for label in labels if _BELOW.fullmatch(folded(label))}
     sides |= {label: "above" for label in labels if folded(label) in _ABOVE}
     if both := set(settings.below) & set(settings.above):
         raise InputError(f"{quoted(both)} cannot mean both below and above. Keep one.", "above")

@@ -114,7 +114,7 @@ class HmmProblem:
 
 
 def _family(columns: list[Column], settings: HmmSettings) -> Family:
-    are_numbers = {column.kind == "number" for column in columns}
+    are_numbers = {column.kind == "number" and not column.banded for column in columns}
     if settings.emission is None and len(are_numbers) > 1:
         raise InputError("Some columns hold numbers and some do not. Choose columns of one kind.", "columns")
     emission = settings.emission or ("gaussian" if are_numbers.pop() else "categorical")

@@ -96,9 +96,9 @@ def run(inputs: ChainInputs, settings: ChainSettings, progress: Progress) -> Res
 
 def _check_holds_states(column: Column) -> None:
     """Numbers pass as codes of states if they are few, or if the data is long enough to show each move once."""
-    if column.kind != "number":
+    if column.kind != "number" or column.banded:
         return
-    known = column.values[~column.is_missing()]
+    known = column.sort_keys()[~column.is_missing()]
     if (distinct := len(np.unique(known))) > np.clip(len(known) ** 0.5, _FEW_NUMBERS, _MOST_NUMBERS):
         raise InputError(
             f"“{column.name}” holds {distinct:,} different numbers, and a Markov chain would make each a state of its "

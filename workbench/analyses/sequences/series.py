@@ -151,6 +151,7 @@ def number_series(timeline: Timeline, columns: Sequence[Column], counts: bool = 
     for column in columns:
         if column.kind != "number":
             raise InputError(f"“{column.name}” does not hold numbers. Choose number columns.", "columns")
+        column.refuse_limits("columns")
         _refuse(
             column, np.abs(column.values) > _LARGEST_VALUE, "is too large to work with. Correct or empty that cell."
         )

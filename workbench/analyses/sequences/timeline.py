@@ -151,7 +151,7 @@ def _placeable_rows(table: Dataset, keys: dict[str, Column | None]) -> tuple[Int
     for field, column in keys.items():
         if column is None:
             continue
-        lacking = ~np.isfinite(column.values) if column.kind == "number" else column.is_missing()
+        lacking = ~np.isfinite(column.stored) if column.kind == "number" else column.is_missing()
         if lost := int(np.count_nonzero(lacking & usable)):
             first = (lacking & usable).argmax() + 1
             warnings.append(f"Left out {counted(lost, 'row')} with no “{column.name}”, from data row {first:,} on.")
@@ -163,7 +163,7 @@ def _placeable_rows(table: Dataset, keys: dict[str, Column | None]) -> tuple[Int
 
 def _owners(sequence: Column, rows: Integers) -> Integers:
     """Sequences are numbered in the order in which they first appear."""
-    keys = (sequence.spellings()[0] if sequence.kind == "text" else sequence.values)[rows]
+    keys = (sequence.spellings()[0] if sequence.kind == "text" else sequence.sort_keys())[rows]
     changes = np.append(True, keys[1:] != keys[:-1])
     _, first_runs, inverse = np.unique(keys[changes], return_index=True, return_inverse=True)
     return first_runs[inverse][np.cumsum(changes) - 1]

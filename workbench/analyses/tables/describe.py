@@ -10,7 +10,7 @@ from workbench.analyses.tables.inputs import TableInputs
 from workbench.engine.progress import Progress
 from workbench.models.result import Result, Table
 from workbench.models.tables.column import Column
-from workbench.wording import listed, number
+from workbench.wording import counted, listed, number
 
 
 def run(inputs: TableInputs, settings: Settings, progress: Progress) -> Result:
@@ -20,6 +20,7 @@ def run(inputs: TableInputs, settings: Settings, progress: Progress) -> Result:
         progress.report(index / len(table.columns))
         facts, values = _describe(column)
         described.append({"name": column.name, "kind": column.kind, "missing": column.missing, **facts})
+        described[-1] |= {"unit": column.unit} if column.unit else {}
         rows.append((column.name, column.kind, column.missing, values))
     return Result(
         f"{table.summary()}.",
@@ -32,6 +33,8 @@ def run(inputs: TableInputs, settings: Settings, progress: Progress) -> Result:
 def _describe(column: Column) -> tuple[dict[str, Any], str]:
     if column.kind == "category":
         return {"states": list(column.states)}, listed(column.states)
+    if column.limits is not None:
+        return _with_limits(column)
     present = column.values[~column.is_missing()]
     if column.kind == "text" or not len(present):
         return {}, ""
@@ -40,6 +43,19 @@ def _describe(column: Column) -> tuple[dict[str, Any], str]:
     with np.errstate(all="ignore"):
         mean = float(present.mean())
     return {"mean": mean}, f"{number(present.min())} to {number(present.max())}, mean {number(mean)}"
+
+
+def _with_limits(column: Column) -> tuple[dict[str, Any], str]:
+    """There is no one mean."""
+    count = int(column.is_limit().sum())
+    facts = {"mean": None, "limits": count}
+    if column.banded:
+        bands = column.categories()[1]
+        return {**facts, "states": list(bands)}, listed(bands)
+    present = np.flatnonzero(~column.is_missing())
+    ranks = column.sort_keys()[present]
+    least, most = (column.cell(present[place]) for place in (ranks.argmin(), ranks.argmax()))
+    return facts, f"{least} to {most}, with {counted(count, 'limit')}"
 
 
 DESCRIBE = Analysis("describe", "The table", run)

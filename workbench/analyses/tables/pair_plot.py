@@ -1,13 +1,14 @@
 """Two columns against each other: a scatter plot, box plots or a mosaic, by their kinds."""
 
 from collections.abc import Callable
+from typing import Literal
 
 import numpy as np
 
 from workbench.analyses.analysis import Analysis
 from workbench.analyses.settings import REQUIRED, Settings, option
 from workbench.analyses.tables.inputs import TableInputs
-from workbench.analyses.tables.profile import axis_for, positions, short, state_counts
+from workbench.analyses.tables.profile import axis_for, positions, quartile_cells, short, state_counts
 from workbench.arrays import Array, Floats, Integers
 from workbench.engine.progress import Progress
 from workbench.models.figures.figure import Axis, Bars, Figure, Layer, Line, Points
@@ -20,6 +21,11 @@ _MOST_GROUPS = 12
 _MOST_COLOURS = 8
 _GAP = 0.012
 _LETTERS_ACROSS = 90
+_LIMITS: tuple[tuple[str, Literal["down", "up", "diamond"]], ...] = (
+    ("Below this", "down"),
+    ("Above this", "up"),
+    ("Another limit or range", "diamond"),
+)
 
 
 class PairSettings(Settings):
@@ -29,7 +35,7 @@ class PairSettings(Settings):
 
 def pair_plot(inputs: TableInputs, settings: PairSettings, progress: Progress) -> Result:
     first, second = inputs.table.column(settings.across, "across"), inputs.table.column(settings.up, "up")
-    on_a_scale = [column.kind in ("number", "date") for column in (first, second)]
+    on_a_scale = [column.kind in ("number", "date") and not column.banded for column in (first, second)]
     absent = [
         np.isnan(positions(c)) if scale else c.is_missing()
         for c, scale in zip((first, second), on_a_scale, strict=True)
@@ -50,13 +56,30 @@ def pair_plot(inputs: TableInputs, settings: PairSettings, progress: Progress) -
 
 def _scatter(first: Column, second: Column, rows: Integers, headline: str, detail: str) -> Result:
     x, y = positions(first)[rows], positions(second)[rows]
-    if np.ptp(x) and np.ptp(y):
+    shapes = _shapes(first, second)[rows]
+    if shapes.any():
+        detail += f" In {counted(int(np.count_nonzero(shapes)), 'row')} a limit is drawn at its own number."
+    elif np.ptp(x) and np.ptp(y):
         headline += f": correlation {np.corrcoef(x, y)[0, 1]:.2f}"
     if len(rows) > _MOST_POINTS:
         drawn = np.random.default_rng(0).choice(len(rows), _MOST_POINTS, replace=False)
         x, y, detail = x[drawn], y[drawn], f"{detail} A random {_MOST_POINTS:,} of them are drawn."
-    points = Points(x, y, size=7 if len(x) < 500 else 5)
-    return Result(f"{headline}.", detail, (Figure("Scatter plot", axis_for(first), axis_for(second), (points,)),))
+        shapes = shapes[drawn]
+    size = 7 if len(x) < 500 else 5
+    layers = [Points(x[shapes == 0], y[shapes == 0], "Exact" if shapes.any() else "", size=size)]
+    for code, (label, shape) in enumerate(_LIMITS, 1):
+        if code in shapes:
+            layers.append(Points(x[shapes == code], y[shapes == code], label, "evidence", shape, size + 2))
+    return Result(f"{headline}.", detail, (Figure("Scatter plot", axis_for(first), axis_for(second), tuple(layers)),))
+
+
+def _shapes(across: Column, up: Column) -> Integers:
+    """0 for a row of exact values, or else one more than its place in `_LIMITS`."""
+    shapes = np.where(across.is_limit() | up.is_limit(), 3, 0)
+    if up.limits is not None:
+        shapes[up.limits.lower == -np.inf] = 1
+        shapes[up.limits.upper == np.inf] = 2
+    return shapes
 
 
 def _groups(column: Column, rows: Integers, most: int) -> tuple[Integers, list[str]]:
@@ -84,12 +107,16 @@ def _boxes(groups: Column, values: Column, rows: Integers, headline: str, detail
         Line(*_segments(places - 0.25, middle, places + 0.25, middle), "Median", "text"),
     )
     across = Axis(groups.name, categories=tuple(map(short, names)), limits=(-0.5, len(names) - 0.5))
-    summary = zip(
-        names, state_counts(codes, len(names)).tolist(), low.tolist(), middle.tolist(), high.tolist(), strict=True
-    )
+    quartiles: list[list[Cell]] = np.column_stack([low, middle, high]).tolist()
+    if values.limits is not None:
+        quartiles = [quartile_cells(values.take(rows[codes == code]))[1:4] for code in places]
+        detail += " Limits are drawn at their own numbers; the table allows for them."
+    sizes = state_counts(codes, len(names)).tolist()
+    summary = [(name, size, *cells) for name, size, cells in zip(names, sizes, quartiles, strict=True)]
     table = Table("", (groups.name, "Rows", "Lower quartile", "Median", "Upper quartile"), tuple(summary))
     figure = Figure("Box plots", across, axis_for(values), layers)
-    if values.kind == "number" and np.ptp(middle):
+    medians_are_exact = all(isinstance(cells[1], float) for cells in quartiles)
+    if values.kind == "number" and np.ptp(middle) and medians_are_exact:
         headline = f"The median of “{values.name}” {_range(middle, number, groups, names)}"
     return Result(f"{headline}.", detail, (figure,), (table,) if values.kind == "number" else ())
 

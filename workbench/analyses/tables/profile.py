@@ -7,27 +7,39 @@ from workbench.analyses.settings import REQUIRED, Settings, option
 from workbench.analyses.tables.inputs import TableInputs
 from workbench.arrays import Floats, Integers
 from workbench.engine.progress import Progress
+from workbench.engine.tables.group_statistics import group_quantiles, significant
 from workbench.models.figures.figure import Axis, Bars, Figure
 from workbench.models.result import Cell, Result, Table
 from workbench.models.tables import arrow
+from workbench.models.tables.censoring import Bounds
 from workbench.models.tables.column import Column
+from workbench.models.tables.intervals import as_states
+from workbench.models.tables.limit_arithmetic import statistic
 from workbench.wording import percent
 
+_DIGITS = 4
 _MOST_BARS = 12
 _MOST_LISTED = 200
 _THUMBNAIL_ROWS = 5_000
 _THUMBNAIL_BARS = 20
+_QUARTILES = ("Smallest", "Lower quartile", "Median", "Upper quartile", "Largest")
 
 
 def positions(column: Column) -> Floats:
     """Where numbers and dates lie on a plot's axis; NaN if nowhere."""
     if column.kind == "date":
         return np.where(column.is_missing(), np.nan, column.values.astype(np.int64) / 1000)
-    return np.where(np.abs(column.values) < 1e300, column.values, np.nan)
+    return np.where(np.abs(column.stored) < 1e300, column.stored, np.nan)
 
 
 def axis_for(column: Column) -> Axis:
-    return Axis(column.name, style="date" if column.kind == "date" else "number")
+    title = column.name if column.unit in column.name else f"{column.name} ({column.unit})"
+    return Axis(title, style="date" if column.kind == "date" else "number")
+
+
+def kind_in_words(column: Column) -> str:
+    words = "bands" if column.banded else column.kind if column.limits is None else "number with limits"
+    return f"{words} in {column.unit}" if column.unit else words
 
 
 def short(label: str, most: int = 16) -> str:
@@ -54,17 +66,30 @@ def histogram(values: Floats, most_bars: int) -> tuple[Integers, Floats]:
 
 
 def histogram_figure(column: Column, most_bars: int) -> Figure:
-    counts, edges = histogram(positions(column), most_bars)
-    bars = Bars(edges[:-1] + np.diff(edges) / 2, counts, colour="accent", thickness=0.92 * float(edges[1] - edges[0]))
-    return Figure("", axis_for(column), Axis("Rows", style="whole"), (bars,))
+    """Limits are stacked on the exact values, each at its own number."""
+    places = positions(column)
+    counts, edges = histogram(places, most_bars)
+    middles = edges[:-1] + np.diff(edges) / 2
+    thickness = 0.92 * float(edges[1] - edges[0])
+    bars = [Bars(middles, counts, colour="accent", thickness=thickness)]
+    if column.limits is not None:
+        exact = counts - np.histogram(places[column.is_limit()], edges)[0]
+        bars = [
+            Bars(middles, exact, "Exact", "accent", thickness),
+            Bars(middles, counts, "Limits", "evidence", thickness, exact),
+        ]
+    return Figure("", axis_for(column), Axis("Rows", style="whole"), tuple(bars))
 
 
 def thumbnail(column: Column) -> Floats:
     """Bar heights from 0 to 1 for a header, from evenly spaced rows. Text has none."""
-    sample = Column(column.name, column.kind, column.values[:: 1 + len(column) // _THUMBNAIL_ROWS])
+    sample = Column(column.name, column.kind, column.stored[:: 1 + len(column) // _THUMBNAIL_ROWS])
     if column.kind == "text" or sample.missing == len(sample):
         return np.zeros(0)
-    if column.kind == "category":
+    counts: Integers
+    if column.banded:
+        counts = np.unique(sample.values[~sample.is_missing()], return_counts=True)[1]
+    elif column.kind == "category":
         counts = state_counts(sample.values, len(column.states))
         counts = np.sort(counts)[::-1][:_THUMBNAIL_BARS] if len(counts) > _THUMBNAIL_BARS else counts
     else:
@@ -79,11 +104,20 @@ class ProfileSettings(Settings):
 def profile(inputs: TableInputs, settings: ProfileSettings, progress: Progress) -> Result:
     column = inputs.table.column(settings.column, "column")
     gaps = f"{column.missing:,} missing ({percent(column.missing / len(column))})" if column.missing else "none missing"
-    detail = f"{column.kind.capitalize()}, {gaps}"
+    kind = kind_in_words(column)
+    detail = f"{kind[0].upper()}{kind[1:]}, {gaps}"
+    if filled := int(column.is_filled().sum()):
+        detail += f", {filled:,} filled by a model"
     if column.missing == len(column):
         return Result(f"“{column.name}” has no values.", detail)
+    if column.banded:
+        bands = as_states(column)
+        counts = state_counts(bands.values, len(bands.states))
+        median = bands.states[int(np.searchsorted(counts.cumsum(), counts.sum() / 2))]
+        headline = f"The median of “{column.name}” lies in “{median}”."
+        return Result(headline, detail, (_state_figure(bands, counts),), (_state_table(bands, counts, "Band"),))
     if column.kind in ("number", "date"):
-        table = _statistics(column)
+        table = _statistics(column) if column.limits is None else _statistics_with_limits(column)
         least, middle, most = (table.shown(row, 1) for row in (0, 2, 4))
         headline = f"“{column.name}” runs from {least} to {most}, with a median of {middle}."
         return Result(headline, detail, (histogram_figure(column, 24),), (table,))
@@ -106,8 +140,8 @@ def _state_figure(column: Column, counts: Integers) -> Figure:
     return Figure(title, Axis("Rows", style="whole"), states, (bars,))
 
 
-def _state_table(column: Column, counts: Integers) -> Table:
-    return Table("", ("State", "Rows"), tuple(zip(column.states, counts.tolist(), strict=True)))
+def _state_table(column: Column, counts: Integers, heading: str = "State") -> Table:
+    return Table("", (heading, "Rows"), tuple(zip(column.states, counts.tolist(), strict=True)))
 
 
 def _commonest_texts(column: Column) -> Table:
@@ -121,20 +155,46 @@ def _commonest_texts(column: Column) -> Table:
 
 def _statistics(column: Column) -> Table:
     present = column.values[~column.is_missing()]
-    names = ("Smallest", "Lower quartile", "Median", "Upper quartile", "Largest")
     rows: list[tuple[str, Cell]]
     if column.kind == "date":
         ticks = np.quantile(present.astype(np.int64), np.linspace(0, 1, 5), method="nearest")
-        rows = list(zip(names, Column.of_dates("", ticks).as_text().to_pylist(), strict=True))
+        rows = list(zip(_QUARTILES, Column.of_dates("", ticks).as_text().to_pylist(), strict=True))
     else:
         with np.errstate(all="ignore"):
             quartiles = np.quantile(present, np.linspace(0, 1, 5))
             if not np.isfinite(quartiles).all():
                 quartiles = np.quantile(present, np.linspace(0, 1, 5), method="nearest")
-            rows = list(zip(names, quartiles.tolist(), strict=True))
+            rows = list(zip(_QUARTILES, quartiles.tolist(), strict=True))
             spread = float(present.std(ddof=1)) if len(present) > 1 else None
             rows += [("Mean", float(present.mean())), ("Standard deviation", spread)]
     return Table("", ("Statistic", "Value"), tuple(rows))
+
+
+def _statistics_with_limits(column: Column) -> Table:
+    """Each holds wherever the true numbers lie within their limits."""
+    rows = list(zip(_QUARTILES, quartile_cells(column), strict=True))
+    (mean,) = _cells(statistic(lambda numbers: np.nanmean(numbers, keepdims=True), column.stated_bounds()))
+    rows += [("Mean", mean), ("Limits or ranges", int(column.is_limit().sum()))]
+    return Table("", ("Statistic", "Value"), tuple(rows))
+
+
+def quartile_cells(column: Column) -> list[Cell]:
+    """The smallest, the three quartiles and the largest of numbers with limits."""
+    everyone = np.zeros(len(column), dtype=np.intp)
+
+    def quartiles(numbers: Floats) -> Floats:
+        return group_quantiles(numbers, everyone, 1, np.linspace(0, 1, 5))[:, 0]
+
+    return _cells(statistic(quartiles, column.stated_bounds()))
+
+
+def _cells(bounds: Bounds) -> list[Cell]:
+    rounded = Bounds(significant(bounds.lower, _DIGITS), significant(bounds.upper, _DIGITS), bounds.strict)
+    texts = rounded.texts().to_pylist()
+    return [
+        float(low) if low == high else text or "unknown"
+        for low, high, text in zip(bounds.lower, bounds.upper, texts, strict=True)
+    ]
 
 
 PROFILE = Analysis("profile", "One column", profile)

@@ -29,5 +29,6 @@ def shown_rows(table: Dataset, search: str, by: str | None, descending: bool, pr
         order = [("cells", "descending" if descending else "ascending")]
         cells = pc.utf8_lower(column.as_text().take(arrow.from_numpy(rows)))
         return rows[arrow.to_numpy(pc.sort_indices(pa.table({"cells": cells}), order))]
-    keys = magnitudes(column)[rows]
+    keys = magnitudes(column) if column.limits is None else np.where(column.is_missing(), np.nan, column.sort_keys())
+    keys = keys[rows]
     return rows[np.argsort(-keys if descending else keys, kind="stable")]

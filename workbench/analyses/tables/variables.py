@@ -15,7 +15,7 @@ from workbench.engine.progress import Progress
 from workbench.errors import InputError
 from workbench.models.tables.column import Column
 from workbench.models.tables.dataset import Dataset
-from workbench.models.tables.intervals import as_states
+from workbench.models.tables.intervals import as_states, spanning_note
 from workbench.wording import counted, quoted
 
 MISSING_AT_RANDOM = "Missing cells are assumed to be missing at random."
@@ -86,6 +86,8 @@ def _flaw(column: Column) -> str:
         return "empty"
     if column.kind in ("text", "date"):
         return "dates" if column.kind == "date" else "text or an identifier"
+    if column.limits is not None:
+        return "" if np.ptp(column.sort_keys()[~column.is_missing()]) else "constant"
     present = column.values[~column.is_missing()] if column.missing else column.values
     if (low := present.min()) == (high := present.max()):
         return "constant"
@@ -119,6 +121,7 @@ class Variables:
             progress.check()
             columns.append(as_states(column))
             codes[index] = columns[-1].values
+            notes += spanning_note(column, codes[index] < 0)
         if cut := [new.name for new, old in zip(columns, usable, strict=True) if new.intervals and not old.intervals]:
             notes.append(f"Cut into ranges: {quoted(cut)}. To choose the ranges, cut them in the Data panel first.")
         return cls(tuple(columns), codes, tuple(notes))

@@ -37,7 +37,7 @@ def write(table: Dataset, file: BinaryIO, path: Path, progress: Progress) -> tup
 
 
 def _cells(column: Column) -> list[float | str | None]:
-    if column.kind != "number":
+    if column.kind != "number" or column.limits is not None:
         return column.as_text().to_pylist()
     return [
         None if missing else value for value, missing in zip(column.values.tolist(), column.is_missing(), strict=True)

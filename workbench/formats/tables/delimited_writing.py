@@ -38,7 +38,7 @@ def write(dataset: Dataset, file: BinaryIO, path: Path, progress: Progress) -> t
             labels = escaped(arrow.strings([*column.states, None]))
             return labels.take(arrow.from_numpy(column.values[rows] % np.int64(len(labels))))
         cells = column.take(np.arange(rows.start, rows.stop)).as_text()
-        return escaped(cells) if column.kind == "text" else cells.fill_null(_EMPTY)
+        return escaped(cells) if column.kind == "text" or column.banded else cells.fill_null(_EMPTY)
 
     file.write((separator.join(escaped(arrow.strings(dataset.names)).to_pylist()) + "\n").encode())
     no_cells = separator * (len(dataset.columns) - 1)

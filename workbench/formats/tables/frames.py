@@ -56,6 +56,6 @@ def _column(name: str, cells: pa.ChunkedArray, options: ImportOptions, parsed: P
 
 def _content(column: Column | pa.ChunkedArray) -> bytes:
     """The same frame must give the same row ids, so that a model knows its training rows."""
-    if isinstance(column, Column) and column.kind != "text":
+    if isinstance(column, Column) and column.kind != "text" and column.limits is None:
         return repr(column.states).encode() + column.values.tobytes()
     return repr((column.as_text() if isinstance(column, Column) else column).to_pylist()).encode()

@@ -1,6 +1,5 @@
 """Finds the column names among the first rows of a text file or a sheet."""
 
-import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -10,12 +9,12 @@ from workbench.errors import InputError
 from workbench.formats.tables.parsed import ImportOptions
 from workbench.models.tables.cells.dates import looks_like_date
 from workbench.models.tables.cells.kinds import MARKS
-from workbench.models.tables.cells.numbers import LIMIT, looks_like_number
+from workbench.models.tables.cells.limits import looks_like_limit
+from workbench.models.tables.cells.numbers import looks_like_number
 from workbench.wording import counted
 
 _MOST_COLUMNS_COMPARED = 60
 _MOST_TITLE_ROWS = 30
-_LIMIT = re.compile(LIMIT)
 
 
 @dataclass(frozen=True)
@@ -108,7 +107,7 @@ def _first_row_of_table(rows: Sequence[Row]) -> int:
 
 
 def _is_value(cell: str) -> bool:
-    return looks_like_number(cell) or looks_like_date(cell) or bool(_LIMIT.fullmatch(cell))
+    return looks_like_number(cell) or looks_like_date(cell) or (cell[:1] in "<>≤≥" and looks_like_limit(cell))
 
 
 def _over_values(row: Row, below: Sequence[Row]) -> list[str]:

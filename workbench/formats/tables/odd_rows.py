@@ -46,7 +46,7 @@ def _are_gaps(parsed: Parsed, empty: Integers) -> bool:
     heads = [interpret("", cells[:1000].drop_null(), Conventions())[0] for cells in columns[:_MOST_COLUMNS_COMPARED]]
     if any(head.kind != "number" for head in heads):
         return False
-    steps = np.diff(heads[0].values)
+    steps = np.diff(heads[0].stored)
     return not (len(steps) and (steps > 0).all() and (steps % 1 == 0).all())
 
 
@@ -94,5 +94,5 @@ def drop_totals_row(parsed: Parsed, given: Conventions) -> None:
 
 
 def _ends_in_sum(cells: pa.ChunkedArray, given: Conventions) -> bool:
-    numbers = np.nan_to_num(interpret("", cells, given, "number")[0].values, posinf=0, neginf=0)
+    numbers = np.nan_to_num(interpret("", cells, given, "number")[0].stored, posinf=0, neginf=0)
     return bool(np.count_nonzero(numbers[:-1]) > 1 and np.isclose(numbers[:-1].sum(), numbers[-1], rtol=1e-3))

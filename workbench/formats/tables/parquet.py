@@ -14,6 +14,7 @@ from workbench.errors import InputError
 from workbench.formats.files import read_bytes
 from workbench.formats.tables.parsed import ImportOptions, Parsed, check_size, checksum
 from workbench.models.tables import arrow
+from workbench.models.tables.cells.kinds import with_limits_read
 from workbench.models.tables.cells.labels import read_labels
 from workbench.models.tables.cells.spelled import Conventions, Remarks, Spelled
 from workbench.models.tables.column import Column
@@ -57,7 +58,7 @@ def declared_column(name: str, cells: pa.ChunkedArray, options: ImportOptions, p
     parsed.notes += remarks.notes
     if is_category and kind.ordered and cells.num_chunks:
         return column.with_states_in_order(cells.chunk(0).dictionary.cast(pa.string()).to_pylist())
-    return column
+    return column if is_category else with_limits_read(column)
 
 
 def _is_exact(cells: pa.ChunkedArray) -> bool:
@@ -82,7 +83,7 @@ def as_arrow(dataset: Dataset, progress: Progress) -> pa.Table:
         if column.kind == "category":
             codes = arrow.from_numpy(column.values.astype(np.int32), column.is_missing())
             arrays.append(pa.DictionaryArray.from_arrays(codes, arrow.strings(column.states)))
-        elif column.kind == "text":
+        elif column.kind == "text" or column.limits is not None:
             arrays.append(column.as_text())
         else:
             arrays.append(arrow.from_numpy(column.values, column.is_missing()))

@@ -172,7 +172,8 @@ def _sheet_values(column: Column) -> list[Any]:
     texts = column.as_text().to_pylist()
     if column.kind not in ("number", "date"):
         return texts
-    return [value if _fits_sheet(value) else text for value, text in zip(column.values.tolist(), texts, strict=True)]
+    exact = column.with_gaps(column.is_limit()).values.tolist()
+    return [value if _fits_sheet(value) else text for value, text in zip(exact, texts, strict=True)]
 
 
 def _fits_sheet(value: object) -> bool:

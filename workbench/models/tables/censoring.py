@@ -20,7 +20,7 @@ class Bounds(Checked):
     """Each row's number lies from `lower` to `upper`. They are equal if it is exact, and an open end is infinite.
 
     So a gap has two open ends. An end is NaN if the cell does not state its limit, as `ND` does not.
-    `strict` marks `<` and `>`, whose number is not the limit itself.
+    `strict` marks `<` and `>`, whose number is not the limit itself, and bands that stop short of their upper end.
     """
 
     lower: Floats

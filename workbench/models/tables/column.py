@@ -142,6 +142,12 @@ class Column(Checked):
         """As `bounds`, but with NaN for a limit that is not stated."""
         return Bounds.exactly(self.stand_ins(field)) if self.limits is None else self.limits
 
+    def stated_bounds(self) -> Bounds:
+        """As `bounds`, but taking `ND` to lie below all of the column's other cells. For cuts and comparisons."""
+        bounds = self.as_bounds()
+        lower = np.where(np.isnan(bounds.lower), self.stored, bounds.lower)
+        return Bounds(lower, np.where(np.isnan(bounds.upper), self.stored, bounds.upper), bounds.strict)
+
     def refuse_limits(self, field: str | None = None) -> None:
         if self.limits is not None:
             raise InputError(
@@ -214,6 +220,12 @@ class Column(Checked):
             if self.kind == "text" or float(typed) == value:
                 return typed
         return f"{value:.15g}"
+
+    def shown(self, row: int) -> float | str | None:
+        """One cell for a table of results: an exact number as a number, and any other as text."""
+        text = self.cell(row)
+        is_exact = self.limits is None or self.limits.lower[row] == self.limits.upper[row]
+        return float(self.stored[row]) if text is not None and self.kind == "number" and is_exact else text
 
     def renamed(self, name: str) -> "Column":
         return self if name == self.name else replace(self, name=name)

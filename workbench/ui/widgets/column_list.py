@@ -6,6 +6,7 @@ from typing import Any
 from PySide6.QtCore import QAbstractListModel, QMimeData, QModelIndex, Qt
 from PySide6.QtWidgets import QListView
 
+from workbench.analyses.tables.profile import kind_in_words
 from workbench.models.tables.column import Column
 from workbench.models.tables.dataset import Dataset
 from workbench.ui.theme import colour, icon
@@ -18,7 +19,7 @@ KIND_ICONS = {"category": "shape-outline", "number": "numeric", "date": "calenda
 
 
 def column_facts(column: Column) -> str:
-    kind = counted(len(column.states), "state") if column.kind == "category" else column.kind
+    kind = counted(len(column.states), "state") if column.kind == "category" else kind_in_words(column)
     return f"{kind}, {column.missing:,} missing" if column.missing else kind
 
 

@@ -7,16 +7,16 @@ from typing import Literal
 import numpy as np
 
 from workbench.analyses.settings import REQUIRED, option
-from workbench.analyses.tables.preparation.formula import computed_column
+from workbench.analyses.tables.preparation.formula import columns_in, computed_column
 from workbench.analyses.tables.preparation.operation import Operation, Outcome, column_option, free_name, with_changed
-from workbench.analyses.tables.preparation.values import equal_to
+from workbench.analyses.tables.preparation.values import equal_to, open_note
 from workbench.arrays import Flags
 from workbench.errors import InputError
 from workbench.models.tables.cells.kinds import retyped
 from workbench.models.tables.cells.spelled import Conventions, blanked
 from workbench.models.tables.column import Column, Kind, recoded
 from workbench.models.tables.dataset import Dataset
-from workbench.models.tables.intervals import as_states
+from workbench.models.tables.intervals import as_states, spanning_note
 from workbench.wording import counted, listed, quoted
 
 
@@ -121,16 +121,16 @@ class MissingAsState(Operation):
         if not self.columns:
             raise InputError("Tick at least one column.", "columns")
         columns = [as_states(table.column(name, "columns")) for name in self.columns]
-        filled = counted(sum(column.missing for column in columns), "cell")
-        return Outcome(with_changed(table, map(self._filled, columns)), f"Filled {filled}.")
+        reports = [f"Filled {counted(sum(column.missing for column in columns), 'cell')}."]
+        for column in columns:
+            reports += spanning_note(table.column(column.name), column.is_missing())
+        return Outcome(with_changed(table, map(self._filled, columns)), " ".join(reports))
 
     def _filled(self, column: Column) -> Column:
         states = tuple(dict.fromkeys([*column.states, self.name]))
         codes = np.where(column.is_missing(), np.int32(states.index(self.name)), column.values)
         intervals = column.intervals and (*column.intervals, (np.nan, np.nan))[: len(states)]
-        return replace(
-            Column.of_categories(column.name, codes, states), intervals=intervals, trained_on=column.trained_on
-        )
+        return replace(Column.of_categories(column.name, codes, states), intervals=intervals).made_from(column)
 
 
 class EditStates(Operation):
@@ -145,6 +145,7 @@ class EditStates(Operation):
 
     def apply(self, table: Dataset, other: Dataset) -> Outcome:
         column, names = table.column(self.column, "column"), {old: new.strip() for old, new in self.states}
+        column = as_states(column) if column.banded else column
         if column.kind != "category":
             raise InputError(f"“{column.name}” has no states. Change its kind to category first.", "column")
         if unnamed := [old for old, new in names.items() if not new]:
@@ -168,6 +169,7 @@ class Compute(Operation):
     def apply(self, table: Dataset, other: Dataset) -> Outcome:
         column = computed_column(free_name(table, self.name), self.formula, table)
         report = f"The formula has no value in {counted(column.missing, 'row')}." if column.missing else ""
+        report += open_note(columns_in(self.formula, table), column.is_missing())
         if re.search(r"(?i)\blog\s*\(", self.formula):
             report += " Here log is the natural logarithm; a spreadsheet's LOG is log10."
         return Outcome(with_changed(table, [column]), report.strip())

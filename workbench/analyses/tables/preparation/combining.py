@@ -13,7 +13,9 @@ from workbench.arrays import Integers
 from workbench.errors import InputError
 from workbench.models.matching import folded, pair_names
 from workbench.models.tables.cells.kinds import interpret
+from workbench.models.tables.cells.limits import are_bands
 from workbench.models.tables.cells.spelled import Conventions
+from workbench.models.tables.censoring import Bounds
 from workbench.models.tables.column import Column, recoded
 from workbench.models.tables.dataset import Dataset
 from workbench.models.tables.intervals import shortest
@@ -56,7 +58,24 @@ class Append(Operation):
 
 
 def _stacked(top: Column, bottom: Column) -> Column:
-    name, trained_on = top.name, top.trained_on.union(bottom.trained_on) if top.trained_on else bottom.trained_on
+    trained_on = top.trained_on.union(bottom.trained_on) if top.trained_on else bottom.trained_on
+    filled = np.concatenate([top.is_filled(), bottom.is_filled()])
+    return replace(_stacked_cells(top, bottom), trained_on=trained_on, filled=filled if filled.any() else None)
+
+
+def _stacked_numbers(top: Column, bottom: Column, typed: pa.ChunkedArray) -> Column:
+    if top.unit and bottom.unit and top.unit != bottom.unit:
+        raise InputError(
+            f"“{top.name}” is in {top.unit} in one table and in {bottom.unit} in the other. Convert one of them with "
+            "a formula first."
+        )
+    bounds = Bounds.stacked([top.as_bounds(), bottom.as_bounds()])
+    stacked = Column.of_bounds(top.name, bounds, top.unit or bottom.unit)
+    return replace(stacked, typed=typed, banded=(top.banded or bottom.banded) and are_bands(bounds))
+
+
+def _stacked_cells(top: Column, bottom: Column) -> Column:
+    name = top.name
     if top.kind != bottom.kind and bottom.missing == len(bottom):
         bottom = top.all_gaps(len(bottom))
     elif top.kind != bottom.kind and top.missing == len(top):
@@ -65,15 +84,17 @@ def _stacked(top: Column, bottom: Column) -> Column:
     typed = pa.chunked_array([chunk for half in cells for chunk in half.chunks], pa.string())
     if top.kind != bottom.kind:
         kind: Literal["text", "category"] = "text" if "text" in (top.kind, bottom.kind) else "category"
-        return replace(interpret(name, typed, Conventions(), kind)[0], trained_on=trained_on)
+        return interpret(name, typed, Conventions(), kind)[0]
+    if top.kind == "number":
+        return _stacked_numbers(top, bottom, typed)
     if top.kind != "category":
-        return Column(name, top.kind, np.concatenate([top.values, bottom.values]), typed=typed, trained_on=trained_on)
+        return Column(name, top.kind, np.concatenate([top.values, bottom.values]), typed=typed)
     same = pair_names(bottom.states, top.states)
     index = {state: code for code, state in enumerate([*top.states, *(s for s in bottom.states if s not in same)])}
     codes = np.concatenate([top.values, recoded(bottom.values, [index[same.get(s, s)] for s in bottom.states])])
     intervals = top.intervals if len(index) == len(top.states) else None
     stacked = Column.of_categories(name, codes, list(index))
-    return replace(stacked, typed=typed.dictionary_encode(), trained_on=trained_on, intervals=intervals)
+    return replace(stacked, typed=typed.dictionary_encode(), intervals=intervals)
 
 
 class Join(Operation):
@@ -135,7 +156,7 @@ class Join(Operation):
 
 def _shared_keys(first: Column, second: Column) -> tuple[Integers, Integers]:
     """Keys match up to case and spaces; if either column holds numbers, 007 matches 7. A gap matches nothing."""
-    if first.kind == second.kind and first.kind in ("number", "date"):
+    if first.kind == second.kind and first.kind in ("number", "date") and first.limits is second.limits is None:
         values = np.concatenate([first.values, second.values])
         codes = np.where(np.isnan(values), -1, np.unique(values, return_inverse=True)[1])
         return codes[: len(first)], codes[len(first) :]

@@ -11,7 +11,7 @@ from workbench.arrays import Floats
 from workbench.engine.tables import discretisation
 from workbench.errors import InputError
 from workbench.models.tables.dataset import Dataset
-from workbench.models.tables.intervals import as_states, cut_column
+from workbench.models.tables.intervals import as_states, clear_of_limits, cut_column, numbers_to_cut, spanning_note
 from workbench.models.tables.row_set import RowSet
 from workbench.typed_numbers import typed_number
 from workbench.wording import counted, quoted
@@ -47,10 +47,11 @@ class Discretise(Operation):
         return f"Cut {self.column} into states"
 
     def cut_points(self, table: Dataset) -> Floats:
-        numbers = table.column(self.column, "column").numbers()
+        column = table.column(self.column, "column")
+        numbers = numbers_to_cut(column)
         if self.method == "manual":
-            cuts = self._typed_cuts()
-        elif self.method == "histogram":
+            return self._typed_cuts()
+        if self.method == "histogram":
             cuts = discretisation.mdl_histogram(numbers)
         elif self.method == "target":
             if self.target in (None, self.column):
@@ -60,15 +61,17 @@ class Discretise(Operation):
             cuts = _BY_COUNT[self.method](numbers, self.states)
         if not len(cuts):
             raise InputError(f"This method finds no place to cut “{self.column}”. Choose another.", "method")
-        return cuts
+        return clear_of_limits(column, cuts)
 
     def apply(self, table: Dataset, other: Dataset) -> Outcome:
-        cut = cut_column(table.column(self.column, "column"), self.cut_points(table))
+        column = table.column(self.column, "column")
+        cut = cut_column(column, self.cut_points(table))
         if self.method == "target":
             cut = replace(cut, trained_on=RowSet.of(table.row_ids()).union(cut.trained_on))
         if self.name:
             cut = replace(cut, name=free_name(table, self.name))
-        return Outcome(with_changed(table, [cut]), f"Made {counted(len(cut.states), 'state')}: {quoted(cut.states)}.")
+        made = f"Made {counted(len(cut.states), 'state')}: {quoted(cut.states)}."
+        return Outcome(with_changed(table, [cut]), " ".join([made, *spanning_note(column, cut.is_missing())]))
 
     def _typed_cuts(self) -> Floats:
         try:

@@ -5,17 +5,17 @@ from typing import Literal
 import numpy as np
 
 from workbench.analyses.settings import option
-from workbench.analyses.tables.preparation.formula import computed_column, truth
+from workbench.analyses.tables.preparation.formula import columns_in, computed_column, truth
 from workbench.analyses.tables.preparation.operation import Operation, Outcome, column_option
-from workbench.analyses.tables.preparation.values import containing, equal_to, magnitude, magnitudes
-from workbench.arrays import Flags, Floats
+from workbench.analyses.tables.preparation.values import compared, containing, equal_to, open_note
+from workbench.arrays import Floats
 from workbench.errors import InputError
-from workbench.models.tables.column import Column
 from workbench.models.tables.dataset import Dataset
 from workbench.wording import counted, quoted
 
 _ORDERS = {"below": np.less, "at most": np.less_equal, "above": np.greater, "at least": np.greater_equal}
-_WITH_VALUE = ("equal", "unequal", *_ORDERS, "contains")
+_COMPARED: dict[str, np.ufunc] = {"equal": np.equal, "unequal": np.not_equal, **_ORDERS}
+_WITH_VALUE = (*_COMPARED, "contains")
 _TESTS = {
     "equal": "is", "unequal": "is not", **{name: f"is {name}" for name in _ORDERS}, "contains": "contains",
     "present": "is not missing", "missing": "is missing", "formula": "A formula holds",
@@ -51,6 +51,8 @@ class Filter(Operation):
         report = f"Kept {len(kept):,} of {counted(table.rows, 'row')}."
         if unknown.any() and not self.keep_unknown:
             report += f" Of those left out, {unknown.sum():,} lacked a value that the test needs."
+            tested = columns_in(self.formula, table) if self.test == "formula" else [table.column(self.column or "")]
+            report += open_note(tested, unknown)
         return Outcome(table.take(kept), report)
 
     def _holds(self, table: Dataset) -> Floats:
@@ -59,16 +61,16 @@ class Filter(Operation):
         column = table.column(self.column, "column")
         if self.test not in _WITH_VALUE:
             return (column.is_missing() == (self.test == "missing")).astype(np.float64)
-        return np.where(column.is_missing(), np.nan, self._passes(column))
-
-    def _passes(self, column: Column) -> Flags:
         if column.kind == "text" and not self.value:
             raise InputError("Enter the text to look for.", "value")
         if self.test == "contains":
-            return containing(column, self.value)
-        if column.kind != "text" and magnitude(column, self.value) is None:
+            return np.where(column.is_missing(), np.nan, containing(column, self.value))
+        if column.kind == "text" and self.test not in _ORDERS:
+            return np.where(column.is_missing(), np.nan, equal_to(column, self.value) == (self.test == "equal"))
+        if column.kind == "text":
+            raise InputError(f"“{column.name}” is text, which has no order. Change its kind first.", "test")
+        holds = compared(column, _COMPARED[self.test], self.value)
+        if holds is None:
             wanted = {"number": "a number", "date": "a date such as 2024-01-31"}.get(column.kind)
             raise InputError(f"Enter {wanted or 'one of ' + quoted(column.states, 12)}.", "value")
-        if self.test in _ORDERS:
-            return _ORDERS[self.test](magnitudes(column), magnitude(column, self.value) or 0)
-        return equal_to(column, self.value) == (self.test == "equal")
+        return holds

@@ -4,17 +4,29 @@ import ast
 import re
 from collections.abc import Callable
 from dataclasses import replace
-from functools import reduce
+from functools import partial, reduce
 from typing import Any
 
 import numpy as np
 
 from workbench import limits
-from workbench.analyses.tables.preparation.values import containing, day_number, equal_to, magnitude, magnitudes
+from workbench.analyses.tables.preparation.values import compared, containing, day_number, equal_to, magnitudes
 from workbench.arrays import Floats
 from workbench.errors import InputError
+from workbench.models.tables.censoring import GAP, Bounds
 from workbench.models.tables.column import Column, recoded
 from workbench.models.tables.dataset import Dataset
+from workbench.models.tables.limit_arithmetic import (
+    COMPARISONS,
+    added,
+    divided,
+    from_zero,
+    multiplied,
+    negated,
+    rising,
+    stepped,
+    subtracted,
+)
 from workbench.models.tables.row_set import RowSet
 from workbench.wording import listed
 
@@ -32,6 +44,12 @@ _COMPARISONS = {
     ast.Eq: np.equal, ast.NotEq: np.not_equal, ast.Lt: np.less, ast.LtE: np.less_equal,
     ast.Gt: np.greater, ast.GtE: np.greater_equal,
 }  # fmt: skip
+_MIRRORED: dict[np.ufunc, np.ufunc] = {
+    np.less: np.greater,
+    np.greater: np.less,
+    np.less_equal: np.greater_equal,
+    np.greater_equal: np.less_equal,
+}
 _OF_ONE_NUMBER: dict[str, Callable[[Floats], Floats]] = {
     "abs": np.abs, "sqrt": np.sqrt, "ln": np.log, "log": np.log, "log10": np.log10, "exp": np.exp,
     "floor": np.floor, "ceil": np.ceil,
@@ -43,7 +61,8 @@ _OF_A_DATE: dict[str, Callable[[Any], Any]] = {
     "weekday": lambda dates: (dates.astype("datetime64[D]").astype(int) + 3) % 7 + 1,
     "hour": lambda dates: dates.astype("datetime64[h]").astype(int) % 24,
 }
-FUNCTIONS = ("if", "missing", "contains", "round", "min", "max", *_OF_ONE_NUMBER, *_OF_A_DATE)
+_WITH_LIMITS = {ast.Add: added, ast.Sub: subtracted, ast.Mult: multiplied, ast.Div: divided}
+FUNCTIONS = ("if", "missing", "is_limit", "limit", "contains", "round", "min", "max", *_OF_ONE_NUMBER, *_OF_A_DATE)
 
 Value = Column | str
 
@@ -57,7 +76,13 @@ def computed_column(name: str, formula: str, table: Dataset) -> Column:
     except InputError as error:
         raise InputError(str(error), "formula") from error
     shaped_by = [used.trained_on for used in walker.names.values() if isinstance(used, Column) and used.trained_on]
-    return replace(column, name=name, trained_on=reduce(RowSet.union, shaped_by) if shaped_by else None)
+    filled = [used.filled for used in walker.names.values() if isinstance(used, Column) and used.filled is not None]
+    return replace(
+        column,
+        name=name,
+        trained_on=reduce(RowSet.union, shaped_by) if shaped_by else None,
+        filled=np.logical_or.reduce(filled) & ~column.is_missing() if filled else None,
+    )
 
 
 def columns_in(formula: str, table: Dataset) -> list[Column]:
@@ -123,12 +148,16 @@ class _Walker:
             case ast.Constant(value=int() | float() as number) if abs(number) < 1e308:
                 return Column.of_numbers("", np.full(self._table.rows, float(number)))
             case ast.UnaryOp(op=ast.USub() | ast.UAdd() as sign, operand=part):
-                return _finite(self._numbers(of(part)) * (-1 if isinstance(sign, ast.USub) else 1))
+                bounds = self._bounds(of(part))
+                return Column.of_bounds("", negated(bounds) if isinstance(sign, ast.USub) else bounds)
             case ast.UnaryOp(op=ast.Not(), operand=part):
                 holds = truth(self.column(of(part)))
                 return _answer(holds == 0, np.isnan(holds))
             case ast.BinOp(left=left, op=operator, right=right) if type(operator) in _ARITHMETIC:
-                return _finite(_ARITHMETIC[type(operator)](self._numbers(of(left)), self._numbers(of(right))))
+                sides = [of(left), of(right)]
+                if _any_limits(sides) and type(operator) in _WITH_LIMITS:
+                    return Column.of_bounds("", _WITH_LIMITS[type(operator)](*map(self._bounds, sides)))
+                return _finite(_ARITHMETIC[type(operator)](*map(self._numbers, sides)))
             case ast.BoolOp(op=joint, values=parts):
                 return _joined([self.column(of(part)) for part in parts], isinstance(joint, ast.Or))
             case ast.Compare(left=left, ops=tests, comparators=rest) if all(type(t) in _COMPARISONS for t in tests):
@@ -143,12 +172,18 @@ class _Walker:
             return value
         return Column.of_categories("", np.full(self._table.rows, 0 if value else -1), [value] if value else [])
 
+    def _bounds(self, value: Value) -> Bounds:
+        if isinstance(value, Column) and value.limits is not None:
+            return value.stated_bounds()
+        return Bounds.exactly(self._numbers(value))
+
     def _numbers(self, value: Value) -> Floats:
+        """NaN for a limit, which the step then reports."""
         if isinstance(value, str) and (day := day_number(value)) is not None:
             return np.full(self._table.rows, day)
         column = self.column(value)
         if column.kind in ("number", "date"):
-            return magnitudes(column)
+            return magnitudes(column if column.limits is None else column.with_gaps(column.is_limit()))
         if column.states == _ANSWERS:
             return truth(column)
         raise InputError(f"“{value if isinstance(value, str) else column.name}” is not a number or a date.")
@@ -160,27 +195,38 @@ class _Walker:
             assert isinstance(column, Column) and isinstance(text, str)
             if is_equality and column.kind == "text":
                 return _answer(compare(equal_to(column, text), True), column.is_missing())
-            if (wanted := magnitude(column, text)) is None:
+            holds = compared(column, _MIRRORED.get(compare, compare) if isinstance(left, str) else compare, text)
+            if holds is None:
                 raise InputError(f"“{text}” is not a value of “{column.name}”. {listed(column.states, 12)}".strip())
-            sides = (wanted, magnitudes(column)) if isinstance(left, str) else (magnitudes(column), wanted)
-            return _answer(compare(*sides), column.is_missing())
+            return _answer(holds == 1, np.isnan(holds))
         first, second = self.column(left), self.column(right)
         unknown = first.is_missing() | second.is_missing()
         if is_equality and {first.kind, second.kind} <= {"category", "text"}:
             return _answer(compare(*_shared_codes(first, second)[:2]), unknown)
+        if _any_limits([first, second]):
+            holds = COMPARISONS[compare](self._bounds(first), self._bounds(second))
+            return _answer(holds == 1, np.isnan(holds))
         return _answer(compare(self._numbers(first), self._numbers(second)), unknown)
 
     def _call(self, name: str, parts: list[Value]) -> Column:
         match name, parts:
+            case "sqrt" | "ln" | "log" | "log10" | "exp", [part] if _any_limits(parts):
+                bounds = self._bounds(part) if name == "exp" else from_zero(self._bounds(part))
+                return Column.of_bounds("", rising(_OF_ONE_NUMBER[name], bounds))
             case _, [part] if name in _OF_ONE_NUMBER:
                 return _finite(_OF_ONE_NUMBER[name](self._numbers(part)))
             case _, [Column(kind="date") as dates] if name in _OF_A_DATE:
                 return _finite(np.where(dates.is_missing(), np.nan, _OF_A_DATE[name](dates.values)))
             case "round", [part, *digits] if len(digits) < 2:
-                numbers, scale = self._numbers(part), 10 ** self._numbers(digits[0]) if digits else 1
-                return _finite(np.sign(numbers) * np.floor(np.abs(numbers) * scale + 0.5) / scale)
+                scale = 10 ** self._numbers(digits[0]) if digits else 1
+                return Column.of_bounds("", stepped(partial(_rounded, scale=scale), self._bounds(part)))
             case "min" | "max", [_, _, *_]:
-                return _finite(reduce(np.minimum if name == "min" else np.maximum, map(self._numbers, parts)))
+                extreme = partial(stepped, np.minimum if name == "min" else np.maximum)
+                return Column.of_bounds("", reduce(extreme, map(self._bounds, parts)))
+            case "is_limit", [Column() as column]:
+                return _answer(column.is_limit(), column.is_missing())
+            case "limit", [Column(kind="number") as column]:
+                return _finite(np.where(column.as_bounds().is_unstated(), np.nan, column.stand_ins()))
             case "missing", [Column() as column]:
                 return _answer(column.is_missing(), False)
             case "contains", [Column() as column, str() as text]:
@@ -188,6 +234,15 @@ class _Walker:
             case "if", [condition, then, otherwise]:
                 return _chosen(truth(self.column(condition)), self.column(then), self.column(otherwise))
         raise InputError(f"{name}(…) was given the wrong number or kind of values.")
+
+
+def _any_limits(parts: list[Value]) -> bool:
+    return any(isinstance(part, Column) and part.limits is not None for part in parts)
+
+
+def _rounded(numbers: Floats, scale: Floats | int) -> Floats:
+    """Halves go away from zero, as in a spreadsheet."""
+    return np.sign(numbers) * np.floor(np.abs(numbers) * scale + 0.5) / scale
 
 
 def _finite(numbers: Floats) -> Column:
@@ -210,9 +265,12 @@ def _shared_codes(first: Column, second: Column) -> tuple[Any, Any, tuple[str, .
 def _chosen(holds: Floats, then: Column, otherwise: Column) -> Column:
     """Empty text on one side gives a gap."""
     filled = [side for side in (then, otherwise) if side.kind != "category" or side.states]
-    if len({side.kind for side in filled}) == 1 and filled[0].kind in ("number", "date"):
-        gap = np.array(np.nan if filled[0].kind == "number" else "NaT", filled[0].values.dtype)
+    if {side.kind for side in filled} == {"number"}:
+        yes, no = (side.as_bounds() if side in filled else GAP for side in (then, otherwise))
+        return Column.of_bounds("", yes.where(holds == 1, no).where(~np.isnan(holds), GAP))
+    if {side.kind for side in filled} == {"date"}:
+        gap = np.array("NaT", filled[0].values.dtype)
         first, second = (side.values if side in filled else gap for side in (then, otherwise))
-        return Column("", filled[0].kind, np.where(np.isnan(holds), gap, np.where(holds == 1, first, second)))
+        return Column("", "date", np.where(np.isnan(holds), gap, np.where(holds == 1, first, second)))
     first, second, states = _shared_codes(then, otherwise)
     return Column.of_categories("", np.where(np.isnan(holds), -1, np.where(holds == 1, first, second)), states)

@@ -134,7 +134,7 @@ def _cell_keys(first: Column, second: Column) -> Integers:
     """Equal for equal cells, through both columns."""
     if first.kind == second.kind == "number":
         # Single precision forgives the digits that a spreadsheet drops, but would merge long identifiers.
-        values = np.nan_to_num(np.concatenate([first.values, second.values]), nan=-1e30) + 0.0
+        values = np.nan_to_num(np.concatenate([first.stored, second.stored]), nan=-1e30) + 0.0
         with np.errstate(over="ignore"):
             return np.where(values == values.round(), values, values.astype(np.float32)).view(np.uint64)
     if first.kind == second.kind == "category":

@@ -60,7 +60,7 @@ class Split(Operation):
         if self.method == "time":
             if column.kind not in ("number", "date"):
                 raise InputError(f"“{column.name}” holds neither dates nor numbers. Choose another column.", "column")
-            return self._last_groups(np.unique(column.values, return_inverse=True)[1])
+            return self._last_groups(np.unique(column.sort_keys(), return_inverse=True)[1])
         codes, labels = column.categories()
         if self.method == "group":
             return self._last_groups(self._shuffled(group_ids([Column.of_text("", labels)]))[codes])

@@ -1,5 +1,8 @@
 """Compares a column with a value that the user typed."""
 
+from collections.abc import Iterable
+from contextlib import suppress
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -10,8 +13,11 @@ from workbench.models.matching import match_names
 from workbench.models.tables import arrow
 from workbench.models.tables.cells.kinds import interpret
 from workbench.models.tables.cells.spelled import Conventions, flags
+from workbench.models.tables.censoring import Bounds
 from workbench.models.tables.column import Column
+from workbench.models.tables.limit_arithmetic import COMPARISONS
 from workbench.typed_numbers import typed_number
+from workbench.wording import counted
 
 _MILLISECONDS_A_DAY = 86_400_000
 
@@ -49,14 +55,58 @@ def equal_to(column: Column, value: str) -> Flags:
     if column.kind == "text":
         cells = pc.utf8_lower(pc.utf8_trim_whitespace(column.as_text()))
         return flags(pc.equal(cells, arrow.string(value.strip().lower())))
+    if column.limits is not None:
+        return _same_reading(column.limits, value)
     wanted = magnitude(column, value)
     return np.zeros(len(column), dtype=bool) if wanted is None else magnitudes(column) == wanted
+
+
+def _same_reading(limits: Bounds, value: str) -> Flags:
+    wanted = reading(value)
+    if wanted is None:
+        return np.zeros(len(limits), dtype=bool)
+    same_lower = np.isclose(limits.lower, wanted.lower, rtol=0, atol=0, equal_nan=True)
+    return same_lower & np.isclose(limits.upper, wanted.upper, rtol=0, atol=0, equal_nan=True)
+
+
+def reading(text: str) -> Bounds | None:
+    """One row: a number or a limit as it would be read in a file."""
+    with suppress(ValueError):
+        return Bounds.exactly(np.array([float(typed_number(text))]))
+    # The plain number beside it shows that a letter such as U is no unit.
+    column = interpret("", pa.chunked_array([arrow.strings([text, "0"])]), Conventions(), "number")[0]
+    return None if column.is_missing()[0] else column.as_bounds().take(slice(1))
+
+
+def compared(column: Column, compare: np.ufunc, value: str) -> Floats | None:
+    """1 for yes, 0 for no and NaN where it is not known; None if the value is not of the column's kind."""
+    if column.limits is None:
+        wanted = magnitude(column, value)
+        return None if wanted is None else np.where(column.is_missing(), np.nan, compare(magnitudes(column), wanted))
+    if (limit := reading(value)) is None:
+        return None
+    if not limit.is_limit().any():
+        return COMPARISONS[compare](column.stated_bounds(), limit)
+    # A limit or a band names its cells, as a state does.
+    same = equal_to(column, value)
+    if compare in (np.equal, np.not_equal):
+        return np.where(column.is_missing(), np.nan, compare(same, True))
+    return np.where(same, compare(0, 0), COMPARISONS[compare](column.stated_bounds(), limit))
+
+
+def open_note(columns: Iterable[Column], unknown: Flags) -> str:
+    """A sentence, with a space before it, if limits in these columns may be why an answer is `unknown`."""
+    for column in columns:
+        if (rows := unknown & column.is_limit()).any():
+            count = counted(int(rows.sum()), "row")
+            return f" A limit leaves the answer open in {count}, from {column.first_cell(rows)} on."
+    return ""
 
 
 def containing(column: Column, text: str) -> Flags:
     """Rows whose cell, as shown, has the text in it, in any case."""
     if column.kind == "category":
         return np.array([*(text.casefold() in state.casefold() for state in column.states), False])[column.values]
-    if column.kind != "text" and set(text.lower()) - set("0123456789+-.:etinf"):
+    if column.kind != "text" and column.limits is None and set(text.lower()) - set("0123456789+-.:etinf"):
         return np.zeros(len(column), dtype=bool)
     return flags(pc.match_substring(column.as_text(), text, ignore_case=True))

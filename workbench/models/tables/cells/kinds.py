@@ -16,8 +16,10 @@ from workbench.models.tables.cells.dates import (
     read_dates,
 )
 from workbench.models.tables.cells.labels import MARKS_AMONG_LABELS, read_labels, without_marks
-from workbench.models.tables.cells.numbers import LIMIT, are_codes, may_hold_numbers, plain_numbers, read_numbers
-from workbench.models.tables.cells.spelled import Conventions, Remarks, Spelled, flags, matching
+from workbench.models.tables.cells.limits import are_bands, are_labels, looks_like_limit, read_bounds
+from workbench.models.tables.cells.numbers import are_codes, may_hold_numbers, plain_numbers, read_numbers
+from workbench.models.tables.cells.spelled import Conventions, Remarks, Spelled, flags
+from workbench.models.tables.censoring import Bounds
 from workbench.models.tables.column import Column, Kind
 from workbench.wording import counted
 
@@ -40,7 +42,9 @@ def interpret(
         column, remarks = _date_column(name, cells, given, kind is not None)
         if column:
             return column, remarks
-    may_be_number = kind == "number" or (kind is None and may_hold_numbers(cells))
+    may_be_number = kind == "number" or (
+        kind is None and (may_hold_numbers(cells) or any(map(looks_like_limit, cells.sample)))
+    )
     number = _number_column(name, cells, given, kind is not None, remarks) if may_be_number else None
     return read_labels(name, cells, kind, given, remarks) if number is None else number, remarks
 
@@ -53,35 +57,72 @@ def retyped(column: Column, kind: Kind, given: Conventions) -> tuple[Column, Rem
         gaps = unread.cast(pa.string()).drop_null().unique().to_pylist()
         given = replace(given, missing=tuple(mark for gap in gaps if (mark := gap.strip()) in MARKS))
     read, remarks = interpret(column.name, typed, given, kind)
-    return replace(read, trained_on=column.trained_on), remarks
+    return read.made_from(column), remarks
+
+
+def with_limits_read(column: Column) -> Column:
+    """Text that a typed format declares stays text, unless it is numbers with limits, which have no type there."""
+    if column.typed is None or not any(map(looks_like_limit, Spelled(column.typed).sample)):
+        return column
+    read, remarks = interpret(column.name, column.typed, Conventions())
+    if read.limits is None or read.missing != column.missing:
+        return column
+    return read if read.limits.is_unstated().any() or not remarks.questions else column
 
 
 def _number_column(name: str, cells: Spelled, given: Conventions, forced: bool, remarks: Remarks) -> Column | None:
     tentative = Remarks()
+    limits = None
     numbers = plain_numbers(cells.labels, given) if given.missing is None else None
     if numbers is None:
         labels = without_marks(cells.labels, MARKS if given.missing is None else given.missing, tentative)
-        numbers = read_numbers(name, cells, labels, given, tentative)
+        bounds = read_bounds(name, cells, labels, given, tentative, forced)
+        limits = bounds if bounds.is_limit().any() else None
+        numbers = bounds.stand_ins()
         strays = np.isnan(numbers) & flags(labels.is_valid())
-        if not forced and strays.any() and (limits := matching(labels, LIMIT)).any():
-            if len(labels) > _FEW_VALUES and cells.counts[strays & ~limits].sum() <= len(cells.typed) // 2:
-                row = cells.first_row(limits)
-                remarks.notes.append(
-                    f"“{name}” has limits such as “{cells.cell(row)}” ({given.place(row)}) among its numbers, so it "
-                    "was kept as typed. Regression reads them as censored values."
-                )
+        # Among a few values, a word such as “high” is one more level and no slip.
+        has_levels = strays.any() and len(labels) <= _FEW_VALUES
+        if limits is not None and not forced and (has_levels or are_labels(limits, labels)):
             return None
         if not _accept(name, "number", cells, numbers, strays, given, forced, tentative):
             remarks.notes += tentative.questions[-1:] if _mostly(cells, numbers, strays) else []
             return None
-    if not forced and are_codes(name, cells, numbers, given, remarks):
+    if not forced and limits is None and are_codes(name, cells, numbers, given, remarks):
         return None
     if not forced and _NAME_OF_DATES.search(name) and _may_be_serial_dates(numbers[~np.isnan(numbers)]):
         remarks.notes.append(f"“{name}” may hold a spreadsheet's serial dates. If so, set its kind to date.")
     remarks.notes += tentative.notes
     remarks.questions += tentative.questions
     remarks.marks, remarks.decimal = tentative.marks, tentative.decimal
-    return Column(name, "number", cells.for_rows(numbers, np.nan), typed=cells.typed)
+    column = Column(name, "number", cells.for_rows(numbers, np.nan), typed=cells.typed, unit=tentative.unit)
+    return column if limits is None else _with_limits(column, cells, limits, given, remarks)
+
+
+def _with_limits(column: Column, cells: Spelled, limits: Bounds, given: Conventions, remarks: Remarks) -> Column:
+    """`limits` are by label."""
+    banded = are_bands(limits)
+    # Of the bands 10–20 and 20–30, the second holds 20.
+    strict = limits.strict | (
+        banded & limits.is_limit() & (limits.lower > -np.inf) & np.isin(limits.upper, limits.lower)
+    )
+    by_row = Bounds(
+        cells.for_rows(limits.lower, -np.inf),
+        cells.for_rows(limits.upper, np.inf),
+        cells.for_rows(strict, False),
+    )
+    if (unstated := limits.is_unstated()).any():
+        row = cells.first_row(unstated)
+        remarks.questions.append(
+            f"In “{column.name}”, “{cells.cell(row)}” ({given.place(row)}) was read as beyond a limit that is not "
+            "stated. If it means that there is no data, list it among the missing-value marks."
+        )
+    if not banded and (stated := limits.is_limit() & ~unstated).any():
+        row = cells.first_row(stated)
+        count = counted(int(cells.counts[stated].sum()), "limit or range", "limits or ranges")
+        remarks.notes.append(
+            f"“{column.name}” has {count} among its numbers, such as “{cells.cell(row)}” ({given.place(row)})."
+        )
+    return replace(column, limits=by_row, banded=banded)
 
 
 def _date_column(name: str, cells: Spelled, given: Conventions, forced: bool) -> tuple[Column | None, Remarks]:

@@ -8,19 +8,21 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from workbench.arrays import Floats
+from workbench.arrays import Flags, Floats
 from workbench.models.tables import arrow
 from workbench.models.tables.cells.spelled import Conventions, Remarks, Spelled, blanked, flags, matching
 
-LIMIT = r"(?:[<>]=?|[≤≥])\s*[+-]?[\d.,]+(?:[eE][+-]?\d+)?"
-_CURRENCY = "[$€£¥₹]"
+CURRENCY = "[$€£¥₹]"
 _NUMBER_LIKE = re.compile(
-    rf"\(?[+−-]?{_CURRENCY}?\s?[+−-]?(?:[.,]?\d(?:[\d.,'’\s]*\d)?\.?(?:[eE][+-]?\d+)?|(?i:inf(?:inity)?))\)?"
-    rf"(?P<unit>\s?(?:%|{_CURRENCY}|°?[^\W\d_]{{1,8}}(?:/[^\W\d_]{{1,4}})?))?"
+    rf"\(?[+−-]?{CURRENCY}?\s?[+−-]?(?:[.,]?\d(?:[\d.,'’\s]*\d)?\.?(?:[eE][+-]?\d+)?|(?i:inf(?:inity)?))\)?"
+    rf"(?P<unit>\s?(?:%|{CURRENCY}|°?[^\W\d_]{{1,8}}(?:/[^\W\d_]{{1,4}})?))?"
 )
 _EITHER_WAY = r"[+-]?[1-9]\d{0,2}[.,]\d{3}"
 _FEWEST_VALUES_WITH_UNIT = 10
 _CAST_AT_ONCE = 100_000
+# So many different numbers of each form rule out that they took it by chance.
+_FEWEST_OF_A_FORM = 3
+_OTHER_MARK = {"point": "comma", "comma": "point"}
 
 
 def _pattern(decimal: str) -> str:
@@ -73,26 +75,42 @@ def plain_numbers(labels: pa.ChunkedArray, conventions: Conventions) -> Floats |
     return numbers
 
 
-def read_numbers(name: str, cells: Spelled, labels: pa.ChunkedArray, given: Conventions, remarks: Remarks) -> Floats:
-    """Each label's number, NaN if it is not one."""
+def read_numbers(
+    name: str, cells: Spelled, labels: pa.ChunkedArray, given: Conventions, remarks: Remarks, any_unit: bool = False
+) -> Floats:
+    """Each label's number, NaN if it is not one. Without `any_unit`, a word after a few numbers makes them labels."""
     if (plain := plain_numbers(labels, given)) is not None:
         return plain
-    labels = _without_unit(name, cells, _tidied(labels), remarks)
+    labels = _without_unit(name, _tidied(labels), any_unit, remarks)
     fits = {decimal: matching(labels, pattern) for decimal, pattern in _PATTERNS.items()}
     lead = int(fits["point"].sum()) - int(fits["comma"].sum())
-    decimal = given.decimal or ("point" if lead > 0 else "comma" if lead < 0 else given.likely_decimal or "point")
-    if not lead and not given.decimal and (doubtful := matching(labels, _EITHER_WAY)).any():
+    shown = given.decimal or ("point" if lead > 0 else "comma" if lead < 0 else None)
+    decimal = shown or given.likely_decimal or "point"
+    if not shown and (doubtful := matching(labels, _EITHER_WAY)).any():
         row = cells.first_row(doubtful)
-        mark = "comma" if "," in cells.cell(row) else "point"
-        remarks.questions.append(
-            f"In “{name}”, the {mark} in “{cells.cell(row)}” ({given.place(row)}) could mark decimals or thousands. "
-            f"It was read as marking {'decimals' if mark == decimal else 'thousands'}; set the decimal mark if not."
-        )
-    remarks.decimal = decimal if lead or given.decimal else None
+        mark = "comma" if "," in labels[int(doubtful.argmax())].as_py() else "point"
+        is_money = mark == "comma" != decimal and re.fullmatch(CURRENCY, remarks.unit)
+        marks_thousands = is_money or _mark_thousands(labels, doubtful)
+        if marks_thousands and mark != decimal:
+            shown = decimal
+        else:
+            decimal = _OTHER_MARK[mark] if marks_thousands else decimal
+            remarks.questions.append(
+                f"In “{name}”, the {mark} in “{cells.cell(row)}” ({given.place(row)}) could mark decimals or "
+                f"thousands. It was read as marking {'decimals' if mark == decimal else 'thousands'}; set the decimal "
+                "mark if not."
+            )
+    remarks.decimal = shown
     labels = blanked(labels, ~fits[decimal])
     for mark in (" ", "'", "’", "," if decimal == "point" else "."):
         labels = pc.replace_substring(labels, mark, "")
     return arrow.to_numpy(pc.replace_substring(labels, ",", ".").cast(pa.float64()))
+
+
+def _mark_thousands(labels: pa.ChunkedArray, doubtful: Flags) -> bool:
+    """So it is with 1,210 beside 310 and 737: decimals would be written for all numbers, or vary in length."""
+    forms = (doubtful, matching(labels, r"[+-]?[1-9]\d\d"))
+    return all(len(labels.filter(arrow.from_numpy(form)).unique()) >= _FEWEST_OF_A_FORM for form in forms)
 
 
 def _tidied(labels: pa.ChunkedArray) -> pa.ChunkedArray:
@@ -103,15 +121,21 @@ def _tidied(labels: pa.ChunkedArray) -> pa.ChunkedArray:
     return labels
 
 
-def _without_unit(name: str, cells: Spelled, labels: pa.ChunkedArray, remarks: Remarks) -> pa.ChunkedArray:
+def _without_unit(name: str, labels: pa.ChunkedArray, any_unit: bool, remarks: Remarks) -> pa.ChunkedArray:
     """Takes off a unit that most cells share. Cells with another unit are left, and so are not numbers."""
-    found = [(cell, match) for cell in cells.sample if (match := _NUMBER_LIKE.fullmatch(cell))]
-    units = Counter("".join(re.findall(_CURRENCY, cell)[:1]) or (match["unit"] or "").strip() for cell, match in found)
+    sample = Spelled(labels).sample
+    found = [(cell, match) for cell in sample if (match := _NUMBER_LIKE.fullmatch(cell))]
+    units = Counter("".join(re.findall(CURRENCY, cell)[:1]) or (match["unit"] or "").strip() for cell, match in found)
     unit = units.most_common(1)[0][0] if units else ""
-    if not unit or (unit.isalpha() and len(set(cells.sample)) < _FEWEST_VALUES_WITH_UNIT):
+    if not unit or (unit.isalpha() and not any_unit and len(set(sample)) < _FEWEST_VALUES_WITH_UNIT):
         return labels
     remarks.notes.append(f"“{name}” was read as numbers without their “{unit}”.")
-    return pc.replace_substring_regex(labels, rf" ?\Q{unit}\E ?", "")
+    remarks.unit = unit
+    labels = pc.replace_substring_regex(labels, rf" ?\Q{unit}\E ?", "")
+    if re.fullmatch(CURRENCY, unit):
+        for letters, power in (("[kK]", "e3"), ("M", "e6")):
+            labels = pc.replace_substring_regex(labels, rf"(\d){letters}$", rf"\1{power}")
+    return labels
 
 
 def are_codes(name: str, cells: Spelled, numbers: Floats, given: Conventions, remarks: Remarks) -> bool:

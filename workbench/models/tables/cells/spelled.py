@@ -38,6 +38,7 @@ class Remarks:
     marks: list[str] = field(default_factory=list)
     decimal: str | None = None
     date_order: str | None = None
+    unit: str = ""
 
 
 class Spelled:

@@ -75,5 +75,5 @@ class FormulaDialog(StepDialog):
 
 
 def _cell(column: Column, at: int) -> Cell:
-    text = column.cell(at)
-    return "missing" if text is None else float(column.values[at]) if column.kind == "number" else text[:40]
+    shown = column.shown(at)
+    return "missing" if shown is None else shown[:40] if isinstance(shown, str) else shown
