@@ -61,6 +61,17 @@ class NetworkUser:
         self.user.settle()
         return self.canvas.posteriors[name][state]
 
+    def number(self, name):
+        self.user.settle()
+        return self.canvas.cards.shown.beliefs.numbers[name]
+
+    def type_finding(self, name, text):
+        self.user.click(self.canvas, self.place(name, 0.5, TITLE_HEIGHT + STATE_HEIGHT))
+        self.user.keys("Backspace")
+        self.user.type(text)
+        self.user.keys("Return")
+        self.user.settle()
+
     def open_fit_dialog(self):
         self.user.click(self.panel.fit_button)
         dialog = self.user.dialog()

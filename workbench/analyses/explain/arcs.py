@@ -1,6 +1,7 @@
 """How strong each arc is, and which nodes the graph cuts off from a target."""
 
-from collections.abc import Collection
+import math
+from collections.abc import Collection, Mapping
 
 import numpy as np
 
@@ -10,37 +11,66 @@ from workbench.analyses.explain.charts import bars, ranking
 from workbench.analyses.networks.evidence import read_scenario
 from workbench.analyses.networks.infer import NetworkInputs
 from workbench.analyses.networks.query import pose
-from workbench.engine.networks.explain.influence import arc_strength
+from workbench.engine.networks.explain.influence import arc_strength, shift_strength
 from workbench.engine.networks.separation import separated
 from workbench.engine.networks.structure import Structure
 from workbench.engine.progress import Progress
 from workbench.models.figures.figure import Axis
-from workbench.models.networks.discrete_form import tabular
+from workbench.models.networks.discrete_form import refuse_lags, tabular
+from workbench.models.networks.findings import WithinLimits
+from workbench.models.networks.mixed_form import equations_of
 from workbench.models.networks.network import Network
+from workbench.models.networks.node import Node
+from workbench.models.networks.number_edits import Normal, typical
 from workbench.models.networks.scenario import Scenario
 from workbench.models.result import Result, Table
 from workbench.wording import percent, quoted
 
+_SDS_IN_90_PERCENT = 3.29
 _UNDECIDED = " A dash marks an arc whose direction the data could not tell; it is measured from left to right."
 
 
 def arc_strengths(network: Network, progress: Progress) -> list[float]:
     """In the order of `network.arcs`. A cause of a noisy node is measured when it acts alone."""
     strengths = []
+    usual = typical(network)
     for node in network.nodes:
+        if node.name in usual:
+            strengths += _into_a_number(network, node, usual)
+            continue
         definition = tabular(network, node)
         family = network.family(node)
         strengths += [arc_strength(definition.rows_along(family, axis), progress) for axis in range(len(node.parents))]
     return strengths
 
 
+def _into_a_number(network: Network, node: Node, usual: Mapping[str, Normal]) -> list[float]:
+    """A numeric parent moves across its 90% range. A discrete one is judged by how far it moves the mean."""
+    refuse_lags(network, node)
+    family = network.family(node)
+    equations = equations_of(node).equations
+    means = equations[..., 0] + equations[..., 1:-1] @ [usual[parent.name].mean for parent in family.numeric_parents]
+    variances = equations[..., -1]
+    strengths = []
+    for axis, parent in enumerate(family.parents):
+        place = family.place_among_its_like(axis)
+        if parent.name in usual:
+            reach = _SDS_IN_90_PERCENT * math.sqrt(usual[parent.name].variance)
+            strengths.append(shift_strength(equations[..., 1 + place] * reach, variances))
+        else:
+            strengths.append(shift_strength(np.ptp(means, axis=place), variances.mean(axis=place)))
+    return strengths
+
+
 def separated_from(network: Network, names: Collection[str], scenario: Scenario) -> list[str]:
     """The unobserved nodes that are d-separated from all of `names`, once interventions have cut their arcs."""
     query = pose(network, scenario)
-    uncut = query.form.graph
-    parents = tuple(() if node in query.interventions else above for node, above in enumerate(uncut.parents))
-    graph = Structure(uncut.sizes, parents)
-    known = {**query.findings, **{node: np.ones(1) for node in query.interventions}}
+    index = network.index
+    parents = (() if node.name in scenario.interventions else network.parents[node.name] for node in network.nodes)
+    graph = Structure(query.form.graph.sizes, tuple(tuple(index[name] for name in above) for above in parents))
+    # A value or a setting blocks as an observed state does, and a limit is an uncertain finding.
+    known = {index[name]: np.ones(1 + isinstance(scenario.known(name), WithinLimits)) for name in scenario.nodes}
+    known.update({node: seen for node, seen in query.findings.items() if node not in query.interventions})
     return [network.names[node] for node in sorted(separated(graph, [network.index[name] for name in names], known))]
 
 

@@ -24,7 +24,11 @@ def run(inputs: NetworkInputs, settings: ExplainSettings, progress: Progress) ->
     if settings.joint:
         parts.append(joint.run(inputs, settings, progress))
     if settings.target is not None:
-        parts += [part.run(inputs, settings, progress) for part in (findings, next_observation, tornado)]
+        parts.append(findings.run(inputs, settings, progress))
+        if (target := inputs.network.find(settings.target)).is_number and settings.wanted is None:
+            parts.append(Result(f"“{target.name}” is a number node, so there is no next observation or sensitivity."))
+        else:
+            parts += [part.run(inputs, settings, progress) for part in (next_observation, tornado)]
     parts.append(arcs.run(inputs, settings, progress))
     tables = [
         replace(table, title=f"{table.title} (first {_MOST_ROWS}; --json has all)", rows=table.rows[:_MOST_ROWS])
@@ -36,7 +40,7 @@ def run(inputs: NetworkInputs, settings: ExplainSettings, progress: Progress) ->
     return Result(
         "\n\n".join(f"{part.headline}\n{part.detail}".strip() for part in parts),
         tables=tuple(tables),
-        warnings=tuple(warning for part in parts for warning in part.warnings),
+        warnings=tuple(dict.fromkeys(warning for part in parts for warning in part.warnings)),
         values={"information": {}, **{key: value for part in parts for key, value in part.values.items()}},
     )
 

@@ -50,6 +50,7 @@ def run(inputs: NetworkInputs, settings: JointSettings, progress: Progress) -> R
         case.given("Each probability holds whatever states the other nodes are in."),
         (ranking(", ".join(labels), [", ".join(combination) for combination in states], axis, bars(chances)),),
         (Table("Joint table", (*labels, heading), rows, {heading: "percent"}, 0),),
+        warnings=case.warnings,
         values={"joint": {"nodes": [node.name for node in nodes], "rows": rows}},
     )
 

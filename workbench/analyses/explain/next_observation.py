@@ -1,22 +1,32 @@
 """What to observe next, ranked by information about a target."""
 
+import numpy as np
+
 from workbench.analyses.analysis import Analysis
 from workbench.analyses.explain.case import Case, TargetSettings
 from workbench.analyses.explain.charts import bars, ranking
 from workbench.analyses.networks.infer import NetworkInputs
+from workbench.analyses.networks.number_inference import solve
+from workbench.analyses.networks.query import pose
 from workbench.engine.networks.exact import propagation
-from workbench.engine.networks.explain.influence import mutual_information
+from workbench.engine.networks.explain.influence import information_in, mutual_information
 from workbench.engine.progress import Progress
 from workbench.models.figures.figure import Axis
+from workbench.models.networks.findings import InState
 from workbench.models.result import Result, Table
 from workbench.wording import counted, percent
+
+_NEGLIGIBLE = 1e-12
 
 
 def run(inputs: NetworkInputs, settings: TargetSettings, progress: Progress) -> Result:
     case = Case(inputs.network, settings, progress)
-    target, names = case.target(settings), inputs.network.names
+    target, names = case.target_with_states(settings), inputs.network.names
     information = mutual_information(case.infer, case.findings, target, progress).tolist()
-    candidates = [node for node in range(len(names)) if node != target and not case.is_settled(node)]
+    candidates = [node for node in case.open_nodes() if node != target]
+    for name, nats in _from_numbers(case, target, progress).items():
+        candidates.append(inputs.network.index[name])
+        information[candidates[-1]] = nats
     candidates.sort(key=lambda node: -information[node])
     entropy, subject = information[target], case.label(target)
     values = {"information": {names[node]: information[node] for node in candidates}, "entropy": entropy}
@@ -38,8 +48,20 @@ def run(inputs: NetworkInputs, settings: TargetSettings, progress: Progress) -> 
         ),
         (ranking(f"Information about {subject}", labels, axis, bars(shares)),),
         (Table("What to observe next", headings, rows, {headings[1]: "percent"}, 0),),
-        values=values,
+        case.warnings,
+        values,
     )
+
+
+def _from_numbers(case: Case, target: int, progress: Progress) -> dict[str, float]:
+    if not case.shapes:
+        return {}
+    node = case.network.nodes[target]
+    chances = case.beliefs.posteriors[target]
+    possible = np.flatnonzero(chances > _NEGLIGIBLE)
+    scenarios = (case.scenario.with_finding(node.name, InState(node.states[state])) for state in possible)
+    given = [solve(pose(case.network, scenario), progress).shapes for scenario in scenarios]
+    return {name: information_in([shapes[name] for shapes in given], chances[possible]) for name in case.shapes}
 
 
 NEXT_OBSERVATION = Analysis("next observation", "What to observe next", run, propagation.warm_up)

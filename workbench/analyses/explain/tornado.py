@@ -14,10 +14,11 @@ from workbench.engine.networks.exact import propagation
 from workbench.engine.networks.explain.sensitivity import Sensitivity, sensitivity
 from workbench.engine.progress import Progress
 from workbench.models.figures.figure import Axis, Figure, Rule
-from workbench.models.networks.discrete_form import discrete_form, tabular
+from workbench.models.networks.discrete_form import tabular
+from workbench.models.networks.mixed_form import mixed_form
 from workbench.models.networks.network import Network
 from workbench.models.result import Result, Table
-from workbench.wording import number, percent
+from workbench.wording import number, percent, quoted
 
 _MOST_LISTED = 30
 
@@ -54,11 +55,12 @@ class Entry:
 def run(inputs: NetworkInputs, settings: TornadoSettings, progress: Progress) -> Result:
     network, case = inputs.network, Case(inputs.network, settings, progress)
     target, state, subject = case.target_state(settings)
-    tables = case.query.tables
+    tables = case.tables
     curves = sensitivity(
-        case.form.structure, tables, lambda findings: case.propagator.family_posteriors(tables, findings, progress),
+        case.structure, tables, lambda findings: case.propagator.family_posteriors(tables, findings, progress),
         case.findings, target, state,
     )  # fmt: skip
+    curves = curves.among_the_first(len(case.form.tables))
     if not len(curves.entries):
         return Result(
             f"No table entry can move P({subject}) from {percent(curves.belief)}.",
@@ -83,6 +85,8 @@ def run(inputs: NetworkInputs, settings: TornadoSettings, progress: Progress) ->
         f"{percent(low)} to {percent(high)}."
     )
     method = f"Each entry of the network's tables in turn has its odds divided and multiplied by {settings.spread:g}."
+    if numbers := quoted(node.label for node in case.query.mixed.numbers):
+        method += f" The equations of {numbers} are not varied."
     changes = [] if settings.wanted is None else _changes(entries, curves, settings.wanted)
     return Result(
         sentence if settings.wanted is None else _change_sentence(network, subject, settings.wanted, changes),
@@ -105,7 +109,7 @@ class _Entries:
     def __init__(self, network: Network, curves: Sensitivity) -> None:
         self._network = network
         self._curves = curves
-        self._form = discrete_form(network)
+        self._form = mixed_form(network).discrete
         self._places = np.arange(len(self._form.tables))
 
     def first_few(self, costs: Floats) -> dict[int, Entry]:

@@ -50,7 +50,7 @@ def written_out(
     result = replace(
         result,
         detail=" ".join(filter(None, [given, result.detail])),
-        tables=(_table(result.outputs.beliefs, found or BeliefIntervals()),),
+        tables=_tables(result.outputs.beliefs, found or BeliefIntervals()),
     )
     if found is None:
         return result
@@ -62,7 +62,17 @@ def written_out(
     )
 
 
-def _table(beliefs: NetworkBeliefs, found: BeliefIntervals) -> Table:
+def _tables(beliefs: NetworkBeliefs, found: BeliefIntervals) -> tuple[Table, ...]:
+    tables = (_of_states(beliefs, found), _of_numbers(beliefs))
+    return tuple(table for table in tables if table.rows)
+
+
+def _of_numbers(beliefs: NetworkBeliefs) -> Table:
+    rows = tuple((name, of.mean, of.sd, of.lower_90, of.upper_90) for name, of in beliefs.numbers.items())
+    return Table("Numbers", ("Node", "Mean", "Standard deviation", "90% range from", "90% range to"), rows)
+
+
+def _of_states(beliefs: NetworkBeliefs, found: BeliefIntervals) -> Table:
     headings = ("Standard error",) if beliefs.sampling else ("90% from", "90% to") if found.limits else ()
 
     def uncertainty(name: str, state: str) -> tuple[Cell, ...]:

@@ -7,29 +7,34 @@ import numpy as np
 from workbench.arrays import Floats
 from workbench.engine.em import EmModel, Pass
 from workbench.engine.em_history import EmHistory
-from workbench.models.networks.discrete_form import DiscreteForm, discrete_form
+from workbench.models.networks.definitions.linear_gaussian import as_cells
+from workbench.models.networks.mixed_form import MixedForm, mixed_form
 from workbench.models.networks.network import Network
 from workbench.models.networks.sheet import Sheet
 
 
 @dataclass(frozen=True, eq=False)
 class Preview:
-    """`tables` are laid out as those of `form`. A fit may change states, so `network` can differ from the user's."""
+    """`tables` are the parameters of `form`. A fit may change states, so `network` can differ from the user's."""
 
     network: Network
     tables: Floats
 
     def __post_init__(self) -> None:
-        if self.tables.shape != self.form.tables.shape:
+        if self.tables.shape != self.form.parameters.shape:
             raise ValueError("the tables of a preview do not fit its network")
 
     @property
-    def form(self) -> DiscreteForm:
-        return discrete_form(self.network)
+    def form(self) -> MixedForm:
+        return mixed_form(self.network)
 
     def sheet(self, name: str) -> Sheet:
         sheet = self.network.sheet(name)
-        return replace(sheet, cells=self.form.table_in(self.tables, name).reshape(sheet.cells.shape))
+        form = self.form
+        tables, equations = form.split(self.tables)
+        if name in form.places:
+            return replace(sheet, cells=as_cells(form.equations.rows(equations, form.places[name])))
+        return replace(sheet, cells=form.discrete.table_in(tables, name).reshape(sheet.cells.shape))
 
 
 class Previewed:

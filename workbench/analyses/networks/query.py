@@ -1,7 +1,7 @@
 """A scenario put to a network, in the engine's terms."""
 
 from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -9,7 +9,9 @@ from workbench.arrays import Floats
 from workbench.engine.networks.exact.propagation import Propagator, conflicting_findings
 from workbench.engine.progress import Progress
 from workbench.errors import InputError
-from workbench.models.networks.discrete_form import DiscreteForm, discrete_form
+from workbench.models.networks.discrete_form import DiscreteForm
+from workbench.models.networks.findings import InState, StateFinding
+from workbench.models.networks.mixed_form import MixedForm, mixed_form
 from workbench.models.networks.network import Network
 from workbench.models.networks.node import Node
 from workbench.models.networks.scenario import Scenario
@@ -41,17 +43,33 @@ class UndecidedArcsError(InputError):
 
 @dataclass(frozen=True, eq=False)
 class Query:
-    """What the engine runs, by node index. In the flat `tables`, a node that is set ignores its parents."""
+    """What the engine runs, by node index. In the flat `tables`, a node that is set ignores its parents.
 
-    form: DiscreteForm
+    `findings` and `interventions` are those on nodes with states. What is known of numbers stays in the `scenario`,
+    and their flat `equations` are beside it.
+    """
+
+    network: Network
+    scenario: Scenario
+    mixed: MixedForm
     tables: Floats
+    equations: Floats
     findings: dict[int, Floats]
     interventions: dict[int, int]
 
     @property
+    def form(self) -> DiscreteForm:
+        return self.mixed.discrete
+
+    @property
     def described(self) -> dict[int, str]:
-        nodes = self.form.nodes
-        return {index: _description(nodes[index], likelihood) for index, likelihood in self.findings.items()}
+        """Every finding, by its node's name."""
+        described = {}
+        for name, finding in self.scenario.findings.items():
+            index = self.network.index[name]
+            node = replace(self.network[name], title="")
+            described[index] = finding.in_words(node) if node.is_number else _description(node, self.findings[index])
+        return described
 
     @property
     def labelled(self) -> dict[int, str]:
@@ -61,27 +79,39 @@ class Query:
 
     def in_words(self) -> str:
         """A sentence that names the evidence, if there is any."""
-        nodes = self.form.nodes
-        settled = (f"{nodes[at].label} set to {nodes[at].states[state]}" for at, state in self.interventions.items())
+        settled = self.scenario.with_only(()).lines(self.network)
         given = listed([*self.labelled.values(), *settled], 12)
         return given and f"Given {given}."
 
+    def with_only(self, names: Collection[str]) -> "Query":
+        """With the findings on these nodes alone."""
+        findings = {index: seen for index, seen in self.findings.items() if self.network.names[index] in names}
+        return replace(self, scenario=self.scenario.with_only(names), findings=findings)
 
-def pose(network: Network, scenario: Scenario, tables: Floats | None = None) -> Query:
-    """`tables`, flat, stand in for the network's own."""
-    form = discrete_form(network)
+
+def pose(network: Network, scenario: Scenario, parameters: Floats | None = None) -> Query:
+    """`parameters`, flat as those of a `MixedForm`, stand in for the network's own."""
+    mixed = mixed_form(network)
     index = network.index
-    findings = {index[name]: finding.likelihood(network[name]) for name, finding in scenario.findings.items()}
-    settings = scenario.interventions.items()
-    interventions = {index[name]: network[name].states.index(setting.state) for name, setting in settings}
-    tables = form.tables if tables is None else tables
+    findings = {
+        index[name]: finding.likelihood(network[name])
+        for name, finding in scenario.findings.items()
+        if isinstance(finding, StateFinding)
+    }
+    interventions = {
+        index[name]: network[name].states.index(setting.state)
+        for name, setting in scenario.interventions.items()
+        if isinstance(setting, InState)
+    }
+    tables, equations = mixed.split(mixed.parameters if parameters is None else parameters)
+    if scenario.interventions and (arcs := undecided_for(network, scenario.interventions)):
+        raise UndecidedArcsError(arcs)
     if interventions:
-        if arcs := undecided_for(network, scenario.interventions):
-            raise UndecidedArcsError(arcs)
+        structure = mixed.discrete.structure
         tables = tables.copy()
         for node, state in interventions.items():
-            form.structure.table(tables, node)[...] = np.arange(form.structure.sizes[node]) == state
-    return Query(form, tables, findings, interventions)
+            structure.table(tables, node)[...] = np.arange(structure.sizes[node]) == state
+    return Query(network, scenario, mixed, tables, equations, findings, interventions)
 
 
 def undecided_for(network: Network, names: Collection[str]) -> list[tuple[str, str]]:
@@ -96,7 +126,7 @@ def impossible(query: Query, propagator: Propagator, progress: Progress) -> Impo
 def blame(query: Query, conflict: Iterable[int]) -> ImpossibleEvidenceError:
     nodes = query.form.nodes
     described = query.described
-    settings = [f"{nodes[i].name} set to {nodes[i].states[state]}" for i, state in query.interventions.items()]
+    settings = [f"{name} set to {setting.text}" for name, setting in query.scenario.interventions.items()]
     return ImpossibleEvidenceError({nodes[index].name: described[index] for index in conflict}, settings)
 
 

@@ -5,11 +5,12 @@ loopy belief propagation; it affects only the size of the error, which is estima
 """
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
-from workbench.arrays import Floats
+from workbench.arrays import Floats, Integers
 from workbench.engine.networks.exact.propagation import Beliefs, Findings
 from workbench.engine.networks.sampling import draw_into
 from workbench.engine.networks.structure import Structure, normalised
@@ -33,9 +34,15 @@ class Estimate:
 
 
 def estimate_beliefs(
-    structure: Structure, tables: Floats, findings: Findings, samples: int, seed: int, progress: Progress
+    structure: Structure,
+    tables: Floats,
+    findings: Findings,
+    samples: int,
+    seed: int,
+    progress: Progress,
+    weigh: Callable[[Integers, Floats], None] | None = None,
 ) -> Estimate | None:
-    """None if no drawn case agrees with the evidence."""
+    """None if no drawn case agrees with the evidence. `weigh` sees each batch, and may add to its log weights."""
     proposal, log_ratios = _proposal(structure, tables, findings, progress)
     random, starts = np.random.default_rng(seed), structure.state_offsets
     sums, squares = np.zeros((2, starts[-1]))
@@ -45,6 +52,8 @@ def estimate_beliefs(
         for node, rows in draw_into(codes, structure, proposal, random):
             progress.report(first / samples, "Sampling")
             log_weights += log_ratios[structure.offsets[node] + rows * structure.sizes[node] + codes[node]]
+        if weigh is not None:
+            weigh(codes, log_weights)
         if math.isinf(largest := max(shift, log_weights.max())):
             continue
         sums *= math.exp(shift - largest)
@@ -64,7 +73,7 @@ def estimate_beliefs(
     errors = np.minimum(np.sqrt(variances + effective**-2), 0.5)
     for node, likelihood in findings.items():
         errors[starts[node] : starts[node + 1]] *= (likelihood > 0) & (np.count_nonzero(likelihood) > 1)
-    log_probability = shift + math.log(total / samples) if findings else 0.0
+    log_probability = shift + math.log(total / samples) if findings or weigh else 0.0
     return Estimate(Beliefs(float(log_probability), shares, structure), errors, effective)
 
 

@@ -10,7 +10,7 @@ from workbench.engine.progress import Progress
 
 
 def sample_cases(
-    structure: Structure, tables: Floats, rows: int, missing: float, seed: int, progress: Progress
+    structure: Structure, tables: Floats, rows: int, missing: float, seed: int | np.random.Generator, progress: Progress
 ) -> Integers:
     """State indices of shape (nodes, rows), each blanked to -1 independently with probability `missing`."""
     random = np.random.default_rng(seed)

@@ -12,6 +12,7 @@ from workbench.arrays import Array, Flags, Floats, Integers
 from workbench.engine.networks import noisy_max
 from workbench.engine.networks.structure import Structure
 from workbench.errors import InputError
+from workbench.models.networks.definitions.linear_gaussian import LinearGaussian
 from workbench.models.networks.definitions.noisy_max import NoisyMax
 from workbench.models.networks.definitions.probability_rows import check_table_size
 from workbench.models.networks.definitions.rule import Rule
@@ -23,17 +24,26 @@ Tabular: TypeAlias = Table | Rule | NoisyMax
 """The definitions that the discrete engines and the file formats take as they are."""
 
 
-def tabular(network: Network, node: Node) -> Tabular:
-    """The node's definition as rows of probabilities. Whatever needs those gets them, or its refusal, here."""
+def refuse_lags(network: Network, node: Node) -> None:
     for parent in node.parents:
         if parent.lag:
             raise InputError(
                 f"“{node.name}” in “{network.name}” depends on an earlier step of “{parent.name}”, and this needs a "
                 "network without time. Remove that arc."
             )
+
+
+def tabular(network: Network, node: Node) -> Tabular:
+    """The node's definition as rows of probabilities. Whatever needs those gets them, or its refusal, here."""
+    refuse_lags(network, node)
     match node.definition:
         case Table() | Rule() | NoisyMax():
             return node.definition
+        case LinearGaussian():
+            raise InputError(
+                f"“{node.name}” in “{network.name}” is a number node, and this needs nodes with states. Cut it into "
+                "ranges in the Network panel."
+            )
         case _:
             assert_never(node.definition)
 

@@ -5,6 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
 
+import numpy as np
+
+from workbench.arrays import Floats
 from workbench.checks import Checked, require
 
 Intervals: TypeAlias = tuple[tuple[float, float], ...]
@@ -33,7 +36,20 @@ class States(Checked):
 
 @dataclass(frozen=True)
 class Real:
-    """Any number."""
+    """Any number. On a `logarithmic` scale it is positive, and it is its logarithm that is normal."""
+
+    logarithmic: bool = False
+
+    def scaled(self, numbers: Floats) -> Floats:
+        """As they enter equations. On a log scale, 0 and what lies below it become -inf."""
+        if not self.logarithmic:
+            return numbers
+        with np.errstate(divide="ignore"):
+            return np.log(np.maximum(numbers, 0))
+
+    def unscaled(self, scaled: Floats) -> Floats:
+        with np.errstate(over="ignore"):
+            return np.exp(scaled) if self.logarithmic else scaled
 
 
 Domain: TypeAlias = States | Real

@@ -8,6 +8,7 @@ from workbench.engine.networks.orientation import Arc as Arc
 from workbench.engine.networks.orientation import equivalent_orientation, tangled_with
 from workbench.engine.networks.structure import normalised
 from workbench.errors import InputError
+from workbench.models.networks.definitions.linear_gaussian import LinearGaussian
 from workbench.models.networks.definitions.noisy_max import NoisyMax
 from workbench.models.networks.definitions.rule import Rule
 from workbench.models.networks.definitions.table import Table
@@ -16,6 +17,7 @@ from workbench.models.networks.domains import StatePlan, States
 from workbench.models.networks.family import Family
 from workbench.models.networks.network import Network
 from workbench.models.networks.node import Node, Parent
+from workbench.models.networks.number_edits import absorbing, reversed_between_numbers
 
 HUGE_TABLE = 10_000
 """Entries past which nobody could fill a table in, and little data could fit it."""
@@ -57,6 +59,11 @@ def entries_with_arcs(network: Network, arcs: Iterable[Arc]) -> dict[str, int]:
     return {name: network[name].definition.entry_count(family) for name, family in families.items()}
 
 
+def leads_from_number_to_states(network: Network, arc: Arc) -> bool:
+    """Such an arc is outside the model."""
+    return network[arc[0]].is_number and isinstance(network[arc[1]].definition, Table | Rule | NoisyMax)
+
+
 def add_arcs(network: Network, arcs: Iterable[Arc]) -> Network:
     """A new parent has no effect at first, so no belief changes."""
     changed: dict[str, Node] = {}
@@ -64,6 +71,11 @@ def add_arcs(network: Network, arcs: Iterable[Arc]) -> Network:
         child = changed.get(name, network[name])
         if Parent(parent) in child.parents:
             raise InputError(f"There is already an arc from “{parent}” to “{name}”.")
+        if leads_from_number_to_states(network, (parent, name)):
+            raise InputError(
+                f"“{name}” has states, so it cannot depend on the number “{parent}”. Reverse the arc, or cut "
+                f"“{parent}” into ranges."
+            )
         definition = child.definition.with_parent(network.family(child), network[parent])
         changed[name] = replace(child, parents=(*child.parents, Parent(parent)), definition=definition)
     return network.with_nodes(changed.values())
@@ -80,6 +92,8 @@ def _without_parents(network: Network, node: Node, gone: Collection[Parent]) -> 
     axes = [axis for axis, parent in enumerate(node.parents) if parent in gone]
     if not axes:
         return node
+    if isinstance(node.definition, LinearGaussian):
+        node = absorbing(network, node, gone)
     parents = tuple(parent for parent in node.parents if parent not in gone)
     return replace(node, parents=parents, definition=node.definition.without_parents(network.family(node), axes))
 
@@ -90,6 +104,8 @@ def reverse_arc(network: Network, arc: Arc) -> Network:
     child = network[arc[1]]
     if not reverses_exactly(network, arc):
         return add_arcs(remove_arcs(network, [arc]), [(child.name, parent.name)])
+    if parent.is_number:
+        return network.with_nodes(reversed_between_numbers(network, parent, child))
     cause = tabular(network, parent)
     effect = tabular(network, child)
     axes = [child.parents.index(member) for member in (*parent.parents, Parent(parent.name))]
@@ -106,11 +122,12 @@ def reverse_arc(network: Network, arc: Arc) -> Network:
 
 
 def reverses_exactly(network: Network, arc: Arc) -> bool:
-    """Whether both ends have full tables and the same other parents."""
+    """Whether both ends have full tables, or both have equations, and the same other parents."""
     parent = network[arc[0]]
     child = network[arc[1]]
     have_full_tables = all(isinstance(node.definition, Table | Rule) for node in (parent, child))
-    return have_full_tables and set(child.parents) == {Parent(parent.name), *parent.parents}
+    have_equations = all(isinstance(node.definition, LinearGaussian) for node in (parent, child))
+    return (have_full_tables or have_equations) and set(child.parents) == {Parent(parent.name), *parent.parents}
 
 
 def orient_arc(network: Network, arc: Arc) -> Network:

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple, Protocol
 
-from workbench.models.networks.domains import Domain
+from workbench.models.networks.domains import Domain, Real
 
 
 class Member(Protocol):
@@ -35,6 +35,19 @@ class Family(NamedTuple):
     @property
     def parent_sizes(self) -> list[int]:
         return [len(parent.states) for parent in self.parents]
+
+    @property
+    def discrete_parents(self) -> list[Member]:
+        return [parent for parent in self.parents if not isinstance(parent.domain, Real)]
+
+    @property
+    def numeric_parents(self) -> list[Member]:
+        return [parent for parent in self.parents if isinstance(parent.domain, Real)]
+
+    def place_among_its_like(self, axis: int) -> int:
+        """Of that parent, among the discrete or among the numeric ones."""
+        is_number = isinstance(self.parents[axis].domain, Real)
+        return sum(isinstance(parent.domain, Real) == is_number for parent in self.parents[:axis])
 
     def with_parent(self, added: Member) -> "Family":
         return Family(self.node, (*self.parents, added))

@@ -1,12 +1,14 @@
 """What can be known of one node in one case."""
 
+import math
 from dataclasses import dataclass
 from typing import TypeAlias
 
 import numpy as np
 
 from workbench.arrays import Floats
-from workbench.models.networks.domains import StatePlan
+from workbench.checks import Checked, require
+from workbench.models.networks.domains import Real, StatePlan
 from workbench.models.networks.node import Node
 from workbench.wording import listed, number
 
@@ -14,6 +16,10 @@ from workbench.wording import listed, number
 @dataclass(frozen=True)
 class InState:
     state: str
+
+    @property
+    def text(self) -> str:
+        return self.state
 
     def fits(self, node: Node) -> bool:
         return self.state in node.states_if_any
@@ -60,5 +66,55 @@ class Likelihood:
         return np.array(self.weights) / max(1.0, *self.weights)
 
 
-Finding: TypeAlias = InState | Likelihood
-Intervention: TypeAlias = InState
+@dataclass(frozen=True)
+class AtValue(Checked):
+    """Of a number node, in its own units whatever its scale."""
+
+    value: float
+
+    def check(self) -> None:
+        require(math.isfinite(self.value), "a value is not a number")
+
+    @property
+    def text(self) -> str:
+        return _shown(self.value)
+
+    def fits(self, node: Node) -> bool:
+        return isinstance(node.domain, Real) and (self.value > 0 or not node.domain.logarithmic)
+
+    def in_words(self, node: Node) -> str:
+        return f"{node.label} = {self.text}"
+
+
+@dataclass(frozen=True)
+class WithinLimits(Checked):
+    """Of a number node. One of the two may be infinite."""
+
+    lower: float
+    upper: float
+
+    def check(self) -> None:
+        require(self.lower < self.upper, "the limits are reversed")
+
+    @property
+    def text(self) -> str:
+        if math.isinf(self.lower):
+            return f"< {_shown(self.upper)}"
+        return f"> {_shown(self.lower)}" if math.isinf(self.upper) else f"{_shown(self.lower)} to {_shown(self.upper)}"
+
+    def fits(self, node: Node) -> bool:
+        return isinstance(node.domain, Real) and (self.upper > 0 or not node.domain.logarithmic)
+
+    def in_words(self, node: Node) -> str:
+        is_range = math.isfinite(self.lower) and math.isfinite(self.upper)
+        return f"{node.label} from {self.text}" if is_range else f"{node.label} {self.text}"
+
+
+def _shown(value: float) -> str:
+    return f"{value:.12g}"
+
+
+StateFinding: TypeAlias = InState | Likelihood
+NumberFinding: TypeAlias = AtValue | WithinLimits
+Finding: TypeAlias = StateFinding | NumberFinding
+Intervention: TypeAlias = InState | AtValue

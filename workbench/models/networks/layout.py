@@ -18,6 +18,7 @@ MOST_STATES_SHOWN = 12
 NOTE_WIDTH = 260
 _LEAST_BAR = 62
 _LINES_FOR_A_NUMBER = 3
+_WIDTH_FOR_A_NUMBER = 188
 
 
 def label_width(node: Node) -> float:
@@ -33,6 +34,7 @@ def card_sizes(nodes: Sequence[Node]) -> Floats:
                 width = max(width, 2 * PADDING + label_width(node) + _LEAST_BAR + FIGURE_WIDTH)
                 lines = min(len(node.states), MOST_STATES_SHOWN + 1)
             case Real():
+                width = max(width, _WIDTH_FOR_A_NUMBER)
                 lines = _LINES_FOR_A_NUMBER
             case _:
                 assert_never(node.domain)

@@ -14,7 +14,7 @@ from workbench.errors import InputError
 from workbench.models.matching import match_names
 from workbench.models.networks.definition import Definition
 from workbench.models.networks.definitions.table import Table
-from workbench.models.networks.domains import Domain, Intervals, States
+from workbench.models.networks.domains import Domain, Intervals, Real, States
 from workbench.wording import quoted
 
 Item = TypeVar("Item", bound=Hashable)
@@ -72,6 +72,17 @@ class Node:
     def parent_names(self) -> tuple[str, ...]:
         """One for each axis, whatever its lag."""
         return tuple([parent.name for parent in self.parents])
+
+    @property
+    def is_number(self) -> bool:
+        return isinstance(self.domain, Real)
+
+    @property
+    def scale(self) -> Real:
+        """Refuses a node of states."""
+        if isinstance(self.domain, Real):
+            return self.domain
+        raise InputError(f"“{self.name}” has states, and this needs a number node.")
 
     @property
     def states(self) -> tuple[str, ...]:

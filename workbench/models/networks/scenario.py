@@ -1,11 +1,11 @@
 """What is known of one case, or supposed about it."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from typing import TypeVar
 
 from workbench.models.networks.domains import StatePlan
-from workbench.models.networks.findings import Finding, InState, Intervention, Likelihood
+from workbench.models.networks.findings import Finding, InState, Intervention, Likelihood, StateFinding
 from workbench.models.networks.network import Network
 from workbench.wording import counted, listed
 
@@ -31,9 +31,17 @@ class Scenario:
     def observed_states(self) -> dict[str, str]:
         return {name: finding.state for name, finding in self.findings.items() if isinstance(finding, InState)}
 
+    def known(self, name: str) -> Finding | None:
+        """What the node is seen to be, or set to."""
+        return self.findings.get(name) or self.interventions.get(name)
+
+    def with_only(self, names: Collection[str]) -> "Scenario":
+        """With the findings on these nodes alone, and all the interventions."""
+        return Scenario({name: seen for name, seen in self.findings.items() if name in names}, self.interventions)
+
     def settled_state(self, name: str) -> str | None:
         """The state that the node is observed in or set to."""
-        known = self.findings.get(name) or self.interventions.get(name)
+        known = self.known(name)
         return known.state if isinstance(known, InState) else None
 
     def weights(self, name: str) -> tuple[float, ...]:
@@ -49,7 +57,7 @@ class Scenario:
         """What is known of each of the `nodes`, in words."""
         return [
             *(finding.in_words(network[name]) for name, finding in self.findings.items()),
-            *(f"{network[name].label} set to {setting.state}" for name, setting in self.interventions.items()),
+            *(f"{network[name].label} set to {setting.text}" for name, setting in self.interventions.items()),
         ]
 
     def with_finding(self, name: str, finding: Finding | None) -> "Scenario":
@@ -64,10 +72,10 @@ class Scenario:
 
     def with_states(self, name: str, old_states: tuple[str, ...], plan: StatePlan) -> "Scenario":
         """Follows a node's states as they are renamed and reordered."""
-        if name in self.findings:
-            return self.with_finding(name, self.findings[name].following(old_states, plan))
-        if name in self.interventions:
-            return self.with_intervention(name, self.interventions[name].following(old_states, plan))
+        if isinstance(finding := self.findings.get(name), StateFinding):
+            return self.with_finding(name, finding.following(old_states, plan))
+        if isinstance(setting := self.interventions.get(name), InState):
+            return self.with_intervention(name, setting.following(old_states, plan))
         return self
 
     def within(self, network: Network) -> "Scenario":

@@ -15,7 +15,7 @@ from workbench.models.tables.censoring import Bounds
 from workbench.models.tables.column import Column
 from workbench.wording import counted
 
-_MOST_NUMBERS_AS_STATES = 6
+MOST_NUMBERS_AS_STATES = 6
 _MOST_LABELS_AS_STATES = 30
 # A limit that covers more of the measured values than one state of three would hold is not worth merging them for.
 _MOST_COVERED = 1 / 3
@@ -109,7 +109,7 @@ def as_states(column: Column) -> Column:
     if column.missing == len(column):
         raise InputError(f"“{column.name}” is empty.")
     is_measured = column.kind == "number" and not column.banded
-    if is_measured and len(np.unique(column.stored[np.isfinite(column.stored)])) > _MOST_NUMBERS_AS_STATES:
+    if is_measured and len(np.unique(column.stored[np.isfinite(column.stored)])) > MOST_NUMBERS_AS_STATES:
         return cut_column(column, clear_of_limits(column, default_cuts(numbers_to_cut(column))))
     codes, states = column.categories()
     if len(states) > _MOST_LABELS_AS_STATES:

@@ -8,10 +8,15 @@ import numpy as np
 
 from workbench.arrays import Floats
 from workbench.engine.networks.exact.propagation import Beliefs, Findings
+from workbench.engine.networks.numbers.shapes import Shape
 from workbench.engine.progress import Progress
 
 Infer = Callable[[Findings], Beliefs]
 _ROUNDING = 1e-14
+_REACH = 6.0
+_STEPS = 400
+"""Across that many standard deviations either way. They lose about a ten-thousandth of the information."""
+_ROUNDING_IN_STEPS = 1e-10
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,6 +56,25 @@ def finding_effects(
     return effects, sum(expected.values()) - together
 
 
+def effects_by_subsets(
+    infer: Callable[[Sequence[int]], tuple[float, Floats]], findings: Sequence[int], progress: Progress
+) -> tuple[dict[int, FindingEffect], float]:
+    """As `finding_effects`, where `infer` gives the log density of some of the findings, and the target's belief."""
+    together = infer(findings)[0]
+    alone = {node: infer([node]) for node in findings}
+    effects = {}
+    for done, node in enumerate(findings):
+        progress.report(done / len(findings))
+        others = [other for other in findings if other != node]
+        log_others, without = infer(others)
+        conflict = alone[node][0] + log_others - together
+        # The pairs are read only to name the opponents of a finding in conflict, and there are many.
+        opponents = others if conflict > 0 else []
+        pairs = {other: alone[node][0] + alone[other][0] - infer([node, other])[0] for other in opponents}
+        effects[node] = FindingEffect(without, alone[node][1], conflict, pairs)
+    return effects, sum(log_density for log_density, _ in alone.values()) - together
+
+
 def mutual_information(infer: Infer, findings: Findings, target: int, progress: Progress) -> Floats:
     """I(target; node | evidence) in nats for every node. The target's own entry is its entropy."""
     now = infer(findings).posteriors
@@ -64,6 +88,19 @@ def mutual_information(infer: Infer, findings: Findings, target: int, progress: 
         terms[possible] += now[target][state] * after[possible] * np.log(after[possible] / before[possible])
     information = np.add.reduceat(terms, starts)
     return np.where(information > _ROUNDING, information, 0.0)
+
+
+def information_in(shapes: Sequence[Shape], chances: Floats) -> float:
+    """I(target; number) in nats, from the number's shape in each state of the target, over fine steps."""
+    shapes = [shape.thinned() for shape in shapes]
+    steps = np.linspace(-_REACH, _REACH, _STEPS)
+    edges = np.unique([mean + sd * steps for mean, sd in map(Shape.moments, shapes)])
+    middles = (edges[1:] + edges[:-1]) / 2
+    given = np.maximum(0, [np.diff(shape.below(middles), prepend=0, append=1) for shape in shapes])
+    overall = np.broadcast_to(chances @ given, given.shape)
+    ratios = np.divide(given, overall, out=np.ones(given.shape), where=(given > 0) & (overall > 0))
+    information = float(chances @ (given * np.log(ratios)).sum(axis=1))
+    return information if information > _ROUNDING_IN_STEPS else 0.0
 
 
 def joint_table(infer: Infer, findings: Findings, nodes: Sequence[int], progress: Progress) -> Floats:
@@ -95,6 +132,13 @@ def arc_strength(rows: Floats, progress: Progress) -> float:
         progress.check()
         widest = np.maximum(widest, np.abs(rows[:state] - rows[state]).sum(axis=2).max(axis=0) / 2)
     return float(widest.mean())
+
+
+def shift_strength(shifts: Floats, variances: Floats) -> float:
+    """The probability that these shifts of their means move in normal children, on average."""
+    with np.errstate(divide="ignore", invalid="ignore"):
+        apart = np.nan_to_num(np.abs(shifts) / np.sqrt(8 * variances))
+    return float(np.mean([math.erf(half) for half in apart.ravel().tolist()]))
 
 
 def _only(state: int, size: int) -> Floats:

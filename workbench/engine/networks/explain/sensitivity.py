@@ -29,6 +29,10 @@ class Sensitivity:
     joint: Floats
     evidence: Floats
 
+    def among_the_first(self, entries: int) -> "Sensitivity":
+        kept = self.entries < entries
+        return Sensitivity(self.belief, self.entries[kept], self.values[kept], self.joint[kept], self.evidence[kept])
+
     def slopes(self) -> Floats:
         return self.joint - self.belief * self.evidence
 

@@ -1,27 +1,34 @@
 """The evidence on the network as a list, to add to and take from without going back to the canvas."""
 
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 
 from PySide6.QtCore import QStringListModel, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent
 from PySide6.QtWidgets import QCompleter, QLineEdit, QToolButton, QWidget
 
+from workbench.analyses.networks.evidence import number_finding
+from workbench.errors import InputError
 from workbench.models.networks.document import NetworkDocument
+from workbench.models.networks.findings import Finding, InState
 from workbench.models.networks.network import Network
+from workbench.models.networks.node import Node
 from workbench.ui.widgets.controls import as_tooltip, boxed, column, empty_layout, label, row, set_icon
 from workbench.ui.widgets.node_list import full_name
 
 _MOST_LISTED = 8
+_TO_BE_TYPED = "…"
 
 
 class _FindingField(QLineEdit):
     """A click or the Down key lists every finding, and typing narrows the list."""
 
-    def __init__(self, network: Callable[[], Network], observe: Callable[[str, str], None]) -> None:
+    def __init__(self, network: Callable[[], Network], observe: Callable[[str, Finding], None]) -> None:
         super().__init__(placeholderText="Add a finding…")
         self.setAccessibleName("Add a finding")
         self._network, self._observe, self._texts = network, observe, QStringListModel(self)
-        self._findings: dict[str, tuple[str, str]] = {}
+        self._findings: dict[str, tuple[str, Finding | None]] = {}
         self.choices = QCompleter(self._texts, self, filterMode=Qt.MatchFlag.MatchContains, maxVisibleItems=14)
         self.choices.setCaseSensitivity(Qt.CaseSensitivity.CaseInsensitive)
         self.choices.setWidget(self)
@@ -45,8 +52,11 @@ class _FindingField(QLineEdit):
     def _offer(self) -> None:
         nodes = self._network().nodes
         self._findings = {
-            f"{full_name(node)} = {state}": (node.name, state) for node in nodes for state in node.states_if_any
+            f"{full_name(node)} = {state}": (node.name, InState(state))
+            for node in nodes
+            for state in node.states_if_any
         }
+        self._findings.update(_on_numbers([node for node in nodes if node.is_number], self.text()))
         self._texts.setStringList(list(self._findings))
         self.choices.setCompletionPrefix(self.text())
         self.choices.complete()
@@ -54,13 +64,26 @@ class _FindingField(QLineEdit):
             popup.setCurrentIndex(self.choices.completionModel().index(0, 0))
 
     def _take(self, text: str) -> None:
-        self.clear()
-        self._observe(*self._findings[text])
+        name, finding = self._findings[text]
+        if finding is None:
+            self.setText(text.removesuffix(_TO_BE_TYPED))
+        else:
+            self.clear()
+            self._observe(name, finding)
+
+
+def _on_numbers(nodes: Sequence[Node], typed: str) -> Iterator[tuple[str, tuple[str, Finding | None]]]:
+    """A number is offered for its value to be typed, and then as what has been typed, once that is a finding."""
+    for node in nodes:
+        yield f"{full_name(node)} = {_TO_BE_TYPED}", (node.name, None)
+        if found := re.fullmatch(rf"\s*{re.escape(full_name(node))}\s*([=<>≤≥].*)", typed, re.IGNORECASE):
+            with suppress(InputError):
+                yield typed, (node.name, number_finding(node, found[1]))
 
 
 class FindingsBox(QWidget):
     finding_changed = Signal(str, object)
-    """A node, and its state or None."""
+    """A node, and its finding or None."""
 
     def __init__(self) -> None:
         super().__init__()

@@ -13,7 +13,7 @@ from workbench.analyses.explain.joint import JointSettings
 from workbench.analyses.networks.evidence import evidence_options
 from workbench.analyses.networks.infer import NetworkInputs
 from workbench.models.networks.document import NetworkDocument
-from workbench.models.networks.findings import InState
+from workbench.models.networks.findings import Finding
 from workbench.projects.pages import PageState, explain_key
 from workbench.ui.panels.explain.findings_box import FindingsBox
 from workbench.ui.widgets.analysis_page import AnalysisPage
@@ -103,7 +103,8 @@ class ExplainPage(AnalysisPage):
     def _choices(self, key: str, document: NetworkDocument) -> dict[str, Any]:
         """What the user chose and the network still has, or else a likely choice."""
         network, saved = document.network, self.workspace.state.page(explain_key(key)).options
-        usual = _best_connected(network.names, network.arcs, frozenset(document.scenario.nodes))
+        names = tuple(node.name for node in network.nodes if node.states_if_any) or network.names
+        usual = _best_connected(names, network.arcs, frozenset(document.scenario.nodes))
         target = saved["target"] if saved.get("target") in network.index else usual[0]
         return {
             "target": target,
@@ -118,17 +119,17 @@ class ExplainPage(AnalysisPage):
             )
             self.workspace.project.apply("Change options", state, merge=self.key)
 
-    def _observe(self, name: str, state: str | None) -> None:
+    def _observe(self, name: str, finding: Finding | None) -> None:
         """The target stays as it is, unless it is the node observed."""
         if (shown := self._shown()) is None:
             return
         key, document = shown
         choices = self._choices(key, document)
-        if state is not None and choices["target"] == name:
+        if finding is not None and choices["target"] == name:
             del choices["target"], choices["state"]
-        scenario = document.scenario.with_finding(name, None if state is None else InState(state))
+        scenario = document.scenario.with_finding(name, finding)
         changed = self.workspace.state.with_item(key, document.with_scenario(scenario))
-        step = f"Clear the finding on “{name}”" if state is None else f"Observe “{name}”"
+        step = f"Clear the finding on “{name}”" if finding is None else f"Observe “{name}”"
         self.workspace.project.apply(step, changed.with_page(explain_key(key), PageState(options=choices)))
 
     def _keep_scenario(self) -> None:
@@ -151,5 +152,6 @@ class ExplainPage(AnalysisPage):
                 {"": "The one raised most", **{name: name for name in network[choices["target"]].states_if_any}}
             )
             self.state.choose(choices["state"])
+            self.state.setEnabled(not network[choices["target"]].is_number)
         if "joint" in self._declared:
-            self.nodes.show(network.nodes, choices["joint"])
+            self.nodes.show([node for node in network.nodes if node.states_if_any], choices["joint"])

@@ -7,6 +7,7 @@ from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QWidget
 
 from workbench.models.networks.arrangement import Direction
+from workbench.ui.panels.networks.kind_choice import switch_numbers_and_ranges
 from workbench.ui.panels.networks.onward import Onward
 from workbench.ui.panels.networks.parts import Parts
 from workbench.ui.widgets.controls import Shortcut, action
@@ -58,8 +59,9 @@ class NetworkActions:
         def has_states() -> object:
             return canvas.selected and canvas.document.network[canvas.selected[-1]].states_if_any
 
-        def has_ranges() -> object:
-            return canvas.selected and canvas.document.network[canvas.selected[-1]].intervals
+        def stands_for_numbers() -> object:
+            node = canvas.document.network[canvas.selected[-1]] if canvas.selected else None
+            return node and (node.is_number or node.intervals)
 
         def on_selected(run: Callable[[str], object]) -> Callable[[], object]:
             return lambda: run(canvas.selected[-1])
@@ -102,7 +104,11 @@ class NetworkActions:
             lambda: canvas.selected or canvas.focused, canvas,
         )  # fmt: skip
         self.weigh = add("Uncertain evidence…", on_selected(evidence.ask_for_likelihood), "L", "", has_states, canvas)
-        self.number = add("Observe a number…", on_selected(evidence.ask_for_number), "=", "", has_ranges, canvas)
+        self.number = add(
+            "Observe a number…", on_selected(evidence.ask_for_number), "=", "", stands_for_numbers, canvas
+        )
+        switch_numbers = on_selected(partial(switch_numbers_and_ranges, parts.editing))
+        self.ranges = add("Switch between numbers and ranges", switch_numbers, "U", "", stands_for_numbers, canvas)
         self.save_scenario = add("Save the evidence as a scenario…", evidence.ask_to_save, needs=has_evidence)
         self.compare = add("Compare scenarios", onward.compare_scenarios)
         self.arrange = [

@@ -8,11 +8,11 @@ from PySide6.QtCore import QObject, Signal
 
 from workbench.analyses.networks.beliefs import BeliefSettings, written_out
 from workbench.analyses.networks.evidence import evidence_options
-from workbench.analyses.networks.infer import INFER, Inferred, InferSettings, NetworkInputs
+from workbench.analyses.networks.infer import INFER, Inferred, InferSettings, NetworkInputs, numbers_before_evidence
 from workbench.analyses.networks.preview import Preview
 from workbench.engine.progress import Progress
 from workbench.errors import InputError
-from workbench.models.networks.beliefs import BeliefIntervals, NetworkBeliefs
+from workbench.models.networks.beliefs import BeliefIntervals, NetworkBeliefs, NumberBelief
 from workbench.models.networks.document import NetworkDocument
 from workbench.models.result import Result
 from workbench.ui.widgets.controls import delayed
@@ -31,6 +31,7 @@ class Beliefs(QObject):
         super().__init__(parent)
         self._follower = Follower[Result[Inferred]](workspace.jobs, "network beliefs", "Updating beliefs", self._land)
         self.stale = False
+        self.before: Mapping[str, NumberBelief] = {}
         self._case: object = None
         self._written: tuple[Result, bool, Result] | None = None
         self._preview: Preview | None = None
@@ -71,6 +72,7 @@ class Beliefs(QObject):
     def forget(self) -> None:
         """So that one network's beliefs are never shown on another."""
         self._follower.answer = None
+        self.before = {}
 
     def follow(self, document: NetworkDocument, preview: Preview | None, again: bool = False) -> None:
         case = (document.revision, document.scenario)
@@ -91,7 +93,13 @@ class Beliefs(QObject):
         def work(progress: Progress) -> Result[Inferred]:
             inputs = NetworkInputs(preview.network, preview.tables) if preview else NetworkInputs(document.network)
             options = evidence_options(document.scenario.within(inputs.network))
-            return INFER(inputs, InferSettings.parse(options), progress)
+            result = INFER(inputs, InferSettings.parse(options), progress)
+            before = result.outputs.beliefs.numbers
+            if before and (preview or document.scenario.nodes):
+                before = numbers_before_evidence(document.network, progress)
+            progress.check()
+            self.before = before
+            return result
 
         if self._follower.ask((case, preview), work, again):
             self._slow.start()

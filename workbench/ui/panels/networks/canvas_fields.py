@@ -1,4 +1,4 @@
-"""The two text fields that appear on the canvas: a node's name, and Find."""
+"""The text fields that appear on the canvas: a node's name, a number's value, and Find."""
 
 from collections.abc import Callable
 
@@ -6,10 +6,13 @@ from PySide6.QtCore import QRectF, QStringListModel, Qt
 from PySide6.QtGui import QFocusEvent, QKeyEvent
 from PySide6.QtWidgets import QCompleter, QLineEdit
 
+from workbench.errors import InputError
 from workbench.models.matching import folded
 from workbench.models.networks.layout import TITLE_HEIGHT
 from workbench.ui.widgets.controls import set_role
 from workbench.ui.widgets.graph.view import GraphView
+
+_WIDTH_FOR_A_HINT = 180
 
 
 class _CanvasField(QLineEdit):
@@ -66,6 +69,66 @@ class NameField(_CanvasField):
         super().focusOutEvent(event)
         if event.reason() != Qt.FocusReason.PopupFocusReason:
             self._accept()
+
+
+class ValueField(_CanvasField):
+    """Lies over a card's figures. Enter or a click elsewhere accepts the text; Escape changes nothing.
+
+    Text that is refused stays for correction, as long as the field has the focus.
+    """
+
+    def __init__(self, canvas: GraphView, refuse: Callable[[str], None]) -> None:
+        super().__init__(canvas, "Value, limit or range")
+        self._refuse = refuse
+        self._take: Callable[[str], None] | None = None
+        canvas.view_changed.connect(self._leave)
+
+    def edit(self, name: str, text: str, hint: str, take: Callable[[str], None]) -> None:
+        self._leave()
+        if not self._canvas.shows_detail:
+            self._canvas.reveal(name, closely=True)
+        box = self._canvas.transform.mapRect(self._canvas.graph.box(self._canvas.graph.index[name]))
+        width = max(_WIDTH_FOR_A_HINT, box.width())
+        place = QRectF(box.center().x() - width / 2, box.bottom() - TITLE_HEIGHT, width, TITLE_HEIGHT)
+        self.setGeometry(place.toRect())
+        self.setText(text)
+        self.setPlaceholderText(hint)
+        set_role(self, "")
+        self._take = take
+        self.appear()
+
+    def _accept(self) -> bool:
+        take = self._take
+        self._take = None
+        try:
+            if take is not None:
+                take(self.text().strip())
+        except InputError as error:
+            self._take = take
+            set_role(self, "invalid")
+            self._refuse(str(error))
+            return False
+        return True
+
+    def _leave(self) -> None:
+        self._accept()
+        self._take = None
+        self.dismiss()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Escape:
+            self._take = None
+            self.dismiss()
+        elif event.key() not in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            super().keyPressEvent(event)
+        elif self._accept():
+            self.dismiss()
+        event.accept()
+
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        super().focusOutEvent(event)
+        if event.reason() != Qt.FocusReason.PopupFocusReason:
+            self._leave()
 
 
 class FindField(_CanvasField):

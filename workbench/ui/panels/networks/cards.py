@@ -9,7 +9,7 @@ from PySide6.QtGui import QColor, QPainter
 from workbench.analyses.explain.intervals import WHY_NO_INTERVAL
 from workbench.models.networks import layout
 from workbench.models.networks.document import NetworkDocument
-from workbench.models.networks.findings import InState
+from workbench.models.networks.findings import AtValue, InState, Likelihood, WithinLimits
 from workbench.models.networks.node import Node
 from workbench.ui.panels.networks.kind import Mark, Shown
 from workbench.ui.panels.networks.kinds import kind_of
@@ -20,12 +20,20 @@ _ELIDE = Qt.TextElideMode.ElideRight
 _LONGEST_DESCRIPTION = 1200
 _DRAFT = Mark("alert", "bad", "A row of its table does not sum to 1.")
 _OBSERVED = Mark("pin", "evidence", "Observed. Click its state again to clear.")
+_MEASURED = Mark("pin", "evidence", "Observed. Click it and empty the field to clear.")
+_LIMITED = Mark("pin-outline", "evidence", "Known to lie within limits.")
 _UNCERTAIN = Mark("pin-outline", "evidence", "Has uncertain evidence, or states ruled out.")
 _SET = Mark("content-cut", "good", "Set by an intervention: its causes are cut off.")
 _ON_PRIOR = Mark("help-circle-outline", "evidence", "Rests mostly on the prior: few cases bear on it.")
 _NO_INTERVAL = Mark("help-circle-outline", "muted", f"No interval. {WHY_NO_INTERVAL}")
 _HIDDEN = Mark("eye-off-outline", "muted", "Hidden: it has no column in the data.")
 _LOCKED = Mark("lock-outline", "muted", "Locked: fitting leaves its table alone.")
+_OF_FINDINGS: dict[type, Mark] = {
+    InState: _OBSERVED,
+    Likelihood: _UNCERTAIN,
+    AtValue: _MEASURED,
+    WithinLimits: _LIMITED,
+}
 
 
 class Cards:
@@ -78,7 +86,7 @@ class Cards:
         finding = self.document.scenario.findings.get(name)
         marks = (
             (_DRAFT, name in self.document.drafts),
-            (_OBSERVED if isinstance(finding, InState) else _UNCERTAIN, finding is not None),
+            (_OF_FINDINGS.get(type(finding)), True),
             (_SET, name in self.document.scenario.interventions),
             (_ON_PRIOR, name in self._on_prior),
             (_NO_INTERVAL, name in self._unfounded),

@@ -7,7 +7,7 @@ from typing import Any
 from workbench.analyses.networks.beliefs import BeliefSettings
 from workbench.analyses.networks.evidence import read_scenario
 from workbench.analyses.networks.fit import Fitted
-from workbench.analyses.networks.infer import INFER, Inferred, InferSettings, NetworkInputs
+from workbench.analyses.networks.infer import INFER, Inferred, InferSettings, NetworkInputs, numbers_before_evidence
 from workbench.engine.progress import Progress
 from workbench.errors import InputError
 from workbench.models.networks.beliefs import BeliefIntervals
@@ -28,7 +28,9 @@ def beliefs(workspace: Workspace, result: Result[Inferred], items: Mapping[str, 
     if document is None or document.revision != result.inputs["network"]:
         return []
     scenario = read_scenario(document.network, BeliefSettings.parse(result.settings))
-    shown = Shown(result.outputs.beliefs, result.outputs.intervals or BeliefIntervals())
+    found = result.outputs.beliefs
+    before = numbers_before_evidence(document.network, Progress()) if found.numbers else {}
+    shown = Shown(found, result.outputs.intervals or BeliefIntervals(), before=before)
     title = f"{document.name}, with {scenario.summary()}"
     return [_picture(title, NetworkDocument(document.network, document.drawing, scenario), shown)]
 

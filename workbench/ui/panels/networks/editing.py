@@ -5,9 +5,13 @@ from collections.abc import Callable
 from PySide6.QtCore import QObject, Signal
 
 from workbench.errors import InputError
+from workbench.models.matching import match_names
 from workbench.models.networks.document import NetworkDocument
 from workbench.models.networks.network import Network
 from workbench.models.networks.scenario import Scenario
+from workbench.models.tables.column import Column
+from workbench.models.tables.dataset import Dataset
+from workbench.projects.fits import fit_key
 from workbench.projects.state import new_id
 from workbench.ui.workspace import Workspace
 
@@ -36,6 +40,18 @@ class Editing(QObject):
     def document(self) -> NetworkDocument:
         shown = self.workspace.state.shown("network", NetworkDocument)
         return shown[1] if shown else _BLANK
+
+    def column_of(self, name: str) -> Column | None:
+        """A node's column: in the table that the network was fitted to, or else the one on view, or else any."""
+        state = self.workspace.state
+        tables = state.of_kind(Dataset)
+        fit = state.page(fit_key(self.key))
+        shown = state.shown("data", Dataset)
+        wanted = fit.options.get("columns", {}).get(name, name)
+        for key in (fit.items.get("table"), shown and shown[0], *tables):
+            if key in tables and (found := match_names([wanted], tables[key].names).get(wanted)):
+                return tables[key].column(found)
+        return None
 
     def apply(self, label: str, change: Callable[[NetworkDocument], NetworkDocument], merge: object = None) -> bool:
         """One undoable step, unless the change is refused; says which."""

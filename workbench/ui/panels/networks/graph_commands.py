@@ -1,7 +1,8 @@
 """What a user can do to the nodes and arcs on the canvas."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 
 from PySide6.QtCore import QMimeData, QObject, QPointF, Signal
 from PySide6.QtGui import QGuiApplication
@@ -17,7 +18,7 @@ from workbench.models.tables.intervals import node_for
 from workbench.projects.state import new_id
 from workbench.ui.jobs import Job
 from workbench.ui.panels.networks.canvas import NetworkCanvas
-from workbench.ui.panels.networks.chance_kinds import NOISY, absent_state_remark
+from workbench.ui.panels.networks.chance_kinds import NOISY, TABLE, absent_state_remark
 from workbench.ui.panels.networks.editing import Editing
 from workbench.ui.panels.networks.evidence_commands import EvidenceCommands
 from workbench.ui.panels.networks.kinds import kind_of
@@ -142,6 +143,12 @@ class GraphCommands(QObject):
 
     def reverse_arc(self) -> None:
         parent, child = arc = self._arcs_in_selection()[0]
+        if edits.leads_from_number_to_states(self._network, (child, parent)):
+            self._editing.asked.emit(
+                _why_not(child, [parent]),
+                {f"Cut “{child}” into ranges": partial(self._cut_and, child, partial(edits.reverse_arc, arc=arc))},
+            )
+            return
         exact = edits.reverses_exactly(self._network, arc)
         if self._editing.change_network("Reverse an arc", lambda network: edits.reverse_arc(network, arc)):
             self._canvas.select(self._canvas.selected, [] if self._canvas.selected else [(child, parent)])
@@ -178,10 +185,14 @@ class GraphCommands(QObject):
             self._editing.informed.emit("That arc is there already.")
             return
 
+        if outside := [arc for arc in arcs if edits.leads_from_number_to_states(self._network, arc)]:
+            self._offer_ways_round(parent, arcs, outside)
+            return
+
         def draw(noisy: Sequence[str] = ()) -> None:
             def change(document: NetworkDocument) -> NetworkDocument:
                 for name in noisy:
-                    document = NOISY.convert(document, name)
+                    document = NOISY.convert(document, name, self._editing.column_of)
                 return document.with_network(edits.add_arcs(document.network, arcs))
 
             if self._editing.apply("Draw an arc" if len(arcs) == 1 else "Draw arcs", change) and noisy:
@@ -198,6 +209,28 @@ class GraphCommands(QObject):
             {"Draw it anyway": draw, "Make it noisy and draw": lambda: draw(huge)},
         )
 
+    def _offer_ways_round(self, number: str, arcs: Sequence[edits.Arc], outside: Sequence[edits.Arc]) -> None:
+        """`outside` are those of the arcs that lead to nodes with states."""
+        wanted = [(arc[1], arc[0]) if arc in outside else arc for arc in arcs]
+        turned = [arc for arc in wanted if arc not in self._network.arcs]
+        answers: dict[str, Callable[[], object]] = {}
+        if turned and not any(self._network.cycle_closed_by(*arc) for arc in turned):
+            reverse = partial(self._editing.change_network, "Draw an arc", partial(edits.add_arcs, arcs=turned))
+            answers["Reverse the arc" if len(outside) == 1 else "Reverse the arcs"] = reverse
+        answers[f"Cut “{number}” into ranges"] = partial(self._cut_and, number, partial(edits.add_arcs, arcs=arcs))
+        self._editing.asked.emit(_why_not(number, [child for _, child in outside]), answers)
+
+    def _cut_and(self, number: str, change: Callable[[Network], Network]) -> None:
+        before = self._editing.document
+
+        def changed(document: NetworkDocument) -> NetworkDocument:
+            document = TABLE.convert(document, number, self._editing.column_of)
+            return document.with_network(change(document.network))
+
+        if self._editing.apply("Cut a number into ranges", changed):
+            for remark in TABLE.remarks(before, self._editing.document, number):
+                self._editing.informed.emit(remark)
+
     def _click(self, name: str, place: QPointF) -> None:
         def open_menu() -> None:
             self._canvas.customContextMenuRequested.emit(self._canvas.position_of(name).toPoint())
@@ -213,3 +246,10 @@ class GraphCommands(QObject):
             self._click(name, place)
         else:
             self.rename_requested.emit(name)
+
+
+def _why_not(number: str, children: Sequence[str]) -> str:
+    return (
+        f"A node with states, such as {quoted(children, 3)}, cannot depend on the number “{number}”. An arc the other "
+        "way lets evidence flow both ways too; to set the number and see the effect, cut it into ranges."
+    )

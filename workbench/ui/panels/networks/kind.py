@@ -1,6 +1,6 @@
 """What the panel needs in order to show and edit one kind of node."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple, Protocol
 
@@ -9,21 +9,23 @@ from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QMenu, QWidget
 
 from workbench.analyses.networks.preview import Preview
-from workbench.models.networks.beliefs import BeliefIntervals, NetworkBeliefs
+from workbench.models.networks.beliefs import BeliefIntervals, NetworkBeliefs, NumberBelief
 from workbench.models.networks.document import NetworkDocument
 from workbench.models.networks.node import Node
 from workbench.models.networks.scenario import Scenario
+from workbench.models.tables.number_columns import ColumnOf
 from workbench.ui.panels.networks.editing import Editing
 from workbench.ui.panels.networks.evidence_commands import EvidenceCommands
 
 
 @dataclass(frozen=True)
 class Shown:
-    """The answers on the cards. `stale` ones are about to be replaced."""
+    """The answers on the cards. `stale` ones are about to be replaced. `before` has the numbers with no evidence."""
 
     beliefs: NetworkBeliefs = field(default_factory=NetworkBeliefs)
     intervals: BeliefIntervals = field(default_factory=BeliefIntervals)
     stale: bool = False
+    before: Mapping[str, NumberBelief] = field(default_factory=dict)
 
 
 class Mark(NamedTuple):
@@ -70,14 +72,16 @@ class Editor(Protocol):
 class Kind:
     """`editor` is given the way to edit, and what to call when the user leaves it. Kinds may share one.
 
-    `convert` makes the named node one of this kind. `remarks` then says, from the documents before and after, what
-    the user should know about that change.
+    `convert` makes the named node one of this kind, given a way to find a node's column in the project. `remarks`
+    then says, from the documents before and after, what the user should know about that change. The kind is offered
+    for the nodes that it `is_offered_for`.
     """
 
     caption: Callable[[Node], str]
     help: str
     card: Card
     editor: Callable[[Editing, Callable[[], None]], Editor]
-    convert: Callable[[NetworkDocument, str], NetworkDocument]
+    convert: Callable[[NetworkDocument, str, ColumnOf], NetworkDocument]
     remarks: Callable[[NetworkDocument, NetworkDocument, str], list[str]] = lambda before, after, name: []
     mark: Mark | None = None
+    is_offered_for: Callable[[Node], bool] = lambda node: True

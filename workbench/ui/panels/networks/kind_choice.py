@@ -1,8 +1,11 @@
 """Chooses the kind of the selected node."""
 
 from workbench.models.networks.node import Node
+from workbench.ui.panels.networks.chance_kinds import TABLE
 from workbench.ui.panels.networks.editing import Editing
+from workbench.ui.panels.networks.kind import Kind
 from workbench.ui.panels.networks.kinds import KINDS, kind_of
+from workbench.ui.panels.networks.number_kind import NUMBER
 from workbench.ui.widgets.controls import Choice, as_tooltip
 
 _BY_KEY = {definition.__name__: kind for definition, kind in KINDS.items()}
@@ -19,16 +22,25 @@ class KindChoice(Choice):
 
     def show_node(self, node: Node) -> None:
         self._name = node.name
-        self.set_choices({key: kind.caption(node) for key, kind in _BY_KEY.items()})
+        self.set_choices({key: kind.caption(node) for key, kind in _BY_KEY.items() if kind.is_offered_for(node)})
         self.choose(type(node.definition).__name__)
 
     def _change(self) -> None:
-        before = self._editing.document
-        name = self._name
-        kind = _BY_KEY[self.key]
-        if kind is kind_of(before.network[name]):
-            return
-        if not self._editing.apply("Change a node's kind", lambda document: kind.convert(document, name)):
-            self.show_node(before.network[name])
-        elif remarks := kind.remarks(before, self._editing.document, name):
-            self._editing.informed.emit(" ".join(remarks))
+        if not change_kind(self._editing, self._name, _BY_KEY[self.key]):
+            self.show_node(self._editing.document.network[self._name])
+
+
+def change_kind(editing: Editing, name: str, kind: Kind) -> bool:
+    """One undoable step, unless it is refused; says which."""
+    before = editing.document
+    if kind is kind_of(before.network[name]):
+        return True
+    if not editing.apply("Change a node's kind", lambda document: kind.convert(document, name, editing.column_of)):
+        return False
+    if remarks := kind.remarks(before, editing.document, name):
+        editing.informed.emit(" ".join(remarks))
+    return True
+
+
+def switch_numbers_and_ranges(editing: Editing, name: str) -> None:
+    change_kind(editing, name, TABLE if editing.document.network[name].is_number else NUMBER)

@@ -8,6 +8,7 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMenu, QToolButton
 
 from workbench.formats.tables import TABLES
+from workbench.models.result import Table
 from workbench.ui.panels.networks.actions import NetworkActions
 from workbench.ui.panels.networks.kinds import kind_of
 from workbench.ui.panels.networks.parts import Parts
@@ -49,20 +50,19 @@ class NetworkMenus:
         return [
             controls.new, controls.open, controls.export, controls.export_picture, None,
             controls.fit, controls.learn, controls.review, controls.explain, controls.apply, controls.sample, None,
-            controls.add_node, controls.rename, controls.details, controls.states, controls.table, controls.join,
-            controls.reverse, controls.remove_arcs, None,
+            controls.add_node, controls.rename, controls.details, controls.states, controls.ranges, controls.table,
+            controls.join, controls.reverse, controls.remove_arcs, None,
             *(menu.menuAction() for menu in (self.evidence, self.scenarios, self.notes, self.arrange, self.show)),
         ]  # fmt: skip
 
     def fill_export(self, menu: QMenu) -> None:
         menu.addActions([self._controls.export, self._controls.export_picture])
         if (result := self._parts.beliefs_result()) is not None:
-            table = result.tables[0]
-            workspace = self._parts.editing.workspace
-            menu.addAction(
-                f"Table: {table.title}…",
-                lambda: export_model(self._parts.panel, workspace, TABLES, table.as_dataset(), table.title),
-            )
+            for table in result.tables:
+                menu.addAction(f"Table: {table.title}…", partial(self._export, table))
+
+    def _export(self, table: Table) -> None:
+        export_model(self._parts.panel, self._parts.editing.workspace, TABLES, table.as_dataset(), table.title)
 
     def _menu(self, title: str, fill: Callable[[QMenu], object]) -> QMenu:
         """One that is filled afresh whenever it opens."""
@@ -86,7 +86,8 @@ class NetworkMenus:
         if canvas.selected:
             node = canvas.document.network[canvas.selected[-1]]
             kind_of(node).card.add_findings(menu, node, self._parts.evidence)
-        menu.addAction(self._controls.weigh)
+        if self._controls.weigh.isEnabled() or not self._controls.number.isEnabled():
+            menu.addAction(self._controls.weigh)
         if self._controls.number.isEnabled():
             menu.addAction(self._controls.number)
 
@@ -123,6 +124,8 @@ class NetworkMenus:
             menu.addAction(controls.explain)
             menu.addSeparator()
             menu.addActions([controls.rename, controls.details, controls.states, controls.join, controls.focus])
+            if controls.ranges.isEnabled():
+                menu.addAction(controls.ranges)
             if len(canvas.selected) > 1:
                 menu.addMenu(self.arrange)
             menu.addAction("Copy", commands.copy)

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QWidget
 from workbench.analyses.networks.preview import Preview
 from workbench.models.networks.document import NetworkDocument
 from workbench.ui.panels.networks.editing import Editing
-from workbench.ui.panels.networks.kind_choice import KindChoice
+from workbench.ui.panels.networks.kind_choice import KindChoice, switch_numbers_and_ranges
 from workbench.ui.panels.networks.kinds import KINDS, kind_of
 from workbench.ui.widgets.controls import ElidedLabel, boxed, button, column, label, row
 
@@ -31,10 +31,12 @@ class NodeEditor(QWidget):
         self.title = ElidedLabel(role="strong")
         self.kind = KindChoice(editing)
         self.states = button("States…", self.states_requested.emit, tip="Adds, renames, reorders and removes states.")
+        tip = "Switches between the number itself and a few ranges of it (U)."
+        self.switch = button("Use ranges", lambda: switch_numbers_and_ranges(editing, self._name), tip=tip)
         self.lock = button("Lock", self._toggle_lock, tip="Fitting leaves a locked table as it is.")
         self.lock.setCheckable(True)
         tools = (editor.tools for editor in editors)
-        heading = row(self.title, None, *tools, self.kind, self.states, self.lock, spacing=6)
+        heading = row(self.title, None, *tools, self.kind, self.switch, self.states, self.lock, spacing=6)
         self._content = boxed(column(heading, *(editor.body for editor in editors), spacing=6))
         self._hint = label(role="muted", wrap=True)
         self._hint.setAlignment(Qt.AlignmentFlag.AlignCenter)
@@ -56,6 +58,8 @@ class NodeEditor(QWidget):
         self.kind.show_node(node)
         self.kind.setVisible(name not in document.drafts)
         self.states.setVisible(bool(node.states_if_any))
+        self.switch.setText("Use ranges" if node.is_number else "Use numbers")
+        self.switch.setVisible(bool(node.is_number or node.intervals) and name not in document.drafts)
         self.lock.setChecked(node.locked)
 
     def show_hint(self, bars_show: bool) -> None:

@@ -18,9 +18,9 @@ from workbench.errors import InputError
 from workbench.features import Example
 from workbench.formats.networks import NETWORKS, NetworkFile
 from workbench.models.networks.beliefs import BeliefIntervals, NetworkBeliefs
-from workbench.models.networks.discrete_form import discrete_form
 from workbench.models.networks.document import NetworkDocument
 from workbench.models.networks.layout import placed
+from workbench.models.networks.mixed_form import mixed_form
 from workbench.models.networks.network import Network
 from workbench.models.result import Result
 from workbench.models.tables.dataset import Dataset
@@ -107,7 +107,7 @@ class NetworkPanel(Panel):
         self.editing = Editing(self.workspace, self)
         self.beliefs = Beliefs(self.workspace, self)
         self.canvas = NetworkCanvas()
-        self.evidence = EvidenceCommands(self.editing, self)
+        self.evidence = EvidenceCommands(self.editing, self.canvas)
         self.overlays = Overlays(self.editing, self)
         self.commands = GraphCommands(self.editing, self.canvas, self.evidence)
         self.editor = NodeEditor(self.editing)
@@ -163,7 +163,7 @@ class NetworkPanel(Panel):
             opened = NETWORKS.read(path, progress)
             # Planned now, or the planning would compete with the first paintings of a large network and stall them.
             with suppress(InputError):
-                propagator_for(discrete_form(opened.document.network).structure, progress)
+                propagator_for(mixed_form(opened.document.network).discrete.structure, progress)
             return NetworkFile(placed(opened.document), opened.warnings)
 
         def add(opened: NetworkFile) -> None:
@@ -267,7 +267,8 @@ class NetworkPanel(Panel):
         previewing = self._preview() is not None
         are_exact = beliefs.found is not None and beliefs.found.exact
         self.overlays.follow(canvas.document, canvas.selected, are_exact and not (beliefs.busy or previewing))
-        shown = Shown(beliefs.found or NetworkBeliefs(), self.overlays.intervals or BeliefIntervals(), beliefs.stale)
+        intervals = self.overlays.intervals or BeliefIntervals()
+        shown = Shown(beliefs.found or NetworkBeliefs(), intervals, beliefs.stale, beliefs.before)
         conflicting = beliefs.error.nodes if isinstance(beliefs.error, ImpossibleEvidenceError) else ()
         canvas.cards.show_beliefs(shown, conflicting, self.overlays.separated)
         canvas.show_strengths(self.overlays.strengths)

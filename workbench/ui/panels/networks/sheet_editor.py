@@ -93,7 +93,7 @@ class SheetEditor:
                 )
             target[...] = block
 
-        self._change("Paste probabilities", pasted)
+        self._change(self._step("Paste"), pasted)
 
     def choose(self, index: QModelIndex) -> bool:
         """Where rows are chosen rather than typed, makes this cell its row's choice; says whether it could be one."""
@@ -106,7 +106,10 @@ class SheetEditor:
         return True
 
     def clear_cells(self) -> None:
-        self._change("Clear probabilities", lambda rows: rows[self._selection()].fill(np.nan))
+        self._change(self._step("Clear"), lambda rows: rows[self._selection()].fill(np.nan))
+
+    def _step(self, verb: str) -> str:
+        return f"{verb} {'probabilities' if self.model.sheet.rule.is_distribution else 'numbers'}"
 
     def _selection(self) -> tuple[slice, slice]:
         rows, columns = self.body.block()
@@ -133,7 +136,7 @@ class SheetEditor:
             rows[row_index, column] = rule.parsed(text)
             rows[row_index] = rule.after_typing(rows[row_index], column)
 
-        self._change("Edit a probability", typed)
+        self._change("Edit a probability" if rule.is_distribution else "Edit a number", typed)
 
     def _normalise(self) -> None:
         unfinished = self.model.unfinished

@@ -10,7 +10,7 @@ from workbench.ui.panels.networks.beliefs import Beliefs
 from workbench.ui.panels.networks.evidence_commands import EvidenceCommands
 from workbench.ui.widgets.controls import ElidedLabel, column, row, set_role
 from workbench.ui.widgets.notice import Notice
-from workbench.wording import from_logarithm, quoted
+from workbench.wording import quoted
 
 
 class StatusLine(QWidget):
@@ -54,9 +54,9 @@ class StatusLine(QWidget):
         elif (found := beliefs.found) is not None:
             parts += [*remarks, document.scenario.summary()]
             if document.scenario.findings:
-                parts.append(f"P(evidence) {'=' if found.exact else '≈'} {from_logarithm(found.log_probability)}")
+                parts.append(found.evidence_text())
             if found.sampling is None:
-                parts.append("exact")
+                parts.append("exact" if found.exact else "approximate")
             else:
                 parts.append(f"approximate: standard error up to {100 * found.sampling.largest_error:.2g} points")
         self.summary.setText("     ".join(parts))
