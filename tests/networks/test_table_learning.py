@@ -10,9 +10,10 @@ from hypothesis import strategies as st
 
 from workbench.engine import parallel
 from workbench.engine.em import EmOptions, run_em
-from workbench.engine.networks.learning import expected_counts
+from workbench.engine.networks.learning import batches, expected_counts
 from workbench.engine.networks.learning.expected_counts import ExpectedCounts
 from workbench.engine.networks.learning.table_learning import TableBeliefs, TableLearning
+from workbench.engine.networks.sampling import sample_cases
 from workbench.engine.networks.structure import Structure
 from workbench.engine.progress import Progress
 from workbench.limits import OverBudgetError
@@ -60,10 +61,12 @@ def learning(structure, tables, codes, weights, pseudo_count):
     return TableLearning(structure, codes, weights, prior, Progress())
 
 
-@given(seeds, st.sampled_from([0.0, 0.3]))
-def test_the_e_step_equals_enumeration(seed, zeros):
+@given(seeds, st.sampled_from([0.0, 0.3]), st.sampled_from([1e8, 300]))
+def test_the_e_step_equals_enumeration(seed, zeros, most_bytes):
     structure, tables, codes, weights = random_problem(seed, zeros)
-    e_step = ExpectedCounts(structure, codes, weights, tables > 0, Progress())
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(batches, "_MOST_BYTES_FOR_A_GAP", most_bytes)
+        e_step = ExpectedCounts(structure, codes, weights, tables > 0, Progress())
     counts, log_likelihood = e_step(tables)
     true_counts, probabilities = enumerated(structure, tables, codes, weights)
     possible = probabilities > 0
@@ -128,5 +131,20 @@ def test_a_gap_beyond_the_memory_budget_is_refused():
     pairs = [(first, second) for first in range(45) for second in range(first)]
     structure = Structure((2,) * (45 + len(pairs)), (*[()] * 45, *pairs))
     codes = np.repeat([[-1], [0]], [45, len(pairs)], axis=0).astype(np.int16)
+    tables = np.full(structure.offsets[-1], 0.5)
     with pytest.raises(OverBudgetError, match="memory"):
-        ExpectedCounts(structure, codes, np.ones(1), np.ones(structure.offsets[-1], bool), Progress())
+        ExpectedCounts(structure, codes, np.ones(1), tables > 0, Progress())(tables)
+
+
+def test_the_solver_and_the_junction_tree_agree_on_a_grid(monkeypatch):
+    side = 11
+    parents = [(node - side,) * (node >= side) + (node - 1,) * (node % side > 0) for node in range(side**2)]
+    structure = Structure((2,) * side**2, tuple(parents))
+    masses = np.random.default_rng(0).random(structure.offsets[-1])
+    tables = masses / structure.row_totals(masses)
+    codes = sample_cases(structure, tables, 6, 0.85, 0, Progress())
+    answers = []
+    for most_bytes in (1e8, 0):
+        monkeypatch.setattr(batches, "_MOST_BYTES_FOR_A_GAP", most_bytes)
+        answers.append(np.append(*ExpectedCounts(structure, codes, np.ones(6), tables > 0, Progress())(tables)))
+    assert answers[0] == pytest.approx(answers[1])

@@ -14,6 +14,7 @@ from workbench.locations import kernel_cache_folder
 os.environ["NUMBA_CACHE_DIR"] = str(kernel_cache_folder())
 
 import numba
+from numba.extending import intrinsic
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -56,3 +57,13 @@ def summing_kernel(function: Function) -> Function:
 def inlined(function: Function) -> Function:
     """A small part of a kernel, pasted into its callers so that passing arrays to it costs nothing."""
     return numba.njit(inline="always", error_model="numpy")(function)
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def lowest_bit(context: Any, word: Any) -> Any:
+    """In a kernel, the place of the lowest bit that is set in a 64-bit word."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.cttz(arguments[0], context.get_constant(numba.boolean, False))
+
+    return numba.int64(word), emit

@@ -16,7 +16,8 @@ from workbench.analyses.structure.arc_rules import ArcRules, constraints_from
 from workbench.analyses.tables.inputs import TableInputs
 from workbench.analyses.tables.variables import MISSING_AT_RANDOM, Variables, ignore_option, include_option
 from workbench.engine.em import EmOptions
-from workbench.engine.networks.learning.estimation import estimate_tables, whole_family_counts
+from workbench.engine.networks.learning.counting import whole_family_counts
+from workbench.engine.networks.learning.estimation import estimate_tables
 from workbench.engine.networks.structure import Structure
 from workbench.engine.progress import Progress
 from workbench.engine.structure import search

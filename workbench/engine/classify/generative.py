@@ -10,7 +10,8 @@ from workbench.engine.classify.cases import Cases
 from workbench.engine.classify.model import Model
 from workbench.engine.classify.shapes import Shape
 from workbench.engine.em import EmOptions, Pass, run_em
-from workbench.engine.networks.learning.estimation import estimate_tables, normalised_tables, whole_family_counts
+from workbench.engine.networks.learning.counting import whole_family_counts
+from workbench.engine.networks.learning.estimation import estimate_tables, normalised_tables
 from workbench.engine.networks.structure import Structure
 from workbench.engine.progress import Progress
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from workbench.arrays import Floats, Integers
-from workbench.engine.networks.learning.estimation import table_entries
+from workbench.engine.networks.learning.counting import table_entries
 from workbench.engine.networks.structure import Structure
 from workbench.engine.progress import Progress
 

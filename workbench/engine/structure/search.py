@@ -11,11 +11,11 @@ import numpy as np
 from workbench.arrays import Floats, Integers
 from workbench.engine.em import EmOptions
 from workbench.engine.em_history import EmHistory, Ending, StartHistory
+from workbench.engine.networks.learning.counting import whole_family_counts
 from workbench.engine.networks.learning.estimation import (
     Estimate,
     estimate_tables,
     normalised_tables,
-    whole_family_counts,
 )
 from workbench.engine.networks.structure import Structure
 from workbench.engine.parallel import parallel_map

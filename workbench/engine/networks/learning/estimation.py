@@ -6,12 +6,11 @@ import numpy as np
 
 from workbench.arrays import Floats, Integers
 from workbench.engine.em import EmOptions, run_em
+from workbench.engine.networks.learning.counting import whole_family_counts
 from workbench.engine.networks.learning.leaning import Leaning, state_counts
 from workbench.engine.networks.learning.table_learning import TableBeliefs, TableLearning
 from workbench.engine.networks.structure import Structure
 from workbench.engine.progress import Progress
-
-_EVERY_ROW = slice(None)
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,28 +20,6 @@ class Estimate:
     tables: Floats
     counts: Floats
     log_likelihood: float
-
-
-def table_entries(structure: Structure, node: int, codes: Integers, rows: Integers | slice = _EVERY_ROW) -> Integers:
-    """Where in the node's table each row lies. It means nothing for a row in which one of the family is missing."""
-    first, *others = structure.family(node)
-    entries = codes[first][rows].astype(np.int32)
-    for member in others:
-        entries *= structure.sizes[member]
-        entries += codes[member][rows]
-    return entries
-
-
-def whole_family_counts(structure: Structure, codes: Integers, weights: Floats | None = None) -> Floats:
-    """Flat counts over the rows in which each family is complete."""
-    counts = []
-    has_gaps = codes.min(axis=1, initial=0) < 0
-    for node, cells in enumerate(np.diff(structure.offsets)):
-        entries = table_entries(structure, node, codes)
-        gappy = [member for member in structure.family(node) if has_gaps[member]]
-        whole = codes[gappy].min(axis=0) >= 0 if gappy else _EVERY_ROW
-        counts.append(np.bincount(entries[whole], None if weights is None else weights[whole], cells))
-    return np.concatenate(counts).astype(float)
 
 
 def normalised_tables(structure: Structure, masses: Floats) -> Floats:

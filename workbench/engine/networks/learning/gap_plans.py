@@ -13,12 +13,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from workbench.arrays import Array, Floats, Integers
-from workbench.engine.kernel import kernel
+from workbench.engine.kernel import inlined, kernel, lowest_bit
 from workbench.engine.networks.learning.gaps import Families, Gaps
 
 _MOST_AXES = 40
-_MOST_REORDERED = 62
+_MOST_CELLS = 2.0**32
+"""A plan's indices reach no further. That also keeps a step within `_MOST_AXES`."""
 _CELLS_WORTH_REORDERING = 300
+_ONE = np.uint64(1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,13 +40,14 @@ def plan_shapes(families: Families, gaps: Gaps, rank: Integers) -> Plans:
     longest_plan = 2 + 3 * nodes * (_MOST_AXES + 2)
     code = np.empty(8 * int(gaps.shape_starts[-1]) + longest_plan, dtype=np.int32)
     scopes = np.zeros((2, 2 * nodes, _MOST_AXES + 1), dtype=np.int64)
-    scratch = np.full((7, 2 * nodes + _MOST_AXES), -1, dtype=np.int64)
-    search = np.zeros((4, _MOST_REORDERED), dtype=np.int64)
+    scratch = np.full((8, 2 * nodes + _MOST_AXES), -1, dtype=np.int64)
+    links = np.zeros((2, nodes, -(-nodes // 64)), dtype=np.uint64)
+    cliques = np.zeros(nodes)
     done = 0
     while True:
         done = _plan(
             families, gaps.shapes, gaps.shape_starts, rank, done, len(code) - longest_plan,
-            code, starts, cells, reads, scopes, scratch, search,
+            code, starts, cells, reads, scopes, scratch, links, cliques,
         )  # fmt: skip
         if done == count:
             return Plans(code[: starts[-1]].astype(np.uint32), starts, cells, reads)
@@ -54,7 +57,8 @@ def plan_shapes(families: Families, gaps: Gaps, rank: Integers) -> Plans:
 @kernel
 def _plan(
     families: Families, shapes: Array, shape_starts: Array, usual_rank: Array, first_shape: int, room: int,
-    code: Array, starts: Array, cells: Floats, reads: Floats, scopes: Array, scratch: Array, search: Array,
+    code: Array, starts: Array, cells: Floats, reads: Floats, scopes: Array, scratch: Array, links: Array,
+    cliques: Floats,
 ) -> int:  # fmt: skip
     """Plans shapes until `code` is filled past `room`, and returns how many are done."""
     family_starts, members, member_strides, _, sizes, _ = families
@@ -83,8 +87,12 @@ def _plan(
                             place -= 1
                         variables[place] = node
                         steps += 1
-        if 3 < steps <= _MOST_REORDERED:
-            _reorder_if_cheaper(variables, steps, scope, width, tables, sizes, rank, search)
+        if steps > 3:
+            total = _reorder_if_cheaper(variables, steps, scope, width, tables, sizes, rank, links, cliques, scratch[7])
+            if total > _MOST_CELLS:
+                cells[shape] = np.inf
+                starts[shape + 1] = starts[shape]
+                continue
         for step in range(steps):
             rank[variables[step]] = step
         for factor in range(tables):
@@ -107,9 +115,6 @@ def _plan(
                         axis_of[member], axes[count] = count, member
                         count += 1
                 factor = next_factor[factor]
-            if count >= _MOST_AXES:
-                cells[shape] = np.inf
-                return len(cells)
             axis_of[variable], axes[count] = count, variable
             code[end], code[end + 1] = count + 1, inputs
             end += 2
@@ -142,46 +147,78 @@ def _plan(
     return len(cells)
 
 
+@inlined
+def _clique_cells(neighbours: Array, words: int, variables: Array, sizes: Array) -> float:
+    cells = 1.0
+    for word in range(words):
+        members = neighbours[word]
+        while members:
+            cells *= sizes[variables[64 * word + lowest_bit(members)]]
+            members &= members - _ONE
+    return cells
+
+
 @kernel
 def _reorder_if_cheaper(
-    variables: Array, count: int, scope: Array, width: Array, tables: int, sizes: Array, place_of: Array, search: Array
-) -> None:
-    """Tries eliminating the variable with the smallest clique first. Sets are bit masks over `variables`."""
-    joined, neighbours, states, order = search[0], search[1], search[2], search[3]
-    for place in range(count):
-        place_of[variables[place]], joined[place], states[place] = place, 0, sizes[variables[place]]
-    for table in range(tables):
-        members = 0
-        for index in range(width[table]):
-            members |= 1 << place_of[scope[table, index]]
-        for index in range(width[table]):
-            joined[place_of[scope[table, index]]] |= members
+    variables: Array,
+    count: int,
+    scope: Array,
+    width: Array,
+    tables: int,
+    sizes: Array,
+    place_of: Array,
+    links: Array,
+    cliques: Floats,
+    order: Array,
+) -> float:
+    """Tries eliminating the variable with the smallest clique first, and returns the cells of the order that it leaves.
 
-    given_cells = 0.0
+    Sets are bits over the places in `variables`, and each variable is its own neighbour.
+    """
+    joined = links[0]
+    neighbours = links[1]
+    words = (count + 63) // 64
+    for place in range(count):
+        place_of[variables[place]] = place
+        for word in range(words):
+            joined[place, word] = 0
+    for table in range(tables):
+        for index in range(width[table]):
+            place = place_of[scope[table, index]]
+            for other in range(width[table]):
+                joined[place_of[scope[table, other]], place // 64] |= _ONE << np.uint64(place % 64)
+
+    given_cells = total = 0.0
     for greedy in range(2):
         for place in range(count):
-            neighbours[place] = joined[place]
-        left, total = (1 << count) - 1, 0.0
+            for word in range(words):
+                neighbours[place, word] = joined[place, word]
+            cliques[place] = _clique_cells(neighbours[place], words, variables, sizes)
+        total = 0.0
         for step in range(count):
-            chosen, least = step, np.inf
-            for candidate in range(0 if greedy else step, count if greedy else step + 1):
-                if left >> candidate & 1:
-                    cells, members, place = 1.0, neighbours[candidate] & left, 0
-                    while members and cells < least:
-                        cells *= states[place] if members & 1 else 1
-                        members >>= 1
-                        place += 1
-                    if cells < least:
-                        chosen, least = candidate, cells
-            left &= ~(1 << chosen)
-            for place in range(count):
-                if neighbours[chosen] >> place & 1:
-                    neighbours[place] |= neighbours[chosen]
-            total += least
+            chosen = step
+            for candidate in range(count if greedy else 0):
+                if cliques[candidate] < cliques[chosen]:
+                    chosen = candidate
+            total += cliques[chosen]
+            if total > _MOST_CELLS:
+                break
+            cliques[chosen] = np.inf
             order[step] = variables[chosen]
+            neighbours[chosen, chosen // 64] ^= _ONE << np.uint64(chosen % 64)
+            for word in range(words):
+                members = neighbours[chosen, word]
+                while members:
+                    near = 64 * word + lowest_bit(members)
+                    members &= members - _ONE
+                    for other in range(words):
+                        neighbours[near, other] |= neighbours[chosen, other]
+                    neighbours[near, chosen // 64] ^= _ONE << np.uint64(chosen % 64)
+                    cliques[near] = _clique_cells(neighbours[near], words, variables, sizes)
         if not greedy:
             given_cells = total
-        if given_cells < _CELLS_WORTH_REORDERING or total > given_cells:
-            return
-    for step in range(count):
+        if given_cells < _CELLS_WORTH_REORDERING or (total > given_cells and given_cells <= _MOST_CELLS):
+            return given_cells
+    for step in range(count if total <= _MOST_CELLS else 0):
         variables[step] = order[step]
+    return total

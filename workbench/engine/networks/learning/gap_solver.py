@@ -11,6 +11,8 @@ from workbench.engine.kernel import inlined, kernel
 _MOST_PLAIN_FACTORS = 24
 _RESCALE_BELOW = 1e-8
 _ZERO, _ONE, _TWO = np.uint64(0), np.uint64(1), np.uint64(2)
+_MULTIPLIER = np.uint64(6364136223846793005)
+"""Of Knuth's linear congruential generator."""
 
 
 @kernel
@@ -34,37 +36,7 @@ def solve_gaps(
             places[table] = bases[next_base + table]
         next_base += tables
 
-        log_scale, total = 0.0, 1.0
-        for step in range(step_count):
-            clique, cells, kept, inputs = steps[step, 0], steps[step, 1], steps[step, 2], steps[step, 3]
-            cursor, message = steps[step, 4], clique + cells
-            if inputs > _MOST_PLAIN_FACTORS:
-                log_scale += _multiply_in_logarithms(
-                    clique, cells, inputs, cursor, tables, log_tables, values, maps, places
-                )
-            else:
-                base = places[maps[cursor]]
-                cursor += _ONE
-                for cell in range(cells):
-                    values[clique + cell] = values[base + maps[cursor + cell]]
-                for _ in range(_ONE, inputs):
-                    base = places[maps[cursor + cells]]
-                    cursor += cells + _ONE
-                    for cell in range(cells):
-                        values[clique + cell] *= values[base + maps[cursor + cell]]
-            total = 0.0
-            for entry in range(kept):
-                cell, subtotal = clique + entry, 0.0
-                while cell < message:
-                    subtotal += values[cell]
-                    cell += kept
-                values[message + entry], masses[message + entry] = subtotal, 0.0
-                total += subtotal
-            if 0.0 < total < _RESCALE_BELOW or total > 1 / _RESCALE_BELOW:
-                log_scale += math.log(total)
-                for cell in range(clique, message + kept):
-                    values[cell] /= total
-                total = 1.0
+        log_scale, total = _forward(tables, step_count, log_tables, values, masses, maps, steps, places)
         if not total > 0.0:
             log_likelihoods[gap] = -np.inf
             continue
@@ -89,6 +61,119 @@ def solve_gaps(
                 for cell in range(cells):
                     masses[base + maps[cursor + cell]] += values[clique + cell]
                 cursor += cells
+
+
+@kernel
+def draw_gaps(
+    code: Array,
+    plan_starts: Array,
+    gap_shapes: Array,
+    bases: Array,
+    rows: Array,
+    log_tables: Floats,
+    values: Floats,
+    maps: Array,
+    steps: Array,
+    places: Array,
+    meanings: Array,
+    shuffles: Array,
+    seed: np.uint64,
+    drawn: Array,
+) -> None:
+    """Draws each gap from its posterior into `drawn[:, its row, :]`, of shape (nodes, rows, copies).
+
+    `meanings` has the node and the state of each table entry. Each of the `shuffles` is an order of the copies: every
+    variable takes one, and its draws then come from different parts of its distribution.
+    """
+    copies = drawn.shape[2]
+    masses = np.empty(len(values))
+    entries = np.zeros((len(places), copies), dtype=np.uint32)
+    next_base = tables = step_count = _ZERO
+    for gap in range(len(rows)):
+        if gap == 0 or gap_shapes[gap] != gap_shapes[gap - 1]:
+            start = np.uint64(plan_starts[gap_shapes[gap]])
+            tables = np.uint64(code[start])
+            step_count = np.uint64(code[start + _ONE])
+            _lay_out(code, start + _TWO, tables, step_count, np.uint64(len(log_tables)), maps, steps, places)
+        for table in range(tables):
+            places[table] = bases[next_base + table]
+        next_base += tables
+        _forward(tables, step_count, log_tables, values, masses, maps, steps, places)
+
+        for copy in range(copies):
+            entries[tables + step_count - _ONE, copy] = 0
+        for done in range(step_count):
+            back = step_count - _ONE - done
+            clique, cells, kept, inputs = steps[back, 0], steps[back, 1], steps[back, 2], steps[back, 3]
+            seed = seed * _MULTIPLIER + _ONE
+            shuffle = shuffles[(seed >> np.uint64(40)) % np.uint64(len(shuffles))]
+            seed = seed * _MULTIPLIER + _ONE
+            jitter = (seed >> np.uint64(11)) / 2.0**53
+            chosen = entries[tables + back]
+            for copy in range(copies):
+                cell = np.uint64(chosen[copy])
+                left = values[clique + cells + cell] * (shuffle[copy] + jitter) / copies - values[clique + cell]
+                while left >= 0 and cell + kept < cells:
+                    cell += kept
+                    left -= values[clique + cell]
+                chosen[copy] = cell
+            cursor = steps[back, 4]
+            for _ in range(inputs):
+                source = maps[cursor]
+                cursor += _ONE
+                for copy in range(copies):
+                    entries[source, copy] = maps[cursor + chosen[copy]]
+                cursor += cells
+        for table in range(tables):
+            states = drawn[meanings[0, places[table]], rows[gap]]
+            for copy in range(copies if states[0] < 0 else 0):
+                states[copy] = meanings[1, places[table] + entries[table, copy]]
+
+
+@inlined
+def _forward(
+    tables: np.uint64,
+    step_count: np.uint64,
+    log_tables: Floats,
+    values: Floats,
+    masses: Floats,
+    maps: Array,
+    steps: Array,
+    places: Array,
+) -> tuple[float, float]:
+    """Makes one gap's cliques and messages. Its likelihood is the second number times e to the first."""
+    log_scale, total = 0.0, 1.0
+    for step in range(step_count):
+        clique, cells, kept, inputs = steps[step, 0], steps[step, 1], steps[step, 2], steps[step, 3]
+        cursor, message = steps[step, 4], clique + cells
+        if inputs > _MOST_PLAIN_FACTORS:
+            log_scale += _multiply_in_logarithms(
+                clique, cells, inputs, cursor, tables, log_tables, values, maps, places
+            )
+        else:
+            base = places[maps[cursor]]
+            cursor += _ONE
+            for cell in range(cells):
+                values[clique + cell] = values[base + maps[cursor + cell]]
+            for _ in range(_ONE, inputs):
+                base = places[maps[cursor + cells]]
+                cursor += cells + _ONE
+                for cell in range(cells):
+                    values[clique + cell] *= values[base + maps[cursor + cell]]
+        total = 0.0
+        for entry in range(kept):
+            cell, subtotal = clique + entry, 0.0
+            while cell < message:
+                subtotal += values[cell]
+                cell += kept
+            values[message + entry], masses[message + entry] = subtotal, 0.0
+            total += subtotal
+        if 0.0 < total < _RESCALE_BELOW or total > 1 / _RESCALE_BELOW:
+            log_scale += math.log(total)
+            for cell in range(clique, message + kept):
+                values[cell] /= total
+            total = 1.0
+    return log_scale, total
 
 
 @inlined

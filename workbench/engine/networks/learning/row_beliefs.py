@@ -10,9 +10,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from workbench.arrays import Floats, Integers
-from workbench.engine.networks.exact.triangulation import eliminate
-from workbench.engine.networks.learning.expected_counts import batched
-from workbench.engine.networks.learning.gaps import Families, Gaps, find_gaps
+from workbench.engine.networks.learning.batches import Arrangement, arrange, elimination_ranks
+from workbench.engine.networks.learning.gaps import Families
+from workbench.engine.networks.learning.wide_rows import beliefs_of_row
 from workbench.engine.networks.structure import Structure
 from workbench.engine.parallel import cores, parallel_map, spans
 from workbench.engine.progress import Progress
@@ -61,16 +61,17 @@ class _Solver:
         self._families, self._tables = Families.of(self._probed), tables
         with np.errstate(divide="ignore"):
             self._log_tables = np.log(tables)
-        always_observed = [node for node, column in enumerate(codes) if column.min(initial=0) >= 0]
-        order = (*eliminate(structure, progress, always_observed).order, *range(len(codes), len(self._probed.sizes)))
-        self._rank = np.argsort(order)
+        probe_ranks = np.arange(len(codes), len(self._probed.sizes))
+        self._rank = np.append(elimination_ranks(structure, codes, progress), probe_ranks)
         self._sizes = np.array([structure.sizes[node] for node in wanted], dtype=np.int64)
 
     def solve(self, codes: Integers) -> RowBeliefs:
         rows, length = codes.shape[1], int(self._probed.offsets[-1])
         probed_codes = np.vstack([codes, np.zeros((len(self._wanted), rows), dtype=codes.dtype)])
-        gaps = find_gaps(self._families, probed_codes, np.ones(rows), np.ones(length, dtype=np.bool_))
-        gap_log_likelihoods, gap_of_probe, probes, masses = self._solve_gaps(gaps, length)
+        allowed = np.ones(length, dtype=np.bool_)
+        arranged = arrange(self._families, probed_codes, np.ones(rows), allowed, self._rank, self._progress)
+        gaps = arranged.gaps
+        gap_log_likelihoods, gap_of_probe, probes, masses = self._solve_gaps(arranged)
         log_likelihoods = self._observed_families(codes)
         log_likelihoods += np.bincount(gaps.row_of_use, gap_log_likelihoods[gaps.gap_of_use], rows)
 
@@ -84,6 +85,16 @@ class _Solver:
         sizes = self._sizes[probes]
         starts[probes[used], np.repeat(gaps.row_of_use, taken)] = (np.cumsum(sizes) - sizes)[used]
 
+        # A wide row's beliefs follow those of the probes.
+        offsets = np.array(self._structure.state_offsets)
+        wide_beliefs = np.zeros((np.count_nonzero(arranged.wide_rows), offsets[-1]))
+        for place, row in enumerate(np.flatnonzero(arranged.wide_rows)):
+            found = beliefs_of_row(self._structure, self._tables, codes[:, row], self._progress)
+            log_likelihoods[row] = found.log_probability
+            wide_beliefs[place, : len(found.flat)] = found.flat
+            starts[:, row] = len(masses) + place * offsets[-1] + offsets[list(self._wanted)]
+        masses = np.append(masses, wide_beliefs)
+
         posteriors = []
         for node, size, places in zip(self._wanted, self._sizes, starts, strict=True):
             missing = np.flatnonzero(codes[node] < 0)
@@ -92,14 +103,15 @@ class _Solver:
             posteriors.append(beliefs)
         return RowBeliefs(log_likelihoods, posteriors)
 
-    def _solve_gaps(self, gaps: Gaps, length: int) -> tuple[Floats, Integers, Integers, Floats]:
+    def _solve_gaps(self, arranged: Arrangement) -> tuple[Floats, Integers, Integers, Floats]:
         """Each gap's log-likelihood; each probe's gap and place among the wanted nodes; and all their posteriors."""
-        batches, order = batched(self._families, gaps, self._rank, length, self._progress)
-        widths, own = np.diff(gaps.shape_starts) // 2, len(self._tables)
+        order = arranged.order
+        widths, own = np.diff(arranged.gaps.shape_starts) // 2, len(self._tables)
         probe_at = np.repeat(np.arange(len(self._wanted)), self._sizes)
         log_likelihoods, done = np.empty(len(order)), 0
-        found = [(np.zeros(0, dtype=np.int64), np.zeros(0, dtype=np.int64), np.zeros(0))]
-        for batch in batches:
+        nothing = np.zeros(0, dtype=np.int64)
+        found: list[tuple[Integers, Integers, Floats]] = [(nothing, nothing, np.zeros(0))]
+        for batch in arranged.batches:
             self._progress.check()
             members = order[done : done + len(batch.weights)]
             done += len(members)

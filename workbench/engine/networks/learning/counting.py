@@ -1,0 +1,30 @@
+"""Counts of the cases in which a node and its parents were all observed."""
+
+import numpy as np
+
+from workbench.arrays import Floats, Integers
+from workbench.engine.networks.structure import Structure
+
+_EVERY_ROW = slice(None)
+
+
+def table_entries(structure: Structure, node: int, codes: Integers, rows: Integers | slice = _EVERY_ROW) -> Integers:
+    """Where in the node's table each row lies. It means nothing for a row in which one of the family is missing."""
+    first, *others = structure.family(node)
+    entries = codes[first][rows].astype(np.int32)
+    for member in others:
+        entries *= structure.sizes[member]
+        entries += codes[member][rows]
+    return entries
+
+
+def whole_family_counts(structure: Structure, codes: Integers, weights: Floats | None = None) -> Floats:
+    """Flat counts over the rows in which each family is complete."""
+    counts = []
+    has_gaps = codes.min(axis=1, initial=0) < 0
+    for node, cells in enumerate(np.diff(structure.offsets)):
+        entries = table_entries(structure, node, codes)
+        gappy = [member for member in structure.family(node) if has_gaps[member]]
+        whole = codes[gappy].min(axis=0) >= 0 if gappy else _EVERY_ROW
+        counts.append(np.bincount(entries[whole], None if weights is None else weights[whole], cells))
+    return np.concatenate(counts).astype(float)
