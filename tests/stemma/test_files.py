@@ -128,3 +128,14 @@ def test_tei_aligns_the_words_of_an_app_and_reads_a_witness_cited_only_by_layers
     </body></text></TEI>"""
     texts = texts_in(written("layers.xml", apps))
     assert (texts["B"], texts["B (a.c.)"][-1]) == (["", "holy", "spirit", "shut"], "shot")
+
+
+def test_every_text_of_a_tei_group_is_read(command, tmp_path):
+    app = '<app><rdg wit="#A #B">{}</rdg><rdg wit="#C #D">other</rdg></app>'
+    texts = "".join(f"<text><body><p>and {app.format(word)}</p></body></text>" for word in ("one", "two", "three"))
+    (path := tmp_path / "group.xml").write_text(f"<TEI><text><group>{texts}</group></text></TEI>")
+    assert "3 varying places" in command.text("stemma", path)
+
+
+def test_the_reference_group_has_three_varying_places(command, reference):
+    assert "3 varying places" in command.text("stemma", reference / "faults/files/two_texts.xml")

@@ -76,21 +76,21 @@ def save(model: object, path: AnyPath) -> tuple[str, ...]:
 
     Returns what that format could not hold.
     """
-    item = item_from(model, ImportSettings())
+    files = Files(ImportSettings(), Progress())
+    item = files.item(item_from(model), [Dataset])
     formats = formats_of(type(item))
     if formats is None:
         what = f"“{model.name}” is kept only in a project" if isinstance(model, Model) else "That cannot be saved"
         raise InputError(f"{what}. Save one of a result's tables, or a network.")
-    files = Files(ImportSettings(), Progress())
     formats.check_writable(Path(path))
     files.save(item, formats, Path(path))
     return tuple(files.notes)
 
 
 def _dataset(source: object, settings: ImportSettings) -> Dataset:
-    item = item_from(source, settings)
-    if isinstance(item, Path):
-        item = Files(settings, Progress()).read(item, [Dataset])
+    files = Files(settings, Progress())
+    item = files.item(item_from(source), [Dataset])
+    files.refuse_idle_options({name: name for name in settings.model_fields_set})
     if not isinstance(item, Dataset):
         raise InputError("A table is a path, a pandas DataFrame or an Arrow table. Give one of those.")
     return item

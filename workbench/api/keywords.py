@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any
 
 from workbench.analyses.settings import Option
-from workbench.analyses.tables.importing import ImportSettings
 from workbench.api.things import item_from
 from workbench.errors import InputError
 from workbench.scripting.call import Call
@@ -45,11 +44,9 @@ def call_from(usage: Usage, positional: Sequence[object], keywords: Mapping[str,
     for argument, sources in usage.inputs.items():
         if argument not in given and not sources[0].has_default:
             raise InputError(f"“{command}” needs {sources[0].name}=…: {sources[0].shown.help}")
-    settings = ImportSettings.parse(reading)
-    inputs = {argument: item_from(given[argument], settings) for argument in usage.inputs if argument in given}
+    inputs = {argument: item_from(given[argument]) for argument in usage.inputs if argument in given}
     outputs = {argument: _path(argument, given[argument]) for argument in usage.outputs if argument in given}
-    reads_files = any(isinstance(item, Path) for item in inputs.values())
-    return Call(usage, inputs, outputs, values, reading if reads_files else {})
+    return Call(usage, inputs, outputs, values, reading)
 
 
 def option_values(declared: Mapping[str, Option], keywords: Mapping[str, Any], taker: str) -> dict[str, Any]:
@@ -87,7 +84,7 @@ def _text(value: object) -> str:
 
 
 def _path(argument: str, value: object) -> Path:
-    path = item_from(value, ImportSettings())
+    path = item_from(value)
     if not isinstance(path, Path):
         raise InputError(f"“{_keyword(argument)}” names a file to write. Give a path, or leave it out.")
     return path

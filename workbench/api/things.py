@@ -7,13 +7,10 @@ from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 
-from workbench.analyses.tables.importing import ImportSettings
 from workbench.api.display import MOST_ROWS, Displayed
 from workbench.engine.progress import Progress
 from workbench.errors import InputError
-from workbench.formats.tables import frames
 from workbench.formats.tables.parquet import as_arrow
-from workbench.formats.tables.parsed import ImportOptions
 from workbench.models import result
 from workbench.models.networks.document import NetworkDocument
 from workbench.models.revision import Revised
@@ -130,12 +127,8 @@ def wrapped(output: object) -> object:
     return Model(output) if isinstance(output, Revised) else output
 
 
-def item_from(given: object, reading: ImportSettings) -> object:
-    """The item inside one of our things, a table of a frame, or a path. Anything else comes back as it is."""
+def item_from(given: object) -> object:
+    """The item inside one of our things, or a path. Anything else comes back as it is."""
     if isinstance(given, Model):
         return given._item
-    if isinstance(given, str | os.PathLike):
-        return Path(given)
-    if frames.is_frame(given):
-        return frames.open_frame(given, ImportOptions(**reading.model_dump()), Progress())
-    return given
+    return Path(given) if isinstance(given, str | os.PathLike) else given

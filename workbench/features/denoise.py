@@ -47,5 +47,8 @@ FEATURE = Feature(
             "workbench.examples.denoise:doppler",
         ),
     ),
-    saved_types={"recording": "workbench.models.denoise.recording:Recording"},
+    saved_types={
+        "recording": "workbench.models.denoise.recording:Recording",
+        "pixel scale": "workbench.models.denoise.recording:Scale",
+    },
 )

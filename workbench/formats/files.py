@@ -6,14 +6,11 @@ import io
 import os
 import secrets
 import shutil
-import sys
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO, cast
-
-import chardet
 
 from workbench import limits
 from workbench.engine.progress import Progress
@@ -74,19 +71,6 @@ def read_bytes(path: Path, progress: Progress) -> bytes:
             limits.FILE_BYTES.check(len(pieces) * _PIECE_BYTES + len(piece), "The file")
             pieces.append(piece)
     return b"".join(pieces)
-
-
-def guess_encoding(content: bytes) -> str:
-    # Any smaller limit, even the content's own length, makes chardet copy it twice while the window waits.
-    encoding = chardet.detect(content, max_bytes=sys.maxsize)["encoding"]
-    if encoding is None:
-        raise InputError("it is not a text file. Check that its extension matches what it holds.")
-    return encoding
-
-
-def read_text(path: Path, progress: Progress) -> str:
-    content = read_bytes(path, progress)
-    return content.decode(guess_encoding(content), errors="replace")
 
 
 def obstacle(error: OSError) -> tuple[str, str]:

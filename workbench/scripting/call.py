@@ -17,12 +17,11 @@ from workbench.scripting.files import Files, formats_of, item_type
 from workbench.scripting.finished import Finished
 from workbench.scripting.implied import refuse_idle_flags, with_implied
 from workbench.scripting.usage import Usage
-from workbench.wording import listed
 
 
 @dataclass(frozen=True)
 class Call:
-    """`inputs` holds paths or items, and `outputs` paths, by argument. `options` and `reading` are values by name.
+    """`inputs` holds paths, frames or items, and `outputs` paths, by argument. `options` and `reading` go by name.
 
     With `only_files`, whatever is not saved is lost, so an output that matters must be given a file.
     """
@@ -67,7 +66,7 @@ def _items(call: Call, files: Files) -> dict[str, object]:
         given = call.inputs.get(argument)
         if given is None:
             continue
-        item = files.read(given, [source.kind for source in sources]) if isinstance(given, Path) else given
+        item = files.item(given, [source.kind for source in sources])
         source = next((source for source in sources if isinstance(item, item_type(source.kind))), None)
         if source is None:
             raise InputError(
@@ -76,9 +75,7 @@ def _items(call: Call, files: Files) -> dict[str, object]:
         items[source.name] = item
         if isinstance(item, Dataset):
             files.notes += item.notes
-    if call.reading and not files.tables_read:
-        flags = listed(call.usage.import_options[name].flag for name in call.reading)
-        raise InputError(f"No table file is read here: a project's table has been read already. Leave out {flags}.")
+    files.refuse_idle_options({name: call.usage.import_options[name].flag for name in call.reading})
     return items
 
 

@@ -1,9 +1,9 @@
 """Reads a script's inputs and saves its outputs. An input is a file, or `PROJECT.wbench#NAME` for a project's item."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from workbench.analyses.tables.importing import ImportSettings
 from workbench.engine.progress import Progress
@@ -12,11 +12,15 @@ from workbench.features.catalogue import FILE_KINDS
 from workbench.formats.files import extension
 from workbench.formats.networks import NetworkFile
 from workbench.formats.registry import Formats
+from workbench.formats.tables import IDLE_FOR_FRAMES, idle_options
 from workbench.lazy import reference_to, resolve
 from workbench.models.networks.document import NetworkDocument
 from workbench.models.networks.network import Network
 from workbench.models.tables.dataset import Dataset
-from workbench.wording import quoted
+from workbench.wording import listed, quoted
+
+if TYPE_CHECKING:
+    from workbench.formats.tables.parsed import ImportOptions
 
 _IN_PROJECT = re.compile(r"(.*?\.wbench)#(.+)", re.IGNORECASE | re.DOTALL)
 
@@ -34,13 +38,36 @@ def formats_of(kind: type[Any], name: str = "") -> Formats[Any] | None:
 
 
 class Files:
-    """`notes` gathers what reading and writing had to say, and `tables_read` counts the tables read from files."""
+    """`notes` gathers what reading and writing had to say."""
 
     def __init__(self, reading: ImportSettings, progress: Progress) -> None:
         self._reading = reading
         self._progress = progress
+        self._idle_options: dict[str, frozenset[str]] = {}
         self.notes: list[str] = []
-        self.tables_read = 0
+
+    def item(self, given: object, kinds: Sequence[type[Any]]) -> object:
+        """Reads a path, a DataFrame or an Arrow table. Anything else comes back as it is."""
+        if isinstance(given, Path):
+            return self.read(given, kinds)
+        from workbench.formats.tables.frames import is_frame, open_frame
+
+        if not is_frame(given):
+            return given
+        self._idle_options["a table in memory"] = IDLE_FOR_FRAMES
+        return open_frame(given, self._import_options(), self._progress)
+
+    def refuse_idle_options(self, flags: Mapping[str, str]) -> None:
+        """Each import option that was set must mean something for one of the tables read. `flags` spell them."""
+        options = ImportSettings.options()
+        chosen = [name for name in flags if getattr(self._reading, name) != options[name].default]
+        if idle := [name for name in chosen if all(name in idle for idle in self._idle_options.values())]:
+            cause = (
+                f"The format of {listed(self._idle_options)} leaves nothing for that to choose"
+                if self._idle_options
+                else "No table file is read here: a project's table has been read already"
+            )
+            raise InputError(f"{cause}. Leave out {listed(flags[name] for name in idle)}.")
 
     def read(self, path: Path, kinds: Sequence[type[Any]]) -> object:
         """An item of the first of the kinds that the file can hold."""
@@ -64,10 +91,14 @@ class Files:
 
     def _table(self, path: Path) -> Dataset:
         from workbench.formats.tables.opening import open_table
+
+        self._idle_options[path.name] = idle_options(path)
+        return open_table(path, self._import_options(), self._progress).table
+
+    def _import_options(self) -> "ImportOptions":
         from workbench.formats.tables.parsed import ImportOptions
 
-        self.tables_read += 1
-        return open_table(path, ImportOptions(**self._reading.model_dump()), self._progress).table
+        return ImportOptions(**self._reading.model_dump())
 
     def _from_project(self, project: Path, name: str, path: Path, kinds: Sequence[type[Any]]) -> object:
         from workbench.projects.archive import load_project

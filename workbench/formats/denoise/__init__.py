@@ -13,8 +13,8 @@ IMAGE_FORMATS = (
     Format(
         "TIFF image",
         (".tif", ".tiff"),
-        "workbench.formats.denoise.images:read_tiff",
-        "workbench.formats.denoise.images:write_tiff",
+        "workbench.formats.denoise.tiff:read",
+        "workbench.formats.denoise.tiff:write",
     ),
     Format(
         "JPEG image",

@@ -13,9 +13,9 @@ from workbench import limits
 from workbench.engine.progress import Progress
 from workbench.errors import InputError
 from workbench.formats.files import plain_name, read_bytes
-from workbench.models.denoise.recording import Recording
+from workbench.models.denoise.recording import MOST_CHANNELS, Recording
 
-_MOST_COLOUR_CHANNELS = 4
+_UNCOMPRESSED = ("PCM_U8", "PCM_16", "PCM_24", "PCM_32", "FLOAT", "DOUBLE", "ULAW", "ALAW")
 
 
 def read_wav(path: Path, progress: Progress) -> Recording:
@@ -24,7 +24,7 @@ def read_wav(path: Path, progress: Progress) -> Recording:
         with soundfile.SoundFile(BytesIO(read_bytes(path, progress))) as sound:
             limits.SIGNAL_SAMPLES.check(sound.frames * sound.channels, "the sound")
             depth = "float64" if sound.subtype in ("DOUBLE", "PCM_32") else "float32"
-            samples = sound.read(dtype=depth, always_2d=True)
+            samples = sound.read(sound.frames, dtype=depth, always_2d=True)
             return Recording(plain_name(path), samples.T.copy(), depth, rate=sound.samplerate, encoding=sound.subtype)
     except soundfile.LibsndfileError as error:
         raise InputError(f"it is damaged or not a WAV file ({error.error_string}). Save it again.") from error
@@ -33,9 +33,12 @@ def read_wav(path: Path, progress: Progress) -> Recording:
 def write_wav(sound: Recording, file: BinaryIO, path: Path, progress: Progress) -> tuple[str, ...]:
     if sound.rate is None:
         raise InputError("Only what was opened as a sound has the sample rate that WAV needs. Choose another format.")
-    soundfile.write(content := BytesIO(), sound.as_stored(), sound.rate, sound.encoding, format="WAV")
+    is_compressed = sound.encoding not in (None, *_UNCOMPRESSED)
+    encoding = "PCM_16" if is_compressed else sound.encoding
+    soundfile.write(content := BytesIO(), sound.as_stored(), sound.rate, encoding, format="WAV")
     file.write(content.getbuffer())
-    return ()
+    remark = f"Saved as 16-bit samples, since compressing it as {sound.encoding} again would add noise."
+    return (remark,) if is_compressed else ()
 
 
 def read_npy(path: Path, progress: Progress) -> Recording:
@@ -44,7 +47,7 @@ def read_npy(path: Path, progress: Progress) -> Recording:
         array = np.lib.format.read_array(BytesIO(read_bytes(path, progress)), allow_pickle=False)
     except (ValueError, MemoryError, SyntaxError, TokenError) as error:
         raise InputError(f"it is damaged or not an array of numbers ({error}).") from error
-    if array.dtype.kind not in "iuf" or array.ndim not in (1, 2, 3) or array.shape[2:] > (_MOST_COLOUR_CHANNELS,):
+    if array.dtype.kind not in "iuf" or array.ndim not in (1, 2, 3) or array.shape[2:] > (MOST_CHANNELS,):
         raise InputError(
             f"it holds {array.dtype} in the shape {array.shape}. Use real numbers in the shape (samples), "
             "(rows, columns) or (rows, columns, up to 4 channels)."

@@ -6,13 +6,14 @@ from pathlib import Path
 from typing import BinaryIO
 
 from workbench.engine.progress import Progress
-from workbench.formats.files import plain_name, read_text
+from workbench.formats.files import plain_name
 from workbench.formats.networks import NetworkFile, xmlbif
 from workbench.formats.networks.builder import NetworkBuilder, unsupported
 from workbench.formats.networks.export import Dialect, Export
 from workbench.formats.networks.labelled_rows import block_lines, read_block, set_tables, statement
 from workbench.formats.networks.names import disguised, identifier
 from workbench.formats.networks.tokens import Tokens
+from workbench.formats.text import read_text
 from workbench.models.networks.discrete_form import full_table
 from workbench.models.networks.document import NetworkDocument
 
@@ -48,10 +49,12 @@ _DIALECT = Dialect(
 
 def read(path: Path, progress: Progress) -> NetworkFile:
     text = read_text(path, progress)
-    if re.match(r"\s*<", text):
+    if re.match(r"\s*<", text.content):
         # Weka and JavaBayes give this extension to XMLBIF too.
         return xmlbif.read(path, progress)
-    tokens, builder, blocks = Tokens(text, "{}();,|", progress), NetworkBuilder(plain_name(path)), []
+    tokens = Tokens(text.content, "{}();,|", progress)
+    builder = NetworkBuilder(plain_name(path), text.remarks)
+    blocks = []
     while tokens.next:
         if tokens.accept("network"):
             builder.call_it(" ".join(tokens.names_until("{")))
@@ -63,7 +66,7 @@ def read(path: Path, progress: Progress) -> NetworkFile:
         else:
             raise tokens.unexpected("“network”, “variable” or “probability”")
     set_tables(builder, blocks, tokens.at)
-    return builder.build(text)
+    return builder.build(text.content)
 
 
 def _variable(tokens: Tokens, builder: NetworkBuilder) -> None:

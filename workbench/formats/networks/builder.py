@@ -58,14 +58,14 @@ def point_of(words: Sequence[str]) -> Point | None:
 
 
 class NetworkBuilder:
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, warnings: Sequence[str] = ()) -> None:
         self._name = name
         self.description = ""
         self.positions: dict[str, Point] = {}
         self.colours: dict[str, str] = {}
         self.notes: list[Note] = []
         self.evidence: dict[str, str] = {}
-        self.warnings: list[str] = []
+        self.warnings = list(warnings)
         self._nodes: dict[str, Node] = {}
         self._defined: set[str] = set()
         self._uniform: dict[str, Sequence[str]] = {}

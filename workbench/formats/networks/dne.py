@@ -8,7 +8,7 @@ from typing import Any, BinaryIO
 
 from workbench.engine.progress import Progress
 from workbench.errors import InputError
-from workbench.formats.files import plain_name, read_text
+from workbench.formats.files import plain_name
 from workbench.formats.networks import NetworkFile
 from workbench.formats.networks.builder import NetworkBuilder, point_of, unsupported
 from workbench.formats.networks.cut_points import cuts_of, cuts_text, interval_names, intervals_between
@@ -16,6 +16,7 @@ from workbench.formats.networks.export import Dialect, Export, nested_rows
 from workbench.formats.networks.fields import Fields, read_fields
 from workbench.formats.networks.names import identifier
 from workbench.formats.networks.tokens import Tokens, quote
+from workbench.formats.text import read_text
 from workbench.models.networks.definitions.rule import Rule
 from workbench.models.networks.discrete_form import full_table
 from workbench.models.networks.document import NetworkDocument, Note
@@ -35,8 +36,10 @@ _DIALECT = Dialect(
 
 
 def read(path: Path, progress: Progress) -> NetworkFile:
-    tokens = Tokens(read_text(path, progress), "{}();,=", progress)
-    networks, builder = read_fields(tokens, "probs", Fields(0, [])).inner("bnet"), NetworkBuilder(plain_name(path))
+    text = read_text(path, progress)
+    tokens = Tokens(text.content, "{}();,=", progress)
+    networks = read_fields(tokens, "probs", Fields(0, [])).inner("bnet")
+    builder = NetworkBuilder(plain_name(path), text.remarks)
     if len(networks) != 1:
         raise InputError(f"it holds {len(networks)} “bnet” blocks, not one. Save one network as .dne in Netica.")
     (net,) = networks

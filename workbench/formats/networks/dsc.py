@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from workbench.engine.progress import Progress
-from workbench.formats.files import plain_name, read_text
+from workbench.formats.files import plain_name
 from workbench.formats.networks import NetworkFile
 from workbench.formats.networks.bif import read_states
 from workbench.formats.networks.builder import NetworkBuilder
@@ -14,6 +14,7 @@ from workbench.formats.networks.export import Dialect, Export
 from workbench.formats.networks.labelled_rows import block_lines, read_block, set_tables, statement
 from workbench.formats.networks.names import disguised, identifier
 from workbench.formats.networks.tokens import Tokens, quote
+from workbench.formats.text import read_text
 from workbench.models.networks.discrete_form import full_table
 from workbench.models.networks.network import Network
 
@@ -34,8 +35,9 @@ _DIALECT = Dialect("DSC", frozenset(), node_name=_node_name, state_name=_text, n
 
 
 def read(path: Path, progress: Progress) -> NetworkFile:
-    tokens = Tokens(read_text(path, progress), "{}();,|:=", progress)
-    builder, blocks = NetworkBuilder(plain_name(path)), []
+    text = read_text(path, progress)
+    tokens = Tokens(text.content, "{}();,|:=", progress)
+    builder, blocks = NetworkBuilder(plain_name(path), text.remarks), []
     tokens.accept("belief")
     tokens.expect("network")
     if tokens.next.lower() not in ("{", "node"):

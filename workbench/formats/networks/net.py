@@ -7,7 +7,7 @@ from typing import BinaryIO
 
 from workbench.engine.progress import Progress
 from workbench.errors import InputError
-from workbench.formats.files import plain_name, read_text
+from workbench.formats.files import plain_name
 from workbench.formats.networks import NetworkFile
 from workbench.formats.networks.builder import NetworkBuilder, unsupported
 from workbench.formats.networks.cut_points import interval_names, intervals_between
@@ -15,6 +15,7 @@ from workbench.formats.networks.export import Dialect, Export, nested_rows
 from workbench.formats.networks.fields import Fields, read_fields
 from workbench.formats.networks.names import disguised, identifier, word
 from workbench.formats.networks.tokens import Tokens, quote
+from workbench.formats.text import read_text
 from workbench.models.networks.discrete_form import full_table
 from workbench.models.networks.document import NetworkDocument, Point
 
@@ -56,12 +57,14 @@ _DIALECT = Dialect(
 
 
 def read(path: Path, progress: Progress) -> NetworkFile:
-    tokens = Tokens(read_text(path, progress), "{}();,|=", progress, "%")
+    text = read_text(path, progress)
+    tokens = Tokens(text.content, "{}();,|=", progress, "%")
     # Looked for first, since the tables of such nodes are formulas that would only give a syntax error.
     if other := _OTHER_NODE.search(tokens.text):
         kind = "equation" if other[1].endswith("function") else other[1]
         raise tokens.error(str(unsupported(other[2], kind)), other.start(1))
-    top, builder = read_fields(tokens, "data", Fields(0, [])), NetworkBuilder(plain_name(path))
+    top = read_fields(tokens, "data", Fields(0, []))
+    builder = NetworkBuilder(plain_name(path), text.remarks)
     blocks = [inner for block in top.blocks for inner in (block, *block.blocks)]
     for block in sorted(blocks, key=lambda block: block.kind == "potential"):
         with tokens.at(block.position):

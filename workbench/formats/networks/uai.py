@@ -11,11 +11,12 @@ from workbench import limits
 from workbench.arrays import Floats
 from workbench.engine.progress import Progress
 from workbench.errors import InputError
-from workbench.formats.files import plain_name, read_text
+from workbench.formats.files import plain_name
 from workbench.formats.networks import NetworkFile
 from workbench.formats.networks.builder import NetworkBuilder, shaped
 from workbench.formats.networks.export import Dialect, Export
 from workbench.formats.networks.tokens import Tokens
+from workbench.formats.text import read_text
 from workbench.models.networks.discrete_form import discrete_form
 from workbench.models.networks.network import Network
 
@@ -30,7 +31,9 @@ _DIALECT = Dialect("UAI", frozenset(), has_comments=False)
 
 
 def read(path: Path, progress: Progress) -> NetworkFile:
-    tokens, builder = Tokens(read_text(path, progress), ";", progress, "#"), NetworkBuilder(plain_name(path))
+    text = read_text(path, progress)
+    tokens = Tokens(text.content, ";", progress, "#")
+    builder = NetworkBuilder(plain_name(path), text.remarks)
     if tokens.next.upper() == "MARKOV":
         raise tokens.error("this is a Markov network, not a Bayesian network. Only BAYES files can be opened")
     if not tokens.accept("bayes"):

@@ -7,7 +7,8 @@ import numpy as np
 from workbench.arrays import Floats
 from workbench.engine.progress import Progress
 from workbench.errors import InputError
-from workbench.formats.files import read_text, reading
+from workbench.formats.files import reading
+from workbench.formats.text import read_text
 from workbench.models.positioning.floor_plan import corner_pixels
 
 EXTENSIONS = (".pgw", ".jgw", ".tfw", ".bpw", ".gfw", ".wld", ".pngw", ".jpgw", ".tifw")
@@ -22,7 +23,7 @@ def read_corners(path: Path, size: tuple[int, int], progress: Progress) -> Float
     """The top left, top right and bottom left corners of an image of this size."""
     with reading(path):
         try:
-            terms = np.array(read_text(path, progress).replace(",", ".").split(), float).reshape(3, 2)
+            terms = np.array(read_text(path, progress).content.replace(",", ".").split(), float).reshape(3, 2)
         except ValueError:
             raise InputError("a world file holds six numbers, one a line. Choose another file.") from None
         if not np.isfinite(terms).all() or np.linalg.det(terms[:2]) == 0:

@@ -6,14 +6,16 @@ from typing import Any
 
 from workbench.engine.progress import Progress
 from workbench.errors import InputError
-from workbench.formats.files import plain_name, read_text
+from workbench.formats.files import plain_name
 from workbench.formats.stemma.plain_texts import aligned
+from workbench.formats.text import read_text
 from workbench.models.stemma.collation import Collation
 
 
 def read(path: Path, progress: Progress) -> Collation:
+    text = read_text(path, progress)
     try:
-        document = json.loads(read_text(path, progress))
+        document = json.loads(text.content)
         if "alignment" in document:
             sigla = [str(entry["witness"]) for entry in document["alignment"]]
             texts = [list(map(_text, entry["tokens"])) for entry in document["alignment"]]
@@ -24,12 +26,12 @@ def read(path: Path, progress: Progress) -> Collation:
             unaligned = [
                 (str(entry["id"]), _text(entry.get("tokens") or entry["content"])) for entry in document["witnesses"]
             ]
-            return aligned(plain_name(path), unaligned, progress)
+            return aligned(plain_name(path), unaligned, progress, text.remarks)
     except json.JSONDecodeError as error:
         raise InputError(f"line {error.lineno:,} is not valid JSON ({error.msg}). Get a fresh copy.") from error
     except (LookupError, TypeError, ValueError, AttributeError, RecursionError) as error:
         raise InputError("it is not CollateX JSON, which has “witnesses” and “table”, or “alignment”.") from error
-    return Collation.of_texts(plain_name(path), sigla, texts)
+    return Collation.of_texts(plain_name(path), sigla, texts, text.remarks)
 
 
 def _text(cell: Any) -> str:

@@ -5,7 +5,8 @@ from pathlib import Path
 
 from workbench.engine.progress import Progress
 from workbench.errors import InputError
-from workbench.formats.files import plain_name, read_text
+from workbench.formats.files import plain_name
+from workbench.formats.text import read_text
 from workbench.models.stemma.collation import Collation, check_size
 
 QUOTED = r"'(?:[^']|'')*+'"
@@ -21,7 +22,8 @@ def unquoted(name: str) -> str:
 
 
 def read(path: Path, progress: Progress) -> Collation:
-    text = without_comments(read_text(path, progress))
+    source = read_text(path, progress)
+    text = without_comments(source.content)
     matrix = re.search(rf"(?i)\bmatrix\s((?:{QUOTED}|[^;])*+);", text)
     head = text[: matrix.start()] if matrix else ""
 
@@ -45,7 +47,7 @@ def read(path: Path, progress: Progress) -> Collation:
             raise InputError(f"“{name}” has {len(own):,} characters where NCHAR is {length:,}. Correct the matrix.")
         own = [above if symbol == same else symbol for symbol, above in zip(own, first, strict=True)]
         texts.append([meanings.get(symbol, symbol if len(symbol) == 1 else None) for symbol in own])
-    return Collation.of_texts(plain_name(path), list(symbols), texts, has_text=False)
+    return Collation.of_texts(plain_name(path), list(symbols), texts, source.remarks, has_text=False)
 
 
 def _rows(matrix: str, length: int, interleaved: bool) -> dict[str, list[str]]:

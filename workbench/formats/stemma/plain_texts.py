@@ -12,8 +12,9 @@ from workbench.arrays import Integers
 from workbench.engine.progress import Progress
 from workbench.engine.stemma.alignment import align
 from workbench.errors import InputError
-from workbench.formats.files import extension, plain_name, read_text, reading
+from workbench.formats.files import extension, plain_name, reading
 from workbench.formats.stemma import table
+from workbench.formats.text import read_text
 from workbench.models.stemma.collation import Collation, check_size, plain
 from workbench.wording import quoted
 
@@ -22,7 +23,7 @@ _SHORTEST_LOST_END = 20
 
 
 def read_alone(path: Path, progress: Progress) -> Collation:
-    if "\t" not in read_text(path, progress).strip():
+    if "\t" not in read_text(path, progress).content.strip():
         raise InputError("one text is not a tradition. Open all the witnesses' text files together, or their folder.")
     return table.read(path, progress)
 
@@ -37,14 +38,19 @@ def read_together(paths: Sequence[Path], progress: Progress) -> Collation:
         raise InputError("Fewer than two .txt files were found. Give each witness a text file of its own.")
     check_size(len(paths), 0)
     texts = []
+    remarks = []
     for path in paths:
         with reading(path):
-            texts.append((plain_name(path), read_text(path, progress)))
+            text = read_text(path, progress)
+        texts.append((plain_name(path), text.content))
+        remarks += [f"{path.name}: {remark}" for remark in text.remarks]
     with reading(folder := paths[0].resolve().parent):
-        return aligned(folder.name or "texts", texts, progress)
+        return aligned(folder.name or "texts", texts, progress, remarks)
 
 
-def aligned(name: str, witnesses: Sequence[tuple[str, str]], progress: Progress) -> Collation:
+def aligned(
+    name: str, witnesses: Sequence[tuple[str, str]], progress: Progress, remarks: Sequence[str] = ()
+) -> Collation:
     pieces = [[piece.split() for piece in _GAP_MARK.split(text)] for _, text in witnesses]
     words = [[word for piece in text for word in piece] for text in pieces]
     check_size(len(words), max(map(len, words), default=0))
@@ -62,7 +68,7 @@ def aligned(name: str, witnesses: Sequence[tuple[str, str]], progress: Progress)
                 text[start:stop] = [None] * (stop - start)
                 cut_short += [] if before in marked else [siglum]
         texts.append(text)
-    notes = ["The texts were aligned automatically; look over the collation."]
+    notes = [*remarks, "The texts were aligned automatically; look over the collation."]
     if cut_short:
         notes.append(f"The missing beginning or end of {quoted(dict.fromkeys(cut_short))} was taken as lost.")
     return Collation.of_texts(name, [siglum for siglum, _ in witnesses], texts, notes)

@@ -11,11 +11,11 @@ import numpy as np
 from workbench import limits
 from workbench.engine.progress import Progress
 from workbench.errors import InputError
-from workbench.formats.files import read_text
 from workbench.formats.networks.tokens import Tokens, quote, unquote
 from workbench.formats.stemma.nexus import QUOTED, unquoted, without_comments
 from workbench.formats.stemma.table import read_cells
 from workbench.formats.tables import delimited_writing
+from workbench.formats.text import read_text
 from workbench.models.result import Table
 from workbench.models.stemma.stemma import Stemma
 
@@ -36,7 +36,9 @@ def _stemma(edges: Iterable[tuple[str, str]]) -> Stemma:
 
 def read_newick(path: Path, progress: Progress) -> Stemma:
     """An inner node's label is a name, unless it is a bare number, which is support."""
-    tokens = re.findall(rf"{QUOTED}|:[^(),;]*|[(),;]|[^(),;:'\s][^(),;:]*", without_comments(read_text(path, progress)))
+    tokens = re.findall(
+        rf"{QUOTED}|:[^(),;]*|[(),;]|[^(),;:'\s][^(),;:]*", without_comments(read_text(path, progress).content)
+    )
     numbers, names, edges = count(1), {}, []
     open_nodes: list[int] = []
     node, is_inner = 0, False
@@ -59,7 +61,9 @@ def read_newick(path: Path, progress: Progress) -> Stemma:
 
 def read_dot(path: Path, progress: Progress) -> Stemma:
     """A node goes by its label if no other has the same, or else by its id."""
-    tokens = Tokens(_ARROW.sub(lambda match: match[1] or " > ", read_text(path, progress)), "{}[];,=>", progress, "#")
+    tokens = Tokens(
+        _ARROW.sub(lambda match: match[1] or " > ", read_text(path, progress).content), "{}[];,=>", progress, "#"
+    )
     edges: list[tuple[str, str]] = []
     labels: dict[str, str] = {}
     last: list[str] = []

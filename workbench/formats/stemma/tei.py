@@ -33,14 +33,24 @@ def read(path: Path, progress: Progress) -> Collation:
         raise InputError("its apparatus points into a base text. Save it with parallel segmentation.")
     apparatus = _Apparatus(root, progress)
     places = []
-    for place in apparatus.places(root if (body := root.find(".//body")) is None else body, apparatus.hands):
-        progress.check()
-        places.append(place)
-        check_size(len(apparatus.hands), len(places))
+    for body in list(_bodies(root)) or [root]:
+        for place in apparatus.places(body, apparatus.hands):
+            progress.check()
+            places.append(place)
+            check_size(len(apparatus.hands), len(places))
     sigla = [f"{siglum} ({layer})" if layer else siglum for siglum, layer in apparatus.hands]
     texts = [[place.get(hand, "") for place in places] for hand in apparatus.hands]
     uncited = f"In {counted(apparatus.uncited, 'case')} an <app> does not cite a witness, which was taken to omit it."
     return Collation.of_texts(plain_name(path), sigla, texts, [uncited] if apparatus.uncited else [])
+
+
+def _bodies(element: Element) -> Iterator[Element]:
+    """Of every text in a group or a corpus, and any front or back matter that has an apparatus of its own."""
+    for child in element:
+        if child.tag == "body" or (child.tag in ("front", "back") and child.find(".//app") is not None):
+            yield child
+        else:
+            yield from _bodies(child)
 
 
 def _readings(app: Element) -> Iterator[Element]:

@@ -1,7 +1,9 @@
 """The formats in which tables are opened and saved."""
 
+from pathlib import Path
 from typing import TYPE_CHECKING
 
+from workbench.formats.files import extension
 from workbench.formats.registry import Format, Formats
 
 if TYPE_CHECKING:
@@ -25,7 +27,7 @@ _FORMATS = (
         "Excel workbook",
         (".xlsx",),
         "workbench.formats.tables.spreadsheets:parse",
-        "workbench.formats.tables.spreadsheets:write",
+        "workbench.formats.tables.spreadsheet_writing:write",
     ),
     ("Other spreadsheets", (".xls", ".xlsm", ".xlsb", ".ods"), "workbench.formats.tables.spreadsheets:parse", None),
     ("Parquet", (".parquet",), "workbench.formats.tables.parquet:parse", "workbench.formats.tables.parquet:write"),
@@ -47,3 +49,19 @@ TABLES: "Formats[Dataset]" = Formats(
         for title, suffixes, _, writer in _FORMATS
     ),
 )
+
+_OF_LAYOUT = frozenset({"header_row", "empty_rows", "keep_all_rows"})
+_OF_DELIMITED = frozenset({"separator", "uneven_rows"})
+IDLE_FOR_FRAMES = _OF_LAYOUT | _OF_DELIMITED | {"sheet", "encoding"}
+_IDLE = {
+    "workbench.formats.tables.delimited:parse": frozenset({"sheet"}),
+    "workbench.formats.tables.spreadsheets:parse": _OF_DELIMITED | {"encoding"},
+    "workbench.formats.tables.parquet:parse": IDLE_FOR_FRAMES,
+}
+
+
+def idle_options(path: Path) -> frozenset[str]:
+    """The import options that mean nothing in this file's format."""
+    suffix = extension(path)
+    usual = IDLE_FOR_FRAMES if suffix == ".por" else IDLE_FOR_FRAMES - {"encoding"}
+    return _IDLE.get(PARSERS.get(suffix, ""), usual)

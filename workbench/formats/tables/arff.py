@@ -5,11 +5,15 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
+import pyarrow as pa
 
 from workbench.engine.progress import Progress
 from workbench.errors import InputError
-from workbench.formats.files import read_text
+from workbench.formats.tables.date_patterns import dates_by_pattern
+from workbench.formats.tables.declared import declared_column, marks_of, without_marked
 from workbench.formats.tables.parsed import ImportOptions, Parsed, check_size, checksum, typed_cells
+from workbench.formats.text import read_text
+from workbench.models.tables import arrow
 from workbench.models.tables.cells.kinds import interpret
 from workbench.models.tables.cells.spelled import Conventions
 from workbench.models.tables.column import Column
@@ -19,11 +23,13 @@ _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
 _ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(.+)", re.IGNORECASE)
 _VALUE = re.compile(rf"{_QUOTED}|%.*|[{{}}]|[^\s,{{}}%]+")
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r"}
+_USUAL_DATE = "yyyy-MM-dd'T'HH:mm:ss"
 _NUMERIC = ("numeric", "real", "integer")
 
 
 def parse(path: Path, options: ImportOptions, progress: Progress) -> Parsed:
-    text = read_text(path, progress)
+    source = read_text(path, progress, options.encoding)
+    text = source.content
     lines = [(number, line) for number, raw in enumerate(text.splitlines(), 1) if (line := raw.strip())[:1] not in "%"]
     data = next((index for index, (_, line) in enumerate(lines) if line.lower().startswith("@data")), None)
     declared = [found.groups() for _, line in lines[:data] if (found := _ATTRIBUTE.match(line))]
@@ -37,18 +43,30 @@ def parse(path: Path, options: ImportOptions, progress: Progress) -> Parsed:
         progress.check()
         rows.append(_row(number, line, zeros))
     parsed = Parsed(names, [], checksum(text.encode()))
-    given = Conventions(missing=(), place=lambda row: f"line {lines[data + 1 + row][0]:,}")
-    for name, kind, listed, cells in zip(names, types, states, zip(*rows, strict=True), strict=False):
-        if listed:
-            parsed.columns.append(_nominal(name, listed, cells, given))
-        elif kind.lower().startswith("relational"):
-            raise InputError(f"“{name}” is a relational attribute, which a table cannot hold. Flatten it in Weka.")
-        else:
-            is_number = kind.lower().startswith(_NUMERIC)
-            column, remarks = interpret(name, typed_cells(cells), given, "number" if is_number else None)
-            parsed.columns.append(column)
-            parsed.questions += remarks.questions
+    parsed.note_encoding(source.encoding, options)
+    line_numbers = [number for number, _ in lines[data + 1 :]]
+    for name, kind, cells in zip(names, types, zip(*rows, strict=True), strict=False):
+        parsed.columns.append(_column(name, kind, cells, line_numbers, options, parsed))
     return parsed
+
+
+def _column(
+    name: str, kind: str, cells: Sequence[str | None], lines: Sequence[int], options: ImportOptions, parsed: Parsed
+) -> Column:
+    given = Conventions("point", missing=marks_of(options), place=lambda row: f"line {lines[row]:,}")
+    word = kind.split()[0].lower()
+    if states := _declared_states(kind):
+        return without_marked(_nominal(name, states, cells, given), options, parsed)
+    if word == "relational":
+        raise InputError(f"“{name}” is a relational attribute, which a table cannot hold. Flatten it in Weka.")
+    if word == "date":
+        pattern = " ".join(_unquoted(part) or part for part in _words(kind)[1:]) or _USUAL_DATE
+        return without_marked(Column.of_dates(name, dates_by_pattern(name, cells, pattern, given)), options, parsed)
+    if word.startswith(_NUMERIC):
+        column, remarks = interpret(name, typed_cells(cells), given, "number")
+        parsed.questions += remarks.questions
+        return without_marked(column, options, parsed)
+    return declared_column(pa.field(name, pa.string()), pa.chunked_array([arrow.strings(cells)]), options, parsed)
 
 
 def _words(text: str) -> list[str]:

@@ -17,7 +17,6 @@ from workbench import limits
 from workbench.engine.parallel import parallel_map
 from workbench.engine.progress import Progress
 from workbench.errors import InputError
-from workbench.formats.files import guess_encoding
 from workbench.formats.tables import pieces
 from workbench.formats.tables.delimited_writing import FORMULA
 from workbench.formats.tables.heading import Row, find_heading, usual_width
@@ -37,10 +36,10 @@ _LONGEST_EXCERPT = 120
 
 
 def parse(path: Path, options: ImportOptions, progress: Progress) -> Parsed:
-    _refuse_early(path, options)
+    _refuse_early(path)
     text = read_utf8(path, options.encoding, progress)
     parsed = parse_utf8(text.utf8, options, progress, text.checksum)
-    parsed.guessed["encoding"] = text.encoding
+    parsed.note_encoding(text.encoding, options)
     return parsed
 
 
@@ -69,7 +68,7 @@ def parse_utf8(content: bytes, options: ImportOptions, progress: Progress, summe
     return parsed
 
 
-def _refuse_early(path: Path, options: ImportOptions) -> None:
+def _refuse_early(path: Path) -> None:
     """Judges a large file by its beginning, rather than read gigabytes only to refuse them."""
     size = path.stat().st_size
     limits.FILE_BYTES.check(size, "the file", "Split it.")
@@ -80,8 +79,7 @@ def _refuse_early(path: Path, options: ImportOptions) -> None:
     if len(start) == _LARGE_BYTES:
         limits.FILE_BYTES.check(int(times * len(start)), "the file", "Split it.")
         head = start[: _HEAD_BYTES // 4]
-        text = head.decode(options.encoding or guess_encoding(head), errors="replace")
-        cells = text.count("\n") + max(map(text.count, "\t;|,"))
+        cells = head.count(b"\n") + max(map(head.count, b"\t;|,"))
         limits.TABLE_CELLS.check(
             int(cells * times * len(start) / len(head)), "the table", "Save fewer rows or columns."
         )

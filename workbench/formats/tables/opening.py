@@ -14,11 +14,12 @@ from workbench.errors import InputError
 from workbench.formats.files import extension, plain_name, reading
 from workbench.formats.tables import PARSERS, TABLES
 from workbench.formats.tables.delimited import parse_utf8
+from workbench.formats.tables.mixed_cells import interpret_mixed
 from workbench.formats.tables.odd_rows import drop_empty_rows, drop_repeated_headers, drop_totals_row
 from workbench.formats.tables.parsed import ImportOptions, Parsed, check_size
 from workbench.lazy import resolve
 from workbench.models.matching import match_names
-from workbench.models.tables.cells.kinds import interpret, retyped
+from workbench.models.tables.cells.kinds import retyped
 from workbench.models.tables.cells.spelled import Conventions, Remarks
 from workbench.models.tables.column import Column
 from workbench.models.tables.dataset import Dataset
@@ -125,7 +126,7 @@ def _columns(parsed: Parsed, options: ImportOptions, progress: Progress) -> list
     def read(index: int) -> tuple[Column, Remarks]:
         name, cells = parsed.names[index], parsed.columns[index]
         if not isinstance(cells, Column):
-            column, remarks = interpret(name, cells, given, kinds.get(name))
+            column, remarks = interpret_mixed(name, cells, parsed.true_numbers.get(index), given, kinds.get(name))
         elif kinds.get(name, cells.kind) != cells.kind:
             column, remarks = retyped(cells.renamed(name), kinds[name], given)
         else:

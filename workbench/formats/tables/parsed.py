@@ -9,6 +9,8 @@ import pyarrow as pa
 
 from workbench import limits
 from workbench.arrays import Integers
+from workbench.formats.tables.mixed_cells import TrueNumbers
+from workbench.formats.text import assumed_encoding
 from workbench.models.tables import arrow
 from workbench.models.tables.column import Column, Kind
 
@@ -38,7 +40,7 @@ class Parsed:
     """A column is its cells as typed, or a `Column` if the format declares what they mean.
 
     `lines` is set if people lay the format out by hand: each row's number in the file, counted in `unit`s.
-    `guessed` holds the values taken for import options.
+    `guessed` holds the values taken for import options. `true_numbers` goes by a column's index.
     """
 
     names: list[str]
@@ -51,6 +53,7 @@ class Parsed:
     questions: list[str] = field(default_factory=list)
     guessed: dict[str, str] = field(default_factory=dict)
     sheets: tuple[str, ...] = ()
+    true_numbers: dict[int, TrueNumbers] = field(default_factory=dict)
 
     @property
     def rows(self) -> int:
@@ -59,9 +62,15 @@ class Parsed:
     def place(self, row: int) -> str:
         return f"{self.unit} {row + 1 if self.lines is None else self.lines[row]:,}"
 
+    def note_encoding(self, encoding: str, options: ImportOptions) -> None:
+        self.guessed["encoding"] = encoding
+        if not options.encoding:
+            self.questions[:0] = assumed_encoding(encoding, "save it as UTF-8 or choose its encoding (--encoding)")
+
     def keep_rows(self, rows: Integers) -> None:
         assert self.lines is not None
         self.lines = self.lines[rows]
+        self.true_numbers = {index: numbers.take(rows) for index, numbers in self.true_numbers.items()}
         leading = not len(rows) or rows[-1] == len(rows) - 1
         for index, cells in enumerate(self.columns):
             if isinstance(cells, Column):

@@ -6,32 +6,42 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from workbench import limits
 from workbench.engine.progress import Progress
 from workbench.errors import InputError
-from workbench.formats.files import read_text
+from workbench.formats.tables.mixed_cells import TrueNumbers
 from workbench.formats.tables.parsed import ImportOptions, Parsed, check_size, checksum, typed_cells
+from workbench.formats.text import read_text
 
 _SPACE = re.compile(r"\s*")
 
 
+class _Number(str):
+    """A JSON number, as it was typed."""
+
+
 def parse(path: Path, options: ImportOptions, progress: Progress) -> Parsed:
-    text = read_text(path, progress)
-    parsed = Parsed([], [], checksum(text.encode()), unit="record")
+    text = read_text(path, progress, options.encoding)
+    parsed = Parsed([], [], checksum(text.content.encode()), unit="record")
+    parsed.note_encoding(text.encoding, options)
     rows, names = [], {}
-    for record in _records(list(_documents(text, progress)), parsed):
+    for record in _records(list(_documents(text.content, progress)), parsed):
         progress.check()
         rows.append(dict(_fields(record, "", 0)))
         names.update(rows[-1])
     check_size(len(rows), len(names))
     parsed.names = list(names)
-    parsed.columns = [typed_cells([row.get(name) for row in rows]) for name in names]
+    for index, name in enumerate(names):
+        cells = [row.get(name) for row in rows]
+        parsed.columns.append(typed_cells(cells))
+        parsed.true_numbers[index] = TrueNumbers(np.array([isinstance(cell, _Number) for cell in cells], dtype=bool))
     return parsed
 
 
 def _documents(text: str, progress: Progress) -> Iterator[Any]:
-    """Numbers stay as they were typed."""
-    decoder, place = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=str), 0
+    decoder, place = json.JSONDecoder(parse_float=_Number, parse_int=_Number, parse_constant=str), 0
     try:
         while (space := _SPACE.match(text, place)) and space.end() < len(text):
             progress.check()
@@ -71,6 +81,8 @@ def _fields(record: dict[str, Any], prefix: str, depth: int) -> Iterator[tuple[s
     for key, value in record.items():
         if isinstance(value, dict):
             yield from _fields(value, f"{prefix}{key}.", depth + 1)
+        elif isinstance(value, _Number):
+            yield prefix + key, value
         else:
             cell = value if value is None or isinstance(value, str) else json.dumps(value, ensure_ascii=False)
             yield prefix + key, cell and cell.encode(errors="replace").decode()

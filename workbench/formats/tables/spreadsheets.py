@@ -1,58 +1,66 @@
-"""Reads Excel and OpenDocument workbooks, and writes xlsx."""
+"""Reads Excel and OpenDocument workbooks."""
 
 import datetime
 import io
-import math
 import re
 import zipfile
 import zlib
+from collections import defaultdict
+from collections.abc import Sequence
 from itertools import islice
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import python_calamine as calamine
 
-from workbench import limits
 from workbench.arrays import Integers
-from workbench.engine.parallel import spans
 from workbench.engine.progress import Progress
 from workbench.errors import InputError
 from workbench.formats.files import extension, read_bytes
+from workbench.formats.tables.declared import SECONDS
 from workbench.formats.tables.heading import Row, find_heading
+from workbench.formats.tables.mixed_cells import TrueNumbers
 from workbench.formats.tables.parsed import ImportOptions, Parsed, check_size, checksum
+from workbench.formats.tables.workbook_archive import Place, check_sheet_sizes, uncalculated_formulas
 from workbench.models.matching import match_names
 from workbench.models.tables import arrow
-from workbench.models.tables.column import Column
-from workbench.models.tables.dataset import Dataset
-from workbench.wording import quoted
+from workbench.models.tables.cells.spelled import blanked
+from workbench.wording import listed, quoted
 
-_SHEET_ROWS = limits.Limit(1_048_575, "rows in a sheet")
-_SHEET_COLUMNS = limits.Limit(16_384, "columns in a sheet")
-_CELL_CHARACTERS = 32_767
 _CELLS_AT_ONCE = 50_000
-_FIRST_DAY = datetime.datetime(1900, 3, 1)
+_OTHER = 0
+_NUMBER = 1
+_DURATION = 2
+_SORTS = defaultdict(int, {float: _NUMBER, int: _NUMBER, datetime.timedelta: _DURATION, datetime.time: _DURATION})
+_DAY_ZERO = datetime.datetime(1899, 12, 31)
+_FIRST_TRUE_DATE = datetime.datetime(1900, 3, 1)
+"""A time of over 24 hours that is formatted as a time of day arrives as a date just after day zero."""
 
 
 def parse(path: Path, options: ImportOptions, progress: Progress) -> Parsed:
     content, merges = read_bytes(path, progress), extension(path) != ".ods"
     try:
-        _check_archive(content)
+        check_sheet_sizes(content)
         workbook = calamine.CalamineWorkbook.from_filelike(io.BytesIO(content))
         names = [part.name for part in workbook.sheets_metadata if part.typ == calamine.SheetTypeEnum.WorkSheet]
         sheet = _choose_sheet(workbook, names, options.sheet, merges)
-    except calamine.PasswordError as error:
-        raise InputError("it is protected by a password. Save a copy without one.") from error
+        formulas = uncalculated_formulas(content, sheet.name)
     except (calamine.CalamineError, zipfile.BadZipFile, zlib.error) as error:
-        raise InputError(f"it is empty, cut short or not a workbook ({error}). Get a fresh copy.") from error
+        raise _true_cause(path, content, error) from error
     check_size(sheet.height, sheet.width)
-    columns = _columns(sheet, progress) if sheet.height else []
+    columns, sorts = _columns(sheet, progress) if sheet.height else ([], [])
+    left = (sheet.start or (0, 0))[1]
+    _blank(columns, sorts, [(row, column - left) for row, column in formulas])
+    if formulas and all(cells[1:].null_count == len(cells) - 1 for cells in columns):
+        raise InputError(_about_formulas(formulas, "The sheet holds nothing else"))
     head = zip(*(cells[:200].to_pylist() for cells in columns), strict=True)
     rows = (Row(line, line, [(cell or "").strip() for cell in cells]) for line, cells in enumerate(head, 1))
     heading = find_heading([row for row in rows if row.filled], options, "row")
     for index, rows_of in _merged_down(sheet, heading.lines_above, len(columns[0])).items() if merges else ():
         columns[index] = columns[index].take(arrow.from_numpy(rows_of))
+        sorts[index] = sorts[index][rows_of]
     parsed = Parsed(
         heading.names,
         [cells[heading.lines_above :].dictionary_encode() for cells in columns],
@@ -62,7 +70,10 @@ def parse(path: Path, options: ImportOptions, progress: Progress) -> Parsed:
         questions=heading.questions,
         guessed={"sheet": sheet.name, "header_row": str(heading.line)},
         sheets=tuple(names),
+        true_numbers={index: _true_numbers(sort[heading.lines_above :]) for index, sort in enumerate(sorts)},
     )
+    if formulas:
+        parsed.questions.append(_about_formulas(formulas, "They count as missing"))
     others = [name for name in names if name != sheet.name]
     if options.sheet is None and any(
         workbook.get_sheet_by_name(name, load_merged_cells=False).height for name in others
@@ -71,19 +82,19 @@ def parse(path: Path, options: ImportOptions, progress: Progress) -> Parsed:
     return parsed
 
 
-def _check_archive(content: bytes) -> None:
-    """A sheet is held as a full rectangle, so one cell in a far corner would exhaust the memory."""
-    if not content.startswith(b"PK"):
-        return
-    with zipfile.ZipFile(io.BytesIO(content)) as archive:
-        limits.FILE_BYTES.check(sum(member.file_size for member in archive.infolist()), "the workbook")
-        for name in archive.namelist():
-            if name.startswith("xl/worksheets/") and name.endswith(".xml"):
-                with archive.open(name) as sheet:
-                    corner = re.search(rb'dimension ref="\w+:([A-Z]{1,3})(\d{1,9})"', sheet.read(4096))
-                if corner:
-                    width = sum((letter - 64) * 26**place for place, letter in enumerate(corner[1][::-1]))
-                    limits.TABLE_CELLS.check(width * int(corner[2]), "a sheet", "Delete its unused rows and columns.")
+def _true_cause(path: Path, content: bytes, error: Exception) -> InputError:
+    """Given bytes, the reader tries every format and says only that none fits. Given the file, it says why."""
+    if re.match(rb"(?:\xef\xbb\xbf)?\s*<", content):
+        return InputError("it is a web page or XML under a workbook's name. Open it in Excel and save it as .xlsx.")
+    if b"\n" in content[:4096] and b"\0" not in content[:4096]:
+        return InputError("it is text under a workbook's name. Rename it to end in .csv.")
+    try:
+        calamine.CalamineWorkbook.from_path(path).close()
+    except calamine.PasswordError:
+        return InputError("it is protected by a password. Save a copy without one.")
+    except calamine.CalamineError as cause:
+        error = cause
+    return InputError(f"it is empty, cut short or not a workbook ({error}). Get a fresh copy.")
 
 
 def _choose_sheet(
@@ -105,13 +116,52 @@ def _choose_sheet(
     return max(sheets, key=lambda sheet: sheet.height * sheet.width)
 
 
-def _columns(sheet: calamine.CalamineSheet, progress: Progress) -> list[pa.ChunkedArray]:
-    rows, blocks = sheet.iter_rows(preserve_errors=True), []
+def _columns(sheet: calamine.CalamineSheet, progress: Progress) -> tuple[list[pa.ChunkedArray], list[Integers]]:
+    """The cells as text, and the sort of each."""
+    rows = sheet.iter_rows(preserve_errors=True)
     size = 1 + _CELLS_AT_ONCE // sheet.width
-    while block := list(islice(rows, size)):
-        blocks.append([arrow.strings(list(map(_as_typed, cells))) for cells in zip(*block, strict=True)])
-        progress.report(min(0.7, 0.7 * len(blocks) * size / sheet.height))
-    return [pa.chunked_array(chunks) for chunks in zip(*blocks, strict=True)]
+    texts: list[list[pa.Array]] = []
+    sorts = []
+    while block := list(zip(*islice(rows, size), strict=True)):
+        block = [_with_long_times(cells) for cells in block]
+        texts.append([arrow.strings(list(map(_as_typed, cells))) for cells in block])
+        sorts.append([bytes(map(_SORTS.__getitem__, map(type, cells))) for cells in block])
+        progress.report(min(0.7, 0.7 * len(texts) * size / sheet.height))
+    columns = [pa.chunked_array(chunks) for chunks in zip(*texts, strict=True)]
+    return columns, [np.frombuffer(bytearray().join(parts), np.int8) for parts in zip(*sorts, strict=True)]
+
+
+def _with_long_times(cells: tuple[Any, ...]) -> tuple[Any, ...]:
+    return tuple(map(_as_time, cells)) if datetime.time in set(map(type, cells)) else cells
+
+
+def _as_time(cell: Any) -> Any:
+    moment = datetime.datetime.combine(cell, datetime.time()) if type(cell) is datetime.date else cell
+    return moment - _DAY_ZERO if isinstance(moment, datetime.datetime) and moment < _FIRST_TRUE_DATE else cell
+
+
+def _true_numbers(sorts: Integers) -> TrueNumbers:
+    return TrueNumbers(sorts != _OTHER, SECONDS if (sorts == _DURATION).any() else "")
+
+
+def _blank(columns: list[pa.ChunkedArray], sorts: list[Integers], places: Sequence[Place]) -> None:
+    rows_of = defaultdict(list)
+    for row, column in places:
+        if 0 <= column < len(columns) and row < len(columns[column]):
+            rows_of[column].append(row)
+    for column, rows in rows_of.items():
+        columns[column] = blanked(columns[column], np.isin(np.arange(len(columns[column])), rows))
+        sorts[column][rows] = _OTHER
+
+
+def _about_formulas(places: Sequence[Place], outcome: str) -> str:
+    from xlsxwriter.utility import xl_rowcol_to_cell
+
+    cells = listed([xl_rowcol_to_cell(*place) for place in places], 3)
+    return (
+        f"The formulas in {cells} were saved without their values. {outcome}; open the workbook in Excel or "
+        "LibreOffice, and save it again."
+    )
 
 
 def _merged_down(sheet: calamine.CalamineSheet, first_row: int, rows: int) -> dict[int, Integers]:
@@ -133,50 +183,8 @@ def _as_typed(cell: Any) -> str | None:
         return repr(cell).removesuffix(".0")
     if isinstance(cell, bool):
         return "TRUE" if cell else "FALSE"
+    if isinstance(cell, datetime.time):
+        cell = datetime.datetime.combine(_DAY_ZERO, cell) - _DAY_ZERO
+    if isinstance(cell, datetime.timedelta):
+        return _as_typed(cell.total_seconds())
     return cell.value if isinstance(cell, calamine.CellError) else str(cell)
-
-
-def write(dataset: Dataset, file: BinaryIO, path: Path, progress: Progress) -> tuple[str, ...]:
-    import xlsxwriter
-
-    _SHEET_ROWS.check(dataset.rows, f"“{dataset.name}”", "Export it as CSV or Parquet.")
-    _SHEET_COLUMNS.check(len(dataset.columns), f"“{dataset.name}”", "Export it as CSV or Parquet.")
-    archive, shortened = io.BytesIO(), set()
-    with xlsxwriter.Workbook(archive, {"constant_memory": True, "use_zip64": True}) as workbook:
-        sheet = workbook.add_worksheet("Data")
-        bold, day, moment = map(
-            workbook.add_format, ({"bold": True}, {"num_format": "yyyy-mm-dd"}, {"num_format": "yyyy-mm-dd hh:mm:ss"})
-        )
-        sheet.freeze_panes(1, 0)
-        for place, column in enumerate(dataset.columns):
-            sheet.set_column(place, place, 19 if column.kind == "date" else min(40, max(10, len(column.name) + 2)))
-            sheet.write_string(0, place, column.name, bold)
-        for start, stop in spans(dataset.rows, _CELLS_AT_ONCE // len(dataset.columns)):
-            progress.report(start / dataset.rows, "Writing")
-            block = [_sheet_values(column.take(np.arange(start, stop))) for column in dataset.columns]
-            for row, cells in enumerate(zip(*block, strict=True), start + 1):
-                for place, cell in enumerate(cells):
-                    if isinstance(cell, str):
-                        sheet.write_string(row, place, cell[:_CELL_CHARACTERS])
-                        shortened.update([dataset.names[place]] if len(cell) > _CELL_CHARACTERS else [])
-                    elif isinstance(cell, float):
-                        sheet.write_number(row, place, cell)
-                    elif cell is not None:
-                        sheet.write_datetime(row, place, cell, moment if cell.time() != datetime.time() else day)
-    file.write(archive.getbuffer())
-    return (f"Text in {quoted(shortened)} was cut to the {_CELL_CHARACTERS:,} characters of a cell.",) * bool(shortened)
-
-
-def _sheet_values(column: Column) -> list[Any]:
-    """Numbers and dates that a sheet can hold stay what they are; all else is text."""
-    texts = column.as_text().to_pylist()
-    if column.kind not in ("number", "date"):
-        return texts
-    exact = column.with_gaps(column.is_limit()).values.tolist()
-    return [value if _fits_sheet(value) else text for value, text in zip(exact, texts, strict=True)]
-
-
-def _fits_sheet(value: object) -> bool:
-    if isinstance(value, float):
-        return math.isfinite(value)
-    return isinstance(value, datetime.datetime) and value >= _FIRST_DAY

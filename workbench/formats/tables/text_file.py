@@ -10,14 +10,15 @@ from typing import Any
 
 from workbench.engine.parallel import parallel_map, spans
 from workbench.engine.progress import Progress
-from workbench.formats.files import guess_encoding, read_bytes
+from workbench.formats.files import read_bytes
+from workbench.formats.text import guess_encoding
 
 _UTF8 = ("ascii", "utf-8", "utf-8-sig")
 _PART_BYTES = 1 << 20
 
 
 @dataclass(frozen=True)
-class Text:
+class Utf8:
     """`utf8` may begin with a byte order mark. `checksum` is the CRC of the rest, if it is known."""
 
     utf8: bytes
@@ -29,16 +30,16 @@ def without_mark(utf8: bytes) -> memoryview:
     return memoryview(utf8)[len(codecs.BOM_UTF8) * utf8.startswith(codecs.BOM_UTF8) :]
 
 
-def read_utf8(path: Path, encoding: str | None, progress: Progress) -> Text:
+def read_utf8(path: Path, encoding: str | None, progress: Progress) -> Utf8:
     content = read_bytes(path, progress)
     if encoding:
-        return Text(content.decode(encoding, errors="replace").encode(), encoding)
+        return Utf8(content.decode(encoding, errors="replace").encode(), encoding)
     steps: list[Callable[[], Any]] = [lambda: zlib.crc32(without_mark(content)), lambda: guess_encoding(content)]
     summed, guessed = parallel_map(lambda step: step(), steps, progress)
     if guessed.lower() in _UTF8 and not content.startswith(2 * codecs.BOM_UTF8):
-        return Text(content, guessed, summed)
+        return Utf8(content, guessed, summed)
     parts, utf8 = (content[start:stop] for start, stop in spans(len(content), _PART_BYTES)), io.BytesIO()
     for text in codecs.iterdecode(parts, guessed, errors="replace"):
         progress.check()
         utf8.write(text.encode())
-    return Text(utf8.getvalue(), guessed)
+    return Utf8(utf8.getvalue(), guessed)

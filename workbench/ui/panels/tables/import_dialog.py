@@ -1,6 +1,6 @@
 """The import preview: what was guessed, the table that it gives, and the means to change it."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from functools import partial
 from typing import Any
 
@@ -30,7 +30,6 @@ _ENCODINGS = {
     "big5": "Traditional Chinese", "cp949": "Korean",
 }  # fmt: skip
 _KINDS = {kind: "category or code" if kind == "category" else kind for kind in KINDS}
-_ONLY_WHERE_GUESSED = ("sheet", "encoding", "separator", "header_row")
 
 
 class ImportDialog(Dialog):
@@ -42,9 +41,12 @@ class ImportDialog(Dialog):
         read: Reader,
         options: Options,
         on_opened: Callable[[Opened, Options], object],
+        idle: Collection[str] = (),
     ) -> None:
+        """`idle` names the options that mean nothing in the file's format."""
         super().__init__(parent, f"Open {name}", "Open")
         self._workspace, self._read, self._on_opened, self._job = workspace, read, on_opened, f"preview/{id(self)}"
+        self._idle = idle
         self._opened: Opened | None = None
         self._guessed: Mapping[str, str] = {}
         self._options, self._kinds = options, dict(options.get("kinds", {}))
@@ -111,8 +113,8 @@ class ImportDialog(Dialog):
     def _show_guesses(self) -> None:
         for name, field in self.form.fields.items():
             value = self._guessed.get(name, "")
-            if name in _ONLY_WHERE_GUESSED:
-                field.setVisible(bool(value) or (not self._guessed and name != "sheet"))
+            if name in self._idle or name == "sheet":
+                field.setVisible(name == "sheet" and bool(value))
             if name != "sheet" and ImportSettings.options()[name].optional and not self._options.get(name):
                 text = (
                     f"Automatic: {'none' if value == '0' else value.replace('-first', ' first')}"

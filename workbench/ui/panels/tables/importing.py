@@ -12,7 +12,7 @@ from workbench.analyses.tables.preparation.replay import recipe_of
 from workbench.analyses.tables.preparation.revising import from_same_source, newly_opened, reloaded
 from workbench.engine.progress import Progress
 from workbench.errors import InputError
-from workbench.formats.tables import TABLES
+from workbench.formats.tables import TABLES, idle_options
 from workbench.formats.tables.opening import Opened, open_pasted, open_table
 from workbench.formats.tables.parsed import ImportOptions
 from workbench.models.tables.dataset import Dataset, Recipe
@@ -32,13 +32,13 @@ class Importing:
         def add(opened: Opened, options: Options) -> None:
             self._add("Open table", Recipe(opened.table, (), str(path.absolute()), options))
 
-        self._read(path.name, _reader(path), {}, add, key=str(path))
+        self._read(path, {}, add, key=str(path))
 
     def paste(self) -> None:
         if not (text := QGuiApplication.clipboard().text()).strip():
             self._workspace.notified.emit("The clipboard is empty. Copy cells in a spreadsheet first.", "warning")
             return
-        self._read("the pasted block", _reader(text), {}, lambda got, _: self._add("Paste table", Recipe(got.table)))
+        self._read(text, {}, lambda got, _: self._add("Paste table", Recipe(got.table)))
 
     def reload(self, table: Dataset, preview: bool) -> None:
         """Replays the steps of every table that came from the file in the same way, such as both parts of a split."""
@@ -70,7 +70,7 @@ class Importing:
             if same:
                 change_tables(self._workspace, "Reload table", same, work, say)
 
-        self._read(path.name, _reader(path), old.reading, replay_all, preview, old.base.notes)
+        self._read(path, old.reading, replay_all, preview, old.base.notes)
 
     def _add(self, step: str, recipe: Recipe) -> None:
         others = list(self._workspace.state.of_kind(Dataset).values())
@@ -85,8 +85,7 @@ class Importing:
 
     def _read(
         self,
-        name: str,
-        read: Reader,
+        source: Path | str,
         options: Options,
         then: Callable[[Opened, Options], object],
         preview: bool = False,
@@ -94,13 +93,16 @@ class Importing:
         key: str = "",
     ) -> None:
         """A file that raises no new question is taken without a preview."""
+        read = _reader(source)
+        name = source.name if isinstance(source, Path) else "the pasted block"
+        idle = idle_options(source) if isinstance(source, Path) else {"sheet", "encoding"}
 
         def accepted(opened: Opened, chosen: Options) -> None:
             self._previewed(opened.table.notes)
             then(opened, chosen)
 
         def dialog() -> ImportDialog:
-            made = ImportDialog(self._parent, self._workspace, name, read, options, accepted)
+            made = ImportDialog(self._parent, self._workspace, name, read, options, accepted, idle)
             made.open()
             return made
 
