@@ -1,5 +1,7 @@
 """Chooses a file's reader or writer by its extension, importing it only when it is needed."""
 
+import re
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Generic, TypeVar
@@ -11,16 +13,21 @@ from workbench.lazy import resolve
 from workbench.wording import listed
 
 Model = TypeVar("Model")
+_SIGNED_BYTES = 4_096
 
 
 @dataclass(frozen=True)
 class Format:
-    """`reader(path, progress)` gives a model; `writer(model, file, path, progress)` says what it could not hold."""
+    """`reader(path, progress)` gives a model; `writer(model, file, path, progress)` says what it could not hold.
+
+    Where other kinds of model share an extension, a `signature` is a pattern that the start of such a file matches.
+    """
 
     title: str
     extensions: tuple[str, ...]
     reader: str | None
     writer: str | None = None
+    signature: bytes = b""
 
 
 @dataclass(frozen=True)
@@ -38,6 +45,16 @@ class Formats(Generic[Model]):
     @property
     def writable(self) -> dict[str, str]:
         return {suffix: form.writer for form in self.formats if form.writer for suffix in form.extensions}
+
+    def claim_on(self, path: Path) -> int:
+        """0 if the extension is not theirs. Otherwise 2, or with a signature 3 if the file bears it and 1 if not."""
+        form = next((form for form in self.formats if form.reader and extension(path) in form.extensions), None)
+        if form is None or not form.signature:
+            return 0 if form is None else 2
+        with suppress(OSError), path.open("rb") as file:
+            if re.search(form.signature, file.read(_SIGNED_BYTES)):
+                return 3
+        return 1
 
     def read(self, path: Path, progress: Progress) -> Model:
         if self.folder_reader and path.is_dir():

@@ -9,7 +9,6 @@ from workbench.analyses.tables.importing import ImportSettings
 from workbench.engine.progress import Progress
 from workbench.errors import InputError
 from workbench.features.catalogue import FILE_KINDS
-from workbench.formats.files import extension
 from workbench.formats.networks import NetworkFile
 from workbench.formats.registry import Formats
 from workbench.formats.tables import IDLE_FOR_FRAMES, idle_options
@@ -76,7 +75,7 @@ class Files:
         known = [(kind, formats) for kind in kinds if (formats := formats_of(kind))]
         if not known:
             raise InputError(f"{path.name}: such a model is kept only in a project. Name it as PROJECT.wbench#NAME.")
-        kind, formats = next((pair for pair in known if extension(path) in pair[1].readable), known[0])
+        kind, formats = max(known, key=lambda pair: pair[1].claim_on(path))
         if kind is Dataset:
             return self._table(path)
         opened = formats.read(path, self._progress)

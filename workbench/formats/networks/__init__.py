@@ -41,5 +41,12 @@ NETWORKS: Formats[NetworkFile] = Formats(
             "workbench.formats.networks.dsc:read",
             "workbench.formats.networks.dsc:write",
         ),
+        Format(
+            "JSON layout",
+            (".json",),
+            "workbench.formats.networks.json_layout:read",
+            "workbench.formats.networks.json_layout:write",
+            signature=rb'(?s)"nodes"\s*:\s*\[\s*\{.*"(?:table|rows)"\s*:\s*\[',
+        ),
     ),
 )

@@ -14,12 +14,14 @@ from workbench.errors import InputError
 from workbench.formats.networks import NetworkFile
 from workbench.formats.networks.extras import restored
 from workbench.models.networks.definition import Definition
+from workbench.models.networks.definitions.linear_gaussian import LinearGaussian
 from workbench.models.networks.definitions.noisy_max import NoisyMax
 from workbench.models.networks.definitions.rule import Rule
 from workbench.models.networks.definitions.table import Table
 from workbench.models.networks.discrete_form import Tabular
 from workbench.models.networks.document import Drawing, NetworkDocument, Note, Point
-from workbench.models.networks.domains import Intervals, States
+from workbench.models.networks.domains import Domain, Intervals, Real, States
+from workbench.models.networks.family import Family
 from workbench.models.networks.network import Network
 from workbench.models.networks.node import Node, same_step
 from workbench.models.networks.scenario import Scenario
@@ -34,7 +36,7 @@ _DESCRIPTION = re.compile(r"(?:description|comment)\s*=\s*(.*)", re.DOTALL)
 _UNSUPPORTED = {
     "decision": ("a decision node", "Influence diagrams", "Remove the decision and utility nodes"),
     "utility": ("a utility node", "Influence diagrams", "Remove the decision and utility nodes"),
-    "continuous": ("a continuous node", "Continuous nodes", "Cut it into intervals"),
+    "continuous": ("a continuous node", "Continuous nodes in this format", "Cut it into intervals"),
     "equation": ("an equation node", "Equations", "Turn the equation into a table"),
     "temporal": ("a temporal node", "Temporal (dynamic) models", "Unroll the model"),
 }
@@ -78,14 +80,20 @@ class NetworkBuilder:
 
     def add_node(self, name: str, states: Sequence[str], intervals: Intervals | None = None, **details: Any) -> None:
         """`details` are other fields of the node."""
+        self._states += len(states)
+        self._declare(name, States(tuple(states), intervals), details)
+
+    def add_number(self, name: str, **details: Any) -> None:
+        self._declare(name, Real(), details)
+
+    def _declare(self, name: str, domain: Domain, details: dict[str, Any]) -> None:
         if name in self._nodes:
             raise InputError(f"“{name}” is declared twice. Remove or rename one.")
-        self._states += len(states)
         limits.NETWORK_NODES.check(len(self._nodes) + 1, "the network")
         limits.NETWORK_STATES.check(self._states, "the network")
         if details.get("title") == name:
             del details["title"]
-        self._nodes[name] = Node(name, States(tuple(states), intervals), (), _UNDEFINED, **details)
+        self._nodes[name] = Node(name, domain, (), _UNDEFINED, **details)
 
     def add_numbered_node(self, name: str, count: float, prefix: str = "", **details: Any) -> None:
         if not (count >= 1 and count % 1 == 0):
@@ -115,11 +123,40 @@ class NetworkBuilder:
 
     def shape(self, name: str, parents: Sequence[str], kind: type[Tabular] = Table) -> tuple[int, ...]:
         """Of the node's table. Call it once for each table, before making it: it counts towards the limits."""
+        if self.node(name).is_number:
+            raise InputError(f"“{name}” is a number node, so it needs an equation and not a table. Give it one.")
+        if numbers := quoted(parent for parent in parents if self.node(parent).is_number):
+            raise InputError(
+                f"“{name}” has states, and so cannot depend on the number {numbers}. Reverse the arc, or cut the "
+                "number into intervals, in the program that made the file."
+            )
         sizes = [len(self.node(parent).states) for parent in parents]
-        shape = kind.checked_shape(name, sizes, len(self.node(name).states))
+        return self._counted(kind.checked_shape(name, sizes, len(self.node(name).states)))
+
+    def _counted(self, shape: tuple[int, ...]) -> tuple[int, ...]:
         self._entries += math.prod(shape)
         limits.NETWORK_ENTRIES.check(self._entries, "the network", "Give its nodes fewer parents.")
         return shape
+
+    def number_family(self, name: str, parents: Sequence[str]) -> Family:
+        if not self.node(name).is_number:
+            raise InputError(f"“{name}” has states, so it needs a table and not an equation. Give it one.")
+        family = Family(self.node(name), tuple(map(self.node, parents)))
+        LinearGaussian.checked_shape(family)
+        return family
+
+    def set_equations(
+        self, name: str, parents: Sequence[str], rows: Sequence[Sequence[float]], logarithmic: bool = False
+    ) -> None:
+        """Each row has the intercept, the slopes and the variance."""
+        shape = self._counted(LinearGaussian.shape(self.number_family(name, parents)))
+        if len(rows) != math.prod(shape[:-1]):
+            raise InputError(f"“{name}” needs {counted(math.prod(shape[:-1]), 'equation')} but has {len(rows):,}.")
+        try:
+            self.define(name, parents, LinearGaussian(np.array(rows, dtype=float).reshape(shape)))
+        except ValueError as error:
+            raise InputError(f"in “{name}”, {error}. Correct it.") from None
+        self._nodes[name] = replace(self._nodes[name], domain=Real(logarithmic))
 
     def set_numbers(self, name: str, parents: Sequence[str], numbers: Floats, child_slowest: bool = False) -> None:
         self.set_table(name, parents, shaped(name, numbers, self.shape(name, parents), child_slowest))

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import product
 from typing import Any, BinaryIO
 
@@ -16,7 +17,7 @@ from workbench.formats.networks.names import Spelling, free_name, legal_names
 from workbench.formats.networks.spelled_out import with_chains
 from workbench.models.networks.definitions.noisy_max import NoisyMax
 from workbench.models.networks.definitions.table import Table
-from workbench.models.networks.discrete_form import discrete_form, tabular
+from workbench.models.networks.discrete_form import Tabular, refuse_lags, tabular
 from workbench.models.networks.document import NetworkDocument
 from workbench.models.networks.domains import States
 from workbench.models.networks.edits import of_kind
@@ -24,6 +25,7 @@ from workbench.models.networks.family import Family
 from workbench.models.networks.layout import automatic_positions
 from workbench.models.networks.network import Network
 from workbench.models.networks.node import Node
+from workbench.models.networks.plain_layout import parents_first
 from workbench.models.networks.scenario import Scenario
 from workbench.wording import listed, quoted
 
@@ -65,7 +67,7 @@ class Export:
             raise InputError(f"“{document.name}” has no nodes. Add one first.")
         network, self._helpers = self._without_noisy_nodes(document.network)
         self._names = legal_names(network.names, dialect.node_name, dialect.compared)
-        self._states = {node.name: legal_names(node.states, dialect.state_name) for node in network.nodes}
+        self._states = {node.name: legal_names(node.states_if_any, dialect.state_name) for node in network.nodes}
         network = network.with_nodes(map(self._respelled, network.nodes))
         network = replace(
             network, name=dialect.network_name(network.name), description=dialect.text(network.description)
@@ -76,19 +78,34 @@ class Export:
         self._arrange()
 
     def write(self, file: BinaryIO, lines: Iterable[str], comment: str, progress: Progress) -> tuple[str, ...]:
-        """`comment` is the format's comment, with {} for its text. Returns the warnings."""
+        """`comment` is the format's comment, with {} for its text, or nothing. Returns the warnings."""
         for line in lines:
             progress.check()
             file.write(f"{line}\n".encode(errors="replace"))
-        extras = self._extras()
-        if self._dialect.has_comments and (text := extras.comment()):
+        if comment and self._dialect.has_comments and (text := self.comment()):
             file.write(f"{comment.format(text)}\n".encode())
-        return (*self._warnings, *self._losses(extras))
+        return (*self._warnings, *self._losses(self._extras))
+
+    def comment(self) -> str:
+        """What the format has no place for, for a writer that has to place it among its own lines."""
+        return self._extras.comment()
+
+    def _tabular(self, network: Network, node: Node) -> Tabular | None:
+        """None for a node of another sort that the format holds as it is. Refuses one that it does not."""
+        if not node.is_number:
+            return tabular(network, node)
+        refuse_lags(network, node)
+        if "numbers" not in self._dialect.holds:
+            raise InputError(
+                f"“{node.name}” is a number node, which {self._dialect.title} cannot hold. Save as .xdsl, .net or "
+                ".json, or cut it into ranges."
+            )
+        return None
 
     def _without_noisy_nodes(self, network: Network) -> tuple[Network, dict[str, list[str]]]:
         tables, helpers, taken = [], {}, set(network.names)
         for node in network.nodes:
-            definition = tabular(network, node)
+            definition = self._tabular(network, node)
             if not isinstance(definition, NoisyMax):
                 continue
             family = network.family(node)
@@ -111,7 +128,7 @@ class Export:
     def _respelled(self, node: Node) -> Node:
         text = self._dialect.text
         title = node.label if self._names[node.name] != node.name else node.title
-        domain = States(tuple(self._states[node.name].values()), node.intervals)
+        domain = node.domain if node.is_number else States(tuple(self._states[node.name].values()), node.intervals)
         return replace(node, domain=domain, title=text(title), description=text(node.description))
 
     def _arrange(self) -> None:
@@ -124,11 +141,10 @@ class Export:
             self.document = self.document.moved(
                 {name: (x - corner[0] + left, y - corner[1]) for name, (x, y) in places.items()}
             )
-        if self._dialect.parents_first and any(network.index[a] > network.index[b] for a, b in network.arcs):
-            order = discrete_form(network).structure.topological_order
-            nodes = tuple(network.nodes[index] for index in order if index < len(network.nodes))
-            self.document = replace(self.document, network=replace(network, nodes=nodes))
+        if self._dialect.parents_first:
+            self.document = replace(self.document, network=replace(network, nodes=tuple(parents_first(network))))
 
+    @cached_property
     def _extras(self) -> Extras:
         network, holds = self._original.network, self._dialect.holds
         nodes = {self._names[node.name]: self._node_extras(node) for node in network.nodes}
@@ -155,8 +171,8 @@ class Export:
             holds -= {"description"}
         intervals = () if "cuts" in holds and cuts_of(node) else node.intervals or ()
         undecided = self._original.network.undecided_arcs
-        definition = tabular(self._original.network, node)
-        kind = kind_of(definition)
+        definition = self._tabular(self._original.network, node)
+        kind = "table" if definition is None else kind_of(definition)
         is_held = kind in holds and kind_of(tabular(self.document.network, written)) == kind
         return NodeExtras(
             **{key: value for key, value in looks.items() if key not in holds},
@@ -166,7 +182,8 @@ class Export:
             kind="table" if is_held else kind,
             helpers=[self._names[helper] for helper in self._helpers.get(node.name, ())],
             locked=node.locked,
-            zeros_fixed=definition.zeros_fixed,
+            zeros_fixed=definition is None or definition.zeros_fixed,
+            logarithmic=node.is_number and node.scale.logarithmic and "logarithmic" not in holds,
             undecided_parents=[self._names[parent] for parent, child in undecided if child == node.name],
         )
 
@@ -177,6 +194,8 @@ class Export:
         if changes:
             examples = listed((f"“{old}” as “{new}”" for old, new in dict.fromkeys(changes)), 4)
             yield f"{title} restricts names, so other programs will see {examples}."
+        if logged := quoted(name for name, extra in nodes.items() if extra.logarithmic):
+            yield f"{title} has no log scale, so other programs will see the natural logarithms of {logged}."
         kept = {key for part in (extras, *nodes.values()) for key in part.model_dump(exclude_defaults=True)}
         if nouns := listed((noun for key, noun in _NOUNS.items() if key in kept - self._dialect.holds), 12):
             fate = "They are in a comment that only this program reads" if self._dialect.has_comments else _SAVE

@@ -18,7 +18,7 @@ from workbench.models.networks.definitions.rule import Rule
 from workbench.models.networks.definitions.table import Table
 from workbench.models.networks.discrete_form import Tabular, tabular
 from workbench.models.networks.document import Drawing, NetworkDocument, Note
-from workbench.models.networks.domains import States
+from workbench.models.networks.domains import Real, States
 from workbench.models.networks.network import Network
 from workbench.models.networks.node import Node
 from workbench.models.networks.scenario import Scenario
@@ -59,6 +59,7 @@ class NodeExtras(BaseModel):
     helpers: list[str] = []
     locked: bool = False
     zeros_fixed: bool = True
+    logarithmic: bool = False
     undecided_parents: list[str] = []
 
 
@@ -121,12 +122,15 @@ def _with_extras(document: NetworkDocument, extras: Extras) -> NetworkDocument:
 
 
 def _node(network: Network, node: Node, extra: NodeExtras) -> Node:
-    states = tuple(extra.states.get(state, state) for state in node.states)
-    intervals = tuple(extra.intervals[state] for state in node.states) if extra.intervals else node.intervals
+    if node.is_number:
+        node = replace(node, domain=Real(extra.logarithmic or node.scale.logarithmic))
+    else:
+        states = tuple(extra.states.get(state, state) for state in node.states)
+        intervals = tuple(extra.intervals[state] for state in node.states) if extra.intervals else node.intervals
+        definition = replace(_definition(network, node, extra.kind), zeros_fixed=extra.zeros_fixed)
+        node = replace(node, domain=States(states, intervals), definition=definition)
     return replace(
         node,
-        domain=States(states, intervals),
-        definition=replace(_definition(network, node, extra.kind), zeros_fixed=extra.zeros_fixed),
         title=extra.title if extra.name else extra.title or node.title,
         description=extra.description or node.description,
         locked=extra.locked,

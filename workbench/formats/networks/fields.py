@@ -8,12 +8,16 @@ from workbench.formats.networks.tokens import Tokens, parse_numbers, unquote
 
 @dataclass
 class Fields:
-    """A block, with the words that `head` it. Values lose their parentheses; `table` is the field of probabilities."""
+    """A block, with the words that `head` it. Values lose their parentheses.
+
+    `table` is the field of probabilities, and `formulas` its text where Hugin gives distributions instead.
+    """
 
     position: int
     head: list[str]
     values: dict[str, list[str]] = field(default_factory=dict)
     table: Floats | None = None
+    formulas: str = ""
     blocks: list["Fields"] = field(default_factory=list)
 
     @property
@@ -43,6 +47,8 @@ def read_fields(tokens: Tokens, table_key: str, block: Fields, depth: int = 0) -
         if not tokens.accept("="):
             inner = Fields(position, [word, *tokens.names_until("{", ",|()")])
             block.blocks.append(read_fields(tokens, table_key, inner, depth + 1))
+        elif word.lower() == table_key and table_key == "data" and (formulas := tokens.formulas()):
+            block.formulas = formulas
         elif word.lower() == table_key:
             block.table = tokens.nested_numbers()
         else:

@@ -11,6 +11,7 @@ from workbench.formats.files import plain_name
 from workbench.formats.networks import NetworkFile
 from workbench.formats.networks.builder import NetworkBuilder, unsupported
 from workbench.formats.networks.cut_points import interval_names, intervals_between
+from workbench.formats.networks.equations import normals_text, read_normals
 from workbench.formats.networks.export import Dialect, Export, nested_rows
 from workbench.formats.networks.fields import Fields, read_fields
 from workbench.formats.networks.names import disguised, identifier, word
@@ -20,7 +21,7 @@ from workbench.models.networks.discrete_form import full_table
 from workbench.models.networks.document import NetworkDocument, Point
 
 _OTHER_NODE = re.compile(
-    r"^[ \t]*+(continuous|decision|utility|temporal|instance|(?:discrete\s+)?function)"
+    r"^[ \t]*+(decision|utility|temporal|instance|(?:discrete\s+)?function)"
     r"\s++(?:node\s+)?([^\s{:(;=]++)\s*+[{:(]",
     re.MULTILINE,
 )
@@ -47,7 +48,7 @@ def _text(text: str) -> str:
 
 _DIALECT = Dialect(
     "NET",
-    frozenset({"title", "description", "position", "about"}),
+    frozenset({"title", "description", "position", "about", "numbers"}),
     node_name=_node_name,
     state_name=_state_name,
     text=_text,
@@ -75,6 +76,9 @@ def read(path: Path, progress: Progress) -> NetworkFile:
                 _potential(block, builder)
             elif [word.lower() for word in block.head[:-1]] in (["node"], ["discrete", "node"]):
                 _node(block, builder)
+            elif [word.lower() for word in block.head[:-1]] == ["continuous", "node"]:
+                builder.add_number(block.head[-1], title=block.text("label"), description=block.text("hr_desc"))
+                builder.place(block.head[-1], block.words("position"))
             elif len(block.head) > 1:
                 raise unsupported(block.head[-1], " ".join(block.head[:-1]))
             else:
@@ -98,7 +102,9 @@ def _node(block: Fields, builder: NetworkBuilder) -> None:
 
 def _potential(block: Fields, builder: NetworkBuilder) -> None:
     name, *parents = block.head[1:]
-    if block.table is not None:
+    if block.formulas:
+        read_normals(builder, name, parents, block.formulas)
+    elif block.table is not None:
         builder.set_numbers(name, parents, block.table)
     elif block.text("model_data"):
         raise unsupported(name, "equation")
@@ -124,11 +130,16 @@ def _lines(document: NetworkDocument) -> Iterator[str]:
     yield f"    HR_Desc = {quote(network.description)};\n}}"
     for node in network.nodes:
         x, y = positions[node.name]
-        yield f"\nnode {node.name}\n{{\n    label = {quote(node.label)};\n    position = ({x:.0f} {y:.0f});"
+        kind = "continuous node" if node.is_number else "node"
+        yield f"\n{kind} {node.name}\n{{\n    label = {quote(node.label)};\n    position = ({x:.0f} {y:.0f});"
         if node.description:
             yield f"    HR_Desc = {quote(node.description)};"
-        yield f"    states = ({' '.join(map(quote, node.states))});\n}}"
+        yield "}" if node.is_number else f"    states = ({' '.join(map(quote, node.states))});\n}}"
     for node in network.nodes:
-        yield f"\npotential ({node.name}{' | ' if node.parents else ''}{' '.join(node.parent_names)})\n{{\n    data ="
-        yield from nested_rows(full_table(network, node), " ")
+        parents = sorted(node.parent_names, key=lambda name: network[name].is_number)
+        yield f"\npotential ({node.name}{' | ' if parents else ''}{' '.join(parents)})\n{{\n    data ="
+        if node.is_number:
+            yield f"\t\t{normals_text(network, node)};"
+        else:
+            yield from nested_rows(full_table(network, node), " ")
         yield "}"

@@ -8,15 +8,16 @@ import numpy as np
 from workbench.arrays import Floats
 from workbench.models.networks.definitions.noisy_max import NoisyMax
 from workbench.models.networks.definitions.table import Table
-from workbench.models.networks.discrete_form import discrete_form, tabular
+from workbench.models.networks.discrete_form import tabular
 from workbench.models.networks.domains import States
+from workbench.models.networks.mixed_form import mixed_form
 from workbench.models.networks.network import Network
 from workbench.models.networks.node import Node, same_step
 
 
 def with_chains(network: Network, helpers: Mapping[str, Sequence[str]]) -> Network:
     """The chains through which the engine sees these noisy nodes, as nodes: two `helpers` for each parent."""
-    form = discrete_form(network)
+    form = mixed_form(network).discrete
     structure = form.structure
     names = dict(enumerate(network.names))
     unused = {network.index[name]: iter(given) for name, given in helpers.items()}
@@ -48,7 +49,7 @@ def without_chains(network: Network, helpers: Mapping[str, Sequence[str]]) -> Ne
     gone = {helper for given in helpers.values() for helper in given}
     compact = replace(network, nodes=tuple(noisy.get(n.name, n) for n in network.nodes if n.name not in gone))
     again = with_chains(compact, helpers)
-    for node in again.nodes:
+    for node in (node for node in again.nodes if not node.is_number):
         written = network[node.name]
         if node.parents != written.parents or not np.array_equal(_rows(again, node), _rows(network, written)):
             raise ValueError(f"{node.name} has been changed")

@@ -120,6 +120,17 @@ class Tokens:
             raise self.unexpected("a number or “;”")
         return np.concatenate(parts)
 
+    def formulas(self) -> str:
+        """The text up to a semicolon, without its comments, if it begins with a function; otherwise nothing."""
+        comment = self._comment.pattern
+        start = rf"(?:[\s(]+|{comment})*+[A-Za-z]++\s*+\("
+        match = re.compile(rf"{start}(?:{comment}|[^;])*+", re.DOTALL).match(self.text, self.position)
+        if match is None:
+            return ""
+        self._advance(match.end())
+        self.expect(";")
+        return self._comment.sub(" ", match[0])
+
     def _run_of(self, pattern: re.Pattern[str]) -> Floats:
         match = pattern.match(self.text, self.position)
         assert match is not None

@@ -1,5 +1,6 @@
 """GeNIe's XDSL."""
 
+from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 from typing import BinaryIO, assert_never
 from xml.etree.ElementTree import Element
@@ -13,6 +14,7 @@ from workbench.errors import InputError
 from workbench.formats.files import plain_name
 from workbench.formats.networks import NetworkFile
 from workbench.formats.networks.builder import NetworkBuilder, point_of, shaped, unsupported
+from workbench.formats.networks.equations import equation_text, read_equation
 from workbench.formats.networks.export import Dialect, Export, numbers_text
 from workbench.formats.networks.names import identifier
 from workbench.formats.networks.tokens import parse_numbers
@@ -24,8 +26,10 @@ from workbench.models.networks.discrete_form import tabular
 from workbench.models.networks.document import NetworkDocument, Note, Point
 from workbench.models.networks.network import Network
 from workbench.models.networks.node import Node
+from workbench.wording import quoted
 
-_TAGS = ("cpt", "deterministic", "noisymax")
+_TAGS = ("cpt", "deterministic", "noisymax", "equation")
+_KINDS_HELD = {"deterministic", "noisy", "numbers", "logarithmic"}
 _PLAIN_COLOUR = "e5f6f7"
 _BETWEEN_SUBMODELS = 120
 
@@ -35,9 +39,14 @@ def _legal(name: str) -> str:
 
 
 _DIALECT = Dialect(
-    "XDSL", frozenset({"title", "description", "position", "colour", "deterministic", "noisy", "about", "notes"}),
-    _legal, _legal, xml_safe, parents_first=True, needs_positions=True,
-)  # fmt: skip
+    "XDSL",
+    frozenset({"title", "description", "position", "colour", "about", "notes"} | _KINDS_HELD),
+    _legal,
+    _legal,
+    xml_safe,
+    parents_first=True,
+    needs_positions=True,
+)
 
 
 def read(path: Path, progress: Progress) -> NetworkFile:
@@ -56,27 +65,52 @@ def read(path: Path, progress: Progress) -> NetworkFile:
             if kind not in _TAGS:
                 raise unsupported(name, kind)
             look, states = drawn.get(name, Element("node")), [state.get("id", "") for state in element.findall("state")]
-            builder.add_node(name, states, title=_text(look, "name"), description=_text(look, "comment"))
-    for element in nodes:
+            details = {"title": _text(look, "name"), "description": _text(look, "comment")}
+            if kind == "equation":
+                builder.add_number(name, **details)
+            else:
+                builder.add_node(name, states, None, **details)
+    for element in _parents_first(nodes):
         parents = element.findtext("parents", "").split()
         if genie.get("app", "").startswith("aGrUM"):
             # aGrUM lists the parents from the fastest to the slowest, against the format.
             parents.reverse()
         with at_line(file.lines[element]):
-            _table(element, parents, builder)
+            _table(element, parents, builder, progress)
     _drawing(genie, builder)
+    if bounded := quoted(element.get("id") for element in nodes if _is_bounded(element)):
+        builder.warnings.append(f"The lower and upper bounds of {bounded} are ignored: a number node has none.")
     if file.root.find("cases/*") is not None:
         builder.warnings.append("The cases saved in the file were left out.")
     return builder.build(file.comments)
+
+
+def _parents_first(nodes: list[Element]) -> list[Element]:
+    """GeNIe writes them so. A formula can be read only once it is known which of its parents are on a log scale."""
+    by_name = {element.get("id", ""): element for element in nodes}
+    parents = {name: element.findtext("parents", "").split() for name, element in by_name.items()}
+    if not any(element.tag == "equation" for element in nodes):
+        return nodes
+    try:
+        return [by_name[name] for name in TopologicalSorter(parents).static_order() if name in by_name]
+    except CycleError:
+        return nodes
+
+
+def _is_bounded(element: Element) -> bool:
+    ends = (definition.get(end, "inf") for definition in element.findall("definition") for end in ("lower", "upper"))
+    return any("inf" not in end.lower() for end in ends)
 
 
 def _text(element: Element, tag: str) -> str:
     return element.findtext(tag, "").replace("\\n", "\n")
 
 
-def _table(element: Element, parents: list[str], builder: NetworkBuilder) -> None:
+def _table(element: Element, parents: list[str], builder: NetworkBuilder, progress: Progress) -> None:
     node = builder.node(element.get("id", ""))
-    if element.tag == "cpt":
+    if element.tag == "equation":
+        read_equation(builder, node.name, parents, element.findtext("definition", ""), progress)
+    elif element.tag == "cpt":
         builder.set_numbers(node.name, parents, parse_numbers(element.findtext("probabilities", "")))
     elif element.tag == "deterministic":
         outcomes = [node.state_index(state) for state in element.findtext("resultingstates", "").split()]
@@ -136,6 +170,9 @@ def write(content: NetworkFile, file: BinaryIO, path: Path, progress: Progress) 
 
 
 def _add_node(nodes: Element, network: Network, node: Node) -> None:
+    if node.is_number:
+        add(_declare(nodes, "equation", node), "definition", equation_text(network, node))
+        return
     definition = tabular(network, node)
     match definition:
         case Table():
@@ -151,7 +188,7 @@ def _add_node(nodes: Element, network: Network, node: Node) -> None:
 
 def _declare(nodes: Element, tag: str, node: Node) -> Element:
     element = add(nodes, tag, id=node.name)
-    for state in node.states:
+    for state in node.states_if_any:
         add(element, "state", id=state)
     if node.parents:
         add(element, "parents", " ".join(node.parent_names))

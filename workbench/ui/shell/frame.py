@@ -82,14 +82,18 @@ class WindowFrame(QMainWindow):
             return
         entries = sorted(PANELS, key=lambda entry: entry.name != self.docks.current)
         for path in paths:
-            readers = {entry.name: resolve(entry.formats).readable for entry in entries if entry.formats}
-            if name := panel or next((name for name, known in readers.items() if extension(path) in known), None):
+            formats = {entry.name: resolve(entry.formats) for entry in entries if entry.formats}
+            claims = {name: of_panel.claim_on(path) for name, of_panel in formats.items()}
+            best = max(claims, key=claims.__getitem__)
+            if name := panel or (best if claims[best] else ""):
                 self.notice.clear()
                 if path.is_file():
                     remember_file(self.workspace, path)
                 self.docks.panel(name).open_file(path)
             else:
-                known = dict.fromkeys([PROJECT_EXTENSION, *(suffix for kind in readers.values() for suffix in kind)])
+                known = dict.fromkeys(
+                    [PROJECT_EXTENSION, *(suffix for kind in formats.values() for suffix in kind.readable)]
+                )
                 self.notify(f"{path.name} is not a kind of file that can be opened. Use {listed(known, 60)}.", "error")
 
     def open_example(self, example: Example) -> None:

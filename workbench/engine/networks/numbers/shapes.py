@@ -20,7 +20,7 @@ _GAUSS_POINTS = 48
 _LEAST_SPREAD = 1e-13
 """Relative to the values: what stands for a variance of zero in the distribution function."""
 _MOST_STEPS = 100
-_CLOSE_ENOUGH = 1e-10
+_CLOSE_ENOUGH = 1e-13
 """In probability."""
 
 
@@ -86,6 +86,8 @@ class Shape:
 
     def quantiles(self, shares: Floats) -> Floats:
         """By Newton's steps where they stay within what is known, and otherwise by halving."""
+        # Where a quantile falls in the gap between two humps, this takes the gap's inner end.
+        shares = shares + 2 * _CLOSE_ENOUGH * np.sign(0.5 - shares)
         mean, sd = self.moments()
         if not sd:
             return np.full(len(shares), mean)
