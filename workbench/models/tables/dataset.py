@@ -14,6 +14,8 @@ from workbench.errors import InputError
 from workbench.models.matching import match_names
 from workbench.models.revision import Revised
 from workbench.models.tables.column import Column
+from workbench.models.tables.roles.finding import roles_to_ask
+from workbench.models.tables.roles.role import Roles
 from workbench.wording import counted, percent, quoted
 
 
@@ -49,12 +51,16 @@ class Dataset(Revised, Checked):
     get their old ids back through `positions`.
 
     A table made from this one by `replace` or `take` has no `recipe`, since the steps would not reproduce it.
+
+    Its roles are `settled` when it is opened, and follow it from there. Ask for `roles`: a table that was made some
+    other way has them worked out on first use.
     """
 
     columns: tuple[Column, ...]
     notes: tuple[str, ...] = ()
     origin: int = field(default_factory=lambda: secrets.randbits(61))
     positions: Integers | None = None
+    settled: Roles | None = None
     recipe: Recipe | None = field(default=None, init=False, repr=False)
 
     def __post_init__(self) -> None:
@@ -64,6 +70,8 @@ class Dataset(Revised, Checked):
     def check(self) -> None:
         if self.columns:
             check_shapes((self.columns[0].stored, "rows"), (self.positions, "rows"))
+            for original in self.settled.originals if self.settled else ():
+                check_shapes((self.columns[0], "rows"), (original, "rows"))
 
     @property
     def rows(self) -> int:
@@ -72,6 +80,10 @@ class Dataset(Revised, Checked):
     @cached_property
     def names(self) -> tuple[str, ...]:
         return tuple(column.name for column in self.columns)
+
+    @cached_property
+    def roles(self) -> Roles:
+        return self.settled or roles_to_ask(self.columns)
 
     @cached_property
     def _by_name(self) -> dict[str, Column]:
@@ -89,7 +101,8 @@ class Dataset(Revised, Checked):
 
     def take(self, rows: Integers) -> "Dataset":
         columns = tuple(column.take(rows) for column in self.columns)
-        return replace(self, columns=columns, positions=self.row_ids()[rows] - self.origin)
+        positions = self.row_ids()[rows] - self.origin
+        return replace(self, columns=columns, positions=positions, settled=self.roles.for_other_rows())
 
     def made_by(self, recipe: Recipe) -> "Dataset":
         made = replace(self)
