@@ -31,7 +31,7 @@ class Presentation:
     this one matters. `blank` says what None means. `flag` replaces the command flag made from the name. An option that
     is not `in_form` is set by the panel's own controls, and one that is not `in_command` has no flag. `first` is what
     the form starts with where the command must have no default. A script that gives an option which is not shown with
-    the value of an `exclusive` one is refused.
+    the value of an `exclusive` one is refused. An option with a `role` sets that role of the table for one run.
     """
 
     advanced: bool = False
@@ -47,6 +47,7 @@ class Presentation:
     in_command: bool = True
     first: Any = None
     exclusive: bool = False
+    role: str = ""
 
 
 def option(default: Any, label: str, help: str, **details: Any) -> Any:

@@ -47,7 +47,8 @@ def _main(name: str, summary: str, usage: Usage, words: Sequence[str]) -> int:
         result = carry_out(_call(usage, given), progress).result
         return replace(result, tables=()) if usage.own and not usage.analysis.prints_tables else result
 
-    flags = {name: option.flag for name, option in {**usage.import_options, **usage.options}.items()}
+    options = {**usage.import_options, **usage.role_options, **usage.options}
+    flags = {name: option.flag for name, option in options.items()}
     return print_outcome(name, work, given["--json"], flags)
 
 
@@ -62,6 +63,7 @@ def _call(usage: Usage, given: Mapping[str, Any]) -> Call:
         outputs={argument: given[argument] for argument in usage.outputs if argument in given},
         options=options,
         reading=_values(usage.import_options, given),
+        roles=_values(usage.role_options, given),
         only_files=True,
     )
 

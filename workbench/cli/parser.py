@@ -23,6 +23,7 @@ def parser_for(name: str, summary: str, usage: Usage) -> argparse.ArgumentParser
         help = "Sets an option to a value that its flag cannot spell."
         parser.add_argument("--set", dest="--set", action="append", metavar="OPTION=JSON", help=help)
     add_options(parser.add_argument_group("reading tables"), usage.import_options.values())
+    add_options(parser.add_argument_group("roles of columns"), usage.role_options.values())
     return parser
 
 

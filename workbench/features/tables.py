@@ -52,6 +52,8 @@ FEATURE = Feature(
         "dataset": "workbench.models.tables.dataset:Dataset",
         "column": "workbench.models.tables.column:Column",
         "cell bounds": "workbench.models.tables.censoring:Bounds",
+        "role": "workbench.models.tables.roles.role:Role",
+        "roles": "workbench.models.tables.roles.role:Roles",
         "recipe": "workbench.models.tables.dataset:Recipe",
         "step": "workbench.models.tables.dataset:Step",
     },

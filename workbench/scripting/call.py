@@ -8,6 +8,7 @@ from typing import Any
 from workbench.analyses.outputs import Product
 from workbench.analyses.settings import Settings
 from workbench.analyses.tables.importing import ImportSettings
+from workbench.analyses.tables.role_choices import OpenQuestionError, RoleSettings
 from workbench.engine.progress import Progress
 from workbench.errors import InputError
 from workbench.formats.files import extension
@@ -16,12 +17,13 @@ from workbench.models.tables.dataset import Dataset
 from workbench.scripting.files import Files, formats_of, item_type
 from workbench.scripting.finished import Finished
 from workbench.scripting.implied import refuse_idle_flags, with_implied
+from workbench.scripting.table_roles import with_roles_named
 from workbench.scripting.usage import Usage
 
 
 @dataclass(frozen=True)
 class Call:
-    """`inputs` holds paths, frames or items, and `outputs` paths, by argument. `options` and `reading` go by name.
+    """`inputs` holds paths, frames or items, and `outputs` paths, by argument. The others are values by name.
 
     With `only_files`, whatever is not saved is lost, so an output that matters must be given a file.
     """
@@ -31,6 +33,7 @@ class Call:
     outputs: Mapping[str, Path] = field(default_factory=dict)
     options: Mapping[str, Any] = field(default_factory=dict)
     reading: Mapping[str, Any] = field(default_factory=dict)
+    roles: Mapping[str, Any] = field(default_factory=dict)
     only_files: bool = False
 
 
@@ -39,7 +42,8 @@ def carry_out(call: Call, progress: Progress) -> Finished:
     analysis = call.usage.analysis
     settings = analysis.settings.parse(call.options)
     files = Files(ImportSettings.parse(call.reading), progress)
-    items = _items(call, files)
+    items = with_roles_named(_items(call, files), RoleSettings.parse(call.roles), progress)
+    files.notes += [note for item in items.values() if isinstance(item, Dataset) for note in item.notes]
     settings = with_implied(analysis, settings, items)
     if call.usage.own:
         refuse_idle_flags(analysis, settings, items)
@@ -50,7 +54,11 @@ def carry_out(call: Call, progress: Progress) -> Finished:
     if analysis.remarks is not None:
         files.notes += analysis.remarks(items, settings)
     inputs = analysis.inputs_from(items)
-    finished = Finished(analysis, items, inputs, settings, analysis(inputs, settings, progress))
+    try:
+        finished = Finished(analysis, items, inputs, settings, analysis(inputs, settings, progress))
+    except OpenQuestionError as error:
+        flags = {name: option.flag for name, option in call.usage.role_options.items()}
+        raise OpenQuestionError(error.table, error.answers, flags) from None
     made = {path: finished.product(product, progress) for path, product in wanted.items()}
     for path, (item, warnings) in made.items():
         files.notes += warnings
@@ -73,8 +81,6 @@ def _items(call: Call, files: Files) -> dict[str, object]:
                 f"“{argument.lstrip('-')}” is not of the right kind. It should be: {sources[0].shown.help}"
             )
         items[source.name] = item
-        if isinstance(item, Dataset):
-            files.notes += item.notes
     files.refuse_idle_options({name: call.usage.import_options[name].flag for name in call.reading})
     return items
 

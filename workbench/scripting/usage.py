@@ -10,6 +10,7 @@ from workbench.analyses.inputs import Source
 from workbench.analyses.outputs import Product, Saved
 from workbench.analyses.settings import Option
 from workbench.analyses.tables.importing import ImportSettings
+from workbench.analyses.tables.role_choices import RoleSettings
 from workbench.models.tables.dataset import Dataset
 
 Part = TypeVar("Part")
@@ -48,13 +49,20 @@ class Usage:
     @cached_property
     def import_options(self) -> Mapping[str, Option]:
         """They apply to every table file that is read. One whose flag the analysis has taken is spelled `--read-…`."""
+        return self._for_tables(ImportSettings.options())
+
+    @cached_property
+    def role_options(self) -> Mapping[str, Option]:
+        """They apply to every table that is given. An option of the analysis may stand in for the one of its flag."""
+        own = {option.flag for option in self.analysis.settings.options().values() if option.shown.role}
+        declared = RoleSettings.options().items()
+        return self._for_tables({name: option for name, option in declared if option.flag not in own})
+
+    def _for_tables(self, options: Mapping[str, Option]) -> Mapping[str, Option]:
         if not any(source.kind is Dataset for source in self.analysis.sources):
             return {}
         taken = {option.flag for option in self.analysis.settings.options().values()}
-        return {
-            name: _respelled(option) if option.flag in taken else option
-            for name, option in ImportSettings.options().items()
-        }
+        return {name: _respelled(option) if option.flag in taken else option for name, option in options.items()}
 
     def is_required(self, argument: str) -> bool:
         """Whether the command line cannot do without this argument, whatever the others are."""

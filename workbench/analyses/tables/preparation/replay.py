@@ -6,10 +6,12 @@ from dataclasses import replace
 from workbench.analyses.tables.preparation import columns, combining, discretise, split, summarise
 from workbench.analyses.tables.preparation.filter import Filter
 from workbench.analyses.tables.preparation.operation import Operation
+from workbench.analyses.tables.preparation.set_roles import SetRoles
 from workbench.engine.progress import Progress
 from workbench.errors import InputError
 from workbench.models.tables.column import Column
 from workbench.models.tables.dataset import Dataset, Recipe, Step
+from workbench.models.tables.roles.settling import carried
 from workbench.wording import listed
 
 # The keys, and each operation's option names, are saved in projects.
@@ -28,7 +30,7 @@ OPERATIONS: dict[str, type[Operation]] = {
     "join": combining.Join,
     "summarise": summarise.Summarise,
 }
-_MADE_BY_ANALYSES: dict[str, type[Operation]] = {"attach": combining.Attach}
+_NOT_IN_MENUS: dict[str, type[Operation]] = {"attach": combining.Attach, "roles": SetRoles}
 _NO_TABLE = Dataset("", ())
 
 
@@ -37,7 +39,7 @@ def recipe_of(table: Dataset) -> Recipe:
 
 
 def operation_of(step: Step) -> Operation:
-    if (operation := (OPERATIONS | _MADE_BY_ANALYSES).get(step.kind)) is None:
+    if (operation := (OPERATIONS | _NOT_IN_MENUS).get(step.kind)) is None:
         raise InputError("A step of this table comes from a newer release. Update Inference Workbench.")
     return operation.parse(step.options)
 
@@ -52,9 +54,9 @@ def with_step(table: Dataset, step: Step) -> Dataset:
     operation, recipe = operation_of(step), recipe_of(table)
     if operation.needs_other and step.other is None:
         raise InputError("Open the other table first.")
-    outcome = operation.apply(table, step.other or _NO_TABLE)
+    outcome = operation.apply(replace(table, settled=table.roles), step.other or _NO_TABLE)
     done = replace(step, report=outcome.report)
-    return outcome.table.made_by(replace(recipe, steps=(*recipe.steps, done)))
+    return carried(table, outcome.table).made_by(replace(recipe, steps=(*recipe.steps, done)))
 
 
 def with_results(table: Dataset, columns: Sequence[Column]) -> Dataset:

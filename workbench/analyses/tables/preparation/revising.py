@@ -11,6 +11,7 @@ from workbench.analyses.tables.preparation.row_identity import Recognised, as_co
 from workbench.arrays import Integers
 from workbench.engine.progress import Progress
 from workbench.models.tables.dataset import Dataset, Recipe, Step
+from workbench.models.tables.roles.settling import with_roles
 from workbench.wording import counted
 
 Tables = Mapping[str, Dataset]
@@ -46,13 +47,20 @@ def from_same_source(tables: Tables, table: Dataset) -> dict[str, Dataset]:
 def reloaded(tables: Tables, fresh: Recipe, progress: Progress) -> tuple[Tables, str]:
     """The tables with their steps replayed on the base of `fresh`, and what has become of the file's rows."""
     bases = {(base := recipe_of(table).base).revision: base for table in tables.values()}
-    versions = {revision: as_version_of(fresh.base, base, progress) for revision, base in bases.items()}
+    versions = {
+        revision: as_version_of(_with_choices_of(base, fresh.base), base, progress) for revision, base in bases.items()
+    }
     replayed = {}
     for key, table in tables.items():
         version = versions[(recipe := recipe_of(table)).base.revision]
         steps = tuple(_without_results_for(step, version.changed) for step in recipe.steps)
         replayed[key] = replay(table.name, replace(fresh, base=version.table, steps=steps), progress)
     return replayed, version.summary()
+
+
+def _with_choices_of(old: Dataset, new: Dataset) -> Dataset:
+    choices = old.settled.choices() if old.settled else ()
+    return with_roles(new, choices) if choices else new
 
 
 def split_parts(table: Dataset, options: Mapping[str, Any]) -> list[Dataset]:

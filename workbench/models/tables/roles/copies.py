@@ -59,7 +59,7 @@ def _batches(columns: Sequence[Column]) -> list[Sequence[Column]]:
 
 def _are_multiplied(distinct: Sequence[Column], sizes: Integers) -> bool:
     """Independent rows of any kind give k·n(k)² ≤ (k+1)·n(k−1)·n(k+1), where n(k) rows occur k times each."""
-    combinations = math.prod(cell_codes(column)[1] for column in distinct[:_FEWEST_COLUMNS * 2])
+    combinations = math.prod(cell_codes(column)[1] for column in distinct[: _FEWEST_COLUMNS * 2])
     # A balanced design also repeats each of its rows equally often.
     if len(distinct) < _FINEST_COLUMNS or combinations <= 2 * len(sizes):
         return False

@@ -17,10 +17,16 @@ from workbench.models.tables.roles.clues import (
 from workbench.models.tables.roles.role import Role
 from workbench.models.tables.roles.times import could_be_time
 
-_COUNT_WORDS = frozenset("freq frequency frequencies count counts n cases anzahl effectif".split())
-_VAGUE_WORDS = frozenset("weight weights wt w total number num size people persons population rows".split())
-_FILLERS = frozenset("of no nr case obs observations observed cell row patients respondents".split())
-_OF_A_SURVEY = frozenset("sample sampling survey case design freq frequency p f pweight fweight".split())
+_COUNT_WORDS = frozenset(["freq", "frequency", "frequencies", "count", "counts", "n", "cases", "anzahl", "effectif"])
+_VAGUE_WORDS = frozenset(
+    ["weight", "weights", "wt", "w", "total", "number", "num", "size", "people", "persons", "population", "rows"]
+)
+_FILLERS = frozenset(
+    ["of", "no", "nr", "case", "obs", "observations", "observed", "cell", "row", "patients", "respondents"]
+)
+_OF_A_SURVEY = frozenset(
+    ["sample", "sampling", "survey", "case", "design", "freq", "frequency", "p", "f", "pweight", "fweight"]
+)
 _FEW_VALUES = 12
 _FEWEST_CELLS = 8
 """Of a full cross-table, for its shape alone to raise the question."""

@@ -14,9 +14,9 @@ from workbench.models.tables.roles.subjects import find_subject, series_key
 from workbench.models.tables.roles.times import find_time
 
 
-def found_roles(columns: Sequence[Column], choices: Sequence[Role] = ()) -> Roles:
-    """The user's `choices` stand, and the rest is worked out around them."""
-    roles = Roles(tuple(choices))
+def found_roles(columns: Sequence[Column], settled: Sequence[Role] = ()) -> Roles:
+    """The `settled` roles stand, and the rest is worked out around them."""
+    roles = Roles(tuple(settled))
     if not columns or not len(columns[0]):
         return roles
 
@@ -26,8 +26,8 @@ def found_roles(columns: Sequence[Column], choices: Sequence[Role] = ()) -> Role
         return [column for column in columns if column.name not in taken]
 
     def add(found: Sequence[Role]) -> Roles:
-        settled = {role.topic for role in choices}
-        return roles.with_entries(role for role in found if role.topic not in settled)
+        topics = {role.topic for role in settled}
+        return roles.with_entries(role for role in found if role.topic not in topics)
 
     roles = add(find_limit_flags(free()))
     if not roles.about("count"):

@@ -27,13 +27,15 @@ _ABOVE_IF_NAMED = frozenset(["gt", "above", "right"])
 _MEASURED = frozenset(["=", "-", "d", "j", "e", "b", "ok", "exact", "measured", "detected", "detect", "none", "no"])
 _TRUE = frozenset(["true", "t", "yes", "y", "1", "x"])
 _FALSE = frozenset(["false", "f", "no", "n", "0"])
-_FLAG_WORDS = frozenset("flag qual qualifier letter remark sign symbol operator cen cens censored censor".split())
-_CENSORED_WORDS = frozenset("cen cens censored censor censoring".split())
-_BELOW_WORDS = frozenset("nd nondetect nondetects bdl blq lod loq mdl undetected".split())
-_ABOVE_WORDS = frozenset("above over right uloq saturated topcoded".split())
-_DETECTED_WORDS = frozenset("detect detected detection quantified".split())
-_LIMIT_NAMES = frozenset("dl mdl rl lod loq lloq limit".split())
-_DURATION_WORDS = frozenset("time days months years weeks hours duration survival".split())
+_FLAG_WORDS = frozenset(
+    ["flag", "qual", "qualifier", "letter", "remark", "sign", "symbol", "operator", "cen", "cens", "censored", "censor"]
+)
+_CENSORED_WORDS = frozenset(["cen", "cens", "censored", "censor", "censoring"])
+_BELOW_WORDS = frozenset(["nd", "nondetect", "nondetects", "bdl", "blq", "lod", "loq", "mdl", "undetected"])
+_ABOVE_WORDS = frozenset(["above", "over", "right", "uloq", "saturated", "topcoded"])
+_DETECTED_WORDS = frozenset(["detect", "detected", "detection", "quantified"])
+_LIMIT_NAMES = frozenset(["dl", "mdl", "rl", "lod", "loq", "lloq", "limit"])
+_DURATION_WORDS = frozenset(["time", "days", "months", "years", "weeks", "hours", "duration", "survival"])
 _MOST_MARKS = 8
 _FEWEST_MARKED = 3
 _FEWEST_VALUES = 8

@@ -23,8 +23,10 @@ _NOT_HEARD = frozenset([0, 100, 127, 255, -200, -999, -9999])
 _WEAKEST_DBM = -150
 _STRONGEST_DBM = -10
 _TYPICAL_DBM = -45
-_SIGNAL_WORDS = frozenset("rssi rss rsrp dbm".split())
-_NEVER_ZERO = frozenset("bmi glucose cholesterol chol pressure bp sbp dbp pulse height weight".split())
+_SIGNAL_WORDS = frozenset(["rssi", "rss", "rsrp", "dbm"])
+_NEVER_ZERO = frozenset(
+    ["bmi", "glucose", "cholesterol", "chol", "pressure", "bp", "sbp", "dbp", "pulse", "height", "weight"]
+)
 _MOST_CODES = 4
 _FEWEST_OTHERS = 8
 _SKEWED = 5
@@ -91,7 +93,9 @@ def _by_distance(column: Column, habits: frozenset[float]) -> dict[str, Role]:
     values, counts = np.unique(present_numbers(column), return_counts=True)
     verdicts: dict[float, Verdict] = {}
     lows = next((place for place, value in enumerate(values[:_MOST_CODES]) if value >= 0 or not _is_code(value)), 0)
-    highs = next((place for place, value in enumerate(values[::-1][:_MOST_CODES]) if value < 0 or not _is_code(value)), 0)
+    highs = next(
+        (place for place, value in enumerate(values[::-1][:_MOST_CODES]) if value < 0 or not _is_code(value)), 0
+    )
     for side, most in ((-1, lows), (1, highs)):
         others = slice(0, len(values) - highs) if side < 0 else slice(lows, len(values))
         # Turned so that the codes come last.

@@ -10,6 +10,7 @@ from workbench.models.tables.column import Column
 
 RoleKind = Literal["subject", "count", "time", "limit flag", "missing codes"]
 Status = Literal["found", "asked", "chosen", "declined"]
+Topic = tuple[RoleKind, str]
 OF_CELLS: tuple[RoleKind, ...] = ("missing codes", "limit flag")
 """These change a number column's cells, and a table can have one for each column. It has one of each other kind."""
 
@@ -30,7 +31,7 @@ class Role:
     codes: tuple[float, ...] = ()
 
     @property
-    def topic(self) -> tuple[RoleKind, str]:
+    def topic(self) -> Topic:
         """Roles with one topic are answers to the same question."""
         return self.kind, self.column if self.kind in OF_CELLS else ""
 

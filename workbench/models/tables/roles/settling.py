@@ -1,12 +1,19 @@
 """Gives a table its roles, and carries them through steps."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from typing import TypeAlias
 
+import numpy as np
+
+from workbench.models.tables.column import Column
 from workbench.models.tables.dataset import Dataset
 from workbench.models.tables.roles.finding import found_roles, qualified
-from workbench.models.tables.roles.role import OF_CELLS, Role, Roles
+from workbench.models.tables.roles.role import OF_CELLS, Role, Topic
 from workbench.models.tables.roles.wording import cell_notes
+
+Changes: TypeAlias = Mapping[Topic, Role | None]
+"""The user's choice for each topic, or None to have it worked out again."""
 
 
 def as_read(table: Dataset) -> Dataset:
@@ -23,18 +30,27 @@ def as_read(table: Dataset) -> Dataset:
     )
 
 
-def with_roles(table: Dataset, choices: Sequence[Role] = ()) -> Dataset:
-    """A table before any step, with its roles worked out afresh around these `choices`."""
+def with_roles(table: Dataset, settled: Sequence[Role] = ()) -> Dataset:
+    """A table before any step, with these roles and the others that its columns show."""
     plain = as_read(table)
-    roles = found_roles(plain.columns, choices)
+    roles = found_roles(plain.columns, settled)
     columns = tuple(qualified(column, roles, plain.columns) for column in plain.columns)
     originals = tuple(old for old, new in zip(plain.columns, columns, strict=True) if new is not old)
     notes = (*plain.notes, *(cell_notes(roles.entries) if originals else ()))
     return replace(plain, columns=columns, notes=notes, settled=replace(roles, originals=originals))
 
 
+def with_changed_roles(table: Dataset, changes: Changes) -> Dataset:
+    """A table before any step. Its other roles stay, but for a time that was found within another subject."""
+    stale = {*changes}
+    if ("subject", "") in changes and not any(role.is_settled_by_user for role in table.roles.about("time")):
+        stale.add(("time", ""))
+    kept = [role for role in table.roles.entries if role.topic not in stale]
+    return with_roles(table, [*kept, *filter(None, changes.values())])
+
+
 def carried(before: Dataset, after: Dataset) -> Dataset:
-    """The outcome of a step, with the roles that it had on the way in. A table of new rows, such as a summary, has its own."""
+    """The outcome of a step, with the roles that went in. A table of new rows, such as a summary, has its own."""
     if after.origin != before.origin:
         return replace(after, settled=after.roles)
     roles = (after.settled or before.roles).for_other_rows()
@@ -56,9 +72,14 @@ def open_questions(table: Dataset) -> list[list[Role]]:
     """Each as its possible answers."""
     topics: dict[object, list[Role]] = {}
     for role in present(table, table.roles.entries):
-        if role.status == "asked":
+        # A step may have marked the codes as missing already.
+        if role.status == "asked" and (not role.codes or _holds(table.column(role.column), role.codes)):
             topics.setdefault(role.topic, []).append(role)
     return list(topics.values())
+
+
+def _holds(column: Column, codes: Sequence[float]) -> bool:
+    return column.kind == "number" and bool(np.isin(column.stored, codes).any())
 
 
 def present(table: Dataset, roles: Iterable[Role]) -> list[Role]:
@@ -69,5 +90,4 @@ def present(table: Dataset, roles: Iterable[Role]) -> list[Role]:
 
 def with_entries(table: Dataset, entries: Iterable[Role]) -> Dataset:
     """For one analysis: the same table under other roles, which change no cell."""
-    roles: Roles = table.roles.with_entries(entries)
-    return replace(table, settled=roles)
+    return replace(table, settled=table.roles.with_entries(entries))

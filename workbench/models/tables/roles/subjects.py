@@ -22,15 +22,61 @@ from workbench.models.tables.roles.role import Role
 from workbench.models.tables.roles.times import TIME_WORDS, could_be_time, is_named_as_time
 
 _INDIVIDUALS = frozenset(
-    "patient pat pt subject subj participant person individual respondent volunteer customer cust client user member "
-    "account employee student pupil animal mouse rat speaker donor proband".split()
+    [
+        "patient",
+        "pat",
+        "pt",
+        "subject",
+        "subj",
+        "participant",
+        "person",
+        "individual",
+        "respondent",
+        "volunteer",
+        "customer",
+        "cust",
+        "client",
+        "user",
+        "member",
+        "account",
+        "employee",
+        "student",
+        "pupil",
+        "animal",
+        "mouse",
+        "rat",
+        "speaker",
+        "donor",
+        "proband",
+    ]
 )
-_OWN_IDS = frozenset("id pid uid sid mrn usubjid ptid".split())
+_OWN_IDS = frozenset(["id", "pid", "uid", "sid", "mrn", "usubjid", "ptid"])
 _CLUSTERS = frozenset(
-    "household family school classroom hospital clinic centre center site station plot batch litter cluster store "
-    "firm company specimen sample machine unit".split()
+    [
+        "household",
+        "family",
+        "school",
+        "classroom",
+        "hospital",
+        "clinic",
+        "centre",
+        "center",
+        "site",
+        "station",
+        "plot",
+        "batch",
+        "litter",
+        "cluster",
+        "store",
+        "firm",
+        "company",
+        "specimen",
+        "sample",
+        "machine",
+        "unit",
+    ]
 )
-_ID_WORDS = frozenset("id no nr num number code key name ref identifier".split())
+_ID_WORDS = frozenset(["id", "no", "nr", "num", "number", "code", "key", "name", "ref", "identifier"])
 _DIGITS = re.compile(r"\d+")
 _FEWEST_REPEATS = 0.05
 """Fewer rows than this share that repeat an id are slips."""

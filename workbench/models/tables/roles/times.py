@@ -10,10 +10,58 @@ from workbench.models.tables.roles.clues import SAMPLED_ROWS, cell_codes, combin
 from workbench.models.tables.roles.role import Role
 
 TIME_WORDS = frozenset(
-    "time timestamp datetime date year yr quarter month week day hour minute t period step wave visit session round "
-    "epoch cycle timepoint yyyymm yyyymmdd datum jahr monat fecha".split()
+    [
+        "time",
+        "timestamp",
+        "datetime",
+        "date",
+        "year",
+        "yr",
+        "quarter",
+        "month",
+        "week",
+        "day",
+        "hour",
+        "minute",
+        "t",
+        "period",
+        "step",
+        "wave",
+        "visit",
+        "session",
+        "round",
+        "epoch",
+        "cycle",
+        "timepoint",
+        "yyyymm",
+        "yyyymmdd",
+        "datum",
+        "jahr",
+        "monat",
+        "fecha",
+    ]
 )
-_QUALIFIERS = frozenset("no nr num number id index key of s ms sec seconds utc local elapsed fiscal study".split())
+_QUALIFIERS = frozenset(
+    [
+        "no",
+        "nr",
+        "num",
+        "number",
+        "id",
+        "index",
+        "key",
+        "of",
+        "s",
+        "ms",
+        "sec",
+        "seconds",
+        "utc",
+        "local",
+        "elapsed",
+        "fiscal",
+        "study",
+    ]
+)
 _FEWEST_ROWS = 3
 _MOST_REPEATS = 0.05
 """The share of times that may occur twice, as slips."""

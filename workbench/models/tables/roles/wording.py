@@ -30,7 +30,9 @@ def cell_notes(roles: Iterable[Role]) -> tuple[str, ...]:
             notes.append(f"Read “{role.column}” as a limit in the rows that “{role.flag}” marks.")
         elif role.applies and role.kind == "missing codes":
             having[role.codes].append(role.column)
-    notes += [f"Took {listed(codes_text(codes))} to mean missing in {quoted(names, 4)}." for codes, names in having.items()]
+    notes += [
+        f"Took {listed(codes_text(codes))} to mean missing in {quoted(names, 4)}." for codes, names in having.items()
+    ]
     return tuple(notes)
 
 
