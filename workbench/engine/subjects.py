@@ -1,6 +1,9 @@
 """Dealing and drawing rows so that a subject's stay together. `subjects` numbers each row's subject from 0 up."""
 
+import math
+
 import numpy as np
+from scipy.special import ndtri, stdtrit
 
 from workbench.arrays import Floats, Integers
 
@@ -41,3 +44,36 @@ def fewest_effective_cases(subjects: Integers, weights: Floats | None = None) ->
     """The independent cases that the rows are worth if a subject's rows all agree: Kish's (Σm)² / Σm²."""
     sizes = np.bincount(subjects, weights).astype(float)
     return float(sizes.sum() ** 2 / np.square(sizes).sum())
+
+
+def effective_errors(errors: int, subjects: Integers) -> tuple[int, int]:
+    """Errors and trials of an independent test that says no more than this one can. Both round towards caution."""
+    trials = math.floor(fewest_effective_cases(subjects) + 1e-9)
+    return -(-errors * trials // len(subjects)), trials
+
+
+def standard_error_of_mean(values: Floats, subjects: Integers | None) -> float:
+    deviations = values - values.mean()
+    if subjects is not None:
+        deviations = np.bincount(subjects, deviations)
+    return float(np.sqrt(np.square(deviations).sum()) / len(values))
+
+
+def estimated_effective_cases(outcomes: Integers, subjects: Integers, weights: Floats) -> float:
+    """The independent cases that would tell each outcome's rate as closely, after Korn and Graubard.
+
+    It shrinks with the number of subjects, from which the variance is estimated, but not below the fewest possible.
+    """
+    members = np.unique(subjects, return_inverse=True)[1]
+    sizes = np.bincount(members, weights)
+    fewest = fewest_effective_cases(members, weights)
+    total = sizes.sum()
+    cases = []
+    for outcome in np.unique(outcomes):
+        hits = np.bincount(members, weights * (outcomes == outcome))
+        rate = hits.sum() / total
+        if len(sizes) < 2 or not 0 < rate < 1:
+            return fewest
+        variance = np.square(hits - rate * sizes).sum() / total**2 * len(sizes) / (len(sizes) - 1)
+        cases.append(total if variance == 0 else min(total, rate * (1 - rate) / variance))
+    return max(fewest, float(min(cases) * (ndtri(0.975) / stdtrit(len(sizes) - 1, 0.975)) ** 2))

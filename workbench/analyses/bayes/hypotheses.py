@@ -12,6 +12,8 @@ from workbench.analyses.bayes.hypothesis_table import CANDY_BAGS, FIELD, Hypothe
 from workbench.analyses.bounds.confidence import needed
 from workbench.analyses.inputs import Input
 from workbench.analyses.settings import Settings, option
+from workbench.analyses.tables.roles import one_row_a_case, subjects_of
+from workbench.models.tables.roles.subjects import likeness_within
 from workbench.analyses.tables.typed_cells import Cells
 from workbench.arrays import Floats, Integers
 from workbench.engine.bayes.hypotheses import Course, first_impossible, leaders, update
@@ -120,11 +122,26 @@ def run(inputs: UpdateInputs, settings: UpdateSettings, progress: Progress) -> R
     )
 
 
+def _independent_cases(table: Dataset, name: str) -> tuple[Column, tuple[str, ...]]:
+    table, notes = one_row_a_case(table, [name])
+    column = table.column(name)
+    subjects = subjects_of(table, [name])
+    if subjects and subjects.column and likeness_within(subjects.codes, Column.of_categories(name, *column.categories())):
+        raise InputError(
+            f"Rows with the same “{subjects.column.name}” have alike outcomes, but this update needs independent "
+            "observations. Keep one row of each, or set Subject to none in Data (--group none).",
+            "column",
+        )
+    return column, notes
+
+
 def _observations(
     table: Dataset | None, settings: UpdateSettings, model: Hypotheses
 ) -> tuple[Integers, tuple[str, ...]]:
+    case_notes: tuple[str, ...] = ()
     if table is not None:
-        column, field = table.column(needed(settings, "column"), "column"), "column"
+        field = "column"
+        column, case_notes = _independent_cases(table, table.column(needed(settings, field), field).name)
     elif with_comma := [name for name in model.outcomes if "," in name]:
         raise InputError(f"Commas separate observations, so rename the outcome “{with_comma[0]}”.", FIELD)
     else:

@@ -14,6 +14,8 @@ from workbench.analyses.bounds import confidence as sure
 from workbench.analyses.bounds.confidence import needed, rounded_down, rounded_up
 from workbench.analyses.inputs import Input
 from workbench.analyses.settings import Settings, option
+from workbench.analyses.tables.roles import counts_of, subjects_of
+from workbench.engine.subjects import estimated_effective_cases
 from workbench.analyses.tables.typed_cells import Cells, cell_number, cell_numbers, distinct_names, named_rows
 from workbench.arrays import Floats
 from workbench.engine.bayes.proportions import Beta, credible_interval
@@ -188,10 +190,20 @@ def _counted(table: Dataset, settings: ProportionSettings) -> _Tally:
     _check_size(groups, outcomes, "group", "column")
     known = (codes >= 0) & (members >= 0)
     cells = members[known].astype(np.int64) * len(outcomes) + codes[known]
-    counts = np.bincount(cells, minlength=len(groups) * len(outcomes)).reshape(len(groups), -1)
+    modelled = [table.column(name).name for name in (settings.column, settings.group) if name]
+    cases = counts_of(table, modelled)
+    weights = np.ones(table.rows) if cases is None else cases.values
+    counts = np.bincount(cells, weights[known], len(groups) * len(outcomes)).reshape(len(groups), -1)
     gaps = table.rows - len(cells)
-    notes = (f"Left out {counted(gaps, 'row')} with a missing outcome or group.",) if gaps else ()
-    return _Tally(groups, outcomes, counts.astype(float), notes, settings.column or "", settings.group or "")
+    notes = [f"Left out {counted(gaps, 'row')} with a missing outcome or group."] if gaps else []
+    notes += [cases.note] if cases else []
+    if subjects := subjects_of(table, modelled):
+        for group in np.flatnonzero(counts.any(axis=1)):
+            rows = known & (members == group) & (weights > 0)
+            worth = estimated_effective_cases(codes[rows], subjects.codes[rows], weights[rows])
+            counts[group] *= worth / counts[group].sum()
+        notes.append(subjects.note(f"They count as {counted(counts.sum(), 'independent case')}, at the same rates"))
+    return _Tally(groups, outcomes, counts, tuple(notes), settings.column or "", settings.group or "")
 
 
 def _check_size(groups: Sequence[str], outcomes: Sequence[str], group_field: str, outcome_field: str) -> None:

@@ -7,7 +7,7 @@ import numpy as np
 
 from workbench.analyses.bounds import confidence as sure
 from workbench.analyses.bounds.choice_settings import ChoiceSettings
-from workbench.analyses.bounds.inputs import column_codes, input_columns
+from workbench.analyses.bounds.inputs import input_columns
 from workbench.analyses.bounds.predictions import find_mistakes
 from workbench.analyses.tables.profile import histogram
 from workbench.arrays import Floats, Integers
@@ -21,6 +21,8 @@ from workbench.models.figures.figure import Axis, Bars, Figure, Rule
 from workbench.models.result import Result, Table
 from workbench.models.tables.column import Column
 from workbench.models.tables.dataset import Dataset
+from workbench.models.tables.roles.clues import cell_codes
+from workbench.analyses.tables.roles import one_row_a_subject
 from workbench.wording import counted, number, percent
 
 
@@ -28,7 +30,7 @@ def among_columns(table: Dataset, settings: ChoiceSettings, progress: Progress) 
     truth = sure.needed(settings, "truth")
     if not settings.predictions:
         raise InputError("Tick the columns of predictions that you are choosing among.", "predictions")
-    mistakes = find_mistakes(table, truth, [(name, "predictions") for name in settings.predictions])
+    mistakes = find_mistakes(table, truth, [(name, "predictions") for name in settings.predictions]).independent()
     if not (trials := mistakes.trials):
         return mistakes.refusal()
     suprema = column_suprema(mistakes.wrong, _draws(settings, trials), settings.seed, progress)
@@ -43,8 +45,9 @@ def among_columns(table: Dataset, settings: ChoiceSettings, progress: Progress) 
 
 
 def among_stumps(table: Dataset, settings: ChoiceSettings, progress: Progress) -> Result:
+    table, case_notes = one_row_a_subject(table, [table.column(sure.needed(settings, "truth"), "truth").name])
     truth = table.column(sure.needed(settings, "truth"), "truth")
-    codes, _ = column_codes(truth)
+    codes, _ = cell_codes(truth)
     rows = np.flatnonzero(codes >= 0)
     if len(answers := np.unique(codes[rows])) != 2:
         raise InputError(
@@ -61,7 +64,7 @@ def among_stumps(table: Dataset, settings: ChoiceSettings, progress: Progress) -
 
     def fit(column: Column) -> tuple[Feature, str, int]:
         column, ordered = column.take(rows), column.kind in ("number", "date")
-        levels, count = _ranks(column) if ordered else column_codes(column)
+        levels, count = _ranks(column) if ordered else cell_codes(column)
         feature = Feature(levels, count, ordered)
         stump = best_stump(feature, positive)
         value = column.cell(int((levels == stump.level).argmax()))
@@ -73,7 +76,7 @@ def among_stumps(table: Dataset, settings: ChoiceSettings, progress: Progress) -
     suprema = stump_suprema(features, len(rows), _draws(settings, len(rows)), settings.seed, progress)
     named = {f"the stump {name}": count for name, count in zip(names, errors, strict=True)}
     return replace(
-        _result(settings, named, len(rows), suprema, "the inputs were chosen beforehand"), warnings=tuple(notes)
+        _result(settings, named, len(rows), suprema, "the inputs were chosen beforehand"), warnings=(*case_notes, *notes)
     )
 
 

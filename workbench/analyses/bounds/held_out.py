@@ -14,6 +14,7 @@ from workbench.analyses.inputs import Input
 from workbench.analyses.settings import Settings, option
 from workbench.engine.bounds import tails
 from workbench.engine.progress import Progress
+from workbench.engine.subjects import effective_errors
 from workbench.errors import InputError
 from workbench.models.figures.figure import Axis, Bars, Figure, Layer, Line, Points, Rule
 from workbench.models.result import Cell, Result, Style, Table
@@ -107,9 +108,15 @@ def run(inputs: HeldOutInputs, settings: HeldOutSettings, progress: Progress) ->
     if not mistakes.trials:
         return mistakes.refusal()
     models = max(settings.models, len(mistakes.names))
-    tests = [_Test(errors, mistakes.trials, delta, models, settings.side) for errors in mistakes.errors()]
+    counts = [(errors, mistakes.trials) for errors in mistakes.errors()]
+    notes = mistakes.notes
+    if related := mistakes.related:
+        counts = [effective_errors(errors, related.codes) for errors in mistakes.errors()]
+        worth = counted(counts[0][1], "independent test case")
+        notes += (related.note(f"They count as {worth}, with errors in the same proportion"),)
+    tests = [_Test(errors, trials, delta, models, settings.side) for errors, trials in counts]
     result = _bounded(tests[0]) if len(tests) == 1 else _compared(mistakes, *tests)
-    return replace(result, warnings=mistakes.notes)
+    return replace(result, warnings=notes)
 
 
 def _bounded(test: _Test) -> Result:
@@ -189,8 +196,11 @@ def _tail_figure(test: _Test, exact: tuple[float, float]) -> Figure:
 def _compared(mistakes: Mistakes, first: _Test, second: _Test) -> Result:
     """Only the cases where one model is right and the other wrong say which is better."""
     names, tests = mistakes.names, (first, second)
-    both = int(np.count_nonzero(mistakes.wrong.all(axis=0)))
-    alone = [test.errors - both for test in tests]
+    lead = mistakes.wrong[0].astype(float) - mistakes.wrong[1]
+    if mistakes.related:
+        lead = np.bincount(mistakes.related.codes, lead)
+    alone = [int(np.count_nonzero(lead > 0)), int(np.count_nonzero(lead < 0))]
+    decided = "subject where one did better" if mistakes.related else "case that only one got right"
     pairs = math.comb(first.models, 2)
     p_value = min(1.0, min(pairs, 1e300) * tails.sign_test(*alone))
     better, worse = (0, 1) if alone[0] <= alone[1] else (1, 0)
@@ -203,7 +213,7 @@ def _compared(mistakes: Mistakes, first: _Test, second: _Test) -> Result:
         headline = f"These cases cannot tell “{names[0]}” from “{names[1]}” with {level} confidence."
     shown = f"p = {number(p_value, 3)}" if p_value else "p < 1e-300"
     detail = (
-        f"Of the {counted(sum(alone), 'case')} that only one got right, “{names[better]}” won {alone[worse]:,} "
+        f"Of the {counted(sum(alone), decided, decided.replace(' ', 's ', 1))}, “{names[better]}” won {alone[worse]:,} "
         f"(exact McNemar test, {shown}{f', corrected for {pairs:,} pairs of models' if pairs > 1 else ''}). "
         f"This holds if {_ASSUMPTION}. The bounds allow for {first.models:,} models."
     )

@@ -6,11 +6,13 @@ from collections.abc import Collection, Sequence
 import numpy as np
 import pyarrow as pa
 
+from workbench.analyses.tables.roles import bookkeeping_columns
 from workbench.arrays import Integers
 from workbench.errors import InputError
 from workbench.models.tables import arrow
 from workbench.models.tables.column import Column
 from workbench.models.tables.dataset import Dataset
+from workbench.models.tables.roles.clues import cell_codes
 from workbench.wording import quoted
 
 _IDENTIFIER_NAME = re.compile(r"(?i:(^|[\W_])(id|uuid|guid|identifier|serial)($|[\W_]))|[a-z](Id|ID)$")
@@ -20,7 +22,8 @@ _FEWEST_TO_TELL = 10
 def input_columns(table: Dataset, chosen: Sequence[str], answers: Collection[Column]) -> tuple[list[Column], list[str]]:
     """The `chosen` columns or, if none are, all but identifiers and predictions; never the `answers`. Also notes."""
     named = dict.fromkeys(table.column(name, "columns") for name in chosen or table.names)
-    columns = [column for column in named if column not in answers]
+    bookkeeping = () if chosen else bookkeeping_columns(table)
+    columns = [column for column in named if column not in answers and column.name not in bookkeeping]
     if not columns:
         raise InputError("No input column is left once the answers are set aside. Choose other columns.", "columns")
     notes = []
@@ -30,20 +33,6 @@ def input_columns(table: Dataset, chosen: Sequence[str], answers: Collection[Col
             names = quoted(column.name for column in unwanted)
             notes.append(f"Left out as {what}: {names}. To count them, choose the input columns yourself.")
     return columns, notes
-
-
-def column_codes(column: Column) -> tuple[Integers, int]:
-    """Equal cells get equal codes (−1 missing), in no order. Also how many codes there are."""
-    if column.kind == "category":
-        return column.values, len(column.states)
-    if column.kind == "text" or column.limits is not None:
-        cells = column.as_text()
-    else:
-        # Adding zero makes −0.0 equal to 0.0.
-        values = column.values + 0.0 if column.kind == "number" else column.values.astype(np.int64)
-        cells = pa.chunked_array([arrow.from_numpy(values, column.is_missing())])
-    encoded = cells.dictionary_encode().combine_chunks()
-    return arrow.to_numpy(encoded.indices, null=-1), len(encoded.dictionary)
 
 
 def _is_prediction(column: Column) -> bool:
@@ -63,5 +52,5 @@ def _is_identifier(column: Column) -> bool:
         looks_like_one = np.ptp(present) < 2 * len(present) or (np.diff(present) > 0).all()
     else:
         looks_like_one = not any(" " in (column.cell(row) or "") for row in range(min(200, len(column))))
-    distinct = np.count_nonzero(np.bincount(column_codes(column)[0].astype(np.int64) + 1)[1:])
+    distinct = np.count_nonzero(np.bincount(cell_codes(column)[0].astype(np.int64) + 1)[1:])
     return bool(distinct > len(present) / 2 if named else distinct == len(present) and looks_like_one)

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from workbench import limits
+from workbench.analyses.tables.roles import Subjects, one_row_a_case, related_rows
 from workbench.arrays import Flags, Integers
 from workbench.errors import InputError
 from workbench.models.matching import folded, match_names
@@ -23,11 +24,15 @@ UNTESTED = "untested"
 
 @dataclass(frozen=True)
 class Mistakes:
-    """`wrong` is (prediction columns, rows that count); it has no rows if the predictions were trained on them all."""
+    """`wrong` is (prediction columns, rows that count); it has no rows if the predictions were trained on them all.
+
+    `related` says which of those rows belong together, if any do.
+    """
 
     names: tuple[str, ...]
     wrong: Flags
     notes: tuple[str, ...]
+    related: Subjects | None = None
 
     @property
     def trials(self) -> int:
@@ -35,6 +40,13 @@ class Mistakes:
 
     def errors(self) -> list[int]:
         return [int(np.count_nonzero(row)) for row in self.wrong]
+
+    def independent(self) -> "Mistakes":
+        """With one row of each subject, drawn at random."""
+        if self.related is None:
+            return self
+        rows, note = self.related.one_of_each()
+        return Mistakes(self.names, self.wrong[:, rows], (*self.notes, note))
 
     def refusal(self) -> Result:
         return Result(
@@ -60,9 +72,13 @@ def likely_columns(table: Dataset) -> dict[str, str]:
 
 def find_mistakes(table: Dataset, truth_name: str, predictions: Sequence[tuple[str, str]]) -> Mistakes:
     """`predictions` pairs each column's name with the option that chose it."""
+    modelled = [table.column(name, field).name for name, field in ((truth_name, "truth"), *predictions)]
+    table, case_notes = one_row_a_case(table, modelled)
+    related = related_rows(table, modelled)
     truth = table.column(truth_name, "truth")
     columns = [table.column(name, field) for name, field in predictions]
-    known, notes = ~truth.is_missing(), []
+    known = ~truth.is_missing()
+    notes = list(case_notes)
     if not known.any():
         raise InputError(f"“{truth.name}” has no values. Choose the column with the true answers.", "truth")
     if truth.missing:
@@ -73,6 +89,9 @@ def find_mistakes(table: Dataset, truth_name: str, predictions: Sequence[tuple[s
             fresh &= ~trained_on.contains(table.row_ids())
     if trained := int(known.sum() - fresh.sum()):
         notes.append(f"Left out {counted(trained, 'row')} that the model was trained on.")
+    if related and (tainted := fresh & related.spread(known & ~fresh)).any():
+        notes.append(f"Left out {counted(tainted.sum(), 'more row')} of subjects that the model was trained on.")
+        fresh &= ~tainted
     limits.check_memory(len(columns) * table.rows, "Comparing these columns", "Choose fewer.")
     (codes, labels), rows = truth.categories(), np.flatnonzero(fresh)
     wrong = np.zeros((len(columns), len(rows)), dtype=np.bool_)
@@ -83,7 +102,7 @@ def find_mistakes(table: Dataset, truth_name: str, predictions: Sequence[tuple[s
             raise InputError(f"“{column.name}” has no values. Choose a column of predictions.", field)
         if len(rows):
             wrong[index] = _as_true_labels(column.take(rows), truth.name, labels, field, notes) != codes[rows]
-    return Mistakes(tuple(column.name for column in columns), wrong, tuple(notes))
+    return Mistakes(tuple(column.name for column in columns), wrong, tuple(notes), related and related.take(rows))
 
 
 def _as_true_labels(column: Column, truth: str, labels: Sequence[str], field: str, notes: list[str]) -> Integers:

@@ -10,7 +10,7 @@ import numpy as np
 from workbench.analyses.analysis import Analysis
 from workbench.analyses.bounds import confidence as sure
 from workbench.analyses.bounds.confidence import needed, rounded_down, rounded_up
-from workbench.analyses.bounds.inputs import column_codes, input_columns
+from workbench.analyses.bounds.inputs import input_columns
 from workbench.analyses.inputs import Input
 from workbench.analyses.settings import Settings, option
 from workbench.arrays import Integers
@@ -21,6 +21,8 @@ from workbench.models.figures.figure import Axis, Figure, Layer, Line, Points
 from workbench.models.result import Cell, Result, Table
 from workbench.models.tables.column import Column
 from workbench.models.tables.dataset import Dataset
+from workbench.models.tables.roles.clues import cell_codes
+from workbench.analyses.tables.roles import one_row_a_subject
 from workbench.wording import counted, percent
 
 _TYPED: dict[str, Any] = {"shown_if": {"source": ("typed",)}}
@@ -96,10 +98,8 @@ def run(inputs: UnseenInputs, settings: UnseenSettings, progress: Progress) -> R
     delta = sure.risk(settings)
     if inputs.table is None:
         sample = _typed(settings)
-    elif settings.source == "column":
-        sample = _values(inputs.table.column(needed(settings, "column"), "column"))
     else:
-        sample = _cases(inputs.table, settings, progress)
+        sample = _counted(inputs.table, settings, progress)
     result = _covered(sample, delta)
     if settings.trials is not None or settings.errors is not None:
         return _with_guarantee(result, sample, needed(settings, "errors"), needed(settings, "trials"), delta)
@@ -116,10 +116,18 @@ def _typed(settings: UnseenSettings) -> _Sample:
     return _Sample(rows, repetitions, singletons)
 
 
+def _counted(table: Dataset, settings: UnseenSettings, progress: Progress) -> _Sample:
+    of_column = settings.source == "column"
+    modelled = [table.column(needed(settings, "column"), "column").name] if of_column else settings.columns
+    table, notes = one_row_a_subject(table, modelled)
+    sample = _values(table.column(modelled[0])) if of_column else _cases(table, settings, progress)
+    return replace(sample, notes=(*notes, *sample.notes))
+
+
 def _values(column: Column) -> _Sample:
     if column.missing == len(column):
         raise InputError(f"“{column.name}” has no values. Choose another column.", "column")
-    codes, _ = column_codes(column)
+    codes, _ = cell_codes(column)
     times = np.bincount(codes[codes >= 0])
     notes = [f"Left out {counted(column.missing, 'missing value')}."] if column.missing else []
     return _Sample.of(times[times > 0], [column], notes)
@@ -138,7 +146,7 @@ def _cases(table: Dataset, settings: UnseenSettings, progress: Progress) -> _Sam
     def coded() -> Iterator[tuple[Integers, int]]:
         for index, column in enumerate(columns):
             progress.report(index / len(columns), "Comparing cases")
-            yield column_codes(column)
+            yield cell_codes(column)
 
     return _Sample.of(coverage.occurrences(coded(), table.rows), columns, notes)
 

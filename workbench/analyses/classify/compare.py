@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from importlib import import_module
 
 import numpy as np
@@ -17,6 +17,8 @@ from workbench.analyses.classify.parts import network_nodes, telling_words, weig
 from workbench.analyses.classify.predict import PREDICT, PredictInputs, PredictSettings
 from workbench.analyses.classify.settings import ClassifyInputs as ClassifyInputs
 from workbench.analyses.classify.settings import ClassifySettings as ClassifySettings
+from workbench.analyses.classify.testing import by_folds, on_test_set
+from workbench.analyses.tables.roles import one_row_a_case, with_roles_of
 from workbench.analyses.networks.fitted_nodes import rows_behind
 from workbench.analyses.outputs import Derivation, Derived, Saved
 from workbench.analyses.tables.preparation.replay import with_results
@@ -48,6 +50,7 @@ class Compared:
 
 
 def run(inputs: ClassifyInputs, settings: ClassifySettings, progress: Progress) -> Result[Compared]:
+    inputs, case_notes = _as_cases(inputs, settings)
     table, tested, networks = inputs.table, inputs.test or inputs.table, list(inputs.networks.values())
     data = training_data(
         table, tested, settings.target, settings.text, settings.ignore, settings.include, networks, progress
@@ -55,26 +58,21 @@ def run(inputs: ClassifyInputs, settings: ClassifySettings, progress: Progress) 
     positive_class(data.target.states, data.raw.labels, settings)
     candidates, notes = candidates_for(inputs, data, settings)
     task = Task(data.raw, len(data.columns), candidates, data.networks, settings.prune, settings.seed)
-    labelled, target = table.rows - data.target.missing, node_for(data.target)
-    if inputs.test is None:
-        held_out = cross_validate(task, folds := min(settings.folds, labelled), progress)
     progress.report(None, "Training on all the rows")
     trained = train(task, np.arange(table.rows), progress)
-    nodes, bound, shared = data.nodes(trained.split.cuts), None, 0
     if inputs.test is None:
-        account = (
-            f"By {folds}-fold cross-validation, all choices made inside each fold. For a guarantee, use a test set."
-        )
+        test = by_folds(settings, data, task, progress)
     else:
-        held_out, test_notes = _tested(inputs.test, data, nodes, trained, progress)
-        shared = int(np.isin(inputs.test.row_ids(), table.row_ids()).sum())
-        bound, account = _guarantee(inputs, settings, held_out, len(candidates), shared, data.leaking)
-        notes += test_notes + [account] * (bound is None)
+        test = on_test_set(inputs, settings, data, task, trained, progress)
+    held_out = test.held_out
+    target = node_for(data.target)
+    nodes = data.nodes(trained.split.cuts)
+    notes += test.notes
     if data.leaking:
         notes.append(f"The error is flattering: the rows being tested helped to make {quoted(data.leaking)}.")
 
     names, model = [candidate_name(candidate, networks) for candidate in candidates], trained.models[trained.picked]
-    classifier = _classifier(table, data, nodes, trained, names[trained.picked], held_out, bool(shared))
+    classifier = _classifier(table, data, nodes, trained, names[trained.picked], held_out, bool(test.shared))
     decisions, errors = Decisions(classifier, settings), held_out.errors / len(held_out.labels)
     leaderboard = leaderboard_table(names, trained.picked, held_out, inputs.test is None)
     figures = [
@@ -87,19 +85,19 @@ def run(inputs: ClassifyInputs, settings: ClassifySettings, progress: Progress) 
         figures.append(telling_words(model, data.words, trained.split.cases, decisions.positive, decisions.name))
     weights, opened = _insides(inputs, task, trained, (target, *nodes), classifier, decisions.positive)
     return Result(
-        _headline(classifier, errors, _rows_scored(len(held_out.labels), shared, tested)),
-        _detail(account * (inputs.test is None or bound is not None), classifier, errors, trained.picked),
+        _headline(classifier, errors, _rows_scored(len(held_out.labels), test.shared, tested)),
+        _detail(test.account, classifier, errors, trained.picked),
         tuple(figures),
         (
             leaderboard,
             decisions.confusion(classifier.held_out, classifier.held_out_labels, classifier.scored_rows),
             *weights,
         ),
-        (*data.notes, *notes, *_training_notes(data, task, trained)),
+        (*case_notes, *data.notes, *notes, *_training_notes(data, task, trained)),
         {
             "error": float(errors[-1]),
             "log_loss": float(held_out.log_losses[-1]),
-            "upper_bound": bound,
+            "upper_bound": test.bound,
             "baseline_error": float(errors[0]),
             "model": candidates[trained.picked].family,
             "training": "discriminative" if candidates[trained.picked].discriminative else "generative",
@@ -109,6 +107,15 @@ def run(inputs: ClassifyInputs, settings: ClassifySettings, progress: Progress) 
         },
         Compared(classifier, opened.pop(_PICKED, None), opened),
     )
+
+
+def _as_cases(inputs: ClassifyInputs, settings: ClassifySettings) -> tuple[ClassifyInputs, tuple[str, ...]]:
+    modelled = [inputs.table.column(settings.target, "target").name]
+    table, notes = one_row_a_case(inputs.table, modelled)
+    if inputs.test is None:
+        return replace(inputs, table=table), notes
+    test, test_notes = one_row_a_case(with_roles_of(inputs.test, inputs.table), modelled)
+    return replace(inputs, table=table, test=test), (*notes, *(f"In the test set: {note}" for note in test_notes))
 
 
 def _rows_scored(scored: int, shared: int, tested: Dataset) -> str:
@@ -134,44 +141,6 @@ def _detail(account: str, classifier: Classifier, errors: Floats, picked: int) -
     if classifier.texts:
         sentences.append(f"The words in {quoted(classifier.texts)} are among its inputs.")
     return " ".join(filter(None, sentences))
-
-
-def _tested(
-    test: Dataset, data: TrainingData, nodes: tuple[Node, ...], trained: Trained, progress: Progress
-) -> tuple[HeldOut, list[str]]:
-    if test.column(data.target.name, "target").missing == test.rows:
-        raise InputError(f"“{data.target.name}” is empty in “{test.name}”. Choose a test set with known classes.")
-    cases, notes = cases_for(test, nodes, data.texts, data.words, node_for(data.target), progress)
-    if unlabelled := int(np.count_nonzero(cases.labels < 0)):
-        notes.append(f"Not scored: {counted(unlabelled, 'test row')} with no “{data.target.name}”.")
-    return HeldOut.of(trained, cases.labelled(), progress), notes
-
-
-def _guarantee(
-    inputs: ClassifyInputs,
-    settings: ClassifySettings,
-    held_out: HeldOut,
-    models: int,
-    shared: int,
-    leaking: tuple[str, ...],
-) -> tuple[float | None, str]:
-    assert inputs.test is not None
-    if shared:
-        return (
-            None,
-            f"No guarantee, and a flattering error: training also used {counted(shared, 'test row')}.",
-        )
-    if leaking:
-        return None, "No guarantee: an input has seen rows of the test set."
-    if settings.model == "network" and any(has_seen(network, inputs.test) for network in inputs.networks.values()):
-        return None, "No guarantee: a network has seen rows of the test set."
-    bound = float(
-        binomial_upper(int(held_out.errors[-1]), len(held_out.labels), 1 - settings.confidence, math.log(models))
-    )
-    return bound, (
-        f"With {100 * settings.confidence:g}% confidence the true error is at most {rounded_up(bound)}, corrected "
-        f"for the {models} models compared, if the test rows are independent and like the rows to come."
-    )
 
 
 def _classifier(
@@ -244,7 +213,7 @@ def _warm_up() -> None:
 def _predictions(inputs: ClassifyInputs, settings: ClassifySettings, made: Compared, progress: Progress) -> Derivation:
     assert inputs.predict is not None
     costs = PredictSettings(positive=settings.positive, miss_cost=settings.miss_cost)
-    predicted = PREDICT(PredictInputs(made.classifier, inputs.predict), costs, progress)
+    predicted = PREDICT(PredictInputs(made.classifier, with_roles_of(inputs.predict, inputs.table)), costs, progress)
     return Derivation(with_results(inputs.predict, predicted.outputs.table), predicted.warnings)
 
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from workbench import limits
 from workbench.analyses.networks.binding import Binding, bind, case_codes
+from workbench.analyses.tables.roles import Subjects, bookkeeping_columns, check_cells, related_rows
 from workbench.analyses.tables.variables import PUT_BACK, earlier_results, named_columns, usable_columns
 from workbench.arrays import Floats, Integers
 from workbench.engine.classify.cases import Cases, RawCases
@@ -28,9 +29,11 @@ from workbench.models.tables.intervals import (
     numbers_to_cut,
     spanning_note,
 )
+from workbench.models.tables.roles.subjects import is_named_as_individual
 from workbench.wording import counted, quoted
 
 _FEWEST_LABELLED_ROWS, _MOST_NUMBERS_AS_CLASSES, _TEXTS_SAMPLED = 6, 30, 200
+_SHARE_OF_PROSE = 0.3
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,6 +52,7 @@ class TrainingData:
     raw: RawCases
     leaking: tuple[str, ...]
     notes: tuple[str, ...]
+    related: Subjects | None
 
     def nodes(self, cuts: Mapping[int, Floats]) -> tuple[Node, ...]:
         """Every input as a node without parents."""
@@ -74,7 +78,10 @@ def training_data(
     accounted_for = {*excluded, *earlier_results(table, kept)}
     leaking = [column.name for column in table.columns if column.name not in accounted_for and has_seen(column, tested)]
     barred = [name for name in leaking if name not in kept]
-    prose = (column.name for column in table.columns if _is_prose(column))
+    related = related_rows(table, [target.name])
+    check_cells(table, [target.name])
+    names_only = {*bookkeeping_columns(table), *filter(is_named_as_individual, table.names)}
+    prose = (column.name for column in table.columns if column.name not in names_only and _is_prose(column))
     texts = [name for name in dict.fromkeys(texts or prose) if name not in excluded]
     columns, notes = usable_columns(table, {*excluded, *barred, *texts}, kept, progress)
     if barred:
@@ -99,10 +106,11 @@ def training_data(
         codes += list(drawn_codes)
         shapes.append(shape)
     sizes = (*(len(column.states) for column in columns), *(len(node.states) for node in drawn))
-    raw = RawCases(tuple(codes), sizes, matrix, target.values.astype(np.int16), len(target.states))
+    labels = target.values.astype(np.int16)
+    raw = RawCases(tuple(codes), sizes, matrix, labels, len(target.states), None if related is None else related.codes)
     put_back = tuple(column.name for column in columns if column.name in leaking)
     return TrainingData(
-        target, tuple(columns), tuple(texts), words, tuple(drawn), tuple(shapes), raw, put_back, tuple(notes)
+        target, tuple(columns), tuple(texts), words, tuple(drawn), tuple(shapes), raw, put_back, tuple(notes), related
     )
 
 
@@ -135,7 +143,8 @@ def _is_prose(column: Column) -> bool:
         for row in rows
         if (text := column.cell(row))
     ]
-    return bool(counts) and sum(counts) > 2 * len(counts)
+    # One long cell does not make prose of a column of names.
+    return bool(counts) and sum(counts) > 2 * len(counts) and _SHARE_OF_PROSE * len(counts) < sum(n > 2 for n in counts)
 
 
 def _cells(table: Dataset, names: Sequence[str]) -> dict[str, list[str | None]]:

@@ -11,6 +11,7 @@ from workbench.analyses.classify.decisions import CostSettings, Decisions, log_o
 from workbench.analyses.classify.inputs import cases_for
 from workbench.analyses.inputs import Input
 from workbench.analyses.settings import Settings, option
+from workbench.analyses.tables.roles import check_cells, counts_of, related_rows
 from workbench.arrays import Flags, Floats, Integers
 from workbench.engine.classify.cases import Cases
 from workbench.engine.networks.learning import expected_counts
@@ -54,6 +55,7 @@ def run(inputs: PredictInputs, settings: PredictSettings, progress: Progress) ->
         raise InputError(f"“{table.name}” has only {counted(table.rows, 'row')}. Enter a smaller number.", "row")
     decisions, target = Decisions(classifier, settings), Node.uniform(classifier.target, classifier.classes)
     cases, notes = cases_for(table, classifier.inputs, classifier.texts, classifier.words, target, progress)
+    check_cells(table, (node.name for node in classifier.inputs))
     probabilities = classifier.model.probabilities(cases, progress)
     called = decisions(probabilities)
     columns = [Column.of_categories(f"Predicted {classifier.target}", called, classifier.classes)]
@@ -65,8 +67,8 @@ def run(inputs: PredictInputs, settings: PredictSettings, progress: Progress) ->
     shares = listed(
         (f"{counts[index]:,} “{classifier.classes[index]}”" for index in np.argsort(-counts) if counts[index]), 4
     )
-    unseen = (cases.labels >= 0) & ~classifier.trained_on.contains(table.row_ids())
-    if unseen.any():
+    unseen = _unseen_cases(classifier, table, cases.labels >= 0)
+    if len(unseen):
         confusion = decisions.confusion(probabilities[unseen], cases.labels[unseen], "the rows that training never saw")
     else:
         scored_rows = f"training's {classifier.scored_rows}"
@@ -81,6 +83,18 @@ def run(inputs: PredictInputs, settings: PredictSettings, progress: Progress) ->
     )
 
 
+def _unseen_cases(classifier: Classifier, table: Dataset, labelled: Flags) -> Integers:
+    """The row of each case that can test the classifier."""
+    seen = classifier.trained_on.contains(table.row_ids())
+    if not (labelled & ~seen).any():
+        return np.zeros(0, dtype=np.intp)
+    if seen.any() and (related := related_rows(table, [classifier.target])):
+        seen = related.spread(seen)
+    counts = counts_of(table, [classifier.target])
+    rows = np.arange(table.rows) if counts is None else counts.case_rows()
+    return rows[(labelled & ~seen)[rows]]
+
+
 def _predictions(classifier: Classifier, probabilities: Floats, called: Integers, labels: Integers) -> Table:
     truths = (*classifier.classes, "(not in training)", "")
     headings = ("Row", "Predicted", "Probability", "True class")[: 4 if labels.max() >= 0 else 3]
@@ -92,11 +106,11 @@ def _predictions(classifier: Classifier, probabilities: Floats, called: Integers
     return Table(title, headings, rows, {"Probability": "percent"})
 
 
-def _score(labels: Integers, called: Integers, unseen: Flags) -> str:
-    if not unseen.any():
+def _score(labels: Integers, called: Integers, unseen: Integers) -> str:
+    if not len(unseen):
         return "Its labelled rows were used in training, so they are no test." * bool(labels.max() >= 0)
     error = float(np.mean(called[unseen] != labels[unseen]))
-    return f"The error is {percent(error)} on the {counted(unseen.sum(), 'labelled row')} that training never saw."
+    return f"The error is {percent(error)} on the {counted(len(unseen), 'labelled row')} that training never saw."
 
 
 def _explanation(classifier: Classifier, cases: Cases, number: int, positive: int, progress: Progress) -> Figure:

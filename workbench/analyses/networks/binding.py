@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
+from workbench.analyses.tables.roles import check_cells
 from workbench.arrays import Integers
 from workbench.engine.parallel import parallel_map
 from workbench.engine.progress import Progress
@@ -122,6 +123,7 @@ def case_codes(bindings: Sequence[Binding], table: Dataset, progress: Progress) 
             f"{quoted(binding.node.name for binding in bindings)}. Choose a column for each node.",
             "columns",
         )
+    check_cells(table, (binding.column for binding in bindings))
     for binding in bindings:
         if unmatched := binding.unmatched:
             row = int(np.argmax(binding.codes == binding.labels.index(unmatched[0]))) + 1

@@ -17,6 +17,7 @@ from workbench.analyses.networks.prior import pseudo_count_option
 from workbench.analyses.outputs import Saved
 from workbench.analyses.settings import option
 from workbench.analyses.tables.inputs import Cases
+from workbench.analyses.tables.roles import counts_of, overridden
 from workbench.analyses.tables.variables import earlier_results_notes
 from workbench.arrays import Flags, Floats
 from workbench.engine.em import run_em
@@ -61,8 +62,8 @@ class FitSettings(IterativeSettings):
         gt=0, le=1e12, shown_if={"prior": ("current",)},
     )  # fmt: skip
     weight: str | None = option(
-        None, "Weight column", "A column that says how many cases each row stands for.",
-        columns=("number",), blank="None: one case a row",
+        None, "Weight column", "A column that says how many cases each row stands for, or none.",
+        columns=("number",), blank="The table's Count, if any", metavar="COLUMN", role="count",
     )  # fmt: skip
     recut: bool = option(
         False, "Rechoose cut points",
@@ -101,7 +102,9 @@ def run(inputs: FitInputs, settings: FitSettings, progress: Progress) -> Result[
         network, bindings = with_missing_states(network, bindings, names, locked)
     form = discrete_form(network)
     prior = _prior(form, locked, settings)
-    weights = _weights(table, settings.weight)
+    modelled = [binding.column for binding in bindings if binding.column]
+    counts = counts_of(overridden(table, "count", settings.weight, "weight"), modelled)
+    weights = np.ones(table.rows) if counts is None else counts.values
     codes = form.with_hidden_helpers(case_codes(bindings, table, progress))
     model = TableLearning(form.structure, codes, weights, prior, progress)
     impossible = model.expected_counts.impossible_rows
@@ -134,6 +137,7 @@ def run(inputs: FitInputs, settings: FitSettings, progress: Progress) -> Result[
         tables=(probability_table(fitted),),
         warnings=(
             *uncut,
+            *([counts.note] if counts else []),
             *binding_warnings(bindings),
             *earlier_results_notes(table, (), {binding.column or "" for binding in bindings}),
             *_row_warnings(impossible, weights),
@@ -162,18 +166,6 @@ def _prior(form: DiscreteForm, also_locked: set[str], settings: FitSettings) -> 
         pseudo_counts = np.full(len(tables), settings.pseudo_count)
     allowed = form.allowed_entries(from_tables)
     return TableBeliefs(tables, pseudo_counts, allowed, locked | form.rigid, from_tables, form.owners)
-
-
-def _weights(table: Dataset, name: str | None) -> Floats:
-    if name is None:
-        return np.ones(table.rows)
-    weights = table.column(name, "weight").numbers()
-    if (bad := ~(np.isfinite(weights) & (weights >= 0))).any():
-        problem = f"Data row {bad.argmax() + 1:,} of “{table.name}” has an empty or negative weight in “{name}”."
-        raise InputError(f"{problem} Give every row a weight of 0 or more.", "weight")
-    if not weights.any():
-        raise InputError(f"Every weight in “{name}” is 0. Choose another column.", "weight")
-    return weights.copy()
 
 
 def _with_tables(network: Network, tables: Floats, counts: Floats, observed: Floats, prior: TableBeliefs) -> Network:

@@ -8,6 +8,7 @@ import numpy as np
 from workbench import limits
 from workbench.analyses.regression.response import read_response, response_columns
 from workbench.analyses.regression.settings import RegressionSettings
+from workbench.analyses.tables.roles import Subjects, check_cells, counts_of, overridden, subjects_of
 from workbench.arrays import Flags, Floats, Integers
 from workbench.errors import InputError
 from workbench.models.matching import match_names
@@ -21,7 +22,10 @@ _COPIES_OF_THE_DESIGN = 4
 
 @dataclass(frozen=True, eq=False)
 class Cases:
-    """`rows` are the places in the table of the rows that can be used. Every array has one entry for each."""
+    """`rows` are the places in the table of the rows that can be used, each as often as its count says.
+
+    Every array has one entry for each.
+    """
 
     response: str
     rows: Integers
@@ -41,18 +45,23 @@ def gather_cases(table: Dataset, settings: RegressionSettings) -> Cases:
     columns = list({(column := table.column(name, "predictors")).name: column for name in settings.predictors}.values())
     if own := [column.name for column in columns if column.name in response_columns(table, settings)]:
         raise InputError(f"{quoted(own)} is the response, so it cannot also be a predictor.", "predictors")
-    if settings.group and settings.group_repeats:
-        raise InputError("Group by a column or by repeated rows, not by both.", "group_repeats")
-    grouping = [table.column(settings.group, "group")] if settings.group else []
+    modelled = [*response_columns(table, settings), *(column.name for column in columns)]
+    check_cells(table, modelled, [table.column(settings.flag, "flag").name] if settings.flag else [])
+    subjects = _subjects(table, settings, modelled)
+    counts = counts_of(table, modelled)
 
     silent = (response.lower == -np.inf) & (response.upper == np.inf)
     if settings.scale == "log":
         silent |= (response.lower <= 0) & (response.upper == np.inf)
-    gaps = {column.name: column.is_missing() for column in (*columns, *grouping)}
-    rows, left_out = _usable_rows(table, {response.name: silent, **gaps})
-    kept = slice(None) if len(rows) == table.rows else rows
-    if len(rows) < table.rows:
-        columns, grouping = ([column.take(rows) for column in part] for part in (columns, grouping))
+    gaps = {column.name: column.is_missing() for column in columns}
+    rows, notes = _usable_rows(table, {response.name: silent, **gaps})
+    if counts is not None:
+        cases = counts.case_rows()
+        rows = cases[np.isin(cases, rows)]
+        notes += (counts.note,)
+    kept = slice(None) if len(rows) == table.rows and counts is None else rows
+    if kept is rows:
+        columns = [column.take(rows) for column in columns]
 
     names = [column.name for column in columns]
     shapes = {_predictor_named(name, names, "shapes"): shape for name, shape in settings.shapes.items()}
@@ -66,10 +75,12 @@ def gather_cases(table: Dataset, settings: RegressionSettings) -> Cases:
         wild = [name for name, average in averages.items() if not np.isfinite(average).all()]
         raise InputError(f"{quoted(wild)} holds infinite or enormous numbers. Correct those cells.", "predictors")
     groups = None
-    if grouping or settings.group_repeats:
-        keys = grouping[0].categories()[0] if grouping else row_keys(values, len(rows))
-        groups = np.unique(keys, return_inverse=True)[1]
-    design, notes = terms.design(bases, len(rows)), (*response.notes, *left_out)
+    if subjects is not None:
+        groups = subjects.take(rows).codes
+        notes += () if settings.group else (subjects.note("The errors allow for that"),)
+    elif settings.group_repeats:
+        groups = np.unique(row_keys(values, len(rows)), return_inverse=True)[1]
+    design = terms.design(bases, len(rows))
     return Cases(
         response.name,
         rows,
@@ -80,9 +91,19 @@ def gather_cases(table: Dataset, settings: RegressionSettings) -> Cases:
         averages,
         design,
         groups,
-        notes,
+        (*response.notes, *notes),
         response.swap_warning,
     )
+
+
+def _subjects(table: Dataset, settings: RegressionSettings, modelled: list[str]) -> Subjects | None:
+    table = overridden(table, "subject", settings.group, "group")
+    if settings.group_repeats and settings.group and table.roles.column_of("subject"):
+        raise InputError("Group by a column or by repeated rows, not by both.", "group_repeats")
+    if settings.group_repeats:
+        return None
+    # Grouping by a column whose values never repeat still makes the errors robust.
+    return subjects_of(table, modelled, even_if_single=bool(settings.group))
 
 
 def row_keys(values: Mapping[str, Floats], rows: int) -> Integers:

@@ -15,6 +15,7 @@ from workbench.analyses.regression.figures import fit_figure
 from workbench.analyses.regression.predict import PREDICT, PredictInputs, PredictSettings
 from workbench.analyses.regression.scale import Scaled, choose_scale
 from workbench.analyses.regression.settings import RegressionSettings
+from workbench.analyses.tables.roles import with_roles_of
 from workbench.engine.progress import Progress
 from workbench.engine.regression.censored import CensoredFit, Estimate, fit_readings, fit_without_censored, warm_up
 from workbench.errors import InputError
@@ -146,14 +147,15 @@ def _check_groups(cases: Cases, settings: RegressionSettings) -> list[str]:
     groups, terms = int(cases.groups.max()) + 1, cases.terms.count()
     if groups <= terms:
         raise InputError(
-            f"{counted(groups, 'group')} cannot give errors for {counted(terms, 'term')}. Group more finely.",
-            "group" if settings.group else "group_repeats",
+            f"{counted(groups, 'group')} cannot give errors for {counted(terms, 'term')}. Group more finely, "
+            "or take the rows as independent by setting Subject to none in Data (--group none).",
+            "group_repeats" if settings.group_repeats else "group",
         )
     return [f"With only {groups} groups, the errors may be too small."] if groups < _FEW_GROUPS else []
 
 
 def _suggest_groups(cases: Cases) -> str:
-    if cases.groups is not None or not cases.values:
+    if cases.groups is not None or not cases.values or (np.diff(cases.rows) == 0).any():
         return ""
     keys = np.sort(row_keys(cases.values, len(cases.rows)))
     distinct = 1 + int(np.count_nonzero(keys[1:] != keys[:-1]))
@@ -174,7 +176,8 @@ def _predictions(
     inputs: RegressionInputs, settings: RegressionSettings, made: Regressed, progress: Progress
 ) -> Derivation:
     wanted = PredictSettings(subject="table", exceeds=settings.exceeds, confidence=settings.confidence)
-    predicted = PREDICT(PredictInputs(made.model, inputs.predict or inputs.table), wanted, progress)
+    table = inputs.table if inputs.predict is None else with_roles_of(inputs.predict, inputs.table)
+    predicted = PREDICT(PredictInputs(made.model, table), wanted, progress)
     return Derivation(predicted.outputs.table, predicted.warnings)
 
 

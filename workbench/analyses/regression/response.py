@@ -14,6 +14,7 @@ from workbench.models.matching import folded, match_names
 from workbench.models.tables.cells.limits import NOT_DETECTED
 from workbench.models.tables.column import Column
 from workbench.models.tables.dataset import Dataset
+from workbench.models.tables.roles.limit_flags import without_limits
 from workbench.wording import quoted
 
 _BELOW = re.compile(f"<=?|≤|below|left|{NOT_DETECTED}")
@@ -63,6 +64,9 @@ def _from_two_columns(table: Dataset, settings: RegressionSettings) -> Response:
 
 def _from_one_column(table: Dataset, settings: RegressionSettings) -> Response:
     column = _chosen(table, settings, "response")
+    for role in table.roles.about("limit flag", column.name):
+        if role.applies and settings.flag and role.flag == _chosen(table, settings, "flag").name:
+            column = without_limits(column, table.column(role.flag))
     lower, upper = cell_intervals(column, "response", settings.floor, settings.ceiling)
     notes: tuple[str, ...] = ()
     if settings.flag or settings.below or settings.above or settings.given_as == "flag":

@@ -85,7 +85,10 @@ class RegressionSettings(IterativeSettings):
         choices={"auto": "Whichever fits better", "log": "Logarithmic"}, first="auto",
     )  # fmt: skip
     group: str | None = _column_option(
-        "Group rows by", "Rows that share this column's value may be alike; errors then allow for it.", "Nothing"
+        "Group rows by",
+        "Rows that share this column's value may be alike; errors then allow for it.",
+        "The table's Subject, if any",
+        role="subject",
     )
     group_repeats: bool = option(
         False, "Group repeated predictor rows", "Treats rows with the same predictor values as one group."

@@ -38,4 +38,4 @@ def is_identifier(column: Column) -> bool:
     # Numbers given out in order tell which batch a row came in, and so often its class.
     if (steps > 0).all() or (steps < 0).all():
         return True
-    return count <= np.ptp(present) + 1 <= 1.5 * count and len(np.unique(present)) == count
+    return count <= float(np.ptp(present)) + 1 <= 1.5 * count and len(np.unique(present)) == count

@@ -13,7 +13,7 @@ import numpy as np
 from workbench import limits
 from workbench.analyses.tables.identifiers import is_identifier
 from workbench.analyses.tables.role_choices import OpenQuestionError, named_role
-from workbench.arrays import Floats, Integers
+from workbench.arrays import Flags, Floats, Integers
 from workbench.errors import InputError
 from workbench.models.tables.cells.kinds import retyped
 from workbench.models.tables.cells.spelled import Conventions
@@ -21,7 +21,8 @@ from workbench.models.tables.column import Column
 from workbench.models.tables.dataset import Dataset
 from workbench.models.tables.roles.clues import cell_codes
 from workbench.models.tables.roles.copies import copy_codes
-from workbench.models.tables.roles.role import OF_CELLS, Role, RoleKind
+from workbench.models.tables.roles.finding import qualified
+from workbench.models.tables.roles.role import OF_CELLS, Role, RoleKind, Roles
 from workbench.models.tables.roles.settling import open_questions, present, with_entries
 from workbench.wording import counted
 
@@ -45,6 +46,16 @@ class Subjects:
 
     def take(self, rows: Integers) -> "Subjects":
         return Subjects(np.unique(self.codes[rows], return_inverse=True)[1], self.column and self.column.take(rows))
+
+    def spread(self, rows: Flags) -> Flags:
+        """Every row of a subject that has one of these."""
+        return np.isin(self.codes, self.codes[rows])
+
+    def one_of_each(self) -> tuple[Integers, str]:
+        """A row of each subject, drawn at random, and a note that says so."""
+        order = np.random.default_rng(0).permutation(len(self.codes))
+        rows = np.sort(order[np.unique(self.codes[order], return_index=True)[1]])
+        return rows, self.note("One row of each was drawn at random, and the others left out")
 
     def note(self, effect: str) -> str:
         """`effect` says what the analysis did about them, as in “Each stays in one fold”."""
@@ -105,14 +116,14 @@ def role_column(table: Dataset, kind: RoleKind, modelled: Collection[str] = ()) 
     return dropped.looked_up(np.where(ids[nearest] == table.row_ids(), nearest, -1))
 
 
-def subjects_of(table: Dataset, modelled: Collection[str] = ()) -> Subjects | None:
-    """None if the table has no subject, or no subject has two rows."""
+def subjects_of(table: Dataset, modelled: Collection[str] = (), even_if_single: bool = False) -> Subjects | None:
+    """None if the table has no subject or, unless wanted `even_if_single`, no subject has two rows."""
     if (column := role_column(table, "subject", modelled)) is None:
         return None
     codes, count = cell_codes(column)
     alone = count + np.arange(table.rows)
     subjects = Subjects(np.unique(np.where(codes < 0, alone, codes), return_inverse=True)[1], column)
-    return subjects if subjects.count < table.rows else None
+    return subjects if even_if_single or subjects.count < table.rows else None
 
 
 def related_rows(table: Dataset, modelled: Collection[str] = ()) -> Subjects | None:
@@ -179,3 +190,23 @@ def bookkeeping_columns(table: Dataset) -> dict[str, str]:
     roles: Sequence[Role] = [role for role in table.roles.entries if role.applies]
     named = {role.column: f"the {role.kind}" for role in roles if role.kind in ("subject", "count")}
     return named | {role.flag: "a limit flag" for role in roles if role.flag and role.column in table.names}
+
+
+def one_row_a_subject(table: Dataset, modelled: Collection[str] = ()) -> tuple[Dataset, tuple[str, ...]]:
+    """Independent cases, for a bound that holds for no others: a row of each subject, drawn at random. With notes."""
+    table, notes = one_row_a_case(table, modelled)
+    if (subjects := subjects_of(table, modelled)) is None:
+        return table, notes
+    rows, note = subjects.one_of_each()
+    return table.take(rows), (*notes, note)
+
+
+def with_roles_of(table: Dataset, model: Dataset) -> Dataset:
+    """A table to test or predict on takes the roles of the one that trained the `model`: it may be too short to tell."""
+    own = {role.topic for role in table.roles.entries if role.is_settled_by_user}
+    taken = [role for role in present(table, model.roles.entries) if role.status != "asked" and role.topic not in own]
+    if not taken:
+        return table
+    roles = table.roles.with_entries(taken)
+    columns = tuple(qualified(column, Roles(tuple(taken)), table.columns) for column in table.columns)
+    return replace(table, columns=columns, settled=roles)

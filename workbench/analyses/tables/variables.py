@@ -1,6 +1,5 @@
 """Which columns a model can learn from."""
 
-import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
@@ -10,6 +9,8 @@ import numpy as np
 
 from workbench import limits
 from workbench.analyses.settings import option
+from workbench.analyses.tables.identifiers import is_identifier
+from workbench.analyses.tables.roles import bookkeeping_columns, check_cells
 from workbench.arrays import Integers
 from workbench.engine.progress import Progress
 from workbench.errors import InputError
@@ -21,8 +22,8 @@ from workbench.wording import counted, quoted
 MISSING_AT_RANDOM = "Missing cells are assumed to be missing at random."
 PUT_BACK = "“Use anyway” puts a column back."
 _IDENTIFIER = "an identifier"
-_IDENTIFIER_NAME = re.compile(r"((^|[\W_])(id|no|nr|number|code|key)|(?-i:[a-z]I[dD]))\.?$", re.IGNORECASE)
-_FEWEST_ROWS_TO_JUDGE, _MOST_STATES_PUT_BACK = 12, 200
+_SUBJECT = "the subject"
+_MOST_STATES_PUT_BACK = 200
 
 
 def ignore_option(advanced: bool = False) -> Any:
@@ -61,18 +62,21 @@ def usable_columns(
     passed_over, kept = named_columns(table, ignored, "ignore"), named_columns(table, included, "include")
     earlier = [name for name in earlier_results(table, kept) if name not in passed_over]
     passed_over.update(earlier)
+    bookkeeping = bookkeeping_columns(table)
     usable, left_out = [], defaultdict(list)
     for column in table.columns:
         progress.check()
         if column.name in passed_over:
             continue
-        if (reason := _flaw(column)) and not (reason == _IDENTIFIER and column.name in kept):
+        reason = bookkeeping.get(column.name) or _flaw(column)
+        if reason and not (reason in (_IDENTIFIER, _SUBJECT) and column.name in kept and column.kind != "text"):
             left_out[reason].append(column.name)
         else:
             if reason and len(column.states) > _MOST_STATES_PUT_BACK:
                 problem = f"“{column.name}” has {len(column.states):,} different values, too many to learn from."
                 raise InputError(f"{problem} Group them in the Data panel first.", "include")
             usable.append(column)
+    check_cells(table, (column.name for column in usable))
     notes = [
         f"Left out as {reason}: {quoted(names)}." + f" {PUT_BACK}" * (reason == _IDENTIFIER)
         for reason, names in left_out.items()
@@ -89,16 +93,9 @@ def _flaw(column: Column) -> str:
     if column.limits is not None:
         return "" if np.ptp(column.sort_keys()[~column.is_missing()]) else "constant"
     present = column.values[~column.is_missing()] if column.missing else column.values
-    if (low := present.min()) == (high := present.max()):
+    if present.min() == present.max():
         return "constant"
-    if count < _FEWEST_ROWS_TO_JUDGE:
-        return ""
-    if column.kind == "category":
-        return _IDENTIFIER if len(column.states) > 0.8 * count < len(np.unique(present)) else ""
-    is_named = _IDENTIFIER_NAME.search(column.name)
-    if (is_named or count <= high - low + 1 <= 1.5 * count) and (present == present.round()).all():
-        return _IDENTIFIER if len(np.unique(present)) >= (0.8 if is_named else 1) * count else ""
-    return ""
+    return _IDENTIFIER if is_identifier(column) else ""
 
 
 @dataclass(frozen=True, eq=False)

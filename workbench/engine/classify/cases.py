@@ -8,6 +8,7 @@ from scipy import sparse
 
 from workbench.arrays import Array, Floats, Integers
 from workbench.engine.progress import Progress
+from workbench.engine.subjects import subject_folds
 from workbench.engine.tables.discretisation import default_cuts, fayyad_irani, interval_codes
 
 _NUMBERS_AS_STATES, _MOST_WORDS, _FEWEST_TEXTS = 6, 20_000, 2
@@ -38,13 +39,31 @@ class Cases:
 
 @dataclass(frozen=True, eq=False)
 class RawCases:
-    """A column of size 0 holds numbers that are still to be cut; any other holds codes."""
+    """A column of size 0 holds numbers that are still to be cut; any other holds codes.
+
+    Rows with the same number in `subjects` stay in one fold.
+    """
 
     columns: tuple[Array, ...]
     sizes: tuple[int, ...]
     words: sparse.csr_array
     labels: Integers
     classes: int
+    subjects: Integers | None = None
+
+    def folds(self, rows: Integers, most: int, random: np.random.Generator) -> Integers:
+        """Each of these rows' fold. There are fewer than the `most` only for want of labelled rows or subjects.
+
+        A row without a label has -1, unless its subject has a fold. One lone subject is dealt out row by row.
+        """
+        labels = self.labels[rows]
+        labelled = labels >= 0
+        if self.subjects is None or np.ptp(self.subjects[rows][labelled]) == 0:
+            return stratified_folds(labels, most, random)
+        subjects = self.subjects[rows]
+        fold_of = np.full(subjects.max() + 1, -1)
+        fold_of[subjects[labelled]] = subject_folds(subjects[labelled], most, random, labels[labelled])
+        return fold_of[subjects]
 
     def cuts(self, rows: Integers, progress: Progress) -> dict[int, Floats]:
         """Cuts that tell the classes apart in these rows. Where there are none, even ones may still help in a pair."""

@@ -7,12 +7,13 @@ from typing import Literal
 import numpy as np
 
 from workbench.arrays import Floats, Integers
-from workbench.engine.classify.cases import Cases, RawCases, stratified_folds
+from workbench.engine.classify.cases import Cases, RawCases
 from workbench.engine.classify.discriminative import DiscriminativeTraining
 from workbench.engine.classify.generative import GenerativeTraining
 from workbench.engine.classify.model import Model
 from workbench.engine.classify.shapes import LENIENT, NO_PRUNING, STRICT, Dependencies, Shape
 from workbench.engine.progress import Progress
+from workbench.engine.subjects import standard_error_of_mean
 
 Family = Literal["majority", "naive", "tan", "network"]
 _INNER_FOLDS, _ENOUGH_TO_VALIDATE = 4, 3000
@@ -88,10 +89,11 @@ def train(task: Task, rows: Integers, progress: Progress, roughly: bool = False)
     """
     labels = task.raw.labels[rows]
     labelled = int(np.count_nonzero(labels >= 0))
-    folds = stratified_folds(labels, _INNER_FOLDS, np.random.default_rng([task.seed, len(rows)]))
-    used = min(_INNER_FOLDS, labelled, -(-_ENOUGH_TO_VALIDATE * _INNER_FOLDS // labelled))
+    folds = task.raw.folds(rows, _INNER_FOLDS, np.random.default_rng([task.seed, len(rows)]))
+    used = min(int(folds.max()) + 1, -(-_ENOUGH_TO_VALIDATE * _INNER_FOLDS // labelled))
     splits = [Split(task, rows[folds != fold], progress) for fold in range(used)]
-    held_out = [split.held_out(rows[folds == fold]) for fold, split in enumerate(splits)]
+    scored = [rows[(folds == fold) & (labels >= 0)] for fold in range(used)]
+    held_out = [split.held_out(part) for split, part in zip(splits, scored, strict=True)]
     tunings, losses = zip(
         *(_tuned(candidate, splits, held_out, progress) for candidate in task.candidates), strict=True
     )
@@ -100,7 +102,8 @@ def train(task: Task, rows: Integers, progress: Progress, roughly: bool = False)
     picked = min(eligible, key=lambda index: losses[index].mean())
     if task.candidates[first := eligible[0]].family == "majority":
         advantage = losses[first] - losses[picked]
-        picked = picked if advantage.mean() > advantage.std() / np.sqrt(len(advantage)) else first
+        subjects = None if task.raw.subjects is None else task.raw.subjects[np.concatenate(scored)]
+        picked = picked if advantage.mean() > standard_error_of_mean(advantage, subjects) else first
     whole = Split(task, rows, progress)
     models = (
         whole.training(candidate).fit(tunings[index], roughly or (index != picked and candidate.family != "network"))

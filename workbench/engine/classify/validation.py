@@ -1,12 +1,13 @@
 """Predictions for rows that took no part in training."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import count, product
 
 import numpy as np
 
 from workbench.arrays import Floats, Integers
-from workbench.engine.classify.cases import Cases, stratified_folds
+from workbench.engine.classify.cases import Cases
 from workbench.engine.classify.selection import Split, Task, Trained, train
 from workbench.engine.parallel import parallel_map
 from workbench.engine.progress import Progress
@@ -26,6 +27,10 @@ class HeldOut:
         found = [model.probabilities(cases, progress) for model in trained.models]
         return cls(cases.labels, np.array([*found, found[trained.picked]]))
 
+    @classmethod
+    def joined(cls, parts: Sequence["HeldOut"]) -> "HeldOut":
+        return cls(np.concatenate([part.labels for part in parts]), np.hstack([part.probabilities for part in parts]))
+
     @property
     def errors(self) -> Integers:
         return (self.probabilities.argmax(axis=2) != self.labels).sum(axis=1)
@@ -37,27 +42,30 @@ class HeldOut:
 
 
 def cross_validate(task: Task, folds: int, progress: Progress) -> HeldOut:
-    """Rows without a label join every fold's training."""
-    dealt, done = stratified_folds(task.raw.labels, folds, np.random.default_rng(task.seed)), count(1)
+    """Rows without a label join every fold's training, but that of their own subject's."""
+    labels = task.raw.labels
+    dealt = task.raw.folds(np.arange(len(labels)), folds, np.random.default_rng(task.seed))
+    done = count(1)
 
     def fold_result(fold: int) -> HeldOut:
         trained = train(task, np.flatnonzero(dealt != fold), progress, roughly=True)
-        result = HeldOut.of(trained, trained.split.held_out(np.flatnonzero(dealt == fold)), progress)
+        scored = np.flatnonzero((dealt == fold) & (labels >= 0))
+        result = HeldOut.of(trained, trained.split.held_out(scored), progress)
         progress.report(next(done) / (folds + 2))
         return result
 
     progress.report(0, f"Cross-validating in {folds} folds")
-    parts = parallel_map(fold_result, range(folds), progress)
-    return HeldOut(np.concatenate([part.labels for part in parts]), np.hstack([part.probabilities for part in parts]))
+    return HeldOut.joined(parallel_map(fold_result, range(folds), progress))
 
 
 def learning_curve(task: Task, tunings: dict[int, float], progress: Progress) -> tuple[Integers, Floats]:
     """Numbers of labelled rows, and the held-out error after training on them, for each candidate in `tunings`."""
     random, labels = np.random.default_rng(task.seed), task.raw.labels
-    dealt, labelled = stratified_folds(labels, _CURVE_FOLDS, random), int(np.count_nonzero(labels >= 0))
-    most = labelled - -(-labelled // _CURVE_FOLDS)
+    dealt = np.where(labels >= 0, task.raw.folds(np.arange(len(labels)), _CURVE_FOLDS, random), -1)
+    labelled = int(np.count_nonzero(labels >= 0))
+    most = labelled - int(np.bincount(dealt[dealt >= 0]).max())
     sizes = np.unique(np.geomspace(min(most, max(10, 2 * task.raw.classes)), most, _CURVE_POINTS).round().astype(int))
-    folds = range(min(_CURVE_FOLDS, labelled, -(-_ENOUGH_FOR_A_CURVE * _CURVE_FOLDS // labelled)))
+    folds = range(min(int(dealt.max()) + 1, -(-_ENOUGH_FOR_A_CURVE * _CURVE_FOLDS // labelled)))
     orders = [random.permutation(np.flatnonzero((dealt != fold) & (dealt >= 0))) for fold in folds]
 
     def errors(point: tuple[int, int]) -> list[float]:

@@ -31,7 +31,7 @@ def copy_codes(columns: Sequence[Column]) -> Integers | None:
     first = np.arange(min(rows, SAMPLED_ROWS))
     columns = sorted(columns, key=lambda column: -cell_codes(column.take(first))[1])
     twins = np.arange(rows)
-    kinds = np.zeros(rows, dtype=np.int64)
+    kinds: Integers = np.zeros(rows, dtype=np.int64)
     for batch in _batches(columns):
         parts = batch if len(twins) == rows else [column.take(twins) for column in batch]
         kinds = combined([kinds, *(cell_codes(column)[0] for column in parts)])
@@ -101,4 +101,4 @@ def _lack_near_misses(distinct: Sequence[Column], sizes: Integers) -> bool:
     near_misses = 0
     for left_out in range(_BLOCKS):
         near_misses += len(sizes) - 1 - int(combined(blocks[:left_out] + blocks[left_out + 1 :]).max())
-    return _TIMES_CHANCE * near_misses <= np.count_nonzero(sizes > 1)
+    return _TIMES_CHANCE * near_misses <= int(np.count_nonzero(sizes > 1))

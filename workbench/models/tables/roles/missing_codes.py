@@ -5,7 +5,7 @@ from typing import Literal
 
 import numpy as np
 
-from workbench.arrays import Floats
+from workbench.arrays import Floats, Integers
 from workbench.models.tables.column import Column
 from workbench.models.tables.roles.clues import present_numbers, sampled_rows, words
 from workbench.models.tables.roles.role import Role
@@ -102,9 +102,9 @@ def _by_distance(column: Column, habits: frozenset[float]) -> dict[str, Role]:
         turned = (side * values[others])[::side]
         sizes = counts[others][::side]
         for codes in range(1, most + 1):
-            if verdict := _verdict(turned, sizes, codes, side, habits):
-                if verdict == "found" or "found" not in verdicts.values():
-                    verdicts |= {float(side * code): verdict for code in turned[-codes:]}
+            verdict = _verdict(turned, sizes, codes, side, habits)
+            if verdict == "found" or (verdict and "found" not in verdicts.values()):
+                verdicts |= {float(side * code): verdict for code in turned[-codes:]}
     if not verdicts:
         return {}
     status: Verdict = "asked" if "asked" in verdicts.values() else "found"
@@ -113,7 +113,7 @@ def _by_distance(column: Column, habits: frozenset[float]) -> dict[str, Role]:
     return {column.name: Role("missing codes", column.name, status, reason, codes=tuple(sorted(verdicts)))}
 
 
-def _verdict(values: Floats, counts: Floats, codes: int, side: int, habits: frozenset[float]) -> Verdict:
+def _verdict(values: Floats, counts: Integers, codes: int, side: int, habits: frozenset[float]) -> Verdict:
     """On the last so many of the rising `values`, which are negated if `side` is −1."""
     rest = values[:-codes]
     if len(rest) < 2 or not np.isfinite(rest).all():

@@ -112,7 +112,7 @@ class _Candidate:
     @property
     def is_in_blocks(self) -> bool:
         first = self.codes[:SAMPLED_ROWS]
-        return 1 + np.count_nonzero(np.diff(first)) <= 1.2 * len(np.unique(first))
+        return 1 + int(np.count_nonzero(np.diff(first))) <= 1.2 * len(np.unique(first))
 
     @property
     def has_serial_labels(self) -> bool:

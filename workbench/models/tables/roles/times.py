@@ -119,7 +119,7 @@ def _runs_one_way(times: Column, owners: Integers) -> bool:
     if not rises or not falls:
         return bool(rises or falls)
     # Hours of the day also rise nearly always, but they come round again.
-    return max(rises, falls) >= _MOSTLY * (rises + falls) and _repeat_share(times, owners) <= _MOST_REPEATS
+    return bool(max(rises, falls) >= _MOSTLY * (rises + falls)) and _repeat_share(times, owners) <= _MOST_REPEATS
 
 
 def _fills_steps(times: Column, owners: Integers) -> bool:

@@ -1,0 +1,168 @@
+"""Measures classifiers on folds or on a test set, and says what that guarantees."""
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from workbench.analyses.bounds.confidence import rounded_up
+from workbench.analyses.classify.inputs import TrainingData, cases_for, has_seen
+from workbench.analyses.classify.settings import ClassifyInputs, ClassifySettings
+from workbench.analyses.tables.roles import Subjects, related_rows, role_column
+from workbench.arrays import Integers
+from workbench.engine.bounds.tails import binomial_upper
+from workbench.engine.classify.cases import Cases
+from workbench.engine.classify.selection import Task, Trained, train
+from workbench.engine.classify.validation import HeldOut, cross_validate
+from workbench.engine.parallel import parallel_map
+from workbench.engine.progress import Progress
+from workbench.engine.subjects import effective_errors, subject_folds
+from workbench.errors import InputError
+from workbench.models.matching import match_names
+from workbench.models.tables.column import recoded
+from workbench.models.tables.dataset import Dataset
+from workbench.models.tables.intervals import node_for
+from workbench.wording import counted
+
+
+@dataclass(frozen=True, eq=False)
+class Tested:
+    """`account` says how the error was measured. `shared` counts the scored rows that training also used."""
+
+    held_out: HeldOut
+    account: str
+    bound: float | None = None
+    shared: int = 0
+    notes: tuple[str, ...] = ()
+
+
+def on_test_set(
+    inputs: ClassifyInputs,
+    settings: ClassifySettings,
+    data: TrainingData,
+    task: Task,
+    trained: Trained,
+    progress: Progress,
+) -> Tested:
+    table = inputs.table
+    test = inputs.test
+    assert test is not None
+    if test.column(data.target.name, "target").missing == test.rows:
+        raise InputError(f"“{data.target.name}” is empty in “{test.name}”. Choose a test set with known classes.")
+    cases, notes = _cases(test, data, trained, progress)
+    if unlabelled := int(np.count_nonzero(cases.labels < 0)):
+        notes.append(f"Not scored: {counted(unlabelled, 'test row')} with no “{data.target.name}”.")
+    labelled = np.flatnonzero(cases.labels >= 0)
+    shared = int(np.isin(test.row_ids(), table.row_ids()).sum())
+    if not shared and (known := _known_subjects(table, test.take(labelled), data)):
+        return _without_own_subjects(test.take(labelled), known, data, task, trained, settings, notes, progress)
+    held_out = HeldOut.of(trained, cases.labelled(), progress)
+    if flaw := _flaw(inputs, settings, shared, data.leaking):
+        return Tested(held_out, "", None, shared, (*notes, flaw))
+    errors = int(held_out.errors[-1])
+    trials = len(labelled)
+    units = "rows"
+    if related := related_rows(test, [data.target.name]):
+        errors, trials = effective_errors(errors, related.take(labelled).codes)
+        notes.append(related.note(f"The guarantee takes them as {counted(trials, 'independent test case')}"))
+        units = "subjects"
+    models = len(task.candidates)
+    bound = float(binomial_upper(errors, trials, 1 - settings.confidence, math.log(models)))
+    account = (
+        f"With {100 * settings.confidence:g}% confidence the true error is at most {rounded_up(bound)}, corrected "
+        f"for the {models} models compared, if the test {units} are independent and like the {units} to come."
+    )
+    return Tested(held_out, account, bound, 0, tuple(notes))
+
+
+def _cases(test: Dataset, data: TrainingData, trained: Trained, progress: Progress) -> tuple[Cases, list[str]]:
+    return cases_for(test, data.nodes(trained.split.cuts), data.texts, data.words, node_for(data.target), progress)
+
+
+def _flaw(inputs: ClassifyInputs, settings: ClassifySettings, shared: int, leaking: tuple[str, ...]) -> str:
+    assert inputs.test is not None
+    if shared:
+        return f"No guarantee, and a flattering error: training also used {counted(shared, 'test row')}."
+    if leaking:
+        return "No guarantee: an input has seen rows of the test set."
+    if settings.model == "network" and any(has_seen(network, inputs.test) for network in inputs.networks.values()):
+        return "No guarantee: a network has seen rows of the test set."
+    return ""
+
+
+@dataclass(frozen=True, eq=False)
+class _Known:
+    """Each training and test row's subject, by the training table's numbers; −1 for one that it lacks."""
+
+    name: str
+    training: Integers
+    test: Integers
+
+
+def _known_subjects(table: Dataset, test: Dataset, data: TrainingData) -> _Known | None:
+    """None unless a subject has rows in both tables."""
+    ours = role_column(table, "subject", [data.target.name])
+    theirs = None if ours is None else role_column(test, "subject", [data.target.name])
+    if ours is None or theirs is None:
+        return None
+    codes, labels = ours.categories()
+    test_codes, test_labels = theirs.categories()
+    trained_on = np.unique(codes[(codes >= 0) & (data.raw.labels >= 0)])
+    numbers = {labels[code]: code for code in trained_on.tolist()}
+    matches = match_names(test_labels, numbers)
+    tested = recoded(test_codes, [numbers.get(matches.get(label, ""), -1) for label in test_labels])
+    return _Known(ours.name, codes, tested) if (tested >= 0).any() else None
+
+
+def _without_own_subjects(
+    test: Dataset,
+    known: _Known,
+    data: TrainingData,
+    task: Task,
+    trained: Trained,
+    settings: ClassifySettings,
+    notes: list[str],
+    progress: Progress,
+) -> Tested:
+    """Scores each test row by models that were trained without its subject."""
+    is_shared = known.test >= 0
+    subjects = len(np.unique(known.test[is_shared]))
+    folds = min(settings.folds, subjects)
+    dealt = np.full(test.rows, -1)
+    dealt[is_shared] = subject_folds(known.test[is_shared], folds, np.random.default_rng(settings.seed))
+
+    def fold_result(fold: int) -> HeldOut:
+        rows = np.flatnonzero(dealt == fold)
+        models = trained
+        if fold >= 0:
+            others = np.flatnonzero(~np.isin(known.training, known.test[rows]))
+            if np.count_nonzero(task.raw.labels[others] >= 0) < 2:
+                raise InputError(
+                    f"The test set has the same “{known.name}” as nearly every training row. Test on other subjects, "
+                    "or set Subject to none in Data (--group none) if you will predict for these same ones."
+                )
+            models = train(task, others, progress, roughly=True)
+        return HeldOut.of(models, _cases(test.take(rows), data, models, progress)[0], progress)
+
+    progress.report(None, "Training without the test set's subjects")
+    held_out = HeldOut.joined(parallel_map(fold_result, np.unique(dealt).tolist(), progress))
+    note = (
+        f"No guarantee: by “{known.name}”, {counted(subjects, 'subject')} of the test set also gave training rows. "
+        "Each test row was scored by a model trained without its subject. If you will predict for these same "
+        "subjects, set Subject to none in Data (--group none)."
+    )
+    return Tested(held_out, "", None, 0, (*notes, note))
+
+
+def by_folds(settings: ClassifySettings, data: TrainingData, task: Task, progress: Progress) -> Tested:
+    labelled = np.flatnonzero(task.raw.labels >= 0)
+    related = data.related
+    folds = min(settings.folds, len(labelled) if related is None else related.take(labelled).count)
+    if folds < 2:
+        raise InputError(
+            f"Only one subject has a “{data.target.name}”, so no other is left to test on. To take its rows as "
+            "independent, set Subject to none in Data (--group none)."
+        )
+    account = f"By {folds}-fold cross-validation, all choices made inside each fold. For a guarantee, use a test set."
+    notes = () if related is None else (related.note("Each stays within one fold"),)
+    return Tested(cross_validate(task, folds, progress), account, notes=notes)
