@@ -22,6 +22,15 @@ _BOUNDS = {
 }  # fmt: skip
 
 
+class ChoiceNeededError(InputError):
+    """A question that one of an option's values answers. `answers` gives each value's caption."""
+
+    def __init__(self, message: str, field: str, answers: Mapping[str, str]) -> None:
+        super().__init__(f"{message} Choose {' or '.join(answers)}.", field)
+        self.question = message
+        self.answers = answers
+
+
 @dataclass(frozen=True)
 class Presentation:
     """How an option is shown.

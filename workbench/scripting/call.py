@@ -58,7 +58,7 @@ def carry_out(call: Call, progress: Progress) -> Finished:
         finished = Finished(analysis, items, inputs, settings, analysis(inputs, settings, progress))
     except OpenQuestionError as error:
         flags = {name: option.flag for name, option in call.usage.role_options.items()}
-        raise OpenQuestionError(error.table, error.answers, flags) from None
+        raise OpenQuestionError(error.table, error.question.roles, flags) from None
     made = {path: finished.product(product, progress) for path, product in wanted.items()}
     for path, (item, warnings) in made.items():
         files.notes += warnings

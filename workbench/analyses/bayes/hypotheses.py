@@ -13,7 +13,6 @@ from workbench.analyses.bounds.confidence import needed
 from workbench.analyses.inputs import Input
 from workbench.analyses.settings import Settings, option
 from workbench.analyses.tables.roles import one_row_a_case, subjects_of
-from workbench.models.tables.roles.subjects import likeness_within
 from workbench.analyses.tables.typed_cells import Cells
 from workbench.arrays import Floats, Integers
 from workbench.engine.bayes.hypotheses import Course, first_impossible, leaders, update
@@ -24,6 +23,7 @@ from workbench.models.matching import match_names
 from workbench.models.result import Result, Table
 from workbench.models.tables.column import Column, recoded
 from workbench.models.tables.dataset import Dataset
+from workbench.models.tables.roles.subjects import likeness_within
 from workbench.wording import counted, from_logarithm, percent, quoted
 
 ADD_THEM = "Correct the observation, or add the outcome."
@@ -126,7 +126,11 @@ def _independent_cases(table: Dataset, name: str) -> tuple[Column, tuple[str, ..
     table, notes = one_row_a_case(table, [name])
     column = table.column(name)
     subjects = subjects_of(table, [name])
-    if subjects and subjects.column and likeness_within(subjects.codes, Column.of_categories(name, *column.categories())):
+    if (
+        subjects
+        and subjects.column
+        and likeness_within(subjects.codes, Column.of_categories(name, *column.categories()))
+    ):
         raise InputError(
             f"Rows with the same “{subjects.column.name}” have alike outcomes, but this update needs independent "
             "observations. Keep one row of each, or set Subject to none in Data (--group none).",
@@ -165,7 +169,8 @@ def _observations(
             "Remove it, or give it a chance under some hypothesis.",
             field,
         )
-    return observed, (f"Left out {counted(column.missing, 'missing value')}.",) if column.missing else ()
+    gaps = (f"Left out {counted(column.missing, 'missing value')}.",) if column.missing else ()
+    return observed, (*case_notes, *gaps)
 
 
 def _leading(model: Hypotheses, scores: Floats) -> list[str]:

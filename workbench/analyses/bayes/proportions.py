@@ -15,12 +15,12 @@ from workbench.analyses.bounds.confidence import needed, rounded_down, rounded_u
 from workbench.analyses.inputs import Input
 from workbench.analyses.settings import Settings, option
 from workbench.analyses.tables.roles import counts_of, subjects_of
-from workbench.engine.subjects import estimated_effective_cases
 from workbench.analyses.tables.typed_cells import Cells, cell_number, cell_numbers, distinct_names, named_rows
 from workbench.arrays import Floats
 from workbench.engine.bayes.proportions import Beta, credible_interval
 from workbench.engine.bounds.tails import binomial_lower, binomial_upper
 from workbench.engine.progress import Progress
+from workbench.engine.subjects import estimated_effective_cases
 from workbench.errors import InputError
 from workbench.models.figures.figure import Axis, Band, Figure, Layer, Line
 from workbench.models.matching import folded
@@ -193,7 +193,8 @@ def _counted(table: Dataset, settings: ProportionSettings) -> _Tally:
     modelled = [table.column(name).name for name in (settings.column, settings.group) if name]
     cases = counts_of(table, modelled)
     weights = np.ones(table.rows) if cases is None else cases.values
-    counts = np.bincount(cells, weights[known], len(groups) * len(outcomes)).reshape(len(groups), -1)
+    counts: Floats = np.bincount(cells, weights[known], len(groups) * len(outcomes)).astype(float)
+    counts = counts.reshape(len(groups), -1)
     gaps = table.rows - len(cells)
     notes = [f"Left out {counted(gaps, 'row')} with a missing outcome or group."] if gaps else []
     notes += [cases.note] if cases else []

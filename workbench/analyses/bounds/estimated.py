@@ -10,6 +10,7 @@ from workbench.analyses.bounds.choice_settings import ChoiceSettings
 from workbench.analyses.bounds.inputs import input_columns
 from workbench.analyses.bounds.predictions import find_mistakes
 from workbench.analyses.tables.profile import histogram
+from workbench.analyses.tables.roles import one_row_a_subject
 from workbench.arrays import Floats, Integers
 from workbench.engine.bounds.complexity import estimated_penalty
 from workbench.engine.bounds.rademacher import Feature, best_stump, column_suprema, stump_suprema
@@ -22,7 +23,6 @@ from workbench.models.result import Result, Table
 from workbench.models.tables.column import Column
 from workbench.models.tables.dataset import Dataset
 from workbench.models.tables.roles.clues import cell_codes
-from workbench.analyses.tables.roles import one_row_a_subject
 from workbench.wording import counted, number, percent
 
 
@@ -76,7 +76,8 @@ def among_stumps(table: Dataset, settings: ChoiceSettings, progress: Progress) -
     suprema = stump_suprema(features, len(rows), _draws(settings, len(rows)), settings.seed, progress)
     named = {f"the stump {name}": count for name, count in zip(names, errors, strict=True)}
     return replace(
-        _result(settings, named, len(rows), suprema, "the inputs were chosen beforehand"), warnings=(*case_notes, *notes)
+        _result(settings, named, len(rows), suprema, "the inputs were chosen beforehand"),
+        warnings=(*case_notes, *notes),
     )
 
 

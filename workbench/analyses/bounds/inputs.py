@@ -4,12 +4,9 @@ import re
 from collections.abc import Collection, Sequence
 
 import numpy as np
-import pyarrow as pa
 
 from workbench.analyses.tables.roles import bookkeeping_columns
-from workbench.arrays import Integers
 from workbench.errors import InputError
-from workbench.models.tables import arrow
 from workbench.models.tables.column import Column
 from workbench.models.tables.dataset import Dataset
 from workbench.models.tables.roles.clues import cell_codes

@@ -13,6 +13,7 @@ from workbench.analyses.bounds.confidence import needed, rounded_down, rounded_u
 from workbench.analyses.bounds.inputs import input_columns
 from workbench.analyses.inputs import Input
 from workbench.analyses.settings import Settings, option
+from workbench.analyses.tables.roles import one_row_a_subject
 from workbench.arrays import Integers
 from workbench.engine.bounds import coverage
 from workbench.engine.progress import Progress
@@ -22,7 +23,6 @@ from workbench.models.result import Cell, Result, Table
 from workbench.models.tables.column import Column
 from workbench.models.tables.dataset import Dataset
 from workbench.models.tables.roles.clues import cell_codes
-from workbench.analyses.tables.roles import one_row_a_subject
 from workbench.wording import counted, percent
 
 _TYPED: dict[str, Any] = {"shown_if": {"source": ("typed",)}}
@@ -96,10 +96,7 @@ class UnseenInputs:
 
 def run(inputs: UnseenInputs, settings: UnseenSettings, progress: Progress) -> Result:
     delta = sure.risk(settings)
-    if inputs.table is None:
-        sample = _typed(settings)
-    else:
-        sample = _counted(inputs.table, settings, progress)
+    sample = _typed(settings) if inputs.table is None else _counted(inputs.table, settings, progress)
     result = _covered(sample, delta)
     if settings.trials is not None or settings.errors is not None:
         return _with_guarantee(result, sample, needed(settings, "errors"), needed(settings, "trials"), delta)

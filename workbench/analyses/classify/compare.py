@@ -1,6 +1,5 @@
 """Trains several classifiers for a target column, picks one, and measures it on rows that it never saw."""
 
-import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from importlib import import_module
@@ -8,27 +7,24 @@ from importlib import import_module
 import numpy as np
 
 from workbench.analyses.analysis import Analysis
-from workbench.analyses.bounds.confidence import rounded_up
 from workbench.analyses.classify.candidates import candidate_name, candidates_for
 from workbench.analyses.classify.decisions import Decisions, positive_class
-from workbench.analyses.classify.inputs import TrainingData, cases_for, has_seen, training_data
+from workbench.analyses.classify.inputs import TrainingData, training_data
 from workbench.analyses.classify.leaderboard import error_bars, leaderboard_table, learning_curve_figure
 from workbench.analyses.classify.parts import network_nodes, telling_words, weight_table
 from workbench.analyses.classify.predict import PREDICT, PredictInputs, PredictSettings
 from workbench.analyses.classify.settings import ClassifyInputs as ClassifyInputs
 from workbench.analyses.classify.settings import ClassifySettings as ClassifySettings
 from workbench.analyses.classify.testing import by_folds, on_test_set
-from workbench.analyses.tables.roles import one_row_a_case, with_roles_of
 from workbench.analyses.networks.fitted_nodes import rows_behind
 from workbench.analyses.outputs import Derivation, Derived, Saved
 from workbench.analyses.tables.preparation.replay import with_results
+from workbench.analyses.tables.roles import one_row_a_case, with_roles_of
 from workbench.arrays import Floats
-from workbench.engine.bounds.tails import binomial_upper
 from workbench.engine.classify.selection import Task, Trained, train
-from workbench.engine.classify.validation import HeldOut, cross_validate
+from workbench.engine.classify.validation import HeldOut
 from workbench.engine.networks.learning import expected_counts
 from workbench.engine.progress import Progress
-from workbench.errors import InputError
 from workbench.models.classify.classifier import Classifier
 from workbench.models.networks.network import Network
 from workbench.models.networks.node import Node

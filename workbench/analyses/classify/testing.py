@@ -1,14 +1,14 @@
 """Measures classifiers on folds or on a test set, and says what that guarantees."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from workbench.analyses.bounds.confidence import rounded_up
 from workbench.analyses.classify.inputs import TrainingData, cases_for, has_seen
 from workbench.analyses.classify.settings import ClassifyInputs, ClassifySettings
-from workbench.analyses.tables.roles import Subjects, related_rows, role_column
+from workbench.analyses.tables.roles import related_rows, role_column
 from workbench.arrays import Integers
 from workbench.engine.bounds.tails import binomial_upper
 from workbench.engine.classify.cases import Cases

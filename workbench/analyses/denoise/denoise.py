@@ -1,5 +1,6 @@
 """Removes noise from a signal or an image without being told how much there is."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Annotated, Literal
 
@@ -7,13 +8,23 @@ import numpy as np
 
 from workbench.analyses.analysis import Analysis
 from workbench.analyses.denoise.figures import model_figures, signal_figures
-from workbench.analyses.denoise.source import DenoiseInputs, SourceSettings, chosen_recording, complete_planes, middle
+from workbench.analyses.denoise.source import (
+    DenoiseInputs,
+    SourceSettings,
+    chosen_recording,
+    complete_planes,
+    middle,
+    signal_timeline,
+)
 from workbench.analyses.outputs import Saved
+from workbench.analyses.sequences.timeline import Timeline
 from workbench.analyses.settings import option
 from workbench.analyses.tables.time_columns import is_called_time
+from workbench.arrays import Array
 from workbench.engine.denoise import methods
 from workbench.engine.denoise.mdl import Refinements
 from workbench.engine.denoise.methods import Estimate, Method
+from workbench.engine.parallel import parallel_map
 from workbench.engine.progress import Progress
 from workbench.models.denoise.recording import Recording
 from workbench.models.figures.thinning import for_display
@@ -80,29 +91,45 @@ def run(inputs: DenoiseInputs, settings: DenoiseSettings, progress: Progress) ->
             Recording(recording.name, part, recording.depth, rate=recording.rate), settings, progress.inner()
         )
         progress.publish(replace(first_look, headline="A first look at the middle, while the rest is denoised…"))
-    result = _denoised(recording, settings, progress)
     if inputs.table is None:
-        return result
-    table = _with_column(inputs.table, recording.name, result.outputs.after)
-    warnings = (*_uneven_times(inputs.table, recording.name), *result.warnings)
+        return _denoised(recording, settings, progress)
+    _, timeline = signal_timeline(inputs.table, settings)
+    result = _denoised(recording, settings, progress, timeline.firsts[1:].tolist())
+    table = _with_column(timeline, recording.name, result.outputs.after)
+    warnings = (*_order_notes(timeline), *_uneven_times(timeline, recording.name), *result.warnings)
     return replace(result, warnings=warnings, outputs=replace(result.outputs, table=table))
 
 
-def _uneven_times(table: Dataset, signal: str) -> list[str]:
+def _order_notes(timeline: Timeline) -> list[str]:
+    notes = []
+    if timeline.sequence is not None:
+        notes.append(f"Each “{timeline.sequence.name}” was denoised by itself. The plot shows them end to end.")
+    if timeline.rows is not None and timeline.found_time:
+        notes.append(f"The rows were taken in the order of “{timeline.found_time}”.")
+    if lost := timeline.table.rows - len(timeline):
+        notes.append(f"Left out {counted(lost, 'row')} with no time or subject.")
+    return notes
+
+
+def _uneven_times(timeline: Timeline, signal: str) -> list[str]:
     """A table that has times, none of which goes in even steps, is not a signal as it stands."""
-    times = [column for column in table.columns if is_called_time(column) and column.name != signal]
+    times = [column for column in timeline.table.columns if is_called_time(column) and column.name != signal]
     for column in times:
-        steps = np.diff(column.values[~column.is_missing()].astype(float))
+        steps = np.diff(np.where(column.is_missing(), np.nan, column.stored.astype(float))[timeline.taken_rows()])
+        steps = steps[~timeline.opens[1:] & ~np.isnan(steps)]
         if not len(steps) or np.ptp(steps) < _UNEVEN * abs(steps.mean()):
             return []
     return [
-        f"“{column.name}” does not go in even steps, but the rows were taken as evenly spaced, in their order. "
-        "Sort them in Data, or use Kalman in Sequences, which allows for skipped times."
+        f"“{column.name}” does not go in even steps, but the rows were taken as evenly spaced. "
+        "Use Kalman in Sequences, which allows for skipped times."
         for column in times[:1]
     ]
 
 
-def _denoised(before: Recording, settings: DenoiseSettings, progress: Progress) -> Result[Denoised]:
+def _denoised(
+    before: Recording, settings: DenoiseSettings, progress: Progress, breaks: Sequence[int] = ()
+) -> Result[Denoised]:
+    """A signal starts afresh at each of the `breaks`."""
     gaps = ~np.isfinite(before.planes)
     planes = complete_planes(before.planes, settings.seed)
     name = f"{before.name} denoised"
@@ -111,7 +138,7 @@ def _denoised(before: Recording, settings: DenoiseSettings, progress: Progress) 
         return Result(
             f"“{before.name}” is constant: there is no noise to remove.", values={"noise_sd": 0.0}, outputs=outputs
         )
-    estimate = methods.denoise(planes, settings.as_method(), progress)
+    estimate = _estimate(planes, breaks, settings, progress)
     cleaned = estimate.planes if estimate.noise_sd else planes.astype(estimate.planes.dtype)
     cleaned[gaps] = before.planes[gaps]
     after = before.with_planes(name, cleaned)
@@ -132,6 +159,20 @@ def _denoised(before: Recording, settings: DenoiseSettings, progress: Progress) 
     )
 
 
+def _estimate(planes: Array, breaks: Sequence[int], settings: DenoiseSettings, progress: Progress) -> Estimate:
+    """Of several signals, it has the model of the longest, and their pooled noise."""
+    if not breaks:
+        return methods.denoise(planes, settings.as_method(), progress)
+    parts = np.split(planes, breaks, axis=1)
+    estimates = parallel_map(
+        lambda part: methods.denoise(part, settings.as_method(), progress.inner()), parts, progress
+    )
+    lengths = [part.size for part in parts]
+    variance = np.average([estimate.noise_sd**2 for estimate in estimates], weights=lengths)
+    joined = np.hstack([estimate.planes for estimate in estimates])
+    return replace(estimates[int(np.argmax(lengths))], planes=joined, noise_sd=float(np.sqrt(variance)))
+
+
 def _what_was_done(settings: DenoiseSettings, estimate: Estimate, is_image: bool) -> str:
     wavelet = f"the {_WAVELETS[estimate.wavelet]} wavelet"
     if settings.method != "auto":
@@ -143,8 +184,11 @@ def _what_was_done(settings: DenoiseSettings, estimate: Estimate, is_image: bool
     return f"Auto made a rough estimate by MDL with {wavelet}, which suited best, and refined it by Wiener filters."
 
 
-def _with_column(table: Dataset, source: str, after: Recording) -> Dataset:
-    column = Column.of_numbers(unused_name(f"{source} denoised", table.names), after.planes[0])
+def _with_column(timeline: Timeline, source: str, after: Recording) -> Dataset:
+    table = timeline.table
+    values = np.full(table.rows, np.nan)
+    values[timeline.taken_rows()] = after.planes[0]
+    column = Column.of_numbers(unused_name(f"{source} denoised", table.names), values)
     column = replace(column, trained_on=RowSet.of(table.row_ids()))
     return replace(table, name=f"{table.name} denoised", columns=(*table.columns, column), notes=())
 

@@ -7,12 +7,14 @@ import numpy as np
 
 from workbench import limits
 from workbench.analyses.inputs import Input
+from workbench.analyses.sequences.timeline import OrderSettings, Timeline, lay_out
 from workbench.analyses.settings import Settings, option, seed_option
 from workbench.analyses.tables.time_columns import measured_names
 from workbench.arrays import Array
 from workbench.engine.denoise.gaps import with_gaps_filled
 from workbench.errors import InputError
 from workbench.models.denoise.recording import Recording
+from workbench.models.tables.column import Column
 from workbench.models.tables.dataset import Dataset
 from workbench.wording import quoted
 
@@ -38,17 +40,24 @@ class SourceSettings(Settings):
     seed: int = seed_option()
 
 
+def signal_timeline(table: Dataset, settings: SourceSettings) -> tuple[Column, Timeline]:
+    """The column to denoise, and its rows: subject after subject, each in the order of its times."""
+    names = [settings.column] if settings.column else measured_names(table, ["number"])
+    if len(names) != 1:
+        found = f"has the number columns {quoted(names)}. Choose one" if names else "has no number column"
+        raise InputError(f"“{table.name}” {found}.", "column")
+    limits.SIGNAL_SAMPLES.check(table.rows, f"“{table.name}”")
+    column = table.column(names[0], "column")
+    return column, lay_out(table, OrderSettings(spacing="events"), [column])
+
+
 def chosen_recording(inputs: DenoiseInputs, settings: SourceSettings) -> Recording:
     """A column comes as a signal named after it. Refuses what is too small to tell noise from signal."""
     recording = inputs.recording
-    if (table := inputs.table) is not None:
-        names = [settings.column] if settings.column else measured_names(table, ["number"])
-        if len(names) != 1:
-            found = f"has the number columns {quoted(names)}. Choose one" if names else "has no number column"
-            raise InputError(f"“{table.name}” {found}.", "column")
-        limits.SIGNAL_SAMPLES.check(table.rows, f"“{table.name}”")
-        column = table.column(names[0], "column")
-        recording = Recording(column.name, column.numbers()[None])
+    if inputs.table is not None:
+        column, timeline = signal_timeline(inputs.table, settings)
+        recording = Recording(column.name, timeline.spread(column.numbers(), np.nan)[None])
+        _check_lengths(recording, timeline)
     if recording is None:
         raise InputError("Name an image, a sound or a table to denoise.")
     if recording.is_image and min(recording.planes.shape[1:]) < _SHORTEST_SIDE:
@@ -59,6 +68,17 @@ def chosen_recording(inputs: DenoiseInputs, settings: SourceSettings) -> Recordi
     if (present := min(np.count_nonzero(np.isfinite(plane)) for plane in recording.planes)) < _FEWEST_SAMPLES:
         raise InputError(f"“{recording.name}” has {present} values. Telling noise from signal takes {_FEWEST_SAMPLES}.")
     return recording
+
+
+def _check_lengths(recording: Recording, timeline: Timeline) -> None:
+    present = np.add.reduceat(np.isfinite(recording.planes[0]), timeline.firsts, dtype=np.int64)
+    if timeline.sequence is not None and present.min() < _FEWEST_SAMPLES:
+        label = timeline.sequence.cell(int(timeline.row_of(timeline.firsts)[present.argmin()]))
+        raise InputError(
+            f"Each “{timeline.sequence.name}” is a signal of its own, but “{label}” has {present.min()} values, and "
+            f"telling noise from signal takes {_FEWEST_SAMPLES}. Filter it out, or set Subject to none in Data "
+            "(--group none)."
+        )
 
 
 def complete_planes(planes: Array, seed: int) -> Array:

@@ -160,7 +160,8 @@ def _extended(
     for column in added:
         name = unused_name(column.name, columns)
         columns[name] = marked(replace(column, name=name))
-    return Dataset(f"{table.name} {suffix}", tuple(columns.values()), origin=table.origin, positions=table.positions)
+    made = tuple(columns.values())
+    return replace(table, name=f"{table.name} {suffix}", columns=made, notes=(), settled=table.roles.for_other_rows())
 
 
 def _ranked(table: Dataset, surprise: Column, order: Integers, network: Network) -> Dataset:

@@ -29,7 +29,6 @@ from workbench.models.networks.discrete_form import DiscreteForm, discrete_form
 from workbench.models.networks.document import NetworkDocument
 from workbench.models.networks.network import Network
 from workbench.models.result import Result
-from workbench.models.tables.dataset import Dataset
 from workbench.models.tables.row_set import RowSet
 from workbench.wording import counted, listed, quoted
 

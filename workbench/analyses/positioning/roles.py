@@ -8,6 +8,7 @@ from functools import lru_cache
 import numpy as np
 
 from workbench.analyses.positioning.settings import ReadingSettings
+from workbench.analyses.tables.role_choices import NONE
 from workbench.arrays import Floats
 from workbench.errors import InputError
 from workbench.models.matching import match_names
@@ -56,6 +57,10 @@ def has_a_role(name: str) -> bool:
 def find(table: Dataset, role: str, settings: ReadingSettings) -> Column | None:
     """The column that the settings choose, if this table has it; or else one with a usual name."""
     chosen = getattr(settings, role, None)
+    if role == "time" and (chosen == NONE or (not chosen and table.roles.is_declined("time"))):
+        return None
+    if role == "time" and not chosen:
+        chosen = next((time.column for time in table.roles.about("time") if time.status == "chosen"), None)
     if chosen and (match := match_names([chosen], table.names).get(chosen)):
         return table.column(match)
     return next(iter(named(table, role)), None)

@@ -8,6 +8,7 @@ from workbench import limits
 from workbench.analyses.positioning import roles
 from workbench.analyses.positioning.roles import Coordinates
 from workbench.analyses.positioning.settings import ReadingSettings
+from workbench.analyses.tables.roles import bookkeeping_columns, check_cells, refuse_counts
 from workbench.arrays import Array, Floats, Integers
 from workbench.engine.positioning.survey import distinct
 from workbench.errors import InputError
@@ -41,6 +42,7 @@ def read_scans(
 ) -> Scans:
     if not table.rows:
         raise InputError(f"“{table.name}” has no rows. Choose a table with readings.")
+    refuse_counts(table, "Positioning")
     time, floors = roles.find(table, "time", settings), roles.find(table, "floor", settings)
     where = roles.coordinates(table, settings, degrees_first)
     times = None if time is None else roles.seconds(table, time)
@@ -56,6 +58,7 @@ def read_scans(
             raise not_a_track(tracks[0].name, "signal strengths" if tracks[0].name == reading.name else "transmitters")
         return _from_long(scans, station, reading, tracks, settings, is_survey)
     taken = {*(where.columns if where else ()), *(part.name for part in (time, floors, *tracks) if part is not None)}
+    taken.update(bookkeeping_columns(table))
     return _from_wide(scans, [column for column in table.columns if column.name not in taken], settings)
 
 
@@ -77,6 +80,9 @@ def _station_column(table: Dataset, settings: ReadingSettings) -> Column | None:
 def _levels(table: Dataset, column: Column, settings: ReadingSettings) -> Array:
     values = roles.numbers(table, column, frozenset(mark.casefold() for mark in settings.not_heard))
     marks = [roles.as_number(mark) for mark in settings.not_heard]
+    doubted = (role for role in table.roles.about("missing codes", column.name) if role.status == "asked")
+    if any(not set(role.codes) <= set(marks) for role in doubted):
+        check_cells(table, table.names)
     return np.where(np.isin(values, marks) | np.isinf(values), np.nan, values).astype(np.float32)
 
 

@@ -15,7 +15,7 @@ METHODS = {
     "propagation-ml": "Propagation, most likely",
     "cell-id": "Cell-ID",
 }
-
+SIGNS = {"lost": "Lost: put them back", "kept": "Right as they are"}
 
 _SCANS = "The signal strengths to find positions for. Without them, parts of the survey are held out and located."
 _TRANSMITTERS = "The fixed stations: an id and a position, and any direction and power."
@@ -32,8 +32,9 @@ class LocateInputs:
     ids: Annotated[Dataset | None, Input("Other names of transmitters", _IDS)] = None
 
 
-def _column(label: str, help: str) -> Any:
-    return option(None, label, help + " By default it is found by its name.", columns=(), of="survey", advanced=True)
+def _column(label: str, help: str, role: str = "") -> Any:
+    help += " By default it is found by its name."
+    return option(None, label, help, columns=(), of="survey", advanced=True, role=role)
 
 
 def placed_option() -> Any:
@@ -47,10 +48,18 @@ class ReadingSettings(Settings):
     not_heard: tuple[str, ...] = option(
         ("100", "-200"), "Not-heard marks", "Values that stand for no reading, as an empty cell does.", advanced=True
     )
+    signs: Literal["lost", "kept"] | None = option(
+        None,
+        "Minus signs",
+        "Whether signal strengths that are all positive have lost their minus signs.",
+        choices=SIGNS,
+        blank="Ask if in doubt",
+        advanced=True,
+    )
     x: str | None = _column("X or longitude", "The column of metres east, or of longitude.")
     y: str | None = _column("Y or latitude", "The column of metres north, or of latitude.")
     floor: str | None = _column("Floor", "The column of floors.")
-    time: str | None = _column("Time", "The column of dates, or of seconds.")
+    time: str | None = _column("Time", "The column of dates, or of seconds.", role="time")
     station: str | None = _column("Transmitter id", "With one reading a row, the column that names the fixed station.")
     reading: str | None = _column("Reading", "With one reading a row, the column of signal strengths.")
     scan: str | None = _column("Scan id", "With one reading a row, the column that groups rows into scans.")

@@ -8,7 +8,9 @@ import numpy as np
 from workbench import limits
 from workbench.analyses.positioning.scans import Scans, not_a_track, read_scans
 from workbench.analyses.positioning.settings import LocateInputs, ReadingSettings
+from workbench.analyses.positioning.signs import with_signs
 from workbench.analyses.positioning.stations import check_same_units, read_transmitters, survey_ids_of, with_placed
+from workbench.analyses.tables.role_choices import NONE
 from workbench.arrays import Array, Floats
 from workbench.engine.positioning.survey import Survey, Transmitters, squares
 from workbench.engine.progress import Progress
@@ -43,10 +45,11 @@ class Site:
 
 def read_site(inputs: LocateInputs, settings: ReadingSettings, progress: Progress, track: str | None = None) -> Site:
     for role in ("x", "y", "floor", "time", "station", "reading", "scan"):
-        if name := getattr(settings, role):
+        if (name := getattr(settings, role)) and (role, name) != ("time", NONE):
             tables = [table for table in (inputs.scans, inputs.survey) if table and match_names([name], table.names)]
             (tables[0] if tables else inputs.survey).column(name, role)
-    surveyed, warnings = read_scans(inputs.survey, settings, is_survey=True), list[str]()
+    surveyed = with_signs(read_scans(inputs.survey, settings, is_survey=True), None, settings)
+    warnings: list[str] = []
     progress.check()
     frame, floors, survey = _survey(surveyed, warnings)
     progress.check()
@@ -84,6 +87,9 @@ def read_site(inputs: LocateInputs, settings: ReadingSettings, progress: Progres
         if track and survey_ids_of((inputs.scans.column(track, "track").name,), ids, settings.same, inputs.ids):
             raise not_a_track(track, "the signal strengths of a transmitter in the survey")
         scans = read_scans(inputs.scans, settings, False, frame.centre is not None, track)
+        # Only now can a positive survey be seen to differ from the scans.
+        with_signs(surveyed, scans, settings)
+        scans = with_signs(scans, surveyed, settings)
         theirs, ours = columns_of(scans.ids, inputs.scans.name)
         limits.TABLE_CELLS.check(
             len(scans.rows) * len(ids), "The scans by the survey's transmitters", "Split the scans."

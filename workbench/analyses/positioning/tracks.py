@@ -3,16 +3,33 @@
 import numpy as np
 
 from workbench.analyses.positioning.scans import Scans
+from workbench.analyses.tables.roles import role_column
 from workbench.arrays import Flags, Integers
 from workbench.engine.positioning.tracking import Track
 from workbench.errors import InputError
+from workbench.models.tables.roles.clues import cell_codes, combined
 
 
 def track_codes(scans: Scans, column: str | None) -> tuple[Integers, tuple[str, ...]]:
     """Each scan's track, -1 for none, and the tracks' names."""
     if column is None:
         return np.full(len(scans.rows), -1), ()
-    return scans.table.column(column, "track").take(scans.rows).categories()
+    tracks = scans.table.column(column, "track").take(scans.rows)
+    codes, names = tracks.categories()
+    subject = role_column(scans.table, "subject", [tracks.name])
+    if subject is None:
+        return codes, names
+    # Two subjects may each have a walk of one name.
+    subject = subject.take(scans.rows)
+    tracked = np.flatnonzero(codes >= 0)
+    _, firsts, parts = np.unique(
+        combined([codes, cell_codes(subject)[0]])[tracked], return_index=True, return_inverse=True
+    )
+    if len(firsts) == len(np.unique(codes[tracked])):
+        return codes, names
+    codes = np.full(len(codes), -1)
+    codes[tracked] = parts
+    return codes, tuple(f"{tracks.cell(row)} ({subject.cell(row)})" for row in tracked[firsts].tolist())
 
 
 def in_order(scans: Scans, codes: Integers) -> Integers:

@@ -9,7 +9,8 @@ from workbench.analyses.tables.role_choices import OpenQuestionError
 from workbench.analyses.tables.roles import check_cells, overridden, refuse_counts, role_column
 from workbench.analyses.tables.time_columns import is_called_time, may_be_time
 from workbench.arrays import Floats
-from workbench.models.tables.cells.dates import dates_of_numbers, month_numbers
+from workbench.models.tables.cells.dates import dates_of_numbers
+from workbench.models.tables.cells.periods import month_numbers
 from workbench.models.tables.column import Column
 from workbench.models.tables.dataset import Dataset
 from workbench.models.tables.roles.clues import cell_codes, holds_whole_numbers, present_numbers, words

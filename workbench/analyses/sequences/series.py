@@ -100,7 +100,9 @@ class Series:
         else:
             base = self._with_skipped_times(rows)
         columns = _named_apart([*base.columns, *(replace(column, trained_on=trained_on) for column in made)])
-        return Dataset(f"{table.name} {purpose}", columns, origin=base.origin, positions=base.positions)
+        return Dataset(
+            f"{table.name} {purpose}", columns, origin=base.origin, positions=base.positions, settled=base.settled
+        )
 
     def _with_skipped_times(self, rows: Integers) -> Dataset:
         timeline, table = self.timeline, self.timeline.table

@@ -10,15 +10,19 @@ import numpy as np
 
 from workbench import limits
 from workbench.analyses.sequences.clock import OFF_STEP, Clock, clock_of
+from workbench.analyses.sequences.ordering import Ordering, ordering_of
 from workbench.analyses.settings import Settings, option
-from workbench.analyses.tables.time_columns import is_called_time, may_be_time
+from workbench.analyses.tables.role_choices import NONE
 from workbench.arrays import Array, Flags, Integers
 from workbench.errors import InputError
 from workbench.models.tables.column import Column
 from workbench.models.tables.dataset import Dataset
+from workbench.models.tables.roles.times import MOST_STEPS_A_ROW
 from workbench.wording import counted, quoted
 
-_MOST_STEPS_A_ROW = 4
+_MOST_REPEATS = 0.05
+"""The share of a found time's rows that may repeat a time, as slips, if it is to set the steps."""
+_MOSTLY = 0.9
 _ROWS_INSTEAD = "To take the rows as they stand, set “Steps” to row order (--spacing rows)."
 _EVENTS_INSTEAD = "If each row is simply the next event, set “Steps” to one a row."
 
@@ -27,14 +31,21 @@ class OrderSettings(Settings):
     time: str | None = option(
         None,
         "Time",
-        "The column to order the rows by. Left automatic, a column that is clearly time is used.",
+        "The column to order the rows by, or none.",
         columns=("number", "date"),
-        blank="Automatic",
+        blank="The table's Time, if any",
+        metavar="COLUMN",
+        role="time",
     )
     sequence: str | None = option(
-        None, "Separate sequences by", "A column that says which sequence, such as which customer, a row belongs to.",
-        columns=(), blank="None: one sequence",
-    )  # fmt: skip
+        None,
+        "Separate sequences by",
+        "A column that says which sequence, such as which customer, a row belongs to, or none.",
+        columns=(),
+        blank="The table's Subject, if any",
+        metavar="COLUMN",
+        role="subject",
+    )
     spacing: Literal["regular", "events", "rows"] = option(
         "regular", "Steps", "With regular times, a skipped time is a gap; with events, the time only gives the order.",
         choices={"regular": "Regular times, with gaps", "events": "One a row (events)", "rows": "Row order, no time"},
@@ -53,6 +64,7 @@ class Timeline:
     warnings: tuple[str, ...] = ()
     found_time: str = ""
     is_even: bool = True
+    repeats: int = 0
 
     def __len__(self) -> int:
         return len(self.opens)
@@ -67,6 +79,9 @@ class Timeline:
 
     def row_of(self, steps: Integers) -> Integers:
         return steps if self.rows is None else self.rows[steps]
+
+    def taken_rows(self) -> Integers:
+        return self.row_of(np.arange(len(self)))
 
     def spread(self, cells: Array, gap: float) -> Array:
         """A column's cells, one for each step."""
@@ -84,44 +99,43 @@ class Timeline:
 
 
 def lay_out(table: Dataset, settings: OrderSettings, modelled: Iterable[Column]) -> Timeline:
-    """With no time chosen, one is looked for among the columns that are not `modelled`."""
+    """A column that is `modelled` is taken for the time or the subject only if the user says so."""
     if not table.rows:
         raise InputError(f"“{table.name}” has no rows. Choose another table.")
     limits.SEQUENCE_STEPS.check(table.rows, f"“{table.name}”", "Use fewer rows.")
-    time = None if settings.time is None else table.column(settings.time, "time")
-    sequence = None if settings.sequence is None else table.column(settings.sequence, "sequence")
-    if time is not None and time.kind not in ("number", "date"):
-        raise InputError(f"“{time.name}” holds neither numbers nor dates. Choose another column, or none.", "time")
-    if time is not None and settings.spacing == "rows":
+    if settings.time not in (None, NONE) and settings.spacing == "rows":
         raise InputError("Row order uses no time. Leave “Time” automatic, or choose other steps.", "spacing")
-    if time is not None or settings.spacing == "rows":
-        return _along(table, time, sequence, settings)
-    taken = {column.name for column in (*modelled, sequence) if column is not None}
-    suspects = [column for column in table.columns if column.name not in taken and may_be_time(column)]
-    return _along_found_time(table, suspects, sequence, settings)
+    time = NONE if settings.spacing == "rows" else settings.time
+    ordering = ordering_of(table, [column.name for column in modelled], settings.sequence, time)
+    if ordering.is_time_found or ordering.suspects:
+        timeline = _along_found_time(table, ordering, settings)
+    else:
+        timeline = _along(table, ordering.time, ordering.sequence, settings)
+    return replace(timeline, warnings=(*ordering.notes, *timeline.warnings))
 
 
-def _along_found_time(
-    table: Dataset, suspects: list[Column], sequence: Column | None, settings: OrderSettings
-) -> Timeline:
-    """A time is clear if it places every row on a step of its own, and does not leave mostly gaps."""
-    plain, clear = _along(table, None, sequence, settings), []
-    for column in suspects:
-        if is_called_time(column) and not column.missing:
+def _along_found_time(table: Dataset, ordering: Ordering, settings: OrderSettings) -> Timeline:
+    """It sets the steps if it is regular and leaves few gaps. Otherwise it only puts the rows in order."""
+    time = ordering.time
+    plain = _along(table, None, ordering.sequence, settings)
+    if time is not None:
+        ordered = _along(table, time, ordering.sequence, settings.model_copy(update={"spacing": "events"}))
+        timeline = ordered
+        if settings.spacing == "regular" and ordered.repeats <= _MOST_REPEATS * table.rows:
             with suppress(InputError):
-                timeline = _along(table, column, sequence, settings, _MOST_STEPS_A_ROW * table.rows)
-                if timeline.is_even:
-                    clear.append(replace(timeline, found_time=column.name))
-    if len(clear) == 1:
-        timeline = clear[0]
-        if np.array_equal(timeline.row_of(np.arange(len(timeline))), plain.row_of(np.arange(len(plain)))):
-            return timeline
-        note = f"“{timeline.found_time}” was taken as the time. {_ROWS_INSTEAD}"
-        return replace(timeline, warnings=(note, *timeline.warnings))
-    if not suspects:
-        return plain
+                regular = _along(table, time, ordering.sequence, settings, MOST_STEPS_A_ROW * table.rows)
+                timeline = regular if regular.is_even else ordered
+        is_reordered = not np.array_equal(
+            ordered.taken_rows(), plain.taken_rows()[~time.is_missing()[plain.taken_rows()]]
+        )
+        is_stepped = timeline is not ordered or settings.spacing == "events"
+        if is_reordered or (is_stepped and not time.missing):
+            is_plain = np.array_equal(timeline.taken_rows(), plain.taken_rows())
+            how = "" if is_stepped else " Its steps are uneven, so it only puts the rows in order."
+            notes = () if is_plain else (f"“{time.name}” was taken as the time.{how} {_ROWS_INSTEAD}",)
+            return replace(timeline, found_time=time.name, warnings=(*notes, *timeline.warnings))
     note = (
-        f"The rows were taken in their order, with no gaps between them, but {quoted(part.name for part in suspects)} "
+        f"The rows were taken in their order, with no gaps between them, but {quoted(ordering.suspects)} "
         "may hold the time. If so, choose it as “Time”; if not, set “Steps” to row order (--spacing rows)."
     )
     return replace(plain, warnings=(*plain.warnings, note))
@@ -135,7 +149,10 @@ def _along(
     times = np.zeros(len(rows), dtype=np.int8) if time is None else time.values[rows]
     same = owners[1:] == owners[:-1]
     if (owners[1:] < owners[:-1]).any() or (same & (times[1:] < times[:-1])).any():
-        order = np.lexsort((times, owners))
+        # Where the newest rows come first, so do the newest of those that share a time.
+        falls = np.count_nonzero(same & (times[1:] < times[:-1]))
+        is_newest_first = falls > _MOSTLY * np.count_nonzero(same & (times[1:] != times[:-1]))
+        order = np.lexsort((-rows if is_newest_first else rows, times, owners))
         rows, owners, times = rows[order], owners[order], times[order]
     timeline = Timeline(table, rows, np.append(True, owners[1:] != owners[:-1]), sequence, None, warnings)
     if time is not None:
@@ -177,9 +194,9 @@ def _with_repeats_noted(timeline: Timeline, time: Column, times: Array) -> Timel
     advice = "" if timeline.sequence else " If the table holds several sequences, choose the column that names them."
     warning = (
         f"Duplicate times in {counted(len(repeats), 'row')}, such as {time.cell(row)} in data row {row + 1:,}. "
-        f"They were kept as steps of their own, in the table's order.{advice}"
+        f"They were kept as steps of their own.{advice}"
     )
-    return replace(timeline, warnings=(*timeline.warnings, warning), is_even=False)
+    return replace(timeline, warnings=(*timeline.warnings, warning), repeats=len(repeats))
 
 
 def _with_gaps(timeline: Timeline, clock: Clock, most_steps: float) -> Timeline:

@@ -6,8 +6,9 @@ from workbench.analyses.settings import Settings, option
 from workbench.errors import InputError
 from workbench.models.matching import folded
 from workbench.models.tables.dataset import Dataset
+from workbench.models.tables.roles.questions import Question
 from workbench.models.tables.roles.role import OF_CELLS, Role, RoleKind
-from workbench.models.tables.roles.wording import codes_text, question
+from workbench.models.tables.roles.wording import codes_text
 from workbench.typed_numbers import typed_number
 
 NONE = "none"
@@ -79,24 +80,27 @@ def _codes(text: str, field: str) -> tuple[float, ...]:
 
 
 class OpenQuestionError(InputError):
-    """Only the user knows a role of the table of this `name`. The message has the flags, and `question` does not.
+    """Only the user knows a role of this table. The message names the flags that settle it, and `question` does not.
 
     `flags` has any that are not spelled as usual, by option.
     """
 
-    def __init__(self, table: Dataset, answers: Sequence[Role], flags: Mapping[str, str] | None = None) -> None:
+    def __init__(self, table: Dataset, roles: Sequence[Role], flags: Mapping[str, str] | None = None) -> None:
         self.table = table
-        self.answers = tuple(answers)
-        self.question = question(answers)
-        role = answers[0]
-        name = OPTION_OF[role.kind]
+        self.question = Question(tuple(roles))
+        name = OPTION_OF[roles[0].kind]
         flag = (flags or {}).get(name) or RoleSettings.options()[name].flag
-        start = f"{role.column}=" if role.kind in OF_CELLS else ""
-        values = [",".join(codes_text(answer.codes)) or answer.flag or answer.column for answer in answers]
-        if_so = " or ".join(f"{flag} {_word(start + value)}" for value in values)
-        super().__init__(
-            f"In “{table.name}”: {self.question} If so, add {if_so}; if not, {flag} {_word(start + NONE)}."
-        )
+        ways = self.question.ways_to_agree()
+        if_so = " or ".join(" ".join(f"{flag} {_value(role)}" for role in way) for way in ways)
+        if_not = " ".join(f"{flag} {_value(role.declined())}" for role in ways[0])
+        super().__init__(f"In “{table.name}”: {self.question.text} If so, add {if_so}; if not, {if_not}.")
+
+
+def _value(role: Role) -> str:
+    """What follows the flag."""
+    if role.kind not in OF_CELLS:
+        return _word(role.column or NONE)
+    return _word(f"{role.column}={','.join(codes_text(role.codes)) or role.flag or NONE}")
 
 
 def _word(text: str) -> str:

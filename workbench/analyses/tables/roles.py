@@ -22,8 +22,9 @@ from workbench.models.tables.dataset import Dataset
 from workbench.models.tables.roles.clues import cell_codes
 from workbench.models.tables.roles.copies import copy_codes
 from workbench.models.tables.roles.finding import qualified
+from workbench.models.tables.roles.questions import open_questions
 from workbench.models.tables.roles.role import OF_CELLS, Role, RoleKind, Roles
-from workbench.models.tables.roles.settling import open_questions, present, with_entries
+from workbench.models.tables.roles.settling import present, with_entries
 from workbench.wording import counted
 
 _DECLINE_COUNT = "set Count to none in Data (--weight none)"
@@ -180,9 +181,10 @@ def refuse_counts(table: Dataset, analysis: str, modelled: Collection[str] = ())
 def check_cells(table: Dataset, used: Iterable[str | None], modelled: Collection[str] = ()) -> None:
     """Asks about a doubtful missing code or limit flag of any column that is `used`."""
     names = set(used)
-    for answers in open_questions(table):
-        if answers[0].kind in OF_CELLS and answers[0].column in names and answers[0].flag not in modelled:
-            raise OpenQuestionError(table, answers)
+    for question in open_questions(table):
+        about_cells = (role for role in question.roles if role.kind in OF_CELLS and role.flag not in modelled)
+        if doubtful := [role for role in about_cells if role.column in names]:
+            raise OpenQuestionError(table, doubtful)
 
 
 def bookkeeping_columns(table: Dataset) -> dict[str, str]:
@@ -202,7 +204,7 @@ def one_row_a_subject(table: Dataset, modelled: Collection[str] = ()) -> tuple[D
 
 
 def with_roles_of(table: Dataset, model: Dataset) -> Dataset:
-    """A table to test or predict on takes the roles of the one that trained the `model`: it may be too short to tell."""
+    """A table to test or predict on may be too short to show its roles. It takes those of its `model`."""
     own = {role.topic for role in table.roles.entries if role.is_settled_by_user}
     taken = [role for role in present(table, model.roles.entries) if role.status != "asked" and role.topic not in own]
     if not taken:

@@ -19,6 +19,9 @@ def may_be_time(column: Column) -> bool:
 
 
 def measured_names(table: Dataset, kinds: Collection[str]) -> list[str]:
-    """The columns of these kinds, without the time unless there is no other."""
+    """The columns of these kinds, without the time and the subject unless there is no other."""
+    roles = table.roles
+    placing = (roles.column_of("time"), roles.column_of("subject"))
     columns = [column for column in table.columns if column.kind in kinds]
-    return [column.name for column in [column for column in columns if not is_called_time(column)] or columns]
+    measured = [column for column in columns if not is_called_time(column) and column.name not in placing]
+    return [column.name for column in measured or columns]

@@ -7,6 +7,7 @@ import numpy as np
 from workbench.analyses.settings import option, seed_option
 from workbench.analyses.tables.preparation.operation import Operation, Outcome, column_option
 from workbench.analyses.tables.preparation.row_identity import group_ids, mixed
+from workbench.analyses.tables.roles import Subjects, refuse_counts, related_rows
 from workbench.arrays import Flags, Integers
 from workbench.errors import InputError
 from workbench.models.tables.column import Column
@@ -42,13 +43,36 @@ class Split(Operation):
     def apply(self, table: Dataset, other: Dataset) -> Outcome:
         if self.method != "random" and self.column is None:
             raise InputError("Choose a column.", "column")
-        in_test = self._test_rows(table)
+        related = self._related_rows(table)
+        in_test = self._test_rows(table) if related is None else self._test_subjects(table, related)
         if in_test.all() or not in_test.any():
             raise InputError("One part would be empty. Change the share, or split by a column with more values.")
         rows = np.flatnonzero(in_test == (self.part == "test"))
-        return Outcome(
-            table.take(rows), f"{counted(int((~in_test).sum()), 'row')} for training, {in_test.sum():,} for test."
+        report = f"{counted(int((~in_test).sum()), 'row')} for training, {in_test.sum():,} for test."
+        if related is not None:
+            report += f" {related.note('Each stays in one part')}"
+        return Outcome(table.take(rows), report)
+
+    def _related_rows(self, table: Dataset) -> Subjects | None:
+        """Groups and times are the user's own way of keeping rows together."""
+        if self.method in ("group", "time"):
+            return None
+        refuse_counts(table, "A split at random")
+        return related_rows(
+            table, [table.column(self.column, "column").name] if self.method == "stratified" and self.column else []
         )
+
+    def _test_subjects(self, table: Dataset, related: Subjects) -> Flags:
+        firsts = np.unique(related.codes, return_index=True)[1]
+        ids = (table.row_ids() - table.origin)[firsts]
+        if related.column is not None:
+            named = related.column.take(firsts)
+            ids = np.where(named.is_missing(), ids, group_ids([named]))
+        places = self._shuffled(ids)
+        if self.method == "random" or self.column is None:
+            return self._last_groups(places[related.codes])
+        strata = table.column(self.column, "column").categories()[0][firsts]
+        return self._evenly(places, strata)[related.codes]
 
     def _test_rows(self, table: Dataset) -> Flags:
         if self.method == "random" or self.column is None:
@@ -64,11 +88,14 @@ class Split(Operation):
         codes, labels = column.categories()
         if self.method == "group":
             return self._last_groups(self._shuffled(group_ids([Column.of_text("", labels)]))[codes])
-        # Evenly spaced picks from rows shuffled within their strata give each stratum its share, to within a row.
-        order = np.lexsort((self._shuffled(table.row_ids() - table.origin), codes))
-        picks = np.diff(np.round(np.arange(table.rows + 1) * self.share)) > 0
-        in_test = np.empty(table.rows, dtype=bool)
-        in_test[order] = picks[np.lexsort((picks, codes[order]))] if self.steady else picks
+        return self._evenly(self._shuffled(table.row_ids() - table.origin), codes)
+
+    def _evenly(self, places: Integers, strata: Integers) -> Flags:
+        """Evenly spaced picks from shuffled places within the strata give each stratum its share, to within one."""
+        order = np.lexsort((places, strata))
+        picks = np.diff(np.round(np.arange(len(places) + 1) * self.share)) > 0
+        in_test = np.empty(len(places), dtype=bool)
+        in_test[order] = picks[np.lexsort((picks, strata[order]))] if self.steady else picks
         return in_test
 
     def _shuffled(self, ids: Integers) -> Integers:

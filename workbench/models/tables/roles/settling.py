@@ -4,9 +4,6 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import TypeAlias
 
-import numpy as np
-
-from workbench.models.tables.column import Column
 from workbench.models.tables.dataset import Dataset
 from workbench.models.tables.roles.finding import found_roles, qualified
 from workbench.models.tables.roles.role import OF_CELLS, Role, Topic
@@ -66,20 +63,6 @@ def carried(before: Dataset, after: Dataset) -> Dataset:
         for column in after.columns
     )
     return replace(after, columns=columns, settled=roles)
-
-
-def open_questions(table: Dataset) -> list[list[Role]]:
-    """Each as its possible answers."""
-    topics: dict[object, list[Role]] = {}
-    for role in present(table, table.roles.entries):
-        # A step may have marked the codes as missing already.
-        if role.status == "asked" and (not role.codes or _holds(table.column(role.column), role.codes)):
-            topics.setdefault(role.topic, []).append(role)
-    return list(topics.values())
-
-
-def _holds(column: Column, codes: Sequence[float]) -> bool:
-    return column.kind == "number" and bool(np.isin(column.stored, codes).any())
 
 
 def present(table: Dataset, roles: Iterable[Role]) -> list[Role]:

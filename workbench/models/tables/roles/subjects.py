@@ -146,11 +146,11 @@ def find_subject(columns: Sequence[Column]) -> list[Role]:
     return [Role("subject", role.column, "asked", role.reason) for role in (clear or found)[:3]]
 
 
-def series_key(columns: Sequence[Column]) -> Column | None:
+def series_key(columns: Sequence[Column], time: Column | None = None) -> Column | None:
     """The column that tells apart several series with the same times, as `shop` does in daily sales by shop."""
     rows = sampled_rows(len(columns[0]))
-    clocks = list(_clocks(columns, rows))
-    keys = (column for column in columns if column.kind == "category" or _could_be_key(column))
+    clocks = list(_clocks(columns, rows)) if time is None else [cell_codes(time.take(rows))[0]]
+    keys = (column for column in columns if column is not time and _could_name_series(column))
     for column in islice(keys, _MOST_CANDIDATES if clocks else 0):
         if TIME_WORDS.isdisjoint(words(column.name)) and _has_each_time_once(_Candidate.of(column.take(rows)), clocks):
             return column
@@ -198,6 +198,10 @@ def _names_individuals(column: Column, rows: Integers) -> bool:
 
 def _holds_labels(column: Column) -> bool:
     return (column.kind in ("category", "text") and not column.intervals) or holds_whole_numbers(column)
+
+
+def _could_name_series(column: Column) -> bool:
+    return (column.kind == "category" and column.trained_on is None) or _could_be_key(column)
 
 
 def _could_be_key(column: Column) -> bool:

@@ -85,15 +85,19 @@ def find_time(columns: Sequence[Column], owner: Column | None) -> list[Role]:
     first = np.arange(min(len(columns[0]), SAMPLED_ROWS))
     owners = np.zeros(len(first), dtype=np.int8) if owner is None else cell_codes(owner.take(first))[0]
     in_order = []
+    directions = set()
     on_steps = []
     for column in columns:
         if column is owner or not could_be_time(column):
             continue
         times = column.take(first)
-        if _runs_one_way(times, owners):
+        if direction := _direction(times, owners):
             in_order.append(times)
+            directions.add(direction)
         elif _fills_steps(times, owners):
             on_steps.append(times)
+    if len(directions) > 1:
+        return []
     if in_order:
         finest = max(in_order, key=lambda times: cell_codes(times)[1])
         return [Role("time", finest.name, "found", "the rows follow its order")]
@@ -108,18 +112,21 @@ def _repeat_share(times: Column, owners: Integers) -> float:
     return 1 - (int(steps.max()) + 1) / len(steps)
 
 
-def _runs_one_way(times: Column, owners: Integers) -> bool:
+def _direction(times: Column, owners: Integers) -> int:
+    """1 if the times rise with the rows, −1 if they fall, and 0 if they do neither."""
     present = np.flatnonzero(~times.is_missing())
     if len(present) < max(_FEWEST_ROWS, len(times) / 2):
-        return False
+        return 0
     rows = present[np.argsort(owners[present], kind="stable")]
     moves = np.diff(times.stored[rows].astype(float))[np.diff(owners[rows]) == 0]
-    rises = np.count_nonzero(moves > 0)
-    falls = np.count_nonzero(moves < 0)
-    if not rises or not falls:
-        return bool(rises or falls)
+    rises = int(np.count_nonzero(moves > 0))
+    falls = int(np.count_nonzero(moves < 0))
+    if max(rises, falls) < _MOSTLY * (rises + falls):
+        return 0
     # Hours of the day also rise nearly always, but they come round again.
-    return bool(max(rises, falls) >= _MOSTLY * (rises + falls)) and _repeat_share(times, owners) <= _MOST_REPEATS
+    if rises and falls and _repeat_share(times, owners) > _MOST_REPEATS:
+        return 0
+    return int(np.sign(rises - falls))
 
 
 def _fills_steps(times: Column, owners: Integers) -> bool:

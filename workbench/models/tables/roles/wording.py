@@ -1,7 +1,7 @@
-"""How roles are said, and asked about."""
+"""How roles are said."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 from workbench.models.tables.roles.role import Role
 from workbench.wording import listed, quoted
@@ -34,18 +34,3 @@ def cell_notes(roles: Iterable[Role]) -> tuple[str, ...]:
         f"Took {listed(codes_text(codes))} to mean missing in {quoted(names, 4)}." for codes, names in having.items()
     ]
     return tuple(notes)
-
-
-def question(answers: Sequence[Role]) -> str:
-    role = answers[0]
-    columns = " or ".join(f"“{answer.column}”" for answer in answers)
-    flags = " or ".join(f"“{answer.flag}”" for answer in answers)
-    codes = " and ".join(codes_text(role.codes))
-    asked = {
-        "subject": f"Do rows with the same {columns} belong together, as one subject's do?",
-        "count": f"Does each row stand for as many cases as {columns} says?",
-        "time": f"Should the rows be taken in the order of {columns}?",
-        "limit flag": f"Does {flags} mark the rows where “{role.column}” is only a limit?",
-        "missing codes": f"{'Do' if len(role.codes) > 1 else 'Does'} {codes} in “{role.column}” mean missing?",
-    }[role.kind]
-    return f"{asked} {role.reason[:1].upper()}{role.reason[1:]}." if role.reason else asked
