@@ -14,6 +14,7 @@ class Input:
     `argument` is how the analysis's own command takes it: a word, or a `--flag`. By default that is the field's name,
     behind a flag if the field has a default. Inputs that share an argument are told apart by the kind of file.
     `needed_if` maps options to the values with which the input is used. One that is not `in_form` has no picker.
+    A table that is wanted `as_read` from a file keeps the cells that its roles would change, such as missing codes.
     """
 
     label: str
@@ -21,6 +22,7 @@ class Input:
     argument: str = ""
     needed_if: Mapping[str, tuple[object, ...]] = field(default_factory=dict)
     in_form: bool = True
+    as_read: bool = False
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ from threadpoolctl import threadpool_limits
 
 from workbench.analyses.listing import analysis_named
 from workbench.analyses.tables.importing import ImportSettings
+from workbench.analyses.tables.role_choices import RoleSettings
 from workbench.api.keywords import call_from, option_values
 from workbench.api.report import report_in_another_process
 from workbench.api.results import Result
@@ -24,16 +25,18 @@ from workbench.models.tables.dataset import Dataset
 from workbench.models.tables.intervals import node_for
 from workbench.scripting.call import carry_out
 from workbench.scripting.files import Files, formats_of
+from workbench.scripting.table_roles import with_roles_named
 from workbench.scripting.usage import Usage
 from workbench.wording import listed
 
 AnyPath = str | os.PathLike[str]
 
 
-def table(source: object, name: str | None = None, **reading: Any) -> Table:
-    """A table from a file, a pandas DataFrame or an Arrow table. `reading` holds import flags, such as `decimal`."""
-    settings = ImportSettings.parse(option_values(ImportSettings.options(), reading, "wb.table"))
-    item = _dataset(source, settings)
+def table(source: object, name: str | None = None, **flags: Any) -> Table:
+    """A table from a file, a pandas DataFrame or an Arrow table. `flags` are such as `decimal` and `group`."""
+    values = option_values({**ImportSettings.options(), **RoleSettings.options()}, flags, "wb.table")
+    roles = RoleSettings.parse({name: values.pop(name) for name in RoleSettings.options() if name in values})
+    item = with_roles_named({"": _dataset(source, ImportSettings.parse(values))}, roles, Progress())[""]
     return Table(item if name is None else item.renamed(name))
 
 

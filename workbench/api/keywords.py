@@ -26,9 +26,11 @@ def call_from(usage: Usage, positional: Sequence[object], keywords: Mapping[str,
     arguments |= {_keyword(argument): argument for argument in (*usage.inputs, *usage.outputs)}
     options = _by_keyword(usage.analysis.settings.options())
     import_options = {key: option for key, option in _by_keyword(usage.import_options).items() if key not in options}
+    role_options = {key: option for key, option in _by_keyword(usage.role_options).items() if key not in options}
     given = dict(zip(files, positional, strict=False))
     values = {}
     reading = {}
+    roles = {}
     for keyword, value in keywords.items():
         # `update` has both a file and a typed table of hypotheses.
         is_typed = keyword in options and isinstance(value, list | tuple)
@@ -38,15 +40,17 @@ def call_from(usage: Usage, positional: Sequence[object], keywords: Mapping[str,
             values[options[keyword].name] = _value(options[keyword], value)
         elif keyword in import_options:
             reading[import_options[keyword].name] = _value(import_options[keyword], value)
+        elif keyword in role_options:
+            roles[role_options[keyword].name] = _value(role_options[keyword], value)
         elif keyword != "seed":
-            raise _unknown(keyword, [*arguments, *options, *import_options], f"“{command}”")
+            raise _unknown(keyword, [*arguments, *options, *import_options, *role_options], f"“{command}”")
     given = {argument: value for argument, value in given.items() if value is not None}
     for argument, sources in usage.inputs.items():
         if argument not in given and not sources[0].has_default:
             raise InputError(f"“{command}” needs {sources[0].name}=…: {sources[0].shown.help}")
     inputs = {argument: item_from(given[argument]) for argument in usage.inputs if argument in given}
     outputs = {argument: _path(argument, given[argument]) for argument in usage.outputs if argument in given}
-    return Call(usage, inputs, outputs, values, reading)
+    return Call(usage, inputs, outputs, values, reading, roles)
 
 
 def option_values(declared: Mapping[str, Option], keywords: Mapping[str, Any], taker: str) -> dict[str, Any]:

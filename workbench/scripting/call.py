@@ -14,6 +14,7 @@ from workbench.errors import InputError
 from workbench.formats.files import extension
 from workbench.formats.registry import Formats
 from workbench.models.tables.dataset import Dataset
+from workbench.models.tables.roles.settling import as_read
 from workbench.scripting.files import Files, formats_of, item_type
 from workbench.scripting.finished import Finished
 from workbench.scripting.implied import refuse_idle_flags, with_implied
@@ -80,6 +81,8 @@ def _items(call: Call, files: Files) -> dict[str, object]:
             raise InputError(
                 f"“{argument.lstrip('-')}” is not of the right kind. It should be: {sources[0].shown.help}"
             )
+        if source.shown.as_read and isinstance(item, Dataset) and item.recipe is None:
+            item = as_read(item)
         items[source.name] = item
     files.refuse_idle_options({name: call.usage.import_options[name].flag for name in call.reading})
     return items

@@ -18,7 +18,7 @@ _IN, _OUT = "A table or a network.", "Where to save it."
 
 @dataclass(frozen=True)
 class ConvertInputs:
-    table: Annotated[Dataset | None, Input("Table", _IN, "in")] = None
+    table: Annotated[Dataset | None, Input("Table", _IN, "in", as_read=True)] = None
     network: Annotated[NetworkDocument | None, Input("Network", _IN, "in")] = None
 
 

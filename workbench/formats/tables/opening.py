@@ -23,6 +23,7 @@ from workbench.models.tables.cells.kinds import retyped
 from workbench.models.tables.cells.spelled import Conventions, Remarks
 from workbench.models.tables.column import Column
 from workbench.models.tables.dataset import Dataset
+from workbench.models.tables.roles.settling import with_roles
 from workbench.wording import counted, listed, quoted, unused_name
 
 _MOST_REMARKS = 30
@@ -90,7 +91,7 @@ def table_of(name: str, parsed: Parsed, options: ImportOptions, progress: Progre
         **parsed.guessed,
     }
     pa.default_memory_pool().release_unused()
-    table = Dataset(name, tuple(kept), (*questions, *notes), parsed.checksum << 29)
+    table = with_roles(Dataset(name, tuple(kept), (*questions, *notes), parsed.checksum << 29))
     return Opened(table, questions, guessed, parsed.sheets)
 
 
