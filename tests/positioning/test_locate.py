@@ -159,7 +159,7 @@ def test_ids_are_matched_by_table_or_by_flag_and_transmitters_placed(locate, sav
         (SURVEY[:3], (), None, "at least 4 different places"),
         (SURVEY[["x", "y"]], (), None, "has no readings"),
         (SURVEY.assign(A=["oops"] * 40 + [*SURVEY.A[40:]]), (), None, "column “A”, row 1: “oops”"),
-        (SURVEY.assign(A=[-9999, *SURVEY.A[1:]]), (), None, "not-heard marks"),
+        (SURVEY.assign(A=[-5000, *SURVEY.A[1:]]), (), None, "not-heard marks"),
         (SURVEY.assign(x=[5e6, *SURVEY.x[1:]]), (), None, "row 1 lies"),
         (SURVEY, ("--method", "propagation"), None, "needs the positions of transmitters"),
         (SURVEY, ("--track", "B"), None, "“B” holds the signal strengths"),

@@ -237,11 +237,9 @@ def test_a_clear_time_column_is_used_unless_row_order_is_asked_for(command, tabl
     "times",
     [
         {"year": np.arange(40) // 2},
-        {"time": np.random.default_rng(0).random(40)},
         {"t": [*range(39), 10**12]},
         {"t": [None, *range(39)]},
-        {"week number": np.arange(40)},
-        {"t": np.arange(40), "day": np.arange(40)[::-1]},
+        {"day": np.arange(40) % 7},
     ],
 )
 def test_a_doubtful_time_column_is_only_pointed_out(command, table, times):
@@ -249,6 +247,16 @@ def test_a_doubtful_time_column_is_only_pointed_out(command, table, times):
     answer = command.json(*words)
     assert "may hold the time" in answer["warnings"][0]
     assert answer["log_likelihood"] == command.json(*words, "--spacing", "rows")["log_likelihood"]
+
+
+@pytest.mark.parametrize(
+    "times", [{"time": np.random.default_rng(0).random(40)}, {"t": np.arange(40), "time": np.arange(40)[::-1]}]
+)
+def test_a_doubtful_time_that_would_reorder_the_rows_is_asked_about(command, table, times):
+    words = ("kalman", table(**times, y=regimes(40)[1]), "--columns", "y")
+    assert "add --time time; if not, --time none" in command.refusal(*words)
+    declined = command.json(*words, "--time", "none")
+    assert declined["log_likelihood"] == command.json(*words, "--spacing", "rows")["log_likelihood"]
 
 
 def test_a_chain_refuses_measurements_but_takes_numbered_states(command, table, reference):

@@ -50,7 +50,7 @@ def outcome(read):
     except InputError as error:
         return str(error)
     columns = [
-        (part.name, part.kind, part.states, part.values.tobytes(), part.typed.to_pylist())
+        (part.name, part.kind, part.states, part.stored.tobytes(), part.typed.to_pylist())
         for part in opened.table.columns
     ]
     return columns, opened.table.notes, opened.table.origin, {**opened.guessed, "encoding": None}

@@ -187,11 +187,11 @@ def test_f5_reloads_the_table_on_show_wherever_the_focus_is(user, tmp_path):
 
 def test_column_widths_do_not_carry_over_to_another_table(user, tmp_path):
     panel = begin(user, tmp_path)
-    usual = panel.table.columnWidth(1)
-    panel.table.setColumnWidth(1, 400)
+    usual = panel.table.columnWidth(0)
+    panel.table.setColumnWidth(0, 400)
     (tmp_path / "other.csv").write_text("a,b\n1,2\n3,4\n")
     user.open(tmp_path / "other.csv")
-    assert panel.table.columnWidth(1) == usual
+    assert panel.table.columnWidth(0) == usual
 
 
 def test_a_wrapped_message_does_not_squash_the_filter(user, tmp_path):
@@ -218,7 +218,13 @@ def test_a_formula_is_built_by_pointing_and_previewed(user, tmp_path):
     user.type(" < 2, 7, age")
     user.wait_until(dialog.first_rows.isVisible)
     preview = dialog.first_rows.grid.model().table
-    assert preview.headings == ("id", "age", "New column") and [row[2] for row in preview.rows] == [7, 7, 22, -999, 24]
+    assert preview.headings == ("id", "age", "New column") and [row[2] for row in preview.rows] == [
+        7,
+        7,
+        22,
+        "missing",
+        24,
+    ]
     dialog.reject()
 
 
