@@ -3,7 +3,7 @@
 from workbench.engine.progress import Progress
 from workbench.examples.networks import diagnosis
 from workbench.models.networks.document import NetworkDocument
-from workbench.models.report import Block, Report, Request
+from workbench.models.report import Block, Report, Request, View
 from workbench.projects.reporting import excerpt_of
 from workbench.projects.requests import run_again
 from workbench.projects.state import ProjectState, new_id
@@ -22,7 +22,7 @@ def clinic_report() -> ProjectState:
     def block(heading: str, analysis: str, note: str, **options: str) -> Block:
         settings = {"evidence": document.scenario.observed_states, **options}
         request = Request(analysis, settings, {"network": (key, document.revision)})
-        excerpt = excerpt_of(run_again(request, state, progress), state, lambda *_: (), progress)
+        excerpt = excerpt_of(run_again(request, state, progress), View(), state, lambda *_: (), progress)
         return Block(new_id(), heading, excerpt, note)
 
     blocks = (

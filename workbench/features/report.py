@@ -27,6 +27,7 @@ FEATURE = Feature(
         "report": "workbench.models.report:Report",
         "report block": "workbench.models.report:Block",
         "report excerpt": "workbench.models.report:Excerpt",
+        "report view": "workbench.models.report:View",
         "report illustration": "workbench.models.report:Illustration",
         "request": "workbench.models.report:Request",
     },

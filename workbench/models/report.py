@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from workbench.arrays import Array
-from workbench.models.result import Table
+from workbench.models.result import Result, Table
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +36,29 @@ class Illustration:
     needs_caption: bool = False
 
 
+@dataclass(frozen=True)
+class View:
+    """How a result was being looked at, so that the report draws it that way now and at each refresh.
+
+    `zooms` gives a picture's left, right, bottom and top by its title, and `places` where nodes stood. The others go
+    by keys that a panel and its drawings agree on. `inputs` are the revisions that the result had.
+    """
+
+    zooms: Mapping[str, tuple[float, float, float, float]] = field(default_factory=dict)
+    places: Mapping[str, tuple[float, float]] = field(default_factory=dict)
+    choices: Mapping[str, str] = field(default_factory=dict)
+    names: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    numbers: Mapping[str, tuple[float, ...]] = field(default_factory=dict)
+    inputs: Mapping[str, str] = field(default_factory=dict)
+
+    def joined(self, other: "View") -> "View":
+        return View(**{name: {**part, **getattr(other, name)} for name, part in vars(self).items()})
+
+    def is_of(self, result: Result) -> bool:
+        """Whether what was worked out for the view still holds."""
+        return self.inputs == result.inputs
+
+
 @dataclass(frozen=True, eq=False)
 class Excerpt:
     """What a report shows of a result. `method` pairs captions with the data sources, the settings and the seed."""
@@ -47,11 +70,15 @@ class Excerpt:
     illustrations: tuple[Illustration, ...]
     tables: tuple[Table, ...]
     method: tuple[tuple[str, str], ...]
+    view: View = field(default_factory=View)
 
 
 @dataclass(frozen=True, eq=False)
 class Block:
-    """One without an `excerpt` is only text. `left_out` are titles of pictures and tables. `kept` bars refreshing."""
+    """One without an `excerpt` is only text. `kept` bars refreshing.
+
+    `left_out` are titles of pictures and tables. A table that lists individual rows is left out unless `rows_added`.
+    """
 
     id: str
     heading: str
@@ -59,6 +86,11 @@ class Block:
     note: str = ""
     left_out: tuple[str, ...] = ()
     kept: bool = False
+    rows_added: bool = False
+
+    def includes(self, part: Illustration | Table) -> bool:
+        is_private = isinstance(part, Table) and part.lists_rows and not self.rows_added
+        return not is_private and part.title not in self.left_out
 
 
 @dataclass(frozen=True, eq=False)

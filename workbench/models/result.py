@@ -20,6 +20,7 @@ Kind = TypeVar("Kind")
 _NO_OUTPUTS: Any = None
 Cell: TypeAlias = str | int | float | None
 Style: TypeAlias = Literal["plain", "percent", "upper bound", "lower bound"]
+_HEADINGS_OF_ROWS = ("Row", "Data row", "Commonest")
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +35,11 @@ class Table(Checked):
 
     def check(self) -> None:
         require(set(map(len, self.rows)) <= {len(self.headings)}, "a row does not have a cell for each heading")
+
+    @property
+    def lists_rows(self) -> bool:
+        """Whether it gives individual rows or their free text, as its first heading tells. Reports leave those out."""
+        return bool(self.headings) and self.headings[0] in _HEADINGS_OF_ROWS
 
     def shown(self, row: int, column: int) -> str:
         """A cell with sensible digits. Bounds round outwards."""

@@ -6,7 +6,7 @@ from typing import Any
 
 from workbench.engine.progress import Progress
 from workbench.errors import InputError
-from workbench.models.report import Block, Excerpt, Illustration, Report
+from workbench.models.report import Block, Excerpt, Illustration, Report, View
 from workbench.models.result import Result, Table
 from workbench.projects.method_lines import method_lines
 from workbench.projects.requests import Outcome, run_again
@@ -14,13 +14,15 @@ from workbench.projects.state import ProjectState
 from workbench.wording import quoted
 
 MOST_ROWS, MOST_COLUMNS = 200, 50
-Illustrate = Callable[[Result, Mapping[str, Any], Progress], tuple[Illustration, ...]]
+Illustrate = Callable[[Result, Mapping[str, Any], View, Progress], tuple[Illustration, ...]]
 """Draws a result, given the project's items by the names of its inputs."""
 
 
-def excerpt_of(outcome: Outcome, state: ProjectState, illustrate: Illustrate, progress: Progress) -> Excerpt:
+def excerpt_of(
+    outcome: Outcome, view: View, state: ProjectState, illustrate: Illustrate, progress: Progress
+) -> Excerpt:
     request, result, items = outcome
-    illustrations = illustrate(result, items, progress)
+    illustrations = illustrate(result, items, view, progress)
     tables = tuple(_shortened(table) for table in result.tables if table.rows)
     refitted = (
         name
@@ -32,7 +34,7 @@ def excerpt_of(outcome: Outcome, state: ProjectState, illustrate: Illustrate, pr
         for name in sorted(refitted)
     )
     warnings, method = (*remarks, *result.warnings), method_lines(request, state)
-    return Excerpt(request, result.headline, result.detail, warnings, illustrations, tables, method)
+    return Excerpt(request, result.headline, result.detail, warnings, illustrations, tables, method, view)
 
 
 def _shortened(table: Table) -> Table:
@@ -71,7 +73,7 @@ def refreshed(
         assert block.excerpt is not None
         try:
             outcome = run_again(block.excerpt.request, state, progress)
-            excerpts[block.id] = excerpt_of(outcome, state, illustrate, progress)
+            excerpts[block.id] = excerpt_of(outcome, block.excerpt.view, state, illustrate, progress)
         except InputError as error:
             way_out = "To change its options, run it in its own panel and add it anew."
             problems.append(f"“{block.heading}” could not be refreshed, and stays as it was. {error} {way_out}")

@@ -15,7 +15,8 @@ from workbench.formats.report import PAGE_WIDTH
 from workbench.lazy import resolve
 from workbench.models.figures.em_figures import objective_figure
 from workbench.models.figures.figure import Figure
-from workbench.models.report import Illustration
+from workbench.models.figures.thinning import thinned
+from workbench.models.report import Illustration, View
 from workbench.models.result import Result
 from workbench.ui.theme import on_paper
 from workbench.ui.widgets.picture_export import Picture, as_image, as_png
@@ -27,12 +28,16 @@ _PLOT_HEIGHT, _SQUARE_PLOT_HEIGHT = 300, 440
 _MOST_PIXELS_ACROSS = 3000
 
 
-def _figures(result: Result) -> Sequence[Figure]:
-    """A fit with no plot of its own shows how it converged."""
+def _figures(result: Result, view: View) -> Sequence[Figure]:
+    """A fit shows how it converged if it has no plot of its own, or was added from the monitor."""
+    figures = list(result.figures)
+    for place, full in enumerate(result.full_figures[: len(figures)]):
+        if zoom := view.zooms.get(full.title):
+            figures[place] = thinned(full, zoom[0], zoom[1])
     history = result.history
-    if result.figures or history is None or history.best_start.iterations <= 1:
-        return result.figures
-    return [objective_figure(history, (history.best_start, history.best_start.iterations))]
+    if (figures and "convergence" not in view.choices) or history is None or history.best_start.iterations <= 1:
+        return figures
+    return [objective_figure(history, (history.best_start, history.best_start.iterations)), *figures]
 
 
 class Illustrator(QObject):
@@ -49,11 +54,13 @@ class Illustrator(QObject):
     def of(workspace: Workspace) -> "Illustrator":
         return workspace.findChild(Illustrator) or Illustrator(workspace)
 
-    def illustrate(self, result: Result, items: Mapping[str, Any], progress: Progress) -> tuple[Illustration, ...]:
+    def illustrate(
+        self, result: Result, items: Mapping[str, Any], view: View, progress: Progress
+    ) -> tuple[Illustration, ...]:
         made = []
         drawings = ANALYSES[result.analysis].drawings
         draw = resolve(drawings) if drawings else lambda *_: ()
-        images = self._images(partial(draw, self._workspace, result, items), _figures(result))
+        images = self._images(partial(draw, self._workspace, result, items, view), _figures(result, view), view)
         while drawn := self._on_gui_thread(partial(next, images, None), progress):
             title, image, needs_caption = drawn
             size = image.deviceIndependentSize().toSize()
@@ -62,7 +69,7 @@ class Illustrator(QObject):
         return tuple(made)
 
     def _images(
-        self, draw: Callable[[], Sequence[Picture]], figures: Sequence[Figure]
+        self, draw: Callable[[], Sequence[Picture]], figures: Sequence[Figure], view: View
     ) -> Iterator[tuple[str, QImage, bool]]:
         for picture in draw():
             yield picture.title, as_image(picture, _MOST_PIXELS_ACROSS), True
@@ -70,6 +77,7 @@ class Illustrator(QObject):
             plot = Plot(self._workspace)
             plot.resize(PAGE_WIDTH, _SQUARE_PLOT_HEIGHT if figure.equal_axes else _PLOT_HEIGHT)
             plot.show_figure(figure)
+            plot.zoom_as_in(view)
             image = as_image(plot.picture(), _MOST_PIXELS_ACROSS)
             plot.deleteLater()
             yield figure.title, image, False

@@ -10,6 +10,7 @@ from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QWidget
 
 from workbench.formats.files import extension, writing
+from workbench.models.report import View
 from workbench.models.result import Result
 from workbench.ui.theme import colour, on_paper
 from workbench.ui.widgets.file_dialogs import ask_file_to_save
@@ -29,8 +30,11 @@ class Picture:
     paint: Paint
 
 
-Drawings = Callable[[Workspace, Result, Mapping[str, Any]], Sequence[Picture]]
-"""Draws a result for the report, given the project's items by the names of its inputs. Its panel need not exist."""
+Drawings = Callable[[Workspace, Result, Mapping[str, Any], View], Sequence[Picture]]
+"""Draws a result for the report, given the project's items by the names of its inputs.
+
+Its panel need not exist: what the user chose there comes in the `View`.
+"""
 
 
 def export_picture(parent: QWidget, workspace: Workspace, name: str, size: QSize, paint: Paint) -> None:

@@ -18,6 +18,7 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QApplication, QSizePolicy, QToolTip
 
 from workbench.models.figures.figure import Figure, Line, Points
+from workbench.models.report import View
 from workbench.ui.theme import colour, painting_in, theme
 from workbench.ui.widgets.controls import as_tooltip, context_menu
 from workbench.ui.widgets.picture_export import Picture, export_picture
@@ -89,6 +90,20 @@ class Plot(pg.GraphicsLayoutWidget):
                         **{f"{name}Range": on_axis(axis, np.array(axis.limits))}, padding=0.02 if name == "x" else 0.06
                     )
             self._zoomed = False
+
+    def report_view(self) -> View:
+        if self.figure is None:
+            return View()
+        (left, right), (bottom, top) = self.area.vb.viewRange()
+        # A plot that follows the zoom of another has had its x range set for it.
+        ends = None if self.figure.x.limits is None else on_axis(self.figure.x, np.array(self.figure.x.limits))
+        follows = not self.area.vb.autoRangeEnabled()[0] if ends is None else left > ends.min() or right < ends.max()
+        zoom = (float(left), float(right), float(bottom), float(top))
+        return View(zooms={self.figure.title: zoom} if self._zoomed or follows else {})
+
+    def zoom_as_in(self, view: View) -> None:
+        if self.figure is not None and (zoom := view.zooms.get(self.figure.title)):
+            self.area.setRange(xRange=zoom[:2], yRange=zoom[2:], padding=0)
 
     def picture(self) -> Picture:
         """The plot as it is zoomed, in the colours that are current when it is painted."""

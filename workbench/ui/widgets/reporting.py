@@ -1,9 +1,11 @@
 """Passing a result on: into the report, or to the clipboard as a script."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
 from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QWidget
 
 from workbench.analyses.listing import analysis_named
 from workbench.errors import InputError
@@ -17,11 +19,12 @@ from workbench.scripting.python_text import python_text
 from workbench.scripting.repeating import Repeat, repeat_of
 from workbench.ui.jobs import Job
 from workbench.ui.widgets.illustrator import Illustrator
+from workbench.ui.widgets.report_view import view_within
 from workbench.ui.workspace import Workspace
 from workbench.wording import quoted, unused_name
 
 
-def add_to_report(workspace: Workspace, result: Result) -> None:
+def add_to_report(workspace: Workspace, result: Result, shown_in: QWidget) -> None:
     state, key = workspace.state, new_id()
     try:
         request = request_of(result, state)
@@ -37,11 +40,13 @@ def add_to_report(workspace: Workspace, result: Result) -> None:
         added = workspace.state.with_report(report.with_block(Block(key, heading, excerpt))).with_view("report", key)
         workspace.project.apply("Add to report", added)
         show = {"Show the report": lambda: workspace.panel_requested.emit("report")}
-        workspace.offered.emit(f"Added “{heading}” to the report.", show)
+        has_rows = any(table.lists_rows for table in excerpt.tables)
+        remark = " Its list of individual rows is left out unless you tick it there." * has_rows
+        workspace.offered.emit(f"Added “{heading}” to the report.{remark}", show)
 
-    work = partial(
-        excerpt_of, Outcome(request, result, items_of(request, state)), state, Illustrator.of(workspace).illustrate
-    )
+    outcome = Outcome(request, result, items_of(request, state))
+    view = replace(view_within(shown_in), inputs=result.inputs)
+    work = partial(excerpt_of, outcome, view, state, Illustrator.of(workspace).illustrate)
     workspace.jobs.start(Job(f"add to report/{key}", "Adding to the report", work, add))
 
 

@@ -1,6 +1,7 @@
 """Copy, Export and Add to report, as every result has them."""
 
 from collections.abc import Callable
+from functools import partial
 
 from PySide6.QtCore import QEvent, QObject, QSize
 from PySide6.QtWidgets import QAbstractButton, QMenu, QSizePolicy, QToolButton, QWidget
@@ -8,6 +9,7 @@ from PySide6.QtWidgets import QAbstractButton, QMenu, QSizePolicy, QToolButton, 
 from workbench.models.result import Result
 from workbench.ui.widgets.controls import as_tooltip, boxed, button, drop_down_button, menu_button, row, set_icon
 from workbench.ui.widgets.grid import copy_cells
+from workbench.ui.widgets.panel import Panel
 from workbench.ui.workspace import Workspace
 
 _COPY_TIP = "Copies the sentence and the tables at full precision."
@@ -100,7 +102,10 @@ class ResultButtons(QWidget):
     def add_to_report(self) -> None:
         from workbench.ui.widgets import reporting
 
-        self._pass_on(reporting.add_to_report)
+        panel: QWidget = self
+        while not isinstance(panel, Panel) and (parent := panel.parentWidget()):
+            panel = parent
+        self._pass_on(partial(reporting.add_to_report, shown_in=panel))
 
     def _pass_on(self, how: Callable[[Workspace, Result], None]) -> None:
         if (result := self._current()) is None:

@@ -10,6 +10,7 @@ from PySide6.QtGui import QImage, QPainter
 from workbench.analyses.denoise.denoise import Denoised
 from workbench.arrays import Array
 from workbench.models.denoise.recording import Recording
+from workbench.models.report import View
 from workbench.models.result import Result
 from workbench.ui.theme import colour, font
 from workbench.ui.widgets.picture_export import Picture
@@ -49,14 +50,20 @@ def as_image(shades: Array) -> QImage:
     return QImage(pixels.data, width, height, 3 * width, QImage.Format.Format_RGB888).copy()
 
 
-def before_and_after(workspace: Workspace, result: Result[Denoised], items: Mapping[str, Any]) -> list[Picture]:
-    """The whole image and, since shrinking hides noise, its middle enlarged. A signal has its plots."""
+def before_and_after(
+    workspace: Workspace, result: Result[Denoised], items: Mapping[str, Any], view: View
+) -> list[Picture]:
+    """The whole image and, since shrinking hides noise, the part on view or its middle. A signal has its plots."""
     if not (before := result.outputs.before).is_image:
         return []
     sides, reach = before.planes.shape[1:], _SIDE // 4
     step = max(1, max(sides) // _PIXELS_ACROSS)
-    parts = {"whole image": np.s_[:3, ::step, ::step]}
-    if min(sides) > 4 * reach:
+    parts: dict[str, tuple[slice, ...]] = {"whole image": np.s_[:3, ::step, ::step]}
+    left, right, bottom, top = (max(0, round(end)) for end in view.zooms.get("image", (0, 0, 0, 0)))
+    if top < min(bottom, sides[0]) and left < min(right, sides[1]):
+        step = max(1, max(bottom - top, right - left) // _PIXELS_ACROSS)
+        parts["part, enlarged"] = np.s_[:3, top:bottom:step, left:right:step]
+    elif min(sides) > 4 * reach:
         rows, columns = (slice(side // 2 - reach, side // 2 + reach) for side in sides)
         parts["middle, enlarged"] = np.s_[:3, rows, columns]
     return [_abreast(title, [as_image(shades(part)) for shades in shades_of(result)]) for title, part in parts.items()]

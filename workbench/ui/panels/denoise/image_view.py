@@ -9,6 +9,7 @@ from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen, Q
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from workbench.analyses.denoise.denoise import Denoised
+from workbench.models.report import View
 from workbench.models.result import Result
 from workbench.ui.panels.denoise.drawings import Shades, as_image, shades_of
 from workbench.ui.theme import colour, font
@@ -121,6 +122,12 @@ class ImageComparison(QWidget):
         for leader, follower in ((self.compared, self.removed), (self.removed, self.compared)):
             leader.view_changed.connect(partial(follower.copy_view, leader))
         self.setMinimumHeight(320)
+
+    def report_view(self) -> View:
+        whole = self.compared.content_bounds()
+        area = self.compared.visible_area() & whole
+        is_zoomed = min(area.width(), area.height()) >= 1 and area.toAlignedRect() != whole.toAlignedRect()
+        return View(zooms={"image": (area.left(), area.right(), area.bottom(), area.top())} if is_zoomed else {})
 
     def show_images(self, result: Result[Denoised]) -> None:
         shape, (before, after, removed) = result.outputs.before.planes.shape, shades_of(result)

@@ -13,6 +13,7 @@ from workbench.engine.em_history import EmHistory
 from workbench.engine.progress import Progress
 from workbench.models.figures.em_figures import gain_figure, objective_figure, starts_table
 from workbench.models.figures.figure import Figure
+from workbench.models.report import View
 from workbench.models.result import Result
 from workbench.projects.requests import inputs_are_unchanged
 from workbench.ui.jobs import Job
@@ -170,6 +171,9 @@ class MonitorPanel(Panel):
 
     def _is_current(self, result: Result) -> bool:
         return inputs_are_unchanged(result, self.workspace.state)
+
+    def report_view(self) -> View:
+        return View(choices={"convergence": "shown"})
 
     def _current_result(self) -> Result | None:
         result = self.workspace.state.results.get(self._key)

@@ -4,6 +4,7 @@ from collections.abc import Collection, Mapping
 from contextlib import suppress
 from typing import Any
 
+from workbench.analyses.explain.arcs import arc_strengths
 from workbench.analyses.networks.beliefs import BeliefSettings
 from workbench.analyses.networks.evidence import read_scenario
 from workbench.analyses.networks.fit import Fitted
@@ -13,6 +14,7 @@ from workbench.errors import InputError
 from workbench.models.networks.beliefs import BeliefIntervals
 from workbench.models.networks.document import NetworkDocument
 from workbench.models.networks.layout import placed
+from workbench.models.report import View
 from workbench.models.result import Result
 from workbench.ui.panels.networks.canvas import NetworkCanvas
 from workbench.ui.panels.networks.kind import Shown
@@ -22,7 +24,7 @@ from workbench.ui.workspace import Workspace
 _MOST_NODES_WITH_BARS = 100
 
 
-def beliefs(workspace: Workspace, result: Result[Inferred], items: Mapping[str, Any]) -> list[Picture]:
+def beliefs(workspace: Workspace, result: Result[Inferred], items: Mapping[str, Any], view: View) -> list[Picture]:
     """Under the result's own evidence. None once the network has changed, since the bars would not be its own."""
     document = items.get("network")
     if document is None or document.revision != result.inputs["network"]:
@@ -32,10 +34,21 @@ def beliefs(workspace: Workspace, result: Result[Inferred], items: Mapping[str, 
     before = numbers_before_evidence(document.network, Progress()) if found.numbers else {}
     shown = Shown(found, result.outputs.intervals or BeliefIntervals(), before=before)
     title = f"{document.name}, with {scenario.summary()}"
-    return [_picture(title, NetworkDocument(document.network, document.drawing, scenario), shown)]
+    faded = view.names.get("faded", ()) if view.is_of(result) else ()
+    canvas = _canvas(NetworkDocument(document.network, document.drawing, scenario), shown, faded=faded)
+    if (strengths := view.numbers.get("strengths")) is not None:
+        still_hold = view.is_of(result) and len(strengths) == len(document.network.arcs)
+        canvas.show_strengths(strengths if still_hold else arc_strengths(document.network, Progress()))
+        title += ". Thicker arcs are stronger"
+    if faded:
+        title += ". Faded nodes tell nothing about those that were selected"
+    if view.places and view.places.keys() <= set(document.network.names):
+        canvas.focus_on(view.places)
+        title += ". Only a neighbourhood is shown"
+    return [canvas.picture(title)]
 
 
-def fitted_network(workspace: Workspace, result: Result[Fitted], items: Mapping[str, Any]) -> list[Picture]:
+def fitted_network(workspace: Workspace, result: Result[Fitted], items: Mapping[str, Any], view: View) -> list[Picture]:
     network = result.outputs.network
     shown = Shown()
     document = NetworkDocument(network)
@@ -46,12 +59,14 @@ def fitted_network(workspace: Workspace, result: Result[Fitted], items: Mapping[
     if len(network.nodes) <= _MOST_NODES_WITH_BARS:
         with suppress(InputError):
             shown = Shown(INFER(NetworkInputs(network), InferSettings(), Progress()).outputs.beliefs)
-    return [_picture(f"{network.name}, as fitted", document, shown, result.values["hidden"])]
+    return [_canvas(document, shown, result.values["hidden"]).picture(f"{network.name}, as fitted")]
 
 
-def _picture(title: str, document: NetworkDocument, shown: Shown, hidden: Collection[str] = ()) -> Picture:
+def _canvas(
+    document: NetworkDocument, shown: Shown, hidden: Collection[str] = (), faded: Collection[str] = ()
+) -> NetworkCanvas:
     canvas = NetworkCanvas()
     canvas.show_document(document)
     canvas.cards.hidden_nodes = hidden
-    canvas.cards.show_beliefs(shown)
-    return canvas.picture(title)
+    canvas.cards.show_beliefs(shown, (), faded)
+    return canvas

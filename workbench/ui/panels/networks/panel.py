@@ -22,6 +22,7 @@ from workbench.models.networks.document import NetworkDocument
 from workbench.models.networks.layout import placed
 from workbench.models.networks.mixed_form import mixed_form
 from workbench.models.networks.network import Network
+from workbench.models.report import View
 from workbench.models.result import Result
 from workbench.models.tables.dataset import Dataset
 from workbench.projects.fits import changed_table, fit_key
@@ -186,6 +187,14 @@ class NetworkPanel(Panel):
     def beliefs_result(self) -> Result | None:
         return self.beliefs.written_out(
             self.editing.document, self.overlays.intervals, self.overlays.prior_of_the_fit()
+        )
+
+    def report_view(self) -> View:
+        strengths = self.overlays.strengths
+        return View(
+            places={name: (float(x), float(y)) for name, (x, y) in (self.canvas.focused or {}).items()},
+            names={"faded": tuple(self.overlays.separated)},
+            numbers={} if strengths is None else {"strengths": tuple(map(float, strengths))},
         )
 
     def toggle_columns(self) -> None:

@@ -13,9 +13,10 @@ from workbench.analyses.positioning.stations import placement
 from workbench.arrays import Floats, Integers
 from workbench.engine.positioning.survey import Transmitters
 from workbench.models.positioning.site_map import Located, Signals, SiteMap
+from workbench.models.report import View
 from workbench.ui.panels.positioning.map_view import MapView
 from workbench.ui.panels.positioning.scene import LAYERS, PlacedPicture, Scene
-from workbench.ui.panels.positioning.shading import Shading, error_shading, server_shading, signal_shading
+from workbench.ui.panels.positioning.shading import Shading, shading_named
 from workbench.ui.theme import theme
 from workbench.ui.widgets.analysis_page import AnalysisPage
 from workbench.ui.widgets.controls import Choice, ElidedLabel, as_tooltip, boxed, column, label, menu_button, row
@@ -127,6 +128,18 @@ class MapBox(QWidget):
         else:
             self._draw()
 
+    def report_view(self) -> View:
+        if (scene := self.view.shown) is None:
+            return View()
+        choices = {
+            "shading": self.shade.key,
+            "floor": scene.site.floors[scene.floor] if scene.site.floors else "",
+            "transmitter": "" if self.view.chosen is None else scene.site.ids[self.view.chosen],
+            "track": self.track.currentText() if self.track.key else "",
+            "scan": str(self.slider.value()),
+        }
+        return View(choices=choices, names={"layers": tuple(sorted(scene.layers))})
+
     def show_passing(self, signals: Signals | None) -> None:
         """Shades the map with a fit in progress."""
         self._passing = signals
@@ -167,14 +180,7 @@ class MapBox(QWidget):
         self.shade.choose(shade if offered[shade] is not None else "")
         request = (site, signals, self.shade.key, floor, self.view.chosen, theme().colours)
         if request != self._shading[0]:
-            shading = None
-            if shade == "error" and site.errors is not None:
-                shading = error_shading(site, site.errors)
-            elif shade == "server" and signals is not None:
-                shading = server_shading(site, signals, floor)
-            elif shade == "signal" and signals is not None:
-                shading = signal_shading(site, signals, self.view.chosen, floor)
-            self._shading = (request, shading)
+            self._shading = (request, shading_named(shade, site, signals, self.view.chosen, floor))
         return self._shading[1]
 
     def _draw(self) -> None:

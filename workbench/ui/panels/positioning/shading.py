@@ -89,3 +89,14 @@ def error_shading(site: SiteMap, errors: Array) -> Shading:
 def posterior_shading(grid: Grid, picture: Array, floor: int) -> Shading:
     values = _on_floor(grid, picture / 255, floor)
     return Shading("Likely places", grid, values, "evidence", (0, 1), lambda root: f"{root**2:.0%} of its peak", 0.9)
+
+
+def shading_named(name: str, site: SiteMap, signals: Signals | None, chosen: int | None, floor: int) -> Shading | None:
+    """None if the site has nothing of that kind to show."""
+    if name == "error" and site.errors is not None:
+        return error_shading(site, site.errors)
+    if name == "server" and signals is not None:
+        return server_shading(site, signals, floor)
+    if name == "signal" and signals is not None:
+        return signal_shading(site, signals, chosen, floor)
+    return None

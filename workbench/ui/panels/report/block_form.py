@@ -5,18 +5,24 @@ from collections.abc import Callable
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QListWidget, QListWidgetItem, QPlainTextEdit, QWidget
 
-from workbench.models.report import Block
+from workbench.models.report import Block, Illustration
+from workbench.models.result import Table
 from workbench.ui.widgets.controls import as_tooltip, column
 from workbench.ui.widgets.option_form import Field
 
 _MOST_PARTS_ON_VIEW = 4
 
 
-def _parts(block: Block) -> list[str]:
+def _parts(block: Block) -> dict[str, Illustration | Table]:
+    """By title."""
     if (excerpt := block.excerpt) is None:
-        return []
-    pictures, tables = (part.title for part in excerpt.illustrations), (part.title for part in excerpt.tables)
-    return list(dict.fromkeys((*pictures, *tables)))
+        return {}
+    parts: tuple[Illustration | Table, ...] = (*excerpt.illustrations, *excerpt.tables)
+    return {part.title: part for part in parts}
+
+
+def _lists_rows(part: Illustration | Table) -> bool:
+    return isinstance(part, Table) and part.lists_rows
 
 
 class BlockForm(QWidget):
@@ -32,14 +38,14 @@ class BlockForm(QWidget):
         self.note.setFixedHeight(72)
         self.parts.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._parts_field = Field("Include", self.parts, "The pictures and tables that the report shows.")
-        self._titles: list[str] = []
+        self._parts: dict[str, Illustration | Table] = {}
         heading = Field("Heading", self.heading, "Stands above this block.")
         note = Field("Note", self.note, "Follows the result's sentence.")
         column(heading, note, self.kept, self._parts_field, spacing=10, on=self)
 
         self.heading.textEdited.connect(lambda text: edit("Edit heading", heading=text))
         self.note.textChanged.connect(lambda: edit("Edit note", note=self.note.toPlainText()))
-        self.parts.itemChanged.connect(lambda: edit("Choose what to include", left_out=self._left_out()))
+        self.parts.itemChanged.connect(lambda: edit("Choose what to include", **self._included()))
         self.kept.clicked.connect(lambda kept: edit("Keep block" if kept else "Release block", kept=kept))
 
     def show_block(self, block: Block) -> None:
@@ -48,19 +54,25 @@ class BlockForm(QWidget):
         with QSignalBlocker(self.note), QSignalBlocker(self.parts):
             if self.note.toPlainText() != block.note:
                 self.note.setPlainText(block.note)
-            if (titles := _parts(block)) != self._titles:
-                self._titles = titles
+            earlier = list(self._parts)
+            self._parts = _parts(block)
+            if list(self._parts) != earlier:
                 self.parts.clear()
-                for title in titles:
-                    QListWidgetItem(title or "Plot", self.parts).setToolTip(as_tooltip(title))
-            for row, title in enumerate(titles):
-                ticked = Qt.CheckState.Unchecked if title in block.left_out else Qt.CheckState.Checked
+                for title, part in self._parts.items():
+                    text = f"Individual rows: {title}" if _lists_rows(part) else title or "Plot"
+                    QListWidgetItem(text, self.parts).setToolTip(as_tooltip(text))
+            for row, part in enumerate(self._parts.values()):
+                ticked = Qt.CheckState.Checked if block.includes(part) else Qt.CheckState.Unchecked
                 self.parts.item(row).setCheckState(ticked)
-        self.parts.setFixedHeight(max(0, self.parts.sizeHintForRow(0)) * min(len(titles), _MOST_PARTS_ON_VIEW) + 4)
-        self._parts_field.setVisible(bool(titles))
+        self.parts.setFixedHeight(max(0, self.parts.sizeHintForRow(0)) * min(len(self._parts), _MOST_PARTS_ON_VIEW) + 4)
+        self._parts_field.setVisible(bool(self._parts))
         self.kept.setVisible(block.excerpt is not None)
         self.kept.setChecked(block.kept)
 
-    def _left_out(self) -> tuple[str, ...]:
+    def _included(self) -> dict[str, object]:
         states = (self.parts.item(row).checkState() for row in range(self.parts.count()))
-        return tuple(title for title, state in zip(self._titles, states, strict=True) if state != Qt.CheckState.Checked)
+        left_out = tuple(
+            title for title, state in zip(self._parts, states, strict=True) if state != Qt.CheckState.Checked
+        )
+        rows_added = any(_lists_rows(part) and title not in left_out for title, part in self._parts.items())
+        return {"left_out": left_out, "rows_added": rows_added}

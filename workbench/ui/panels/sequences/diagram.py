@@ -10,6 +10,7 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 
 from workbench.arrays import Floats
+from workbench.models.report import View
 from workbench.models.result import Result
 from workbench.ui.theme import colour, font
 from workbench.ui.widgets.graph.canvas import GraphCanvas
@@ -74,7 +75,7 @@ class TransitionDiagram(GraphCanvas):
         paint_name(painter, box.adjusted(0, box.height() / 2, 0, -5), f"stays {percent(self._transitions[node, node])}")
 
 
-def drawings(workspace: Workspace, result: Result, items: Mapping[str, Any]) -> list[Picture]:
+def drawings(workspace: Workspace, result: Result, items: Mapping[str, Any], view: View) -> list[Picture]:
     diagram = TransitionDiagram()
     diagram.show_result(result)
     return [diagram.picture(f"The likeliest moves between states (none under {_LEAST_CHANCE:.0%})")]

@@ -9,6 +9,7 @@ from PySide6.QtGui import QFontMetrics, QPainter, QResizeEvent
 
 from workbench.arrays import Floats
 from workbench.engine.stemma.layout import is_crowded
+from workbench.models.report import View
 from workbench.models.stemma.stemma import Stemma
 from workbench.ui.theme import colour, font
 from workbench.ui.widgets.graph.canvas import GraphCanvas
@@ -76,6 +77,12 @@ class TreeCanvas(GraphCanvas):
     def tint(self, tints: Mapping[int, int], readings: Mapping[int, str]) -> None:
         self.tints, self.readings = tints, readings
         self.update()
+
+    def report_view(self) -> View:
+        key = tuple(f"{_letter(tint)}: {reading[:40]}" for tint, reading in sorted(self.readings.items()))
+        return View(
+            names={"readings": key}, numbers={self.graph.names[node]: (tint,) for node, tint in self.tints.items()}
+        )
 
     def paint_overlay(self, painter: QPainter) -> None:
         """The key to the readings. Their letters are repeated at the witnesses, so that colour is not the only sign."""

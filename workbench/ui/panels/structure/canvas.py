@@ -12,6 +12,7 @@ from workbench.arrays import Floats
 from workbench.engine.graph_layout import layered_layout
 from workbench.engine.graphs import directed_path
 from workbench.models.networks.document import Point
+from workbench.models.report import View
 from workbench.models.result import Result
 from workbench.ui.theme import colour, font
 from workbench.ui.widgets.graph.canvas import GraphCanvas
@@ -51,7 +52,7 @@ class StructureCanvas(GraphCanvas):
         super().__init__("Columns and their arcs")
         self.sketch = Sketch()
         self.cycle_closed_by = self._cycle_of_required_arcs
-        self.nodes_moved.connect(self._move)
+        self.nodes_moved.connect(self.move_nodes)
         self.setMinimumHeight(_LEAST_HEIGHT)
 
     def show_sketch(self, sketch: Sketch) -> None:
@@ -84,6 +85,11 @@ class StructureCanvas(GraphCanvas):
             self.setMinimumHeight(int(np.clip(0.6 * self.graph.bounds().height(), _LEAST_HEIGHT, _MOST_HEIGHT)))
             self.zoom_to_fit()
 
+    def report_view(self) -> View:
+        return View(
+            places={name: (x, y) for name, (x, y) in zip(self.graph.names, self.graph.centres.tolist(), strict=True)}
+        )
+
     def paint_overlay(self, painter: QPainter) -> None:
         graph = self.graph
         for arcs, role in ((self.sketch.required, "good"), (self.sketch.forbidden, "bad")):
@@ -107,7 +113,7 @@ class StructureCanvas(GraphCanvas):
                 parents[head].append(tail)
         return directed_path(parents, child, parent)
 
-    def _move(self, places: Mapping[str, Point]) -> None:
+    def move_nodes(self, places: Mapping[str, Point]) -> None:
         centres = self.graph.centres.copy()
         centres[[self.graph.index[name] for name in places]] = list(places.values())
         self.show_graph(replace(self.graph, centres=centres))

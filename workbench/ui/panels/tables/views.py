@@ -78,7 +78,7 @@ class ProfileView(QWidget):
 
     def _add_to_report(self, workspace: Workspace) -> None:
         if self.computed.result is not None:
-            add_to_report(workspace, self.computed.result)
+            add_to_report(workspace, self.computed.result, self)
 
     def _show(self) -> None:
         if (result := self.computed.result) is None:
