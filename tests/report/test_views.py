@@ -84,8 +84,15 @@ def test_another_view_gives_another_picture_and_refreshing_keeps_it(user, exampl
     add(user, name)
     chosen = content()
     assert chosen != plain
+    assert "Log-likelihood" not in [picture.title for picture in pictures(user)]
     refresh(user)
     assert content() == chosen
+
+
+def test_a_fit_added_from_the_monitor_shows_how_it_converged(user):
+    user.open_example("Friction of a sliding mass")
+    add(user, "monitor")
+    assert pictures(user)[0].title == "Log-likelihood"
 
 
 def test_every_drawing_takes_the_view():

@@ -102,9 +102,12 @@ class ResultButtons(QWidget):
     def add_to_report(self) -> None:
         from workbench.ui.widgets import reporting
 
-        panel: QWidget = self
-        while not isinstance(panel, Panel) and (parent := panel.parentWidget()):
-            panel = parent
+        # Not among its ancestors: a panel's header is its dock's title bar.
+        panel = next(
+            panel
+            for panel in self.window().findChildren(Panel)
+            if panel.header.isAncestorOf(self) or panel.isAncestorOf(self)
+        )
         self._pass_on(partial(reporting.add_to_report, shown_in=panel))
 
     def _pass_on(self, how: Callable[[Workspace, Result], None]) -> None:

@@ -39,5 +39,6 @@ def tree(workspace: Workspace, result: Result[Traced], items: Mapping[str, Any],
         painter.drawText(area, Qt.AlignmentFlag.AlignHCenter | Qt.AlignmentFlag.AlignBottom, key)
         painter.translate((size.width() - drawn.size.width()) / 2, 0)
         drawn.paint(painter, area)
+        canvas.paint_overlay(painter)
 
     return [Picture(drawn.title, size, paint)]
