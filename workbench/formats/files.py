@@ -4,6 +4,7 @@ import errno
 import gzip
 import io
 import os
+import re
 import secrets
 import shutil
 import zlib
@@ -17,6 +18,8 @@ from workbench.engine.progress import Progress
 from workbench.errors import InputError
 
 _PIECE_BYTES = 1 << 23
+_PROJECT_SUFFIX = ".wbench"
+_PROJECT_START = re.compile(rb"PK\x03\x04.{26}manifest\.json", re.DOTALL)
 _NO_ROOM = "Free some space, or choose another place."
 _OBSTACLES = {
     errno.ENOSPC: ("the disk is full", _NO_ROOM),
@@ -78,14 +81,25 @@ def obstacle(error: OSError) -> tuple[str, str]:
     return _OBSTACLES.get(error.errno or 0, (error.strerror or str(error), "Choose another place."))
 
 
+def _is_project(path: Path) -> bool:
+    """Also under another name, as through a hard link."""
+    if not path.is_file():
+        return False
+    with suppress(OSError), path.open("rb") as file:
+        return path.suffix.lower() == _PROJECT_SUFFIX or _PROJECT_START.match(file.read(64)) is not None
+    return False
+
+
 @contextmanager
-def _beside(path: Path) -> Iterator[tuple[Path, Path]]:
+def _beside(path: Path, as_project: bool = False) -> Iterator[tuple[Path, Path]]:
     """The file that `path` leads to, and a temporary name in its folder, which is free again afterwards."""
     target = Path(os.path.realpath(path))
     temporary = target.parent / f".{target.name[:40]}.{secrets.token_hex(4)}.part"
     try:
         if target.is_dir():
             raise OSError(errno.EISDIR, "")
+        if not as_project and _is_project(target):
+            raise InputError(f"Cannot write {path}: that would replace a project. Choose another name.")
         # Replacing needs only the folder's permission, but a file is made read-only to protect it.
         if target.exists() and os.access(target.parent, os.W_OK) and not os.access(target, os.W_OK):
             raise InputError(f"Cannot write {path}: the file is read-only. Choose another name.")
@@ -117,9 +131,12 @@ class _Unnumbered(io.BufferedWriter):
 
 
 @contextmanager
-def writing(path: Path) -> Iterator[BinaryIO]:
-    """A file that replaces `path` only once it is complete and on disk. `.gz` is compressed."""
-    with _beside(path) as (target, temporary):
+def writing(path: Path, as_project: bool = False) -> Iterator[BinaryIO]:
+    """A file that replaces `path` only once it is complete and on disk. `.gz` is compressed.
+
+    Only a project may replace a project.
+    """
+    with _beside(path, as_project) as (target, temporary):
         with _Unnumbered(raw := io.FileIO(temporary, "x")) as file:
             if target.exists():
                 shutil.copymode(target, temporary)

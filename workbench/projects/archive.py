@@ -35,7 +35,10 @@ def save_project(state: ProjectState, path: Path, progress: Progress) -> None:
     manifest, blobs = encode(state)
     total, turn = sum(blob.nbytes for blob in blobs.values()), threading.Lock()
     done = 0
-    with writing(path) as file, zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+    with (
+        writing(path, as_project=True) as file,
+        zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
+    ):
 
         def add(name: str) -> None:
             nonlocal done
