@@ -183,13 +183,13 @@ def collect_report(window):
         window.show_panel(entry.name)
         keys = [page.key for page in pages_of(window, entry.name)]
         for key in keys[: 3 if entry.name == "regression" else 1]:
-            add_to_report(workspace, show_page(window, entry.name, key).result)
+            add_to_report(workspace, show_page(window, entry.name, key).result, window)
             settle(window)
     window.show_panel("network")
     settle(window)
     fit = next(result for key, result in workspace.state.results.items() if key.startswith("fit/"))
     for result in (workspace.state.results["gaps"], window.docks.panel("network").beliefs.result, fit):
-        add_to_report(workspace, result)
+        add_to_report(workspace, result, window)
         settle(window)
 
     def small(picture):

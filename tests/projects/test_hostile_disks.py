@@ -141,7 +141,7 @@ def test_a_file_named_in_another_encoding_reaches_the_report(user, tmp_path):
     user.settle()
     (table,) = user.state.items.values()
     assert table.name == "caf�"
-    add_to_report(user.workspace, MISSINGNESS(TableInputs(table), Settings(), Progress()))
+    add_to_report(user.workspace, MISSINGNESS(TableInputs(table), Settings(), Progress()), user.window)
     user.settle()
     user.will_pick(page := tmp_path / "report.html")
     user.go_to("report").export_menu.actions()[0].trigger()
