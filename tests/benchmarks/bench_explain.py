@@ -15,7 +15,10 @@ from workbench.analyses.networks.fit import FIT, FitInputs
 from workbench.analyses.networks.infer import INFER, NetworkInputs
 from workbench.analyses.networks.sample import SAMPLE, SampleInputs
 from workbench.engine.progress import Progress
+from workbench.examples.networks import burglary, candy, chest_clinic
 from workbench.formats.networks import NETWORKS
+from workbench.models.networks.document import NetworkDocument
+from workbench.models.tables.dataset import Dataset
 
 
 def read(name):
@@ -58,6 +61,15 @@ def filling():
         yield f"fill {name}, {rows:,} rows, {missing:.0%} missing", f"{cells:,} cells in {result.seconds:.2f} s", ""
 
 
+def intervals_of_examples():
+    for example in (chest_clinic, burglary, candy):
+        state = example()
+        (document,) = state.of_kind(NetworkDocument).values()
+        (table,) = state.of_kind(Dataset).values()
+        fitted = ask(FIT, FitInputs(document.network, table)).outputs.network
+        yield f"first intervals, {document.name}", f"{ask(INTERVALS, NetworkInputs(fitted)).seconds:.2f} s", "1 s"
+
+
 def coverage():
     truth = read("alarm.bif")
     for missing in (0.0, 0.2):
@@ -95,5 +107,5 @@ def window_on_munin():
 
 
 def run():
-    for part in (window_on_munin, explanations, filling, coverage):
+    for part in (window_on_munin, explanations, filling, intervals_of_examples, coverage):
         yield from part()

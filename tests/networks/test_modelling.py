@@ -213,16 +213,15 @@ def test_arc_thickness_and_d_separation(user, garden):
     assert not garden.canvas.cards.separated
 
 
-def test_a_fitted_network_shows_intervals_unless_they_rest_on_a_hidden_node(user):
+def test_a_fitted_network_shows_intervals_unless_the_data_cannot_identify_them(user):
     user.open_example("Candy from unlabelled bags")
     candy = NetworkUser(user)
-    assert not candy.canvas.cards.shown.intervals.limits and "No interval" in candy.canvas.tip_at(
-        candy.title("Flavour")
-    )
-    candy.panel.editing.change_network("Remove arcs", lambda network: remove_arcs(network, network.arcs))
+    assert len(candy.canvas.cards.shown.intervals.limits) == 4
+    candy.panel.editing.change_network("Remove an arc", lambda network: remove_arcs(network, [("Bag", "Hole")]))
     start_fit(candy.panel.editing, next(iter(user.state.of_kind(Dataset))), {})
-    user.wait_until(lambda: "Flavour" in candy.canvas.cards.shown.intervals.limits)
+    user.wait_until(lambda: candy.canvas.cards.shown.intervals.unfounded == ("Bag",))
     user.settle()
+    assert "No interval" in candy.canvas.tip_at(candy.title("Bag"))
     low, high = candy.canvas.cards.shown.intervals.limits["Flavour"]["cherry"]
     assert low < candy.belief("Flavour", "cherry") < high
     assert high - low == pytest.approx(2 * 1.645 * np.sqrt(0.56 * 0.44 / 1000), rel=0.2)

@@ -70,6 +70,8 @@ FEATURE = Feature(
         "noisy max": "workbench.models.networks.definitions.noisy_max:NoisyMax",
         "real": "workbench.models.networks.domains:Real",
         "number equations": "workbench.models.networks.definitions.linear_gaussian:LinearGaussian",
+        "fit record": "workbench.models.networks.fit_record:FitRecord",
+        "fitted cases": "workbench.models.networks.fit_record:FittedCases",
         "network document": "workbench.models.networks.document:NetworkDocument",
         "drawing": "workbench.models.networks.document:Drawing",
         "note": "workbench.models.networks.document:Note",

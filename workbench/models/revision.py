@@ -18,3 +18,13 @@ class Revised:
         twin = copy.copy(self)
         object.__setattr__(twin, "name", name)
         return twin
+
+
+@dataclass(frozen=True, eq=False)
+class Excerpt:
+    """Rows that a model copied from the table with this revision.
+
+    A project saves them only while it holds that very table, so that no row outlives its removal.
+    """
+
+    table_revision: str

@@ -18,6 +18,7 @@ import pyarrow as pa
 from workbench import limits
 from workbench.errors import InputError
 from workbench.models.result import Result
+from workbench.models.revision import Excerpt
 from workbench.projects.blobs import suffix_for
 from workbench.projects.consistency import check_entry, check_fields, check_whole
 from workbench.projects.damage import DamagedError
@@ -53,6 +54,7 @@ def encode(state: ProjectState, known: Blobs | None = None) -> tuple[bytes, Blob
     """The manifest and its blobs by name. An array that is among the `known` blobs keeps its name."""
     names = {id(blob): name for name, blob in (known or {}).items()}
     blobs: Blobs = {}
+    revisions = {item.revision for item in state.items.values()}
     batch, numbers = secrets.token_hex(6), count()
 
     def encoded(value: Any, tag: str = "") -> Any:
@@ -70,6 +72,8 @@ def encode(state: ProjectState, known: Blobs | None = None) -> tuple[bytes, Blob
             name = names.setdefault(id(value), f"{batch}-{next(numbers)}.{suffix}")
             blobs[name] = value
             return {"blob": name}
+        if isinstance(value, Excerpt) and value.table_revision not in revisions:
+            return None
         if isinstance(value, Mapping):
             return {"map": {key: encoded(item) for key, item in value.items()}}
         parts = {name: getattr(value, name) for name in _layout(value.__class__)}

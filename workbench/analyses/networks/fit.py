@@ -10,6 +10,7 @@ from workbench.analyses.analysis import Analysis
 from workbench.analyses.iterative import IterativeSettings, fit_values, fit_warnings
 from workbench.analyses.networks.binding import Binding, bind, binding_warnings, case_codes
 from workbench.analyses.networks.fit_states import with_missing_states, with_rechosen_cuts
+from workbench.analyses.networks.fitted_nodes import with_record
 from workbench.analyses.networks.fitted_tables import probability_table
 from workbench.analyses.networks.inputs import GivenNetwork
 from workbench.analyses.networks.preview import Previewed, with_bare_frames
@@ -27,6 +28,7 @@ from workbench.engine.progress import Progress
 from workbench.errors import InputError
 from workbench.models.networks.discrete_form import DiscreteForm, discrete_form
 from workbench.models.networks.document import NetworkDocument
+from workbench.models.networks.fit_record import FittedCases
 from workbench.models.networks.network import Network
 from workbench.models.result import Result
 from workbench.models.tables.row_set import RowSet
@@ -123,7 +125,13 @@ def run(inputs: FitInputs, settings: FitSettings, progress: Progress) -> Result[
     )
     shaped_by = (table.column(binding.column).trained_on for binding in bindings if binding.column)
     trained_on = reduce(RowSet.union, shaped_by, RowSet.of(table.row_ids()[used]).union(network.trained_on))
-    fitted = replace(fitted, trained_on=trained_on)
+    fitted = with_record(
+        replace(fitted, trained_on=trained_on),
+        FittedCases(table.revision, codes[: len(bindings)], weights * used),
+        None if by_em else fit.best.statistics,
+        model.free,
+        prior.pseudo_counts if settings.prior == "current" else None,
+    )
 
     rows = int(used.sum())
     some = f"{rows:,} of {table.rows:,} rows" if rows < table.rows else f"all {rows:,} rows" if rows > 1 else "1 row"

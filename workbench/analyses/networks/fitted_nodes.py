@@ -1,13 +1,17 @@
 """The nodes that a learned model's flat tables make, and the rows that shaped them."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 import numpy as np
 
-from workbench.arrays import Floats, Integers
+from workbench.arrays import Flags, Floats, Integers
 from workbench.engine.networks.structure import Structure
 from workbench.models.networks.definitions.table import Table
+from workbench.models.networks.discrete_form import discrete_form
 from workbench.models.networks.domains import States
+from workbench.models.networks.fit_record import FitRecord, FittedCases
+from workbench.models.networks.network import Network
 from workbench.models.networks.node import Node, same_step
 from workbench.models.tables.column import Column
 from workbench.models.tables.row_set import RowSet
@@ -37,3 +41,18 @@ def fitted_nodes(
         return Node(variable.name, States(variable.states, variable.intervals), parents, table)
 
     return tuple(fitted(index, variable) for index, variable in enumerate(variables))
+
+
+def with_record(
+    network: Network,
+    cases: FittedCases,
+    counts: Floats | None,
+    free: Flags | None = None,
+    known_counts: Floats | None = None,
+) -> Network:
+    """The network with what its intervals need. `counts` are given if the tables were counted, with no need for EM."""
+    if free is None:
+        free = np.ones(len(discrete_form(network).tables), dtype=np.bool_)
+    if counts is not None and cases.subjects is None:
+        return replace(network, fit_record=FitRecord(network.nodes, free, known_counts, counts=counts))
+    return replace(network, fit_record=FitRecord(network.nodes, free, known_counts, cases=cases))

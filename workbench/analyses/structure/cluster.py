@@ -8,7 +8,7 @@ import numpy as np
 from workbench import limits
 from workbench.analyses.analysis import Analysis
 from workbench.analyses.iterative import IterativeSettings, fit_values, fit_warnings
-from workbench.analyses.networks.fitted_nodes import fitted_nodes, rows_behind
+from workbench.analyses.networks.fitted_nodes import fitted_nodes, rows_behind, with_record
 from workbench.analyses.networks.prior import pseudo_count_option
 from workbench.analyses.outputs import Saved
 from workbench.analyses.settings import option
@@ -26,6 +26,7 @@ from workbench.engine.em import Pass, run_em
 from workbench.engine.progress import Progress
 from workbench.engine.structure.latent_classes import Answers, LatentClasses, class_structure
 from workbench.errors import InputError
+from workbench.models.networks.fit_record import FittedCases
 from workbench.models.networks.network import Network
 from workbench.models.networks.node import Node
 from workbench.models.result import Result
@@ -111,6 +112,8 @@ def run(inputs: TableInputs, settings: ClusterSettings, progress: Progress) -> R
     tables, counts = model.largest_first(fit.best.parameters[1], fit.best.statistics)
     nodes = fitted_nodes(unfitted, model.structure, tables, counts, seen=np.zeros_like(counts))
     network = Network(f"{table.name} classes", nodes, rows_behind(table.row_ids(), variables.columns))
+    codes = np.pad(variables.codes, ((1, 0), (0, 0)), constant_values=-1)
+    network = with_record(network, FittedCases(table.revision, codes, np.ones(table.rows)), None)
     memberships, weights = model.memberships(tables), model.structure.table(tables, 0)
     columns = [Column.of_categories(hidden.name, memberships.argmax(axis=1), labels)]
     columns += [

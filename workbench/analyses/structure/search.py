@@ -8,7 +8,7 @@ import numpy as np
 from workbench import limits
 from workbench.analyses.analysis import Analysis
 from workbench.analyses.iterative import IterativeSettings
-from workbench.analyses.networks.fitted_nodes import fitted_nodes, rows_behind
+from workbench.analyses.networks.fitted_nodes import fitted_nodes, rows_behind, with_record
 from workbench.analyses.networks.prior import pseudo_count_option
 from workbench.analyses.outputs import Saved
 from workbench.analyses.settings import Settings, option, seed_option
@@ -24,6 +24,7 @@ from workbench.engine.structure import search
 from workbench.engine.structure.constraints import arcs_of, named
 from workbench.engine.structure.equivalence import undecided_arcs
 from workbench.engine.structure.search import SCORE_NAMES, Found, Problem, arc_confidence, find_graph
+from workbench.models.networks.fit_record import FittedCases
 from workbench.models.networks.network import Network
 from workbench.models.result import Result, Table
 from workbench.wording import counted
@@ -85,6 +86,8 @@ def run(inputs: TableInputs, settings: StructureSettings, progress: Progress) ->
     seen = whole_family_counts(structure, variables.codes)
     nodes = fitted_nodes(variables.columns, structure, fitted.tables, fitted.counts, seen)
     network = Network(f"{table.name} network", nodes, rows_behind(table.row_ids(), variables.columns), undecided)
+    cases = FittedCases(table.revision, variables.codes, np.ones(table.rows))
+    network = with_record(network, cases, None if variables.codes.min() < 0 else seen)
     return Result(
         f"Found {counted(len(arcs), 'arc')} among {len(names):,} columns, using all {counted(table.rows, 'row')}; "
         f"{SCORE_NAMES[settings.score]} {found.score:,.1f}.",

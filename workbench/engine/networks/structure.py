@@ -82,12 +82,22 @@ class Structure:
         return flat[self.offsets[node] : self.offsets[node + 1]].reshape(self.shape(node))
 
     def per_entry(self, per_node: Array) -> Array:
-        return np.repeat(per_node, np.diff(self.offsets))
+        return np.repeat(per_node, np.diff(self.offsets), axis=-1)
 
     def row_totals(self, flat: Floats) -> Floats:
-        """For each entry, the sum of the table row that it lies in."""
+        """For each entry, the sum of the table row that it lies in. `flat` may be a stack of flat arrays."""
         starts, widths = self._rows
-        return np.repeat(np.add.reduceat(flat, starts), widths)
+        return np.repeat(np.add.reduceat(flat, starts, axis=-1), widths, axis=-1)
+
+    def state_totals(self, flat: Floats) -> Floats:
+        """For each state of each node, the sum over the rows of its table."""
+        return np.bincount(self.state_of_entry, flat, self.state_offsets[-1]).astype(float)
+
+    @cached_property
+    def state_of_entry(self) -> Integers:
+        """The state that each flat entry is about, numbered as by `state_offsets`."""
+        places = np.arange(self.offsets[-1]) - self.per_entry(self.offsets[:-1])
+        return self.per_entry(np.array(self.state_offsets[:-1])) + places % self.per_entry(np.array(self.sizes))
 
     @cached_property
     def _rows(self) -> tuple[Integers, Integers]:

@@ -6,6 +6,7 @@ import numpy as np
 
 from workbench.arrays import Floats, Integers
 from workbench.engine.indicators import Indicators
+from workbench.engine.networks.learning.counting import distinct_rows
 from workbench.engine.networks.learning.estimation import free_beliefs, normalised_tables
 from workbench.engine.networks.learning.leaning import state_counts
 from workbench.engine.networks.learning.table_learning import TableEstimation
@@ -22,13 +23,8 @@ class Answers:
     def __init__(self, codes: Integers, sizes: tuple[int, ...], progress: Progress) -> None:
         self.sizes, self.rows = sizes, codes.shape[1]
         self.state_counts = state_counts(sizes, codes)
-        keys, distinct = np.zeros(self.rows, dtype=np.int64), 1
-        for column, size in zip(codes, sizes, strict=True):
-            progress.check()
-            if distinct * (size + 1) >= 2**62:
-                keys, distinct = np.unique(keys, return_inverse=True)[1], self.rows
-            keys, distinct = keys * (size + 1) + column + 1, distinct * (size + 1)
-        _, firsts, self.kind_of_row, counts = np.unique(keys, True, True, True)
+        firsts, self.kind_of_row = distinct_rows(codes, sizes, progress)
+        counts = np.bincount(self.kind_of_row)
         kinds, with_missing, tables = (
             codes.take(firsts, axis=1),
             [size + 1 for size in sizes],

@@ -10,6 +10,7 @@ from workbench.engine.graphs import directed_path
 from workbench.errors import InputError
 from workbench.models.matching import match_names
 from workbench.models.networks.family import Family
+from workbench.models.networks.fit_record import FitRecord
 from workbench.models.networks.node import Node, repeated
 from workbench.models.networks.sheet import Sheet
 from workbench.models.revision import Revised
@@ -25,6 +26,7 @@ class Network(Revised):
     trained_on: RowSet | None = None
     undecided_arcs: tuple[tuple[str, str], ...] = ()
     description: str = ""
+    fit_record: FitRecord | None = None
 
     def __post_init__(self) -> None:
         limits.NETWORK_NODES.check(len(self.nodes), f"“{self.name}”")

@@ -8,7 +8,7 @@ from workbench.arrays import Flags, Floats, Integers
 from workbench.engine.networks.learning.batches import Batch, arrange, elimination_ranks, work_of
 from workbench.engine.networks.learning.counting import whole_family_counts
 from workbench.engine.networks.learning.gaps import Families
-from workbench.engine.networks.learning.wide_rows import counts_of_row
+from workbench.engine.networks.learning.wide_rows import WORK_OF_A_ROW, counts_of_row
 from workbench.engine.networks.structure import Structure
 from workbench.engine.parallel import cores, parallel_map, spans
 from workbench.engine.progress import Progress
@@ -16,8 +16,6 @@ from workbench.limits import check_memory
 
 _CELLS_IN_A_BLOCK = 2_000_000
 _BATCHES_AT_ONCE = 64
-_WORK_OF_A_WIDE_ROW = 1e7
-"""At the least, in the reads of `work_of`."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,7 +80,7 @@ class ExpectedCounts:
     @property
     def work(self) -> float:
         """Of one pass, in reads of a table entry."""
-        return work_of(self._batches) + _WORK_OF_A_WIDE_ROW * len(self._wide_rows)
+        return work_of(self._batches) + WORK_OF_A_ROW * len(self._wide_rows)
 
     def __call__(self, tables: Floats) -> tuple[Floats, float]:
         """The expected count of every table entry, and the log-likelihood of what was observed."""

@@ -47,8 +47,22 @@ class Leaning:
         self._alone = Structure(structure.sizes, ((),) * len(structure.sizes))
 
     def pseudo_counts(self) -> Floats:
-        strengths = np.exp(self._strength_chances @ _LOG_STRENGTHS) * self._is_observed
-        return self._structure.per_entry(strengths) * self._centres(self._overall_counts) + self._shared_cases
+        return self._spread(self._strength_chances @ _LOG_STRENGTHS, self._overall_counts)
+
+    def drawn_pseudo_counts(self, whole_counts: Floats, random: np.random.Generator) -> Floats:
+        """For each row of resampled `whole_counts`, with the strengths and the overall distributions drawn too."""
+        structure = self._structure
+        count = len(whole_counts)
+        below = self._strength_chances.cumsum(axis=1)[:, :-1]
+        log_strengths = _LOG_STRENGTHS[(random.random((count, len(below), 1)) > below).sum(axis=2)]
+        elsewhere = np.maximum(self._overall_counts - structure.state_totals(self._whole_counts), _UNSEEN_STATE)
+        overall = random.standard_gamma(elsewhere, (count, len(elsewhere)))
+        overall += [structure.state_totals(counts) for counts in whole_counts]
+        return self._spread(log_strengths, overall)
+
+    def _spread(self, log_strengths: Floats, overall_counts: Floats) -> Floats:
+        strengths = self._structure.per_entry(np.exp(log_strengths) * self._is_observed)
+        return strengths * self._centres(overall_counts) + self.shared_cases
 
     @cached_property
     def _is_observed(self) -> Flags:
@@ -60,7 +74,7 @@ class Leaning:
         return np.array([not self._structure.parents[owner] for owner in self._owners])
 
     @cached_property
-    def _shared_cases(self) -> Floats:
+    def shared_cases(self) -> Floats:
         """One case of each state, shared among a node's rows, so that a state which is rare overall stays possible."""
         structure = self._structure
         has_choice = structure.row_totals(self._allowed.astype(float)) > 1
@@ -73,18 +87,16 @@ class Leaning:
         return strength_chances(self._structure, self._whole_counts, self._centres(self._overall_counts))
 
     def _centres(self, overall_counts: Floats) -> Floats:
-        masses = np.append(overall_counts, 1.0)[self._centre_of_entry] * self._allowed
+        masses = np.where(self._centre_of_entry < 0, 1.0, overall_counts[..., self._centre_of_entry]) * self._allowed
         totals = self._structure.row_totals(masses)
-        return np.divide(masses, totals, out=np.zeros(len(masses)), where=totals > 0)
+        return np.divide(masses, totals, out=np.zeros(masses.shape), where=totals > 0)
 
     @cached_property
     def _centre_of_entry(self) -> Integers:
         """The state whose overall count each entry leans on. A root's one row is that count, so it gets -1: even."""
         structure = self._structure
-        places = np.arange(structure.offsets[-1]) - structure.per_entry(structure.offsets[:-1])
-        states = places % structure.per_entry(np.array(structure.sizes))
-        firsts = structure.per_entry(self._alone.offsets[self._owners])
-        return np.where(structure.per_entry(self._is_root), -1, firsts + states)
+        shifts = structure.per_entry(self._alone.offsets[self._owners] - self._alone.offsets[:-1])
+        return np.where(structure.per_entry(self._is_root), -1, structure.state_of_entry + shifts)
 
 
 def strength_chances(structure: Structure, counts: Floats, centres: Floats) -> Floats:

@@ -46,10 +46,11 @@ class TableEstimation:
         self.uninformed = np.flatnonzero(~informed).tolist()
         self._fixed = structure.per_entry(prior.locked | ~informed)
         self._allowed = np.where(self._fixed, prior.tables > 0, prior.allowed)
+        self.free = self._allowed & ~self._fixed
 
     def _take_prior(self, whole_counts: Floats, state_counts: Floats) -> None:
         """A subclass ends its set-up with this, once it has counted its cases."""
-        free = self._allowed & ~self._fixed
+        free = self.free
         pseudo_counts = self._prior.pseudo_counts
         if pseudo_counts is None:
             leaning = Leaning(self._structure, whole_counts, state_counts, free, self._prior.owners)

@@ -10,6 +10,9 @@ from workbench.engine.networks.structure import Structure
 from workbench.engine.progress import Progress
 from workbench.limits import OverBudgetError
 
+WORK_OF_A_ROW = 1e7
+"""At the least, in reads of a table entry."""
+
 
 def counts_of_row(structure: Structure, tables: Floats, row: Integers, progress: Progress) -> tuple[Floats, float]:
     """One row's expected counts and log-likelihood. As in any row, a node with no observed descendant has no counts."""

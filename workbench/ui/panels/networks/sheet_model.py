@@ -78,7 +78,7 @@ class SheetModel(GridModel):
     def tip(self, row: int, column: int) -> str:
         if column == self._cases_column:
             seen = self.sheet.seen
-            whole = "" if seen is None else f" Seen whole, and so counted for the intervals: {seen.flat[row]:,.1f}."
+            whole = "" if seen is None else f" Seen whole: {seen.flat[row]:,.1f}."
             return f"How many cases the last fit had for this row. Incomplete cases count in part.{whole}"
         return str(self.exact(row, column))
 
