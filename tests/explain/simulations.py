@@ -1,7 +1,7 @@
 """Seeded worlds for the intervals on beliefs: a true network, a way to record its cases, and some questions."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -10,6 +10,7 @@ from tests.support.rates import Rate
 from workbench.analyses.explain.intervals import INTERVALS, IntervalSettings
 from workbench.analyses.networks.fit import FIT, FitInputs, FitSettings
 from workbench.analyses.networks.infer import INFER, InferSettings, NetworkInputs
+from workbench.analyses.tables.roles import overridden
 from workbench.engine.networks.sampling import sample_cases
 from workbench.engine.progress import Progress
 from workbench.models.networks.definitions.noisy_max import NoisyMax
@@ -72,14 +73,14 @@ def gaps_by_another_column(codes, random):
 
 def counted(codes, random):
     kinds, counts = np.unique(gaps_by_another_column(codes, random)[0], axis=1, return_counts=True)
-    return kinds, {"weight": counts}
+    return kinds, {"count": counts}
 
 
 def repeated_subjects(codes, random, visits=8):
     """Most of a subject's visits repeat the first."""
     subjects = np.arange(codes.shape[1]) // visits
     codes = np.where(random.random(len(subjects)) < 0.7, codes[:, subjects * visits], codes)
-    return np.where(random.random(codes.shape) < 0.15, -1, codes), {"group": subjects}
+    return np.where(random.random(codes.shape) < 0.15, -1, codes), {"subject": subjects}
 
 
 @dataclass(frozen=True)
@@ -118,12 +119,10 @@ def fitted_in(world, seed):
     observed = (pair for pair in zip(truth.nodes, codes, strict=True) if pair[0].name != "h")
     columns = [Column.of_categories(node.name, states, node.states) for node, states in observed]
     columns += [Column.of_numbers(role, values) for role, values in roles.items()]
-    settings = FitSettings(starts=1, **{role: role for role in roles if role != "group"})
-    network = FIT(FitInputs(truth, Dataset("cases", tuple(columns))), settings, Progress()).outputs.network
-    if "group" in roles:
-        record = network.fit_record
-        network = replace(network, fit_record=replace(record, cases=replace(record.cases, subjects=roles["group"])))
-    return truth, network
+    table = Dataset("cases", tuple(columns))
+    for role in roles:
+        table = overridden(table, role, role, role)
+    return truth, FIT(FitInputs(truth, table), FitSettings(starts=1), Progress()).outputs.network
 
 
 def coverage(name, runs):

@@ -18,7 +18,7 @@ from workbench.analyses.networks.prior import pseudo_count_option
 from workbench.analyses.outputs import Saved
 from workbench.analyses.settings import option
 from workbench.analyses.tables.inputs import Cases
-from workbench.analyses.tables.roles import counts_of, overridden
+from workbench.analyses.tables.roles import counts_of, overridden, related_rows
 from workbench.analyses.tables.variables import earlier_results_notes
 from workbench.arrays import Flags, Floats
 from workbench.engine.em import run_em
@@ -106,6 +106,7 @@ def run(inputs: FitInputs, settings: FitSettings, progress: Progress) -> Result[
     modelled = [binding.column for binding in bindings if binding.column]
     counts = counts_of(overridden(table, "count", settings.weight, "weight"), modelled)
     weights = np.ones(table.rows) if counts is None else counts.values
+    related = related_rows(table, modelled)
     codes = form.with_hidden_helpers(case_codes(bindings, table, progress))
     model = TableLearning(form.structure, codes, weights, prior, progress)
     impossible = model.expected_counts.impossible_rows
@@ -127,7 +128,7 @@ def run(inputs: FitInputs, settings: FitSettings, progress: Progress) -> Result[
     trained_on = reduce(RowSet.union, shaped_by, RowSet.of(table.row_ids()[used]).union(network.trained_on))
     fitted = with_record(
         replace(fitted, trained_on=trained_on),
-        FittedCases(table.revision, codes[: len(bindings)], weights * used),
+        FittedCases(table.revision, codes[: len(bindings)], weights * used, None if related is None else related.codes),
         None if by_em else fit.best.statistics,
         model.free,
         prior.pseudo_counts if settings.prior == "current" else None,
@@ -145,6 +146,7 @@ def run(inputs: FitInputs, settings: FitSettings, progress: Progress) -> Result[
         warnings=(
             *uncut,
             *([counts.note] if counts else []),
+            *([related.note("Intervals on beliefs allow for that")] if related else []),
             *binding_warnings(bindings),
             *earlier_results_notes(table, (), {binding.column or "" for binding in bindings}),
             *_row_warnings(impossible, weights),
