@@ -45,6 +45,12 @@ class ImportSettings(Settings):
     keep_spellings: bool = option(
         False, "Keep Yes and yes apart", "Makes separate states of spellings that differ in case.", advanced=True
     )
+    keep_answers: bool = option(
+        False,
+        "Keep answers as typed",
+        "Makes no yes/no columns of tick boxes and of cells that list several options.",
+        advanced=True,
+    )
     kinds: dict[str, str] = option(
         {}, "Kinds", f"A column's kind: {listed(KINDS).replace(' and ', ' or ')}.",
         flag="kind", metavar="COLUMN=KIND", in_form=False,

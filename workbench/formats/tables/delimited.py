@@ -19,7 +19,7 @@ from workbench.engine.progress import Progress
 from workbench.errors import InputError
 from workbench.formats.tables import pieces
 from workbench.formats.tables.delimited_writing import FORMULA
-from workbench.formats.tables.heading import Row, find_heading, usual_width
+from workbench.formats.tables.heading import Row, comment_block, find_heading, usual_width
 from workbench.formats.tables.parsed import SEPARATORS, ImportOptions, Parsed, check_size, checksum, spellings
 from workbench.formats.tables.text_file import read_utf8, without_mark
 from workbench.models.tables.cells.kinds import MARKS
@@ -47,12 +47,15 @@ def parse_utf8(content: bytes, options: ImportOptions, progress: Progress, summe
     """`summed` is the content's checksum, if that is known."""
     if re.search(rb"\r[^\n]", content[:_HEAD_BYTES]):
         content, summed = content.replace(b"\r\r\n", b"\n").replace(b"\r\n", b"\n").replace(b"\r", b"\n"), None
-    name = options.separator or _guess_separator(_head(content))
+    comments = comment_block(_head(content))
+    if options.header_row and options.header_row <= len(comments):
+        comments = comments[: options.header_row - 1]
+    name = options.separator or _guess_separator(_head(content).split("\n", len(comments))[-1])
     separator = SEPARATORS[name]
     if name == "spaces":
         content, summed = _SPARE_SPACES.sub(rb"\1\2", bytes(without_mark(content))), None
-    rows = _first_rows(_head(content), separator)
-    heading = find_heading(rows, options, "line")
+    rows = _first_rows(_head(content).split("\n", len(comments))[-1], separator, len(comments))
+    heading = find_heading(rows, options, "line", next(filter(str.strip, comments), "").strip())
     start = len(content) - len(without_mark(content))
     for _ in range(heading.lines_above):
         start = content.find(b"\n", start) + 1 or len(content)
@@ -90,7 +93,7 @@ def _head(content: bytes) -> str:
     return content[: end if end > 0 else 4 * _HEAD_BYTES].decode("utf-8-sig", errors="replace").replace("\0", "")
 
 
-def _first_rows(head: str, separator: str) -> list[Row]:
+def _first_rows(head: str, separator: str, lines_above: int = 0) -> list[Row]:
     lines = "\n".join(head.split("\n", 5 * _HEAD_ROWS)[: 5 * _HEAD_ROWS])
     whole = lines[: lines.rfind('"')] if lines.count('"') % 2 and len(lines) < len(head) else lines
     loose = not any(pieces.is_well_quoted(pa.py_buffer(text.encode()), separator) for text in {lines, whole})
@@ -99,10 +102,10 @@ def _first_rows(head: str, separator: str) -> list[Row]:
     try:
         for cells in islice(reader, _HEAD_ROWS):
             if any(trimmed := [cell.strip() for cell in cells]) and not re.fullmatch(r"sep=.?|```\w*", trimmed[0]):
-                rows.append(Row(line + 1, reader.line_num, trimmed))
+                rows.append(Row(lines_above + line + 1, lines_above + reader.line_num, trimmed))
             line = reader.line_num
     except csv.Error as error:
-        raise InputError(f"line {reader.line_num} cannot be read ({error}). Check its quotes.") from error
+        raise InputError(f"line {lines_above + reader.line_num} cannot be read ({error}). Check its quotes.") from error
     return rows
 
 

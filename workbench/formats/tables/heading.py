@@ -1,5 +1,6 @@
 """Finds the column names among the first rows of a text file or a sheet."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -7,6 +8,7 @@ from itertools import pairwise
 
 from workbench.errors import InputError
 from workbench.formats.tables.parsed import ImportOptions
+from workbench.formats.tables.survey_headings import survey_rows, with_option_names
 from workbench.models.tables.cells.dates import looks_like_date
 from workbench.models.tables.cells.kinds import MARKS
 from workbench.models.tables.cells.limits import looks_like_limit
@@ -15,6 +17,12 @@ from workbench.wording import counted
 
 _MOST_COLUMNS_COMPARED = 60
 _MOST_TITLE_ROWS = 30
+# Loggers write units and then how each value was taken.
+_MOST_FURTHER_HEADINGS = 3
+_FEWEST_ROWS_AFTER_PREAMBLE = 5
+_COMMENTS = re.compile(r"(?:(?:#|//|% |!)[^\n]*\n|[ \r]*\n)+")
+_COMMENTED_NAME = re.compile(r"# +(?!of\b)\w")
+_NO_UNIT = re.compile(r"[(\[]?(:?-+:?|[–—])[)\]]?")
 
 
 @dataclass(frozen=True)
@@ -45,22 +53,50 @@ class Heading:
 
 
 def usual_width(rows: Sequence[Row]) -> tuple[int, int]:
-    """The commonest number of cells, and how many rows have it."""
-    return max(Counter(len(row.cells) for row in rows).items(), key=lambda item: item[::-1], default=(0, 0))
+    """The commonest number of cells, and how many rows have it. A short table outvotes a long, narrower preamble."""
+    widths = [len(row.cells) for row in rows]
+    counts = Counter(widths)
+    usual = max(counts, key=lambda width: (counts[width], width), default=0)
+    for width, count in counts.items():
+        fills_the_rest = count > 0.8 * (len(widths) - widths.index(width))
+        if width > usual and count >= _FEWEST_ROWS_AFTER_PREAMBLE and fills_the_rest:
+            usual = width
+    return usual, counts[usual]
 
 
-def find_heading(rows: Sequence[Row], options: ImportOptions, unit: str) -> Heading:
+def comment_block(head: str) -> list[str]:
+    """The lines of comment that a text begins with, less a last one that may name the columns."""
+    block = _COMMENTS.match(head)
+    lines = block[0].split("\n")[:-1] if block else []
+    following = head[block.end() if block else 0 :].partition("\n")[0]
+    marks = [mark for mark in "\t;|," if mark in following]
+
+    def is_like_a_row(line: str) -> bool:
+        return any(line.count(mark) == following.count(mark) for mark in marks)
+
+    written = [line for line in lines if line.strip()]
+    if not following.strip() or len(written) < 2 or all(map(is_like_a_row, written)):
+        return []
+    return lines[:-1] if is_like_a_row(lines[-1]) else lines
+
+
+def find_heading(rows: Sequence[Row], options: ImportOptions, unit: str, comment: str = "") -> Heading:
+    """`comment` is the first line of a block that stood above the `rows`."""
     if not rows:
         raise InputError("the file is empty. It needs a line of column names and then the rows.")
     if options.header_row:
         at = next((index for index, row in enumerate(rows) if row.line == options.header_row), None)
         if at is None:
             raise InputError(f"{unit} {options.header_row:,} is empty or too far down. Choose another.", "header_row")
+    elif survey_rows(rows[0].cells, [row.cells for row in rows[1:]]):
+        at = 0
     else:
-        at = _first_row_of_table(rows)
+        passed = _preamble(rows, bool(comment))
+        at = passed + _first_row_of_table(rows[passed:])
     first, below = rows[at], rows[at + 1 :]
     width = max(len(first.cells), usual_width(rows[at:])[0])
-    above = [f"Passed over {counted(first.line - 1, unit)} above the table, from “{_shown(rows[0])}”."] if at else []
+    top = comment[:50] or _shown(rows[0])
+    above = [f"Passed over {counted(first.line - 1, unit)} above the table, from “{top}”."] if at or comment else []
     if options.header_row == 0 or (options.header_row is None and _is_data(first, below)):
         heading = Heading([f"Column {index + 1}" for index in range(width)], 0, first.line - 1, above)
         if options.header_row is None:
@@ -74,17 +110,42 @@ def find_heading(rows: Sequence[Row], options: ImportOptions, unit: str) -> Head
     heading = Heading(list(names), first.line, first.last_line, above)
     if len(first.cells) < width:
         _name_extra_columns(heading, below, width)
-    if below and not options.keep_all_rows and _is_second_heading(below[0], below[1:]):
-        heading.lines_above = below[0].last_line
+    if heading.names and _COMMENTED_NAME.match(heading.names[0]):
+        heading.names[0] = heading.names[0].lstrip("# ")
+    if not options.keep_all_rows:
+        _pass_further_headings(heading, below, unit)
+    return heading
+
+
+def _pass_further_headings(heading: Heading, below: Sequence[Row], unit: str) -> None:
+    if count := survey_rows(heading.names, [row.cells for row in below]):
+        heading.names = with_option_names(heading.names, below[0].cells)
+        heading.lines_above = below[count - 1].last_line
+        rows = counted(count, "more header row")
+        heading.notes.append(f"Passed over {rows} of a survey tool, from {unit} {below[0].line} on.")
+        return
+    for place, row in enumerate(below[:_MOST_FURTHER_HEADINGS]):
+        if not _is_second_heading(row, below[place + 1 :]):
+            return
+        heading.lines_above = row.last_line
         heading.questions.append(
-            f"{unit.capitalize()} {below[0].line} (“{_shown(below[0])}”) looks like units or a second header, and "
+            f"{unit.capitalize()} {row.line} (“{_shown(row)}”) looks like units or a second header, and "
             "was left out. If it is data, tick “Keep all rows”."
         )
-    return heading
 
 
 def _shown(row: Row) -> str:
     return ", ".join(filter(None, row.cells))[:50]
+
+
+def _preamble(rows: Sequence[Row], after_comments: bool) -> int:
+    """How many rows are surely above the table: a comment over the names, or more rows than a title has."""
+    fullest = max(row.filled for row in rows)
+    at = next(index for index, row in enumerate(rows) if row.filled > 0.6 * fullest)
+    if at >= _MOST_TITLE_ROWS - 1 and not _is_data(rows[at], rows[at + 1 :]):
+        return at
+    ends_comments = after_comments and _COMMENTS.match(f"{rows[0].cells[0]}\n") is not None and len(rows) > 2
+    return int(ends_comments and bool(rows[0].cells[0]) and not _is_data(rows[1], rows[2:]))
 
 
 def _first_row_of_table(rows: Sequence[Row]) -> int:
@@ -107,6 +168,7 @@ def _first_row_of_table(rows: Sequence[Row]) -> int:
 
 
 def _is_value(cell: str) -> bool:
+    """Bands such as 15-64 are not, since they often name columns."""
     return looks_like_number(cell) or looks_like_date(cell) or (cell[:1] in "<>≤≥" and looks_like_limit(cell))
 
 
@@ -132,7 +194,8 @@ def _is_data(row: Row, below: Sequence[Row]) -> bool:
     votes = len(cells)
     for column, cell in enumerate(row.cells[:_MOST_COLUMNS_COMPARED]):
         under = Counter(other.cell(column) for other in below)
-        if cell and cell not in cells:
+        # A tick box repeats its own name wherever it is ticked.
+        if cell and cell not in cells and set(under) != {cell, ""}:
             votes += 1 if under[cell] > 1 else -1 if len(under) <= len(below) / 3 else 0
     return votes > 0
 
@@ -150,17 +213,33 @@ def _count_columns(cells: list[str], row: Row) -> bool:
 
 
 def _is_second_heading(row: Row, below: Sequence[Row]) -> bool:
-    cells, dashes = _over_values(row, below), row.cells.count("-")
+    cells = _over_values(row, below)
+    dashes = sum(_NO_UNIT.fullmatch(cell) is not None for cell in row.cells)
     if len(below) < 2 or any(map(_is_value, cells)):
         return False
+    if dashes == row.filled and len(row.cells) > 1:
+        dashed = set(filter(None, row.cells))
+        return all(dashed.isdisjoint(other.cells) for other in below)
+    if _asks_questions(row, below):
+        return True
     if not cells:
-        return dashes == row.filled > 1 and not any("-" in other.cells for other in below)
+        return False
     places = [(column, cell) for column, cell in enumerate(row.cells) if cell in cells]
     recurs = any(other.cell(column) == cell for other in below for column, cell in places)
     alone = (len(cells) + dashes == row.filled and len(cells) < len(row.cells)) or all(
         cell[0] in "([" for cell in cells
     )
     return not recurs and (len(cells) > 1 or alone)
+
+
+def _asks_questions(row: Row, below: Sequence[Row]) -> bool:
+    """Whether the row has words of its own over every column of a few answers, and there are several such."""
+    own = []
+    for column, cell in enumerate(row.cells[:_MOST_COLUMNS_COMPARED]):
+        under = Counter(other.cell(column) for other in below)
+        if cell and len(under) <= len(below) / 4:
+            own.append(cell not in under and not _is_value(cell) and cell not in MARKS)
+    return len(own) >= 3 and all(own)
 
 
 def _name_extra_columns(heading: Heading, below: Sequence[Row], width: int) -> None:

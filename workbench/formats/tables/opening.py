@@ -13,6 +13,7 @@ from workbench.engine.progress import Progress
 from workbench.errors import InputError
 from workbench.formats.files import extension, plain_name, reading
 from workbench.formats.tables import PARSERS, TABLES
+from workbench.formats.tables.answers import with_answers_read
 from workbench.formats.tables.delimited import parse_utf8
 from workbench.formats.tables.mixed_cells import interpret_mixed
 from workbench.formats.tables.odd_rows import drop_empty_rows, drop_repeated_headers, drop_totals_row
@@ -72,6 +73,8 @@ def table_of(name: str, parsed: Parsed, options: ImportOptions, progress: Progre
         drop_totals_row(parsed, _conventions(parsed, options))
     unnamed = _settle_names(parsed)
     read = _columns(parsed, options, progress)
+    if parsed.lines is not None and not options.keep_answers:
+        read = with_answers_read(read, match_names(options.kinds, parsed.names).values())
     kept = [column for column, _ in read if column.name not in unnamed or column.missing < len(column)]
     if not kept:
         raise InputError("the file is empty. It needs a line of column names and then the rows.")

@@ -32,6 +32,7 @@ class ImportOptions:
     empty_rows: str | None = None
     keep_all_rows: bool = False
     keep_spellings: bool = False
+    keep_answers: bool = False
     kinds: Mapping[str, Kind] = field(default_factory=dict)
 
 

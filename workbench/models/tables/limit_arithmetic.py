@@ -86,6 +86,11 @@ def statistic(of: Callable[[Floats], Floats], bounds: Bounds) -> Bounds:
     # A limit can be reached if it is some cell's own value, or the limit of a cell such as <=5.
     reachable = bounds.take(~bounds.strict & ~gaps)
     reached = np.isin(found.stand_ins(), np.concatenate([reachable.lower, reachable.upper]))
+    # Unless it moves with a strict limit, as the smallest of <1 and 1 does.
+    places = bounds.stand_ins()
+    inside = np.where(bounds.strict, np.nextafter(places, np.where(bounds.upper < np.inf, -np.inf, np.inf)), places)
+    with np.errstate(all="ignore"):
+        reached &= of(inside) == of(places)
     return Bounds(found.lower, found.upper, found.strict & ~reached)
 
 

@@ -8,6 +8,7 @@ import pyarrow as pa
 
 from workbench.arrays import Array, Flags
 from workbench.models.tables import arrow
+from workbench.models.tables.cells.codes import named_as_codes
 from workbench.models.tables.cells.dates import (
     NOT_A_DATE,
     dates_of_numbers,
@@ -15,6 +16,7 @@ from workbench.models.tables.cells.dates import (
     order_conflict,
     read_dates,
 )
+from workbench.models.tables.cells.durations import looks_like_duration, read_durations
 from workbench.models.tables.cells.labels import MARKS_AMONG_LABELS, read_labels, without_marks
 from workbench.models.tables.cells.limits import are_bands, are_labels, looks_like_limit, read_bounds
 from workbench.models.tables.cells.numbers import are_codes, may_hold_numbers, plain_numbers, read_numbers
@@ -42,6 +44,8 @@ def interpret(
         column, remarks = _date_column(name, cells, given, kind is not None)
         if column:
             return column, remarks
+    if kind in (None, "number") and (column := _duration_column(name, cells, given, kind is not None, remarks)):
+        return column, remarks
     may_be_number = kind == "number" or (
         kind is None and (may_hold_numbers(cells) or any(map(looks_like_limit, cells.sample)))
     )
@@ -70,6 +74,23 @@ def with_limits_read(column: Column) -> Column:
     return read if read.limits.is_unstated().any() or not remarks.questions else column
 
 
+def _duration_column(name: str, cells: Spelled, given: Conventions, forced: bool, remarks: Remarks) -> Column | None:
+    if not any(map(looks_like_duration, cells.sample)):
+        return None
+    tentative = Remarks()
+    labels = without_marks(cells.labels, MARKS if given.missing is None else given.missing, tentative)
+    lengths = read_durations(name, labels, forced, tentative)
+    if lengths is None:
+        return None
+    strays = np.isnan(lengths) & flags(labels.is_valid())
+    if not _accept(name, "number", cells, lengths, strays, given, forced, tentative):
+        return None
+    remarks.notes += tentative.notes
+    remarks.questions += tentative.questions
+    remarks.marks = tentative.marks
+    return Column(name, "number", cells.for_rows(lengths, np.nan), typed=cells.typed, unit=tentative.unit)
+
+
 def _number_column(name: str, cells: Spelled, given: Conventions, forced: bool, remarks: Remarks) -> Column | None:
     tentative = Remarks()
     limits = None
@@ -87,6 +108,9 @@ def _number_column(name: str, cells: Spelled, given: Conventions, forced: bool, 
         if not _accept(name, "number", cells, numbers, strays, given, forced, tentative):
             remarks.notes += tentative.questions[-1:] if _mostly(cells, numbers, strays) else []
             return None
+    may_be_codes = not forced and limits is None and not tentative.unit
+    if may_be_codes and not tentative.questions and named_as_codes(name, numbers, len(cells.typed)):
+        return _code_column(name, cells, numbers, tentative.marks, remarks)
     if not forced and limits is None and are_codes(name, cells, numbers, given, remarks):
         return None
     if not forced and _NAME_OF_DATES.search(name) and _may_be_serial_dates(numbers[~np.isnan(numbers)]):
@@ -96,6 +120,16 @@ def _number_column(name: str, cells: Spelled, given: Conventions, forced: bool, 
     remarks.marks, remarks.decimal = tentative.marks, tentative.decimal
     column = Column(name, "number", cells.for_rows(numbers, np.nan), typed=cells.typed, unit=tentative.unit)
     return column if limits is None else _with_limits(column, cells, limits, given, remarks)
+
+
+def _code_column(name: str, cells: Spelled, numbers: Array, marks: list[str], remarks: Remarks) -> Column:
+    """Read as numbers first, so that 1 and 1.0 are one code and a dash is a gap."""
+    codes, states = Column(name, "number", cells.for_rows(numbers, np.nan), typed=cells.typed).categories()
+    remarks.notes.append(
+        f"“{name}” was read as codes of categories. If its numbers are amounts, set its kind to number."
+    )
+    remarks.marks = marks
+    return replace(Column.of_categories(name, codes, [state.removesuffix(".0") for state in states]), typed=cells.typed)
 
 
 def _with_limits(column: Column, cells: Spelled, limits: Bounds, given: Conventions, remarks: Remarks) -> Column:
