@@ -72,7 +72,7 @@ def test_numbers_are_rounded_as_python_rounds_them():
     # As near as 18 digits come to the middle between two floats.
     cells = [f"{Decimal(number) + Decimal(math.ulp(number)) / 2:.18}" for number in numbers]
     (column,) = open_pasted("\n".join(["x", *cells]), ImportOptions(), Progress()).table.columns
-    assert column.stored.tolist() == list(map(float, cells))
+    assert column.values.tolist() == list(map(float, cells))
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])

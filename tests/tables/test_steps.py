@@ -123,8 +123,8 @@ def test_summaries_match_pandas(many, statistic):
     frame, table = many
     groups = frame.groupby(["g", "t"])["x"]
     expected = groups.agg("std" if statistic == "sd" else statistic).where(groups.count() > 0)
-    summary = step(table, "summarise", by=["g", "t"], columns=["x"], statistic=statistic)
-    np.testing.assert_allclose(summary.columns[-1].values, expected, atol=1e-12)
+    summary = step(table, "summarise", by=["g", "t"], columns=["x"], **{"mean": False, statistic: True})
+    np.testing.assert_allclose(summary.columns[-1].values, expected, atol=5e-5)
     assert summary.column("rows").values.tolist() == groups.size().tolist()
 
 

@@ -76,7 +76,7 @@ def histogram_figure(column: Column, most_bars: int) -> Figure:
         exact = counts - np.histogram(places[column.is_limit()], edges)[0]
         bars = [
             Bars(middles, exact, "Exact", "accent", thickness),
-            Bars(middles, counts, "Limits", "evidence", thickness, exact),
+            Bars(middles, counts, "Limits", "muted", thickness, exact),
         ]
     return Figure("", axis_for(column), Axis("Rows", style="whole"), tuple(bars))
 

@@ -4,6 +4,9 @@ import numpy as np
 
 from workbench.arrays import Floats, Integers
 
+_DIGITS_OF_SPREAD = 4
+_MOST_DECIMALS = 12
+
 
 def group_sizes(numbers: Floats, groups: Integers, count: int) -> Integers:
     return np.bincount(groups[~np.isnan(numbers)], minlength=count)
@@ -40,9 +43,20 @@ def group_quantiles(numbers: Floats, groups: Integers, count: int, shares: Float
     return np.where(sizes > 0, between, np.nan)
 
 
-def significant(numbers: Floats, digits: int) -> Floats:
-    """Rounded to so many significant digits, but never into their whole part."""
+def significant(numbers: Floats, digits: int, decimals: int = 0) -> Floats:
+    """Rounded to so many significant digits, or so many decimals if that keeps more."""
     with np.errstate(all="ignore"):
-        decimals = np.clip(digits - 1 - np.floor(np.log10(np.abs(numbers))), 0, 300)
-        rounded = np.round(numbers * 10.0**decimals) / 10.0**decimals
+        scales = 10.0 ** np.clip(digits - 1 - np.floor(np.log10(np.abs(numbers))), decimals, 300)
+        rounded = np.round(numbers * scales) / scales
     return np.where(np.isfinite(rounded), rounded, numbers)
+
+
+def own_decimals(numbers: Floats) -> int:
+    """How many decimals the numbers were written with, but no more than their spread gives a meaning to."""
+    finite = numbers[np.isfinite(numbers)]
+    spread = float(np.ptp(finite)) if len(finite) else 0.0
+    most = max(0, _DIGITS_OF_SPREAD - int(np.ceil(np.log10(spread)))) if 0 < spread < np.inf else _MOST_DECIMALS
+    for decimals in range(min(most, _MOST_DECIMALS)):
+        if np.allclose(finite.round(decimals), finite, rtol=1e-12, atol=0):
+            return decimals
+    return most

@@ -145,7 +145,6 @@ class EditStates(Operation):
 
     def apply(self, table: Dataset, other: Dataset) -> Outcome:
         column, names = table.column(self.column, "column"), {old: new.strip() for old, new in self.states}
-        column = as_states(column) if column.banded else column
         if column.kind != "category":
             raise InputError(f"“{column.name}” has no states. Change its kind to category first.", "column")
         if unnamed := [old for old, new in names.items() if not new]:
@@ -158,16 +157,23 @@ class EditStates(Operation):
 
 class Compute(Operation):
     title = "Add a computed column"
-    name: str = option(REQUIRED, "Name", "What to call the new column.")
+    replaced: str | None = column_option(
+        "Put the result in",
+        "A column to replace. The formula may use its old values.",
+        optional=True,
+        blank="A new column",
+    )
+    name: str = option("", "Name", "What to call the new column.", shown_if={"replaced": (None,)})
     formula: str = option(
         REQUIRED, "Formula", 'Such as weight / height^2, or if([age in years] < 18, "child", "adult").'
     )
 
     def summary(self) -> str:
-        return f"{self.name} = {self.formula}"
+        return f"{self.replaced or self.name} = {self.formula}"
 
     def apply(self, table: Dataset, other: Dataset) -> Outcome:
-        column = computed_column(free_name(table, self.name), self.formula, table)
+        name = table.column(self.replaced, "replaced").name if self.replaced else free_name(table, self.name)
+        column = computed_column(name, self.formula, table)
         report = f"The formula has no value in {counted(column.missing, 'row')}." if column.missing else ""
         report += open_note(columns_in(self.formula, table), column.is_missing())
         if re.search(r"(?i)\blog\s*\(", self.formula):

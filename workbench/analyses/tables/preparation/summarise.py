@@ -1,8 +1,9 @@
 """The step that makes one row of each group."""
 
 import zlib
+from collections.abc import Callable, Iterator
 from dataclasses import replace
-from typing import Literal
+from functools import partial
 
 import numpy as np
 
@@ -10,20 +11,51 @@ from workbench.analyses.settings import option
 from workbench.analyses.tables.preparation.operation import Operation, Outcome, column_option
 from workbench.analyses.tables.preparation.row_identity import group_ids
 from workbench.arrays import Floats, Integers
+from workbench.engine.tables.group_statistics import (
+    group_deviations,
+    group_means,
+    group_quantiles,
+    group_sizes,
+    group_sums,
+    own_decimals,
+    significant,
+)
 from workbench.errors import InputError
+from workbench.models.tables.censoring import Bounds
 from workbench.models.tables.column import Column
 from workbench.models.tables.dataset import Dataset
-from workbench.wording import counted, listed, unused_name
+from workbench.models.tables.limit_arithmetic import statistic
+from workbench.wording import counted, listed, quoted, unused_name
+
+# An average is more exact than its values: by two digits in a group of ten thousand.
+_MORE_DECIMALS = 2
+_FEWEST_DIGITS = 4
+
+
+def _quantile(share: float, numbers: Floats, groups: Integers, count: int) -> Floats:
+    return group_quantiles(numbers, groups, count, np.array([share]))[0]
+
+
+_STATISTICS: dict[str, Callable[..., Floats]] = {
+    "mean": group_means,
+    "sd": group_deviations,
+    "median": partial(_quantile, 0.5),
+    "min": partial(_quantile, 0.0),
+    "max": partial(_quantile, 1.0),
+    "sum": group_sums,
+}
 
 
 class Summarise(Operation):
     title = "Summarise by group"
     by: tuple[str, ...] = column_option("One row for each", "The columns whose values make a group.")
     columns: tuple[str, ...] = option((), "Summarise", "The number columns to summarise.", columns=("number",))
-    statistic: Literal["mean", "median", "sum", "min", "max", "sd"] = option(
-        "mean", "Statistic", "Taken over the values that are not missing.",
-        choices={"min": "Smallest", "max": "Largest", "sd": "Standard deviation"},
-    )  # fmt: skip
+    mean: bool = option(True, "Mean", "The average of the values present.")
+    sd: bool = option(False, "Standard deviation", "How far the values present lie from their mean.")
+    median: bool = option(False, "Median", "The middle one of the values present.")
+    min: bool = option(False, "Smallest", "The least of the values present.")
+    max: bool = option(False, "Largest", "The greatest of the values present.")
+    sum: bool = option(False, "Sum", "The total of the values present.")
 
     def summary(self) -> str:
         return f"Summarise by {listed(self.by, 4)}"
@@ -37,26 +69,31 @@ class Summarise(Operation):
             codes, labels = key.categories()
             combined = groups * (len(labels) + 1) + codes.astype(np.int64) % (len(labels) + 1)
             _, firsts, groups = np.unique(combined, return_index=True, return_inverse=True)
-        columns = [replace(key.take(firsts), trained_on=None) for key in keys]
+        columns = [replace(key.take(firsts), trained_on=None, filled=None) for key in keys]
         columns.append(Column.of_numbers(unused_name("rows", self.by), np.bincount(groups)))
-        for column in (table.column(name, "columns") for name in self.columns):
-            name = unused_name(f"{self.statistic} of {column.name}", (taken.name for taken in columns))
-            columns.append(Column.of_numbers(name, self._of_groups(column.numbers(), groups, len(firsts))))
+        chosen = [table.column(name, "columns") for name in self.columns]
+        for column in chosen:
+            for made in self._of_groups(column, groups, len(firsts)):
+                columns.append(made.renamed(unused_name(made.name, (taken.name for taken in columns))))
         origin = zlib.crc32(f"{table.origin} {len(keys)}".encode()) << 29
         summarised = Dataset(table.name, tuple(columns), table.notes, origin, group_ids(columns[: len(keys)]))
-        return Outcome(summarised, f"Made {counted(len(firsts), 'group')} of {counted(table.rows, 'row')}.")
+        report = f"Made {counted(len(firsts), 'group')} of {counted(table.rows, 'row')}."
+        if limited := [column.name for column in chosen if column.limits is not None]:
+            report += f" A statistic that depends on the limits in {quoted(limited)} is a limit too, or else missing."
+        return Outcome(summarised, report)
 
-    def _of_groups(self, numbers: Floats, groups: Integers, count: int) -> Floats:
-        numbers, groups = numbers[~np.isnan(numbers)], groups[~np.isnan(numbers)]
-        sizes, sums = np.bincount(groups, minlength=count), np.bincount(groups, numbers, count)
-        with np.errstate(all="ignore"):
-            if self.statistic in ("sum", "mean"):
-                values = sums if self.statistic == "sum" else sums / sizes
-            elif self.statistic == "sd":
-                values = np.sqrt(np.bincount(groups, (numbers - (sums / sizes)[groups]) ** 2, count) / (sizes - 1))
+    def _of_groups(self, column: Column, groups: Integers, count: int) -> Iterator[Column]:
+        numbers = column.stand_ins("columns")
+        yield Column.of_numbers(f"count of {column.name}", group_sizes(numbers, groups, count))
+        decimals = own_decimals(numbers) + _MORE_DECIMALS
+        for name in (name for name in _STATISTICS if getattr(self, name)):
+            of_groups = partial(_STATISTICS[name], groups=groups, count=count)
+            if column.limits is None or name == "sd":
+                has_limits = np.bincount(groups, column.is_limit(), count) > 0
+                found = Bounds.exactly(np.where(has_limits, np.nan, of_groups(numbers)))
             else:
-                ranked = np.append(numbers[np.lexsort((numbers, groups))], np.nan)
-                share = {"min": 0, "median": 0.5, "max": 1}[self.statistic]
-                places = sizes.cumsum() - sizes + share * (sizes - 1)
-                values = ranked[np.floor(places).astype(int)] / 2 + ranked[np.ceil(places).astype(int)] / 2
-        return np.where(sizes > 0, values, np.nan)
+                found = statistic(of_groups, column.stated_bounds())
+            if name not in ("min", "max"):
+                lower, upper = (significant(ends, _FEWEST_DIGITS, decimals) for ends in (found.lower, found.upper))
+                found = Bounds(lower, upper, found.strict)
+            yield Column.of_bounds(f"{name} of {column.name}", found, column.unit)

@@ -39,10 +39,8 @@ def magnitude(column: Column, value: str) -> float | None:
         return None if state is None else column.states.index(state)
     if column.kind == "date":
         return day_number(value)
-    try:
-        return float(typed_number(value))
-    except ValueError:
-        return None
+    number = reading(value, column.unit)
+    return None if number is None or number.is_limit().any() else float(number.lower[0])
 
 
 def day_number(text: str) -> float | None:
@@ -56,26 +54,28 @@ def equal_to(column: Column, value: str) -> Flags:
         cells = pc.utf8_lower(pc.utf8_trim_whitespace(column.as_text()))
         return flags(pc.equal(cells, arrow.string(value.strip().lower())))
     if column.limits is not None:
-        return _same_reading(column.limits, value)
+        return _same_reading(column.limits, reading(value, column.unit))
     wanted = magnitude(column, value)
     return np.zeros(len(column), dtype=bool) if wanted is None else magnitudes(column) == wanted
 
 
-def _same_reading(limits: Bounds, value: str) -> Flags:
-    wanted = reading(value)
+def _same_reading(limits: Bounds, wanted: Bounds | None) -> Flags:
     if wanted is None:
         return np.zeros(len(limits), dtype=bool)
     same_lower = np.isclose(limits.lower, wanted.lower, rtol=0, atol=0, equal_nan=True)
     return same_lower & np.isclose(limits.upper, wanted.upper, rtol=0, atol=0, equal_nan=True)
 
 
-def reading(text: str) -> Bounds | None:
-    """One row: a number or a limit as it would be read in a file."""
+def reading(text: str, unit: str = "") -> Bounds | None:
+    """One row: a number or a limit as it would be read in a file. It may have this `unit`, but no other."""
     with suppress(ValueError):
-        return Bounds.exactly(np.array([float(typed_number(text))]))
+        return Bounds.exactly(np.array([float(typed_number(text.replace(unit, "")))]))
     # The plain number beside it shows that a letter such as U is no unit.
-    column = interpret("", pa.chunked_array([arrow.strings([text, "0"])]), Conventions(), "number")[0]
-    return None if column.is_missing()[0] else column.as_bounds().take(slice(1))
+    for cells in ([text, "0"], [text]):
+        column = interpret("", pa.chunked_array([arrow.strings(cells)]), Conventions(), "number")[0]
+        if not column.is_missing()[0] and column.unit in ("", unit):
+            return column.as_bounds().take(slice(1))
+    return None
 
 
 def compared(column: Column, compare: np.ufunc, value: str) -> Floats | None:
@@ -83,7 +83,7 @@ def compared(column: Column, compare: np.ufunc, value: str) -> Floats | None:
     if column.limits is None:
         wanted = magnitude(column, value)
         return None if wanted is None else np.where(column.is_missing(), np.nan, compare(magnitudes(column), wanted))
-    if (limit := reading(value)) is None:
+    if (limit := reading(value, column.unit)) is None:
         return None
     if not limit.is_limit().any():
         return COMPARISONS[compare](column.stated_bounds(), limit)

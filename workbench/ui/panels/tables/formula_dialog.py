@@ -17,6 +17,7 @@ from workbench.ui.widgets.result_view import ResultTable
 _ROWS, _MOST_INPUTS = 5, 3
 _FUNCTIONS = {
     "if": "if(condition, then, otherwise)", "missing": "missing(column)", "contains": 'contains(column, "text")',
+    "is_limit": "is_limit(column): a cell such as <0.5", "limit": "limit(column): 0.5 for <0.5",
     "round": "round(number, decimals)", "min": "min(a, b, …)", "max": "max(a, b, …)", "abs": "abs: size without sign",
     "sqrt": "sqrt: square root", "ln": "ln: natural logarithm", "log10": "log10: base-10 logarithm",
     "exp": "exp: e to a power", "floor": "floor: round down", "ceil": "ceil: round up", "year": "year(date)",
@@ -55,7 +56,10 @@ class FormulaDialog(StepDialog):
 
     def show_outcome(self, table: Dataset) -> None:
         super().show_outcome(table)
-        shown = [*columns_in(self.form.values()["formula"], self.place.before)[:_MOST_INPUTS], table.columns[-1]]
+        values = self.form.values()
+        replaced = values["replaced"]
+        result = table.column(replaced).renamed(f"{replaced} (new)") if replaced else table.columns[-1]
+        shown = [*columns_in(values["formula"], self.place.before)[:_MOST_INPUTS], result]
         rows = tuple(tuple(_cell(part, at) for part in shown) for at in range(min(_ROWS, table.rows)))
         self.first_rows.show_table(Table("First rows", tuple(part.name for part in shown), rows))
         self.first_rows.show()

@@ -18,6 +18,7 @@ from workbench.ui.widgets.controls import Choice, Part, column, delayed, label
 from workbench.ui.widgets.dialog import Dialog
 from workbench.ui.widgets.option_form import Field, OptionForm
 from workbench.ui.workspace import Workspace
+from workbench.wording import listed
 
 _AS_BEFORE = "as before"
 FORMULA_HELP = (
@@ -39,7 +40,8 @@ class StepPlace:
 class StepDialog(Dialog):
     def __init__(self, parent: QWidget, workspace: Workspace, place: StepPlace, step: Step) -> None:
         operation = OPERATIONS[step.kind]
-        super().__init__(parent, operation.title, "Add step" if place.index is None else "Apply")
+        adding = "Make the table" if step.kind == "summarise" else "Add step"
+        super().__init__(parent, operation.title, adding if place.index is None else "Apply")
         self.workspace, self.place, self._step = workspace, place, step
         self._preview_job, self._applying = f"step preview/{id(self)}", ""
         self.form, self.outcome = OptionForm(operation), label(role="muted", wrap=True)
@@ -107,6 +109,9 @@ class StepDialog(Dialog):
                 return {key: with_step_replaced(old, place.index, step, progress) for key, old in sources.items()}
             if step.kind == "split":
                 return {new_id(): part for part in split_parts(place.table, step.options)}
+            if step.kind == "summarise":
+                name = f"{place.table.name} by {listed(step.options['by'], 3)}"
+                return {new_id(): with_step(place.table, step).renamed(name)}
             return {place.key: with_step(place.table, step)}
 
         job = change_tables(self.workspace, title, sources, work, lambda: QDialog.accept(self), self.show_problem)
