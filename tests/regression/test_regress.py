@@ -72,7 +72,8 @@ def test_without_censoring_predictions_are_those_of_least_squares(command, saved
     written = pd.read_csv(tmp_path / "out.csv")
     np.testing.assert_allclose(written.iloc[:2, 2:5], expected)
     assert written.iloc[0, 5] == pytest.approx(0.025) and written.Median[2:].isna().all()
-    assert "“x” goes beyond the range" in answer["warnings"][0] and "2 rows got no prediction" in answer["warnings"][1]
+    assert "“x” goes beyond the range" in answer["warnings"][-2]
+    assert "2 rows got no prediction" in answer["warnings"][-1]
 
 
 def test_every_way_of_giving_the_response_agrees(command, saved, complete):

@@ -8,7 +8,6 @@ from typing import Literal
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from workbench.models.matching import folded
 from workbench.models.tables.cells.labels import MARKS_AMONG_LABELS, natural_order
@@ -19,6 +18,9 @@ SEPARATORS = (";", "|", "\n", ",")
 MOST_OPTIONS = 60
 _OTHER = "other"
 _EARLY_ROWS = 300
+_EARLY_BYTES = 2000
+_DECIMAL = re.compile(r",0|,[4-9]\d|,\d{3}|\b(\d),\1\b")
+_ANY_SEPARATOR = re.compile(f"[{''.join(SEPARATORS)}]")
 _MOST_COMBINATIONS = 50_000
 # What people write under “Other” is rare. More than this is free text.
 _MOST_WRITTEN_IN = 0.15
@@ -97,10 +99,13 @@ def likely_separator(column: Column) -> tuple[str, Verdict]:
     """Cheap for a column of any other sort: its first rows rule that out."""
     if column.typed is None or column.kind == "date" or column.limits is not None:
         return "", "no"
-    early = column.typed[:_EARLY_ROWS].cast(pa.string())
-    if not pc.any(pc.match_substring_regex(early, f"[{''.join(SEPARATORS)}]")).as_py():
+    if not _has_separators(column, column.typed):
         return "", "no"
-    head = Column.of_text("", early.to_pylist())
+    early = column.typed[:_EARLY_ROWS].to_pylist()
+    # One decimal such as 2,75 or 3,3 settles it for a column of numbers.
+    if column.kind == "number" and any(cell and _DECIMAL.search(cell) for cell in early):
+        return "", "no"
+    head = Column.of_text("", early)
     for separator in SEPARATORS:
         sample = Choices.of(head, separator)
         has_lists = any(len(options) > 1 for options in sample.lists)
@@ -112,6 +117,15 @@ def likely_separator(column: Column) -> tuple[str, Verdict]:
             if verdict != "no":
                 return separator, verdict
     return "", "no"
+
+
+def _has_separators(column: Column, typed: pa.ChunkedArray) -> bool:
+    if column.kind == "category":
+        return _ANY_SEPARATOR.search("".join(column.states)) is not None
+    # The bytes of the first cells are searched far faster than Arrow can set up a search.
+    first = typed.chunk(0)
+    content = (first.dictionary if pa.types.is_dictionary(first.type) else first).buffers()[2]
+    return bool(content and _ANY_SEPARATOR.search(content[:_EARLY_BYTES].to_pybytes().decode("latin-1")))
 
 
 def option_columns(column: Column, separator: str) -> list[Column]:

@@ -27,6 +27,7 @@ _IN_WORDS = "".join(
 _CLOCK = r"(?P<first>\d+):(?P<second>[0-5]\d)(?::(?P<third>[0-5]\d))?(?P<fraction>[.,]\d+)?"
 _DURATION = rf"(?P<sign>-?)p?{_IN_WORDS}(?:{_CLOCK})?"
 _WHOLE = re.compile(_DURATION, re.IGNORECASE)
+_DIGIT_AND_MARK = re.compile(r"\d(?::| ?[wdhmsWDHMS])")
 # A lone m may be metres or millions, and 1d, 2h and 3s may be labels.
 _SURE_WORDS = re.compile(r"\d ?(?:hrs?|hours?|mins?|minutes?|secs?|seconds?|days?|weeks?)\b|\d ?[dhm] ?\d|^p(\d+d)?t\d")
 _NAMES_MINUTES = re.compile(r"(?i)\b(mm ?: ?ss|m:ss|min(ute)?s?|sec(ond)?s?|lap|pace|split)\b")
@@ -39,7 +40,11 @@ _LAST_HOUR = 24
 _DAWN = 5
 
 
-def looks_like_duration(cell: str) -> bool:
+def may_hold_durations(sample: list[str]) -> bool:
+    return _DIGIT_AND_MARK.search("\n".join(sample)) is not None and any(map(_looks_like_duration, sample))
+
+
+def _looks_like_duration(cell: str) -> bool:
     found = _WHOLE.fullmatch(cell) if len(cell) < 60 else None
     return found is not None and any(found.groups()[1:])
 
@@ -50,7 +55,7 @@ def read_durations(name: str, labels: pa.ChunkedArray, forced: bool, remarks: Re
     Numbers that all have one unit, such as `90 min`, are left to be read as any number with a unit is.
     """
     sample = Spelled(labels).sample
-    found = [match for cell in filter(looks_like_duration, sample) if (match := _WHOLE.fullmatch(cell.lower()))]
+    found = [match for cell in filter(_looks_like_duration, sample) if (match := _WHOLE.fullmatch(cell.lower()))]
     units = {unit for match in found for unit in _UNITS if match[unit]}
     has_clocks = any(match["first"] for match in found)
     in_words = len(units) + has_clocks > 1 or any(match[0].startswith("p") for match in found)

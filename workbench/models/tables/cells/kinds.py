@@ -16,9 +16,9 @@ from workbench.models.tables.cells.dates import (
     order_conflict,
     read_dates,
 )
-from workbench.models.tables.cells.durations import looks_like_duration, read_durations
+from workbench.models.tables.cells.durations import may_hold_durations, read_durations
 from workbench.models.tables.cells.labels import MARKS_AMONG_LABELS, read_labels, without_marks
-from workbench.models.tables.cells.limits import are_bands, are_labels, looks_like_limit, read_bounds
+from workbench.models.tables.cells.limits import are_bands, are_labels, looks_like_limit, read_with_limits
 from workbench.models.tables.cells.numbers import are_codes, may_hold_numbers, plain_numbers, read_numbers
 from workbench.models.tables.cells.spelled import Conventions, Remarks, Spelled, flags
 from workbench.models.tables.censoring import Bounds
@@ -75,7 +75,7 @@ def with_limits_read(column: Column) -> Column:
 
 
 def _duration_column(name: str, cells: Spelled, given: Conventions, forced: bool, remarks: Remarks) -> Column | None:
-    if not any(map(looks_like_duration, cells.sample)):
+    if not may_hold_durations(cells.sample):
         return None
     tentative = Remarks()
     labels = without_marks(cells.labels, MARKS if given.missing is None else given.missing, tentative)
@@ -97,9 +97,7 @@ def _number_column(name: str, cells: Spelled, given: Conventions, forced: bool, 
     numbers = plain_numbers(cells.labels, given) if given.missing is None else None
     if numbers is None:
         labels = without_marks(cells.labels, MARKS if given.missing is None else given.missing, tentative)
-        bounds = read_bounds(name, cells, labels, given, tentative, forced)
-        limits = bounds if bounds.is_limit().any() else None
-        numbers = bounds.stand_ins()
+        numbers, limits = read_with_limits(name, cells, labels, given, tentative, forced)
         strays = np.isnan(numbers) & flags(labels.is_valid())
         # Among a few values, a word such as “high” is one more level and no slip.
         has_levels = strays.any() and len(labels) <= _FEW_VALUES

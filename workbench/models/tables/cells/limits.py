@@ -29,6 +29,7 @@ _LAST_UNIT = rf"(?P<unit>{_UNIT})?"
 _UNDETECTED_MARK = rf" ?[(\[]?(?:uj?|{NOT_DETECTED})[)\]]?"
 _VALUE_MARK = r" ?[(\[]?(?:[bde]?j[bde+-]?|[bde])[)\]]?"
 _SURE_MARK = r".*\d ?[(\[]?(?:uj?|[bde]?j[bde+-]?)[)\]]?"
+_MARK_AS_UNIT = re.compile(f"{_UNDETECTED_MARK}|{_VALUE_MARK}|plus", re.IGNORECASE)
 _BARE_NUMBER = r"[+-]?[\d.,]+(?:[eE][+-]?\d+)?"
 
 _MOST_BANDS = 30
@@ -73,15 +74,31 @@ def looks_like_limit(cell: str) -> bool:
     return len(cell) < 60 and _ANY_SIGN.fullmatch(cell) is not None
 
 
-def read_bounds(
+def read_with_limits(
     name: str, cells: Spelled, labels: pa.ChunkedArray, given: Conventions, remarks: Remarks, forced: bool
-) -> Bounds:
-    """Each label's number or limit, and a gap if it is neither. With `forced` the column is known to hold numbers."""
-    parts = _Parts(labels)
+) -> tuple[Floats, Bounds | None]:
+    """Each label's number or stand-in, NaN if it has none, and the bounds if any label is a limit.
+
+    With `forced` the column is known to hold numbers.
+    """
+    # Most columns have no limits, and are read only once.
+    plainly = Remarks()
+    numbers = read_numbers(name, cells, labels, given, plainly, forced)
+    all_read = np.count_nonzero(np.isnan(numbers)) == labels.null_count
+    parts = None if all_read and not _MARK_AS_UNIT.fullmatch(plainly.unit) else _Parts(labels)
+    if parts is None or not parts.found:
+        remarks.notes += plainly.notes
+        remarks.questions += plainly.questions
+        remarks.decimal = plainly.decimal
+        remarks.unit = plainly.unit
+        return numbers, None
+    bounds = _bounds(name, cells, parts, given, remarks, forced)
+    return bounds.stand_ins(), bounds if bounds.is_limit().any() else None
+
+
+def _bounds(name: str, cells: Spelled, parts: "_Parts", given: Conventions, remarks: Remarks, forced: bool) -> Bounds:
     any_unit = forced or bool(parts.on("range").any())
     ends = read_numbers(name, cells, parts.ends, given, remarks, any_unit)
-    if not parts.found:
-        return Bounds.exactly(ends)
     lower = np.where(parts.on("below"), -np.inf, ends)
     upper = np.where(parts.on("above"), np.inf, ends)
     unread = np.isnan(ends)

@@ -22,6 +22,7 @@ _FEWEST_VALUES_WITH_UNIT = 10
 _CAST_AT_ONCE = 100_000
 # So many different numbers of each form rule out that they took it by chance.
 _FEWEST_OF_A_FORM = 3
+_MULTIPLES = {"k": "e3", "K": "e3", "M": "e6"}
 _OTHER_MARK = {"point": "comma", "comma": "point"}
 
 
@@ -132,9 +133,9 @@ def _without_unit(name: str, labels: pa.ChunkedArray, any_unit: bool, remarks: R
     remarks.notes.append(f"“{name}” was read as numbers without their “{unit}”.")
     remarks.unit = unit
     labels = pc.replace_substring_regex(labels, rf" ?\Q{unit}\E ?", "")
-    if re.fullmatch(CURRENCY, unit):
-        for letters, power in (("[kK]", "e3"), ("M", "e6")):
-            labels = pc.replace_substring_regex(labels, rf"(\d){letters}$", rf"\1{power}")
+    for letter, power in _MULTIPLES.items() if re.fullmatch(CURRENCY, unit) else ():
+        if pc.any(pc.ends_with(labels, letter)).as_py():
+            labels = pc.replace_substring_regex(labels, rf"(\d){letter}$", rf"\1{power}")
     return labels
 
 
