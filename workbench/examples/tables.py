@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from workbench.analyses.tables.preparation.replay import with_steps
+from workbench.analyses.tables.preparation.edit_cell import edit_step
+from workbench.analyses.tables.preparation.replay import with_step, with_steps
 from workbench.engine.progress import Progress
 from workbench.formats.tables.opening import open_pasted
 from workbench.formats.tables.parsed import ImportOptions
@@ -10,6 +11,8 @@ from workbench.models.tables.dataset import Step
 from workbench.projects.state import ProjectState, new_id
 
 _ROWS = 600
+_USES = ("Drinking", "Garden", "Livestock")
+_MISSPELT_ROW = 4
 _STEPS = (
     Step("mark-missing", {"value": "-999", "columns": ("Cholesterol",)}),
     Step("compute", {"name": "BMI", "formula": "round(Weight / (Height / 100)^2, 1)"}),
@@ -21,6 +24,35 @@ def clinic() -> ProjectState:
     opened = open_pasted(_spreadsheet_export(), ImportOptions(), Progress()).table.renamed("clinic visits")
     key = new_id()
     return ProjectState().with_item(key, with_steps(opened, _STEPS, Progress())).with_view("data", key)
+
+
+def survey() -> ProjectState:
+    """Well owners answer a form, and a laboratory measures their water."""
+    table = open_pasted(_survey_export(), ImportOptions(), Progress()).table.renamed("well survey")
+    table = with_step(table, edit_step(table, _MISSPELT_ROW, "Filter", "yes"))
+    key = new_id()
+    return ProjectState().with_item(key, table).with_view("data", key)
+
+
+def _survey_export() -> str:
+    random = np.random.default_rng(4)
+    lines = ["Well\tArsenic\tAge\tUses\tFilter\tTested\tDuration", "\tResponse" * 6]
+    for well in range(_ROWS // 2):
+        uses = random.random(len(_USES)) < 0.5
+        has_filter = random.random() < 0.2 + 0.5 * uses[0] or well == _MISSPELT_ROW
+        arsenic = np.exp(random.normal(1.2 - has_filter, 0.7))
+        seconds = int(random.gamma(6, 50))
+        cells = (
+            f"W{well + 1:03}",
+            "1.0 U" if arsenic < 1 else f"{arsenic:.1f}",
+            random.choice(["18-29", "30-44", "45-59", "60+"], p=[0.1, 0.25, 0.35, 0.3]),
+            ", ".join(np.array(_USES)[uses]),
+            "yse" if well == _MISSPELT_ROW else "yes" if has_filter else "no",
+            "x" if random.random() < 0.4 else "",
+            f"0:{seconds // 60:02}:{seconds % 60:02}",
+        )
+        lines.append("\t".join(cells))
+    return "\n".join(lines)
 
 
 def _spreadsheet_export() -> str:

@@ -30,6 +30,12 @@ FEATURE = Feature(
             "data",
             "workbench.examples.tables:clinic",
         ),
+        Example(
+            "Read a survey and lab results",
+            "A generated well survey with detection limits, age bands, lists of options, tick boxes and a typing slip.",
+            "data",
+            "workbench.examples.tables:survey",
+        ),
     ),
     analyses=(
         AnalysisEntry(

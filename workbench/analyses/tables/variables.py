@@ -9,6 +9,7 @@ import numpy as np
 
 from workbench import limits
 from workbench.analyses.settings import option
+from workbench.analyses.tables.hidden_codes import hidden_codes
 from workbench.analyses.tables.identifiers import is_identifier
 from workbench.analyses.tables.roles import bookkeeping_columns, check_cells
 from workbench.arrays import Integers
@@ -119,6 +120,12 @@ class Variables:
             columns.append(as_states(column))
             codes[index] = columns[-1].values
             notes += spanning_note(column, codes[index] < 0)
+        coded = hidden_codes(usable, columns, progress)
+        for index, column in coded.items():
+            columns[index] = column
+            codes[index] = column.values
+        if coded:
+            notes.append(f"Each number is a state, since they act as codes: {quoted(c.name for c in coded.values())}.")
         if cut := [new.name for new, old in zip(columns, usable, strict=True) if new.intervals and not old.intervals]:
             notes.append(f"Cut into ranges: {quoted(cut)}. To choose the ranges, cut them in the Data panel first.")
         return cls(tuple(columns), codes, tuple(notes))

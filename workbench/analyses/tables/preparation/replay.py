@@ -4,9 +4,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from workbench.analyses.tables.preparation import columns, combining, discretise, split, summarise
+from workbench.analyses.tables.preparation.edit_cell import EditCell
 from workbench.analyses.tables.preparation.filter import Filter
 from workbench.analyses.tables.preparation.operation import Operation
 from workbench.analyses.tables.preparation.set_roles import SetRoles
+from workbench.analyses.tables.preparation.split_answers import SplitAnswers
 from workbench.engine.progress import Progress
 from workbench.errors import InputError
 from workbench.models.tables.column import Column
@@ -20,9 +22,11 @@ OPERATIONS: dict[str, type[Operation]] = {
     "drop": columns.Drop,
     "retype": columns.Retype,
     "compute": columns.Compute,
+    "edit-cell": EditCell,
     "mark-missing": columns.MarkMissing,
     "missing-state": columns.MissingAsState,
     "states": columns.EditStates,
+    "split-answers": SplitAnswers,
     "discretise": discretise.Discretise,
     "filter": Filter,
     "split": split.Split,

@@ -39,7 +39,7 @@ def tick_columns(columns: Sequence[Column]) -> list[int]:
     for column, mark in zip(columns, marks, strict=True):
         questions[_stem(column.name)].append(mark)
     of_options = {stem for stem, sisters in questions.items() if stem and _are_options(sisters)}
-    among_gaps = {mark for mark in set(marks) & set(_LIKELY_TICKS) if _has_gaps_elsewhere(mark, columns, marks)}
+    among_gaps = {mark for mark in _LIKELY_TICKS if mark in marks and _has_gaps_elsewhere(mark, columns, marks)}
     # In a collation any column may repeat its name, and a blank is a lost word.
     names_recur = any(len(column.states) > 1 and column.name in column.states for column in columns)
 

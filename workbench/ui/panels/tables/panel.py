@@ -14,6 +14,7 @@ from workbench.analyses.tables.preparation.replay import OPERATIONS
 from workbench.formats.tables import TABLES
 from workbench.models.result import Result
 from workbench.models.tables.dataset import Dataset
+from workbench.ui.panels.tables.cell_edits import CellEdits
 from workbench.ui.panels.tables.importing import Importing
 from workbench.ui.panels.tables.steps_view import StepsView
 from workbench.ui.panels.tables.table_page import TablePage
@@ -41,6 +42,8 @@ _SEARCH_WORDS = {
     "drop": "delete, remove, select variables",
     "retype": "type, convert, numeric, factor, date",
     "compute": "formula, calculate, derive, new variable, transform",
+    "edit-cell": "correct, change a value, fix a typo",
+    "split-answers": "multi-select, multiple choice, dummies, one-hot, tick boxes",
     "mark-missing": "NA code, -999, blank",
     "missing-state": "NA as a category, fill gaps",
     "states": "recode, relabel, levels, categories",
@@ -61,12 +64,16 @@ class DataPanel(Panel):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace, "Data")
         self._dataset, self.columns, self.cells = Dataset("", ()), ColumnList(), TablePage(workspace)
+        self._key = ""
         self.columns.setLayoutMode(ColumnList.LayoutMode.Batched)
         self._importing = Importing(self, workspace, self.cells.seen.update)
         self.steps = StepsView(workspace, lambda preview: self._importing.reload(self._dataset, preview))
         self.missing, self.pairs = ResultPage(workspace, MISSINGNESS, "Mapping the gaps"), PairPage(workspace)
         self._described = Computed(self, workspace, DESCRIBE)
         self.table, self.profile = self.cells.grid, ProfileView(workspace, self._add_step)
+        self._edits = CellEdits(workspace)
+        self.table.allow_typing()
+        self.table.cells.typed_over.connect(lambda *cell: self._edits.add(self._key, *cell))
         self._commands = {
             kind: action(self, f"{op.title}…", partial(self._add_step, kind)) for kind, op in OPERATIONS.items()
         }
@@ -158,6 +165,7 @@ class DataPanel(Panel):
     def _show_dataset(self, key: str, dataset: Dataset) -> None:
         """Stays on the chosen column, or goes to one that a step has just added."""
         previous, self._dataset = self._dataset, dataset
+        self._key = key
         known = set(previous.names) if dataset.origin == previous.origin else set(dataset.names)
         wanted = next((name for name in dataset.names if name not in known), self.cells.chosen)
         self.cells.show_dataset(dataset)
@@ -181,6 +189,10 @@ class DataPanel(Panel):
             self.table.show_column(index.row())
 
     def _add_step(self, kind: str) -> None:
+        if kind == "edit-cell":
+            self.tabs.setCurrentIndex(0)
+            self.table.edit_current()
+            return
         self.steps.add(kind, [self._dataset.column(name) for name in self.columns.selected_names()])
 
     def _pop_up_steps(self, view: QWidget, place: QPoint) -> None:

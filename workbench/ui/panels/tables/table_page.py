@@ -3,6 +3,7 @@
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QLineEdit, QWidget
 
+from workbench.analyses.tables.preparation.replay import recipe_of
 from workbench.analyses.tables.row_order import shown_rows
 from workbench.arrays import Integers
 from workbench.models.tables.dataset import Dataset
@@ -52,6 +53,11 @@ class TablePage(QWidget):
     def show_dataset(self, dataset: Dataset) -> None:
         previous, self._dataset = self._dataset, dataset
         cells = self.grid.cells
+        if _differ_by_an_edit(previous, dataset):
+            cells.show_edited(dataset)
+            self.grid.viewport().update()
+            self._count_rows()
+            return
         if dataset.origin != previous.origin:
             self.search.clear()
             cells.sorted_by = None
@@ -102,5 +108,17 @@ class TablePage(QWidget):
         dataset, across = self._dataset, self.grid.horizontalScrollBar().value()
         self.grid.show_dataset(dataset, order)
         self.grid.horizontalScrollBar().setValue(across)
+        self._count_rows()
+
+    def _count_rows(self) -> None:
+        dataset = self._dataset
+        order = self.grid.cells.order
         found = order is not None and len(order) < dataset.rows
         self.count.setText(f"{self.grid.cells.row_count:,} of {dataset.rows:,} rows" if found else dataset.summary())
+
+
+def _differ_by_an_edit(one: Dataset, other: Dataset) -> bool:
+    """Then the rows stay where they are on view, even if they are sorted by that column."""
+    shorter, longer = sorted((recipe_of(one), recipe_of(other)), key=lambda recipe: len(recipe.steps))
+    is_edit = bool(longer.steps) and longer.steps[-1].kind == "edit-cell"
+    return is_edit and shorter.base is longer.base and shorter.steps == longer.steps[:-1]

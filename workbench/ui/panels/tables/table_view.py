@@ -1,17 +1,18 @@
 """A dataset's cells, under a header that gives each column's kind, missing count and shape."""
 
 from functools import lru_cache
+from typing import Any
 
-from PySide6.QtCore import QRect, QRectF, QSize, Qt
+from PySide6.QtCore import QRect, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QFontMetrics, QPainter, QPaintEvent
-from PySide6.QtWidgets import QHeaderView
+from PySide6.QtWidgets import QAbstractItemDelegate, QHeaderView, QWidget
 
 from workbench.analyses.tables.profile import thumbnail
 from workbench.arrays import Integers
 from workbench.models.tables.dataset import Dataset
 from workbench.ui.theme import colour, font, icon
 from workbench.ui.widgets.column_list import column_facts
-from workbench.ui.widgets.grid import LEFT, RIGHT, ROW_HEIGHT, Grid, GridHeader, GridModel
+from workbench.ui.widgets.grid import LEFT, RIGHT, ROW_HEIGHT, Grid, GridHeader, GridModel, Index
 
 _NARROWEST, _USUAL_WIDTH, _WIDEST = 88, 136, 280
 _MOST_FITTED_COLUMNS, _FITTED_ROWS = 24, 6
@@ -23,18 +24,59 @@ _ELIDE = Qt.TextElideMode.ElideRight
 class DatasetModel(GridModel):
     """`order` lists the rows on view, if they are sorted or searched. `sorted_by` is (column, descending)."""
 
+    typed_over = Signal(int, str, str)
+    """The row in the dataset, the column's name, and the text."""
+
     def __init__(self) -> None:
         super().__init__()
+        self.is_editable = False
         self.sorted_by: tuple[str, bool] | None = None
         self.show(Dataset("", ()), None)
 
     def show(self, dataset: Dataset, order: Integers | None) -> None:
         self.beginResetModel()
-        self.dataset, self.order, self.headings = dataset, order, dataset.names
+        self.order = order
+        self.headings = dataset.names
         self.row_count = dataset.rows if order is None else len(order)
+        self._take(dataset)
+        self.endResetModel()
+
+    def show_edited(self, dataset: Dataset) -> None:
+        """Other values in the same rows and columns. The selection, the scrolling and an open editor all stay."""
+        self._take(dataset)
+        self.headerDataChanged.emit(Qt.Orientation.Horizontal, 0, len(self.headings) - 1)
+
+    def _take(self, dataset: Dataset) -> None:
+        self.dataset = dataset
         self._cell = lru_cache(4096)(lambda row, column: dataset.columns[column].cell(self.source_row(row)))
         self.thumbnail = lru_cache(256)(lambda column: thumbnail(dataset.columns[column]).tolist())
-        self.endResetModel()
+
+    def flags(self, index: Index) -> Qt.ItemFlag:
+        flags = super().flags(index)
+        return flags | Qt.ItemFlag.ItemIsEditable if self.is_editable else flags
+
+    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
+        if role == Qt.ItemDataRole.EditRole:
+            return self._cell(index.row(), index.column()) or ""
+        return super().data(index, role)
+
+    def setData(self, index: Index, value: Any, role: int = Qt.ItemDataRole.EditRole) -> bool:
+        if value != self.data(index, Qt.ItemDataRole.EditRole):
+            self.typed_over.emit(self.source_row(index.row()), self.headings[index.column()], value)
+        return True
+
+    def tip(self, row: int, column: int) -> str:
+        """Says what a cell was read from, and whether a model filled it in."""
+        source = self.dataset.columns[column]
+        text = self.text(row, column)
+        typed = None if source.typed is None else source.typed[self.source_row(row)].as_py()
+        if self._is_filled(row, column):
+            return f"{text}, filled in by a model"
+        return f"{text}, read from “{typed.strip()[:60]}”" if typed and typed.strip()[:500] != text else text
+
+    def _is_filled(self, row: int, column: int) -> bool:
+        filled = self.dataset.columns[column].filled
+        return filled is not None and bool(filled[self.source_row(row)])
 
     def source_row(self, row: int) -> int:
         return row if self.order is None else int(self.order[row])
@@ -50,7 +92,7 @@ class DatasetModel(GridModel):
         return self.dataset.columns[column].kind == "number"
 
     def colour_role(self, row: int, column: int) -> str | None:
-        return "faint" if self._cell(row, column) is None else None
+        return "faint" if self._cell(row, column) is None else "accent" if self._is_filled(row, column) else None
 
 
 class _Header(GridHeader):
@@ -107,6 +149,23 @@ class DatasetView(Grid):
         self._resized: set[int] = set()
         self.horizontalHeader().sectionResized.connect(lambda index, *_: self._resized.add(index))
 
+    def allow_typing(self) -> None:
+        self.cells.is_editable = True
+        triggers = Grid.EditTrigger
+        self.setEditTriggers(triggers.DoubleClicked | triggers.EditKeyPressed | triggers.AnyKeyPressed)
+
+    def edit_current(self) -> None:
+        if not self.currentIndex().isValid():
+            self.setCurrentIndex(self.cells.index(0, 0))
+        self.setFocus()
+        self.edit(self.currentIndex())
+
+    def closeEditor(self, editor: QWidget, hint: QAbstractItemDelegate.EndEditHint) -> None:
+        """Enter goes down a row, as in a spreadsheet."""
+        super().closeEditor(editor, hint)
+        if hint == QAbstractItemDelegate.EndEditHint.SubmitModelCache:
+            self.setCurrentIndex(self.moveCursor(Grid.CursorAction.MoveDown, Qt.KeyboardModifier.NoModifier))
+
     def show_dataset(self, dataset: Dataset, order: Integers | None = None) -> None:
         """Columns keep their widths through the versions of a table."""
         shown, resized = self.cells.dataset, [index for index in self._resized if index < len(self.cells.headings)]
@@ -132,7 +191,8 @@ class DatasetView(Grid):
         cells, area, metrics = self.cells, event.rect(), self.fontMetrics()
         rows = _in_view(self.rowAt(area.top()), self.rowAt(area.bottom()), cells.row_count)
         columns = _in_view(self.columnAt(area.left()), self.columnAt(area.right()), len(cells.headings))
-        tops, pens = [self.rowViewportPosition(row) for row in rows], {"faint": colour("faint"), None: colour("text")}
+        tops = [self.rowViewportPosition(row) for row in rows]
+        pens = {role: colour(role or "text") for role in ("faint", "accent", None)}
         with QPainter(self.viewport()) as painter:
             if self.selectionModel().hasSelection():
                 painter.fillRect(self._area_of(*self.block()), colour("accent_soft"))
