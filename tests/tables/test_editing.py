@@ -12,8 +12,10 @@ from workbench.analyses.tables.preparation.edit_cell import edit_step
 from workbench.analyses.tables.preparation.replay import with_step
 from workbench.errors import InputError
 from workbench.models.tables.dataset import Dataset
+from workbench.models.tables.roles.questions import open_questions
 from workbench.projects.migrations.steps import several_statistics
 from workbench.projects.migrations.tree import mapping, saved
+from workbench.ui.widgets.column_list import column_facts
 
 
 @pytest.fixture
@@ -95,6 +97,13 @@ def test_a_summary_of_limits_is_a_limit_where_they_matter():
     ]
 
 
+def test_a_summary_honours_counts_and_asks_nothing():
+    table = table_of(sex="ffmm", ward="abab", score=[1, 2, 1, 2], Freq=[30, 10, 5, 15])
+    summary = step(table, "summarise", by=["sex"], columns=["score"])
+    assert (shown(summary, "rows"), shown(summary, "mean of score")) == (["40", "20"], ["1.25", "1.75"])
+    assert not open_questions(summary)
+
+
 def test_a_summary_from_version_1_keeps_its_statistic():
     old = saved("step", kind="summarise", options=mapping({"by": ["g"], "columns": ["x"], "statistic": "max"}))
     several_statistics(old)
@@ -106,6 +115,16 @@ def test_a_few_pairs_of_numbers_raise_a_question_and_a_step_answers_it():
     got = opened(as_text({"id": "abcdef", "used": ["1,2", "1,3", "2,3", 1, 2, 3]}))
     assert "Does “used” list options?" in got.questions[0]
     assert shown(step(got.table, "split-answers", column="used"), "used: 3") == ["no", "yes", "yes", "no", "no", "yes"]
+
+
+def test_the_example_shows_each_kind_of_column(user):
+    user.open_example("Read a survey and lab results")
+    table = on_view(user)
+    facts = [
+        column_facts(table.column(name)) for name in ("Arsenic", "Age", "Uses: Garden", "Filter", "Tested", "Duration")
+    ]
+    assert facts == ["number with limits", "bands", "2 states", "2 states", "2 states", "number in seconds"]
+    assert not open_questions(table)
 
 
 WELLS = "well,area,lead\n" + "".join(f"w{n},{'ns'[n % 2]},{'0.5 U' if n < 3 else n}\n" for n in range(30))

@@ -34,7 +34,7 @@ def _by_option(column: Column, remarks: Remarks, taken: set[str]) -> list[Read]:
     if verdict == "perhaps" and column.kind == "number":
         remarks.questions.append(
             f"Does “{column.name}” list options? A cell such as 1,4 was read as the number 1.4. If it means options 1 "
-            "and 4, add the step “Split into yes/no columns”."
+            "and 4, add the step “Make yes/no columns”."
         )
     if verdict == "no" or (verdict == "perhaps" and column.kind == "number"):
         return [(column, remarks)]

@@ -14,14 +14,14 @@ _MARKS = {"comma": ",", "semicolon": ";", "bar": "|", "space": " ", "slash": "/"
 
 
 class SplitAnswers(Operation):
-    title = "Split into yes/no columns"
+    title = "Make yes/no columns"
     column: str = column_option("Column", "A column whose cells list options, such as “Email, Post”.")
     separator: Literal["comma", "semicolon", "bar", "space", "slash"] | None = option(
         None, "Between options", "What stands between the options in a cell."
     )
 
     def summary(self) -> str:
-        return f"Split {self.column} into yes/no columns"
+        return f"Make yes/no columns of {self.column}"
 
     def apply(self, table: Dataset, other: Dataset) -> Outcome:
         column = table.column(self.column, "column")

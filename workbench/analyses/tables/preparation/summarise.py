@@ -10,6 +10,7 @@ import numpy as np
 from workbench.analyses.settings import option
 from workbench.analyses.tables.preparation.operation import Operation, Outcome, column_option
 from workbench.analyses.tables.preparation.row_identity import group_ids
+from workbench.analyses.tables.roles import check_cells, one_row_a_case
 from workbench.arrays import Floats, Integers
 from workbench.engine.tables.group_statistics import (
     group_deviations,
@@ -63,6 +64,10 @@ class Summarise(Operation):
     def apply(self, table: Dataset, other: Dataset) -> Outcome:
         if not self.by:
             raise InputError("Tick at least one column to group by.", "by")
+        used = [table.column(name, "by").name for name in self.by]
+        used += [table.column(name, "columns").name for name in self.columns]
+        check_cells(table, used)
+        table, counting = one_row_a_case(table, used)
         keys = [table.column(name, "by") for name in self.by]
         groups = np.zeros(table.rows, dtype=np.int64)
         for key in keys:
@@ -80,7 +85,7 @@ class Summarise(Operation):
         report = f"Made {counted(len(firsts), 'group')} of {counted(table.rows, 'row')}."
         if limited := [column.name for column in chosen if column.limits is not None]:
             report += f" A statistic that depends on the limits in {quoted(limited)} is a limit too, or else missing."
-        return Outcome(summarised, report)
+        return Outcome(summarised, " ".join([report, *counting]))
 
     def _of_groups(self, column: Column, groups: Integers, count: int) -> Iterator[Column]:
         numbers = column.stand_ins("columns")
