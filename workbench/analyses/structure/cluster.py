@@ -14,6 +14,7 @@ from workbench.analyses.outputs import Saved
 from workbench.analyses.settings import option
 from workbench.analyses.structure.class_profiles import bic_figure, profile_figure, profile_table
 from workbench.analyses.tables.inputs import TableInputs
+from workbench.analyses.tables.roles import counts_of, likely_subjects, related_rows
 from workbench.analyses.tables.variables import (
     MISSING_AT_RANDOM,
     Variables,
@@ -93,8 +94,13 @@ def run(inputs: TableInputs, settings: ClusterSettings, progress: Progress) -> R
     limits.CLASSES.check(settings.classes or 1, "The number of classes", "Ask for fewer.")
     if (settings.classes or 1) > table.rows:
         raise InputError(f"“{table.name}” has only {counted(table.rows, 'row')}. Ask for fewer classes.", "classes")
-    variables = Variables.of(table, settings.ignore, settings.include, progress)
-    answers = Answers(variables.codes, variables.sizes, progress)
+    cases = counts_of(table)
+    related = likely_subjects(table) if settings.classes else related_rows(table)
+    variables = Variables.of(table, settings.ignore, settings.include, progress, cases)
+    worth = 1.0 if related is None else related.row_worth(variables.columns)
+    case_notes = [*([cases.note] if cases else []), *([related.worth_note(worth)] if related else [])]
+    row_weights = np.ones(table.rows) if cases is None else cases.values
+    answers = Answers(variables.codes, variables.sizes, progress, None if cases is None else cases.values, worth)
     trials = {} if settings.classes else _trials(answers, settings, progress)
     classes = settings.classes or max(trials, key=lambda count: trials[count][0])
     model = LatentClasses(answers, classes, settings.pseudo_count, progress)
@@ -113,14 +119,17 @@ def run(inputs: TableInputs, settings: ClusterSettings, progress: Progress) -> R
     nodes = fitted_nodes(unfitted, model.structure, tables, counts, seen=np.zeros_like(counts))
     network = Network(f"{table.name} classes", nodes, rows_behind(table.row_ids(), variables.columns))
     codes = np.pad(variables.codes, ((1, 0), (0, 0)), constant_values=-1)
-    network = with_record(network, FittedCases(table.revision, codes, np.ones(table.rows)), None)
+    network = with_record(
+        network, FittedCases(table.revision, codes, row_weights, related.codes if related else None), None
+    )
     memberships, weights = model.memberships(tables), model.structure.table(tables, 0)
     columns = [Column.of_categories(hidden.name, memberships.argmax(axis=1), labels)]
     columns += [
         Column.of_numbers(f"P({hidden.name}: {label})", memberships[:, index]) for index, label in enumerate(labels)
     ]
-    sure = float(np.mean(memberships.max(axis=1) >= 0.9))
-    headline = f"The {table.rows:,} rows fall into {classes} classes, {percent(sure)} of them with over 90% certainty."
+    sure = float(np.average(memberships.max(axis=1) >= 0.9, weights=row_weights))
+    counted_cases = counted(answers.cases, "row" if cases is None else "case")
+    headline = f"The {counted_cases} fall into {classes} classes, {percent(sure)} of them with over 90% certainty."
     return Result(
         headline
         if classes > 1
@@ -132,7 +141,7 @@ def run(inputs: TableInputs, settings: ClusterSettings, progress: Progress) -> R
         ),
         (profile_figure(network), *([bic_figure(bics, classes)] if trials else [])),
         (profile_table(network),),
-        (*variables.notes, *fit_warnings(fit.history), *_limit_warning(bics, classes, bool(trials))),
+        (*case_notes, *variables.notes, *fit_warnings(fit.history), *_limit_warning(bics, classes, bool(trials))),
         {
             **fit_values(fit.history),
             "classes": classes,

@@ -14,6 +14,7 @@ from workbench.analyses.networks.inputs import GivenNetwork
 from workbench.analyses.settings import seed_option
 from workbench.analyses.structure.search import TABLE_EM, ScoreSettings
 from workbench.analyses.tables.inputs import Cases
+from workbench.analyses.tables.roles import one_row_a_case, related_rows
 from workbench.analyses.tables.variables import (
     MISSING_AT_RANDOM,
     earlier_results,
@@ -28,6 +29,7 @@ from workbench.engine.progress import Progress
 from workbench.engine.structure import search
 from workbench.engine.structure.constraints import Constraints, Graph
 from workbench.engine.structure.search import SCORE_NAMES, Problem, arc_gains
+from workbench.engine.subjects import subject_folds
 from workbench.errors import InputError
 from workbench.models.networks.definitions import table as full_tables
 from workbench.models.networks.discrete_form import discrete_form
@@ -100,8 +102,13 @@ class _Entry:
     def held_out(self, progress: Progress) -> float:
         """The mean log-likelihood of a row under tables fitted without it."""
         structure, codes, total = Structure(self.problem.sizes, self.graph), self.problem.codes, 0.0
-        folds = np.random.default_rng(self.problem.seed).permutation(codes.shape[1]) % _FOLDS
-        for fold in range(_FOLDS):
+        random = np.random.default_rng(self.problem.seed)
+        subjects = self.problem.subjects
+        if subjects is None or not subjects.any():
+            folds = random.permutation(codes.shape[1]) % _FOLDS
+        else:
+            folds = subject_folds(subjects, _FOLDS, random)
+        for fold in range(folds.max() + 1):
             progress.report(fold / _FOLDS, f"Testing “{self.network.name}” on rows that are held out")
             tables = estimate_tables(structure, codes[:, folds != fold], None, TABLE_EM, progress).tables
             tested = codes[:, folds == fold]
@@ -112,7 +119,10 @@ class _Entry:
 
 
 def run(inputs: ReviewInputs, settings: ReviewSettings, progress: Progress) -> Result:
-    table, score_name = inputs.table, SCORE_NAMES[settings.score]
+    modelled = [binding.column or "" for binding in bind(inputs.network, inputs.table, settings.columns, {}, progress)]
+    table, case_notes = one_row_a_case(inputs.table, modelled)
+    related = related_rows(table, modelled)
+    score_name = SCORE_NAMES[settings.score]
     if table.rows < _FOLDS:
         raise InputError(f"“{table.name}” has too few rows to hold any out. Choose a table with at least {_FOLDS}.")
     own = _Entry.of(inputs.network, table, settings, progress)
@@ -122,6 +132,13 @@ def run(inputs: ReviewInputs, settings: ReviewSettings, progress: Progress) -> R
         entries.append(_Entry.of(rival, table, by_name, progress))
         _check_comparable(own, entries[-1])
     warnings = dict.fromkeys(warning for entry in entries for warning in _cautions(entry, table))
+    if related is not None:
+        worth = related.row_worth(table.column(name) for name in own.observed)
+        entries = [
+            replace(each, problem=replace(each.problem, subjects=related.codes, worth=worth)) for each in entries
+        ]
+        own = entries[0]
+        case_notes += (related.worth_note(worth, "each is held out whole"),)
     entries.append(replace(own, network=Network("No arcs"), graph=((),) * len(own.graph)))
     rows, tables = [], [entry.settled_tables(progress) for entry in entries]
     for entry, settled in zip(entries, tables, strict=True):
@@ -148,7 +165,7 @@ def run(inputs: ReviewInputs, settings: ReviewSettings, progress: Progress) -> R
                 emphasised=best,
             ),
         ),
-        warnings=tuple(warnings),
+        warnings=(*case_notes, *warnings),
         values={"changes": changes, "scores": [row[2] for row in rows], "held_out": [row[3] for row in rows]},
     )
 

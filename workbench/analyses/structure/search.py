@@ -1,6 +1,6 @@
 """Learns a network's arcs, and then its tables, from a table that may have missing cells."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Annotated, Any, Literal
 
 import numpy as np
@@ -14,6 +14,7 @@ from workbench.analyses.outputs import Saved
 from workbench.analyses.settings import Settings, option, seed_option
 from workbench.analyses.structure.arc_rules import ArcRules, constraints_from
 from workbench.analyses.tables.inputs import TableInputs
+from workbench.analyses.tables.roles import one_row_a_case, related_rows
 from workbench.analyses.tables.variables import MISSING_AT_RANDOM, Variables, ignore_option, include_option
 from workbench.engine.em import EmOptions
 from workbench.engine.networks.learning.counting import whole_family_counts
@@ -67,7 +68,8 @@ class Learned:
 
 
 def run(inputs: TableInputs, settings: StructureSettings, progress: Progress) -> Result[Learned]:
-    table = inputs.table
+    table, case_notes = one_row_a_case(inputs.table)
+    related = related_rows(table)
     variables = Variables.of(table, settings.ignore, settings.include, progress)
     names, sizes = variables.names, variables.sizes
     if settings.search == "exact":
@@ -75,6 +77,9 @@ def run(inputs: TableInputs, settings: StructureSettings, progress: Progress) ->
         limits.EXACT_SEARCH_COLUMNS.check(len(names), f"With {len(names)} columns, “{table.name}”", way_out)
     constraints = constraints_from(settings, names, sizes)
     problem = Problem(names, variables.codes, sizes, constraints, settings.score, settings.prior_cases, settings.seed)
+    if related is not None:
+        problem = replace(problem, subjects=related.codes, worth=related.row_worth(variables.columns))
+        case_notes += (related.worth_note(problem.worth, "each is resampled whole"),)
     found = find_graph(problem, settings.search, progress)
     arcs, undecided = named(arcs_of(found.graph), names), named(undecided_arcs(found.graph, constraints), names)
     resamples = _resamples(problem, settings) if arcs and not progress.stopping else 0
@@ -86,7 +91,7 @@ def run(inputs: TableInputs, settings: StructureSettings, progress: Progress) ->
     seen = whole_family_counts(structure, variables.codes)
     nodes = fitted_nodes(variables.columns, structure, fitted.tables, fitted.counts, seen)
     network = Network(f"{table.name} network", nodes, rows_behind(table.row_ids(), variables.columns), undecided)
-    cases = FittedCases(table.revision, variables.codes, np.ones(table.rows))
+    cases = FittedCases(inputs.table.revision, variables.codes, np.ones(table.rows), problem.subjects)
     network = with_record(network, cases, None if variables.codes.min() < 0 else seen)
     return Result(
         f"Found {counted(len(arcs), 'arc')} among {len(names):,} columns, using all {counted(table.rows, 'row')}; "
@@ -94,6 +99,7 @@ def run(inputs: TableInputs, settings: StructureSettings, progress: Progress) ->
         _account(found, len(undecided), bool(variables.codes.min() < 0)),
         tables=(_arc_table(arcs, undecided, confidence),) if arcs else (),
         warnings=(
+            *case_notes,
             *variables.notes,
             *([] if found.history.best_start.ending == "converged" else [found.history.verdict()]),
         ),

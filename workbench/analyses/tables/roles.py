@@ -14,6 +14,7 @@ from workbench import limits
 from workbench.analyses.tables.identifiers import is_identifier
 from workbench.analyses.tables.role_choices import OpenQuestionError, named_role
 from workbench.arrays import Flags, Floats, Integers
+from workbench.engine.subjects import fewest_effective_cases
 from workbench.errors import InputError
 from workbench.models.tables.cells.kinds import retyped
 from workbench.models.tables.cells.spelled import Conventions
@@ -25,9 +26,11 @@ from workbench.models.tables.roles.finding import qualified
 from workbench.models.tables.roles.questions import open_questions
 from workbench.models.tables.roles.role import OF_CELLS, Role, RoleKind, Roles
 from workbench.models.tables.roles.settling import present, with_entries
+from workbench.models.tables.roles.subjects import likeness_within
 from workbench.wording import counted
 
 _DECLINE_COUNT = "set Count to none in Data (--weight none)"
+_SAMPLED_CASES = 100_000
 _copies: WeakKeyDictionary[Dataset, Integers | None] = WeakKeyDictionary()
 
 
@@ -51,6 +54,19 @@ class Subjects:
     def spread(self, rows: Flags) -> Flags:
         """Every row of a subject that has one of these."""
         return np.isin(self.codes, self.codes[rows])
+
+    def row_worth(self, columns: Iterable[Column]) -> float:
+        """The share of an independent case that a row is worth as evidence that two of these columns are related.
+
+        It is one over the design effect of the two columns whose values a subject's rows share most.
+        """
+        *_, second, first = sorted([0.0, 0.0, *(likeness_within(self.codes, column) for column in columns)])
+        mean_size = len(self.codes) / fewest_effective_cases(self.codes)
+        return 1 / (1 + (mean_size - 1) * first * second)
+
+    def worth_note(self, worth: float, effect: str = "") -> str:
+        cases = counted(worth * len(self.codes), "independent case")
+        return self.note(f"The score takes them as {cases}{effect and f', and {effect}'}")
 
     def one_of_each(self) -> tuple[Integers, str]:
         """A row of each subject, drawn at random, and a note that says so."""
@@ -81,6 +97,12 @@ class Counts:
     def note(self) -> str:
         cases = f"{self.total:,.0f} cases" if self.total % 1 == 0 else f"{self.total:,.6g} cases"
         return f"By “{self.column.name}”, the {counted(len(self.values), 'row')} stand for {cases}."
+
+    def sample(self) -> Integers:
+        """Rows in proportion to their counts. With whole counts that are not too many, these are the `case_rows`."""
+        is_whole = not (self.values % 1).any()
+        size = min(int(self.total), _SAMPLED_CASES) if is_whole else _SAMPLED_CASES
+        return np.searchsorted(self.values.cumsum(), (np.arange(size) + 0.5) * self.total / size)
 
     def case_rows(self) -> Integers:
         """Each case's row, for an analysis that needs a row for each case."""
@@ -125,6 +147,12 @@ def subjects_of(table: Dataset, modelled: Collection[str] = (), even_if_single: 
     alone = count + np.arange(table.rows)
     subjects = Subjects(np.unique(np.where(codes < 0, alone, codes), return_inverse=True)[1], column)
     return subjects if even_if_single or subjects.count < table.rows else None
+
+
+def likely_subjects(table: Dataset, modelled: Collection[str] = ()) -> Subjects | None:
+    """Takes a doubtful subject as real and asks nothing, for a result that it can only make more cautious."""
+    doubtful = [role for role in present(table, table.roles.about("subject")) if role.status == "asked"]
+    return subjects_of(with_entries(table, [replace(role, status="found") for role in doubtful[:1]]), modelled)
 
 
 def related_rows(table: Dataset, modelled: Collection[str] = ()) -> Subjects | None:

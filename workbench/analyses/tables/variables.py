@@ -11,13 +11,13 @@ from workbench import limits
 from workbench.analyses.settings import option
 from workbench.analyses.tables.hidden_codes import hidden_codes
 from workbench.analyses.tables.identifiers import is_identifier
-from workbench.analyses.tables.roles import bookkeeping_columns, check_cells
+from workbench.analyses.tables.roles import Counts, bookkeeping_columns, check_cells
 from workbench.arrays import Integers
 from workbench.engine.progress import Progress
 from workbench.errors import InputError
 from workbench.models.tables.column import Column
 from workbench.models.tables.dataset import Dataset
-from workbench.models.tables.intervals import as_states, spanning_note
+from workbench.models.tables.intervals import as_states, cut_column, spanning_note
 from workbench.wording import counted, quoted
 
 MISSING_AT_RANDOM = "Missing cells are assumed to be missing at random."
@@ -99,6 +99,17 @@ def _flaw(column: Column) -> str:
     return _IDENTIFIER if is_identifier(column) else ""
 
 
+def _as_states(column: Column, counts: Counts | None) -> Column:
+    """Numbers are cut into ranges of as many cases, which need not be as many rows."""
+    if (
+        counts is None
+        or column.kind != "number"
+        or not (intervals := as_states(column.take(counts.sample())).intervals)
+    ):
+        return as_states(column)
+    return cut_column(column, np.array([low for low, _ in intervals[1:]]))
+
+
 @dataclass(frozen=True, eq=False)
 class Variables:
     """Category columns, and their `codes` in the shape (columns, rows)."""
@@ -108,7 +119,14 @@ class Variables:
     notes: tuple[str, ...]
 
     @classmethod
-    def of(cls, table: Dataset, ignored: Collection[str], included: Collection[str], progress: Progress) -> "Variables":
+    def of(
+        cls,
+        table: Dataset,
+        ignored: Collection[str],
+        included: Collection[str],
+        progress: Progress,
+        counts: Counts | None = None,
+    ) -> "Variables":
         usable, notes = usable_columns(table, ignored, included, progress)
         if len(usable) < 2:
             problem = f"“{table.name}” has {counted(len(usable), 'column')} to learn from, and two are needed."
@@ -117,7 +135,7 @@ class Variables:
         columns, codes = [], np.empty((len(usable), table.rows), dtype=np.int16)
         for index, column in enumerate(usable):
             progress.check()
-            columns.append(as_states(column))
+            columns.append(_as_states(column, counts))
             codes[index] = columns[-1].values
             notes += spanning_note(column, codes[index] < 0)
         coded = hidden_codes(usable, columns, progress)

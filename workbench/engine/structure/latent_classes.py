@@ -18,21 +18,33 @@ _ROWS_IN_A_BLOCK = 16_000
 
 
 class Answers:
-    """The distinct rows of `codes`, in blocks, with how often each occurs. A row with no answer counts for nothing."""
+    """The distinct rows of `codes`, in blocks, with how often each occurs. A row with no answer counts for nothing.
 
-    def __init__(self, codes: Integers, sizes: tuple[int, ...], progress: Progress) -> None:
-        self.sizes, self.rows = sizes, codes.shape[1]
-        self.state_counts = state_counts(sizes, codes)
+    Each row stands for its `weights` cases, or for one. To BIC, a case is `worth` that share of an independent one.
+    """
+
+    def __init__(
+        self,
+        codes: Integers,
+        sizes: tuple[int, ...],
+        progress: Progress,
+        weights: Floats | None = None,
+        worth: float = 1.0,
+    ) -> None:
+        self.sizes = sizes
+        self.cases = codes.shape[1] if weights is None else float(weights.sum())
+        self.worth = worth
+        self.state_counts = state_counts(sizes, codes, weights)
         firsts, self.kind_of_row = distinct_rows(codes, sizes, progress)
-        counts = np.bincount(self.kind_of_row)
+        counts = np.bincount(self.kind_of_row, weights)
         kinds, with_missing, tables = (
             codes.take(firsts, axis=1),
             [size + 1 for size in sizes],
             list(zip(range(len(sizes)))),
         )
-        weights = counts * (kinds.max(axis=0) >= 0)
+        answered = counts * (kinds.max(axis=0) >= 0)
         self.blocks = [
-            (Indicators.of(list(kinds[:, first:last]), with_missing, tables, progress), weights[first:last])
+            (Indicators.of(list(kinds[:, first:last]), with_missing, tables, progress), answered[first:last])
             for first, last in spans(len(firsts), _ROWS_IN_A_BLOCK)
         ]
 
@@ -71,7 +83,8 @@ class LatentClasses(TableEstimation):
 
     def bic(self, log_likelihood: float) -> float:
         parameters = self._classes * (1 + sum(size - 1 for size in self.structure.sizes[1:])) - 1
-        return log_likelihood - parameters * math.log(self._answers.rows) / 2
+        worth = self._answers.worth
+        return worth * log_likelihood - parameters * math.log(max(2, worth * self._answers.cases)) / 2
 
     def with_largest_split(self, tables: Floats, random: np.random.Generator) -> Floats:
         """A start made from the tables of a model with one class fewer."""

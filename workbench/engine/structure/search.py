@@ -27,6 +27,7 @@ from workbench.engine.structure.exact import exact_search
 from workbench.engine.structure.family_scores import FamilyScores, Rule, Score
 from workbench.engine.structure.hill_climbing import LEAST_GAIN, Neighbourhood, climb, summit
 from workbench.engine.structure.orderings import search_orderings
+from workbench.engine.subjects import times_drawn
 
 Method = Literal["best", "hill-climbing", "exact"]
 SCORE_NAMES = {"bic": "BIC", "bdeu": "BDeu", "fnml": "fNML"}
@@ -39,7 +40,10 @@ _WATCH_SECONDS, _REPLAY_FRAMES = 6.0, 100
 
 @dataclass(frozen=True, eq=False)
 class Problem:
-    """`codes` has shape (nodes, rows), with -1 for missing."""
+    """`codes` has shape (nodes, rows), with -1 for missing.
+
+    Rows with the same number in `subjects` are resampled together, and a row is `worth` that share of a case.
+    """
 
     names: tuple[str, ...]
     codes: Integers
@@ -48,16 +52,27 @@ class Problem:
     score: Score = "bic"
     imaginary_cases: float = 1.0
     seed: int = 0
+    subjects: Integers | None = None
+    worth: float = 1.0
 
-    def rule(self, copies: int = 1) -> Rule:
-        return Rule.of(self.score, self.imaginary_cases, self.sizes, self.codes.shape[1], copies)
+    def rule(self, copies: int = 1, rows: int | None = None) -> Rule:
+        """For `copies` of the rows side by side, or of so many other `rows`."""
+        cases = math.ceil((rows or self.codes.shape[1]) * self.worth)
+        rule = Rule.of(self.score, self.imaginary_cases, self.sizes, cases, copies)
+        return rule._replace(weight=rule.weight * self.worth)
+
+    def resampled_rows(self, random: np.random.Generator) -> Integers:
+        rows = self.codes.shape[1]
+        if self.subjects is None:
+            return random.integers(rows, size=rows)
+        return np.repeat(np.arange(rows), times_drawn(self.subjects, random))
 
     def scored(self, graph: Graph, progress: Progress, start: Floats | None = None) -> tuple[float, Estimate]:
         """With cells missing, the score of the expected counts plus the entropy of those cells (Cheeseman-Stutz)."""
         structure = Structure(self.sizes, graph)
         fitted = estimate_tables(structure, self.codes, _ROUND_PSEUDO_COUNT, _ROUND_EM, progress, start=start)
         entropy = fitted.log_likelihood - float(fitted.counts @ np.log(fitted.tables))
-        return self.rule().of_counts(structure, fitted.counts) + entropy, fitted
+        return self.rule().of_counts(structure, self.worth * fitted.counts) + self.worth * entropy, fitted
 
 
 @dataclass(frozen=True, eq=False)
@@ -176,13 +191,17 @@ def _structural_em(problem: Problem, method: Method, progress: Progress) -> Foun
 
 def arc_confidence(problem: Problem, found: Found, resamples: int, progress: Progress) -> Floats:
     """For each arc, the share of resampled tables on which hill climbing from scratch joins its ends, either way."""
-    rows, arcs, constraints, rule = problem.codes.shape[1], arcs_of(found.graph), problem.constraints, problem.rule()
+    rows = problem.codes.shape[1]
+    arcs = arcs_of(found.graph)
+    constraints = problem.constraints
 
     def joined(resample: int) -> list[bool]:
         progress.report(resample / resamples, "Resampling the rows to test each arc")
         random = np.random.default_rng([problem.seed, resample])
         copies = random.integers(found.completed.shape[1] // rows, size=rows)
-        codes = found.completed.take(np.sort(random.integers(rows, size=rows) + rows * copies), axis=1)
+        drawn = problem.resampled_rows(random)
+        codes = found.completed.take(np.sort(drawn + rows * np.resize(copies, len(drawn))), axis=1)
+        rule = problem.rule(rows=len(drawn))
         graph = summit(FamilyScores(codes, problem.sizes, rule), constraints, constraints.required, progress)
         return [parent in graph[child] or child in graph[parent] for parent, child in arcs]
 

@@ -15,6 +15,8 @@ _LEAST_SHARE = 0.01
 _TIMES_CHANCE = 10
 _FINEST_COLUMNS = 3
 """More columns than this cannot be trusted to vary independently."""
+_ROWS_TO_RANK_BY = 1000
+_HASHED_COLUMNS = 8
 _BLOCKS = 4
 _FEWEST_COLUMNS = 6
 _MOST_COPIES = 20
@@ -26,10 +28,32 @@ def copy_codes(columns: Sequence[Column]) -> Integers | None:
     """Numbers from 0 up that only a row and its copies share. None if chance explains the rows that are equal."""
     if not columns or len(columns[0]) < 2 * _FEWEST_REPEATED:
         return None
-    rows = len(columns[0])
-    # The columns that differ most come first, and rows that are known to stand alone are looked at no more.
-    first = np.arange(min(rows, SAMPLED_ROWS))
+    first = np.arange(min(len(columns[0]), _ROWS_TO_RANK_BY))
     columns = sorted(columns, key=lambda column: -cell_codes(column.take(first))[1])
+    if len(columns[0]) > 2 * SAMPLED_ROWS:
+        part = _part_with_its_copies(columns)
+        if _copy_codes([column.take(part) for column in columns]) is None:
+            return None
+    return _copy_codes(columns)
+
+
+def _part_with_its_copies(columns: Sequence[Column]) -> Integers:
+    """Some rows, chosen by a hash of their cells, so that a row's copies come with it."""
+    keys = np.zeros(len(columns[0]), dtype=np.uint64)
+    hashed = [column for column in columns if column.kind != "text"]
+    if len(hashed) < _FINEST_COLUMNS:
+        hashed = list(columns)
+    for column in hashed[:_HASHED_COLUMNS]:
+        cells = cell_codes(column)[0] if column.kind == "text" else column.stored
+        keys += cells.view(np.uint64) if cells.itemsize == 8 else cells.astype(np.uint64)
+        keys ^= keys >> 32
+        keys *= 0x9E3779B97F4A7C15
+    return np.flatnonzero(keys >> 32 < 2**32 * SAMPLED_ROWS // len(keys))[: 2 * SAMPLED_ROWS]
+
+
+def _copy_codes(columns: Sequence[Column]) -> Integers | None:
+    """The columns that differ most come first, and rows that are known to stand alone are looked at no more."""
+    rows = len(columns[0])
     twins = np.arange(rows)
     kinds: Integers = np.zeros(rows, dtype=np.int64)
     for batch in _batches(columns):

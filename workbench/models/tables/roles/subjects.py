@@ -92,6 +92,8 @@ _FEWEST_CLASHES = 8
 """Times that would clash by chance, for the lack of any clash to be evidence."""
 _MOST_CANDIDATES = 12
 _MOST_COMPARED = 30
+_ENOUGH_ROWS = 20_000
+_ENOUGH_SUBJECTS = 500
 
 
 @dataclass(frozen=True, eq=False)
@@ -274,6 +276,8 @@ def likeness_within(subjects: Integers, column: Column) -> float:
     For numbers it is the correlation of their ranks, and for categories Cohen's kappa.
     """
     rows = np.flatnonzero((subjects >= 0) & ~column.is_missing())
+    if len(rows) > _ENOUGH_ROWS:
+        rows = rows[subjects[rows] % min(len(rows) // _ENOUGH_ROWS, 1 + subjects.max() // _ENOUGH_SUBJECTS) == 0]
     # In random order within a subject, since neighbours in a slow series agree whatever their subject.
     rows = np.random.default_rng(0).permutation(rows)
     rows = rows[np.argsort(subjects[rows], kind="stable")]
