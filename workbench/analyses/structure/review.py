@@ -21,7 +21,7 @@ from workbench.analyses.tables.variables import (
     earlier_results_notes,
     include_option,
 )
-from workbench.arrays import Floats
+from workbench.arrays import Floats, Integers
 from workbench.engine.networks.learning.estimation import estimate_tables
 from workbench.engine.networks.learning.expected_counts import ExpectedCounts
 from workbench.engine.networks.structure import Structure
@@ -104,6 +104,7 @@ class _Entry:
         structure, codes, total = Structure(self.problem.sizes, self.graph), self.problem.codes, 0.0
         random = np.random.default_rng(self.problem.seed)
         subjects = self.problem.subjects
+        folds: Integers
         if subjects is None or not subjects.any():
             folds = random.permutation(codes.shape[1]) % _FOLDS
         else:

@@ -64,7 +64,7 @@ class Problem:
     def resampled_rows(self, random: np.random.Generator) -> Integers:
         rows = self.codes.shape[1]
         if self.subjects is None:
-            return random.integers(rows, size=rows)
+            return random.integers(0, rows, size=(rows,))
         return np.repeat(np.arange(rows), times_drawn(self.subjects, random))
 
     def scored(self, graph: Graph, progress: Progress, start: Floats | None = None) -> tuple[float, Estimate]:
