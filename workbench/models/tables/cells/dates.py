@@ -1,4 +1,4 @@
-"""Dates and times as files spell them. Times with a zone become UTC."""
+"""Dates and times as files spell them. Times with a zone become UTC, unless they are all one time of day."""
 
 import re
 from dataclasses import replace
@@ -9,10 +9,11 @@ import pyarrow.compute as pc
 
 from workbench.arrays import Array, Flags, Floats, Integers
 from workbench.models.tables import arrow
+from workbench.models.tables.cells.periods import LAST_YEAR_OF_THIS_CENTURY, MONTHS, first_day
 from workbench.models.tables.cells.spelled import Conventions, Remarks, Spelled, flags
 
 NOT_A_DATE = np.datetime64("NaT", "ms")
-_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_MONTHS = tuple(month[:3] for month in MONTHS)
 _MONTH = f"(?:{'|'.join(_MONTHS)})[a-z]*"
 _TIME = (
     r"(?:(?:t|,? +)(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d(?:\.\d+)?))? ?(?P<half>[ap]m)?"
@@ -28,7 +29,8 @@ _LAYOUTS = (
 )
 _ANY_LAYOUT = re.compile(re.sub(r"\?P<\w+>", "?:", f"(?:{'|'.join(_LAYOUTS)}){_TIME}"), re.IGNORECASE)
 _VERSION = re.compile(r"(\d\.\d\d?|\d\d\.\d)\.\d\d")
-_LAST_YEAR_OF_THIS_CENTURY = 68
+_DAY = np.timedelta64(1, "D")
+_HALF_A_YEAR = 6
 
 
 def looks_like_date(cell: str) -> bool:
@@ -43,6 +45,7 @@ def read_dates(name: str, cells: Spelled, labels: pa.ChunkedArray, given: Conven
     except pa.ArrowInvalid:
         labels = pc.utf8_lower(labels)
     dates = np.full(len(labels), NOT_A_DATE)
+    zones = np.zeros(len(labels), dtype="timedelta64[ms]")
     for layout in _LAYOUTS:
         if not (left := np.flatnonzero(np.isnat(dates) & flags(labels.is_valid()))).size:
             break
@@ -51,14 +54,27 @@ def read_dates(name: str, cells: Spelled, labels: pa.ChunkedArray, given: Conven
         if not len(found):
             continue
         day, month, year = _whole(parts, "day"), _month(parts), _whole(parts, "year")
-        year = np.where(year >= 100, year, year + np.where(year > _LAST_YEAR_OF_THIS_CENTURY, 1900, 2000))
+        year = np.where(year >= 100, year, year + np.where(year > LAST_YEAR_OF_THIS_CENTURY, 1900, 2000))
         if layout == _EITHER_ORDER:
             differ = np.zeros(len(labels), dtype=bool)
             differ[found] = day != month
-            remarks.date_order = given.date_order or _order(name, cells, day, month, differ, given, remarks)
+            remarks.date_order = given.date_order or _order(name, cells, (day, month, year), differ, given, remarks)
             day, month = (day, month) if remarks.date_order == "day-first" else (month, day)
         dates[found] = _calendar(year, month, day) + _time(parts)
-    return dates
+        zones[found] = _zone(parts)
+    read = dates[~np.isnat(dates)]
+    if not len(read):
+        return _periods(labels)
+    # Days or months stamped with local midnight stay on their day, and do not move with daylight saving.
+    since_first = read - read[0]
+    is_calendar = since_first.any() and not (since_first % _DAY).any()
+    return dates if is_calendar else dates - zones
+
+
+def _periods(labels: pa.ChunkedArray) -> Array:
+    encoded = labels.combine_chunks().dictionary_encode()
+    days = np.array([*map(first_day, encoded.dictionary.to_pylist()), NOT_A_DATE])
+    return days[arrow.to_numpy(encoded.indices, null=-1)]
 
 
 def order_conflict(
@@ -92,16 +108,22 @@ def dates_of_numbers(numbers: Floats) -> Array:
 
 
 def _order(
-    name: str, cells: Spelled, first: Integers, second: Integers, differ: Flags, given: Conventions, remarks: Remarks
+    name: str, cells: Spelled, parts: tuple[Integers, ...], differ: Flags, given: Conventions, remarks: Remarks
 ) -> str:
+    first, second, years = parts
     lead = int((first > 12).sum()) - int((second > 12).sum())
-    if not lead and differ.any() and not ((first > 12) != (second > 12)).any():
+    if lead or not differ.any() or ((first > 12) != (second > 12)).any():
+        return "month-first" if lead < 0 else "day-first"
+    # Where one part stays and the other runs through the year, the dates are one day of each month.
+    is_monthly = min(np.ptp(first), np.ptp(second)) == 0 and max(np.ptp(first), np.ptp(second)) >= _HALF_A_YEAR
+    order = "month-first" if is_monthly and np.ptp(first) and (np.ptp(years) or second[0] == 1) else "day-first"
+    if not is_monthly or not np.ptp(years):
         row = cells.first_row(differ)
         remarks.questions.append(
             f"In “{name}”, dates such as “{cells.cell(row)}” ({given.place(row)}) could have the day or the month "
-            "first. They were read day first; set the date order if not."
+            f"first. They were read {order.replace('-', ' ')}; set the date order if not."
         )
-    return "month-first" if lead < 0 else "day-first"
+    return order
 
 
 def _part(parts: pa.StructArray, name: str) -> Floats:
@@ -129,7 +151,11 @@ def _time(parts: pa.StructArray) -> Array:
     exists = (hour <= 24) & (minute < 60) & (second < 61)
     morning, afternoon = (flags(pc.equal(parts.field("half"), arrow.string(half))) for half in ("am", "pm"))
     hour = np.where(morning | afternoon, hour % 12 + 12 * afternoon, hour)
-    west = flags(pc.equal(parts.field("zone_sign"), arrow.string("-")))
-    zone = np.where(west, -1, 1) * (60 * _part(parts, "zone_hour") + _part(parts, "zone_minute"))
-    milliseconds = np.round(1000 * (60 * (60 * hour + minute - zone) + second))
+    milliseconds = np.round(1000 * (60 * (60 * hour + minute) + second))
     return np.where(exists, milliseconds.astype("timedelta64[ms]"), np.timedelta64("NaT", "ms"))
+
+
+def _zone(parts: pa.StructArray) -> Array:
+    west = flags(pc.equal(parts.field("zone_sign"), arrow.string("-")))
+    minutes = np.where(west, -1, 1) * (60 * _whole(parts, "zone_hour") + _whole(parts, "zone_minute"))
+    return minutes.astype("timedelta64[m]")

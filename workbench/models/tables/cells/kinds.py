@@ -20,6 +20,7 @@ from workbench.models.tables.cells.durations import may_hold_durations, read_dur
 from workbench.models.tables.cells.labels import MARKS_AMONG_LABELS, read_labels, without_marks
 from workbench.models.tables.cells.limits import are_bands, are_labels, looks_like_limit, read_with_limits
 from workbench.models.tables.cells.numbers import are_codes, may_hold_numbers, plain_numbers, read_numbers
+from workbench.models.tables.cells.periods import holds_periods
 from workbench.models.tables.cells.spelled import Conventions, Remarks, Spelled, flags
 from workbench.models.tables.censoring import Bounds
 from workbench.models.tables.column import Column, Kind
@@ -40,7 +41,7 @@ def interpret(
 ) -> tuple[Column, Remarks]:
     """The column keeps its cells as typed, whatever they are read as."""
     cells, remarks = Spelled(typed), Remarks()
-    if kind == "date" or (kind is None and any(map(looks_like_date, cells.sample))):
+    if kind == "date" or (kind is None and (any(map(looks_like_date, cells.sample)) or holds_periods(name, cells))):
         column, remarks = _date_column(name, cells, given, kind is not None)
         if column:
             return column, remarks

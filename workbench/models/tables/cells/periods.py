@@ -7,6 +7,7 @@ from datetime import date
 import numpy as np
 
 from workbench.arrays import Floats
+from workbench.models.tables.cells.spelled import Spelled
 
 MONTHS = (
     *("january", "february", "march", "april", "may", "june"),
@@ -36,22 +37,26 @@ _NAMED_AS_TIME = re.compile(
     r"date|datum|fecha|time|period|month|monat|when|yyyy|ymd|(^|[\W_])(day|dt|dob|ym|tag)($|[\W_])", re.IGNORECASE
 )
 _NAMED_AS_ID = re.compile(r"(^|[\W_])(id|no|nr|number|code|ref)($|[\W_])", re.IGNORECASE)
+_CELLS_TRIED = 5
+_LABELS_LOOKED_AT = 400
+_NEARLY_ALL = 0.9
 _FEWEST_NAMELESS = 40
 """Different numbers that must all be days of the calendar, unless the column's name says that they are."""
 
 
-def looks_like_period(cell: str) -> bool:
-    return _match(cell) is not None
-
-
-def could_be_periods(name: str, sample: Sequence[str]) -> bool:
-    """Whether these different cells, in the order in which they come, are not something else that is spelled alike."""
+def holds_periods(name: str, cells: Spelled) -> bool:
+    """Whether the cells are periods, and not something else that is spelled alike."""
+    if not any(map(_match, cells.sample[:_CELLS_TRIED])):
+        return False
+    first = (label.strip() for label in cells.labels.slice(0, _LABELS_LOOKED_AT).unique().to_pylist() if label)
+    sample = [label for label in first if any(map(str.isdecimal, label))]
     found = [match.groupdict() for match in map(_match, sample) if match]
     if not found or 2 * len(found) < len(sample):
         return False
     if all(re.fullmatch(r"[\d.]+", cell) for cell in sample):
         are_days = len(found) == len(sample) >= _FEWEST_NAMELESS and all(parts.get("day") for parts in found)
-        return bool(_NAMED_AS_TIME.search(name)) or (are_days and not _NAMED_AS_ID.search(name))
+        is_named = bool(_NAMED_AS_TIME.search(name)) and len(found) >= _NEARLY_ALL * len(sample)
+        return is_named or (are_days and not _NAMED_AS_ID.search(name))
     # 2009-10 and 2010-11 are seasons.
     if all(
         parts.get("month") and parts.get("year") and int(parts["month"]) == (int(parts["year"]) + 1) % 100
