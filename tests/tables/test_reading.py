@@ -92,7 +92,7 @@ def test_a_clean_file_raises_no_remark():
         (["1", "2", "about 3", "4"], "number", [1, 2, None, 4], "“about 3” (line 4)"),
         (["1,234", "2,500"], "number", [1234, 2500], "could mark decimals or thousands"),
         (["1,234", "2,5"], "number", [1.234, 2.5], ""),
-        (["(5)", "−2", "1e3"], "number", [-5, -2, 1000], ""),
+        (["(5)", "−2", "1e3", "0.93-"], "number", [-5, -2, 1000, -0.93], ""),
         (["01/02/2024", "03/04/2024"], "date", ["2024-02-01", "2024-04-03"], "“01/02/2024” (line 2) could have"),
         (["1/2/24 1:05 PM", "1/13/24 12:00 AM"], "date", ["2024-01-02T13:05:00", "2024-01-13T00:00:00"], ""),
         (["2024-01-01T01:00:00+02:00"], "date", ["2023-12-31T23:00:00"], ""),
@@ -122,6 +122,9 @@ def test_one_detection_limit_among_many_numbers_is_not_dropped():
 
 
 def test_headers():
+    days = "2024-01-01,5\n2024-01-02,6\n2024-01-03,7\n"
+    assert opened("Details,Values\ndate,level\n" + days).table.names == ("date", "level")
+    assert opened("sampled,level\ndate,m\n" + days).table.names == ("sampled", "level")
     assert opened("a,a,,b\n1,2,3,4\n").table.names == ("a", "a 2", "Column 3", "b")
     assert opened("1.5,x\n2,y\n3,x\n").table.rows == 3
     assert opened("country,2019,2020\nFI,1,2\nSE,3,5\n").table.names == ("country", "2019", "2020")

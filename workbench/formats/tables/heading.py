@@ -22,6 +22,7 @@ _MOST_FURTHER_HEADINGS = 3
 _FEWEST_ROWS_AFTER_PREAMBLE = 5
 _COMMENTS = re.compile(r"(?:(?:#|//|% |!)[^\n]*\n|[ \r]*\n)+")
 _COMMENTED_NAME = re.compile(r"# +(?!of\b)\w")
+_DATE_NAME = re.compile("(?i)date|time|day|month|week|when")
 _NO_UNIT = re.compile(r"[(\[]?(:?-+:?|[–—])[)\]]?")
 
 
@@ -158,13 +159,26 @@ def _first_row_of_table(rows: Sequence[Row]) -> int:
         apart = row.line > earlier[-1].last_line + 1
         narrower = all(other.filled < row.filled or len(other.cells) < width - 1 for other in earlier)
         grouped = index == at + 1 and len(set(earlier[0].cells)) < len(set(row.cells)) == row.filled
-        if (apart or narrower or grouped) and row.filled == fullest and _names_values(row, rows[index + 1 :]):
+        names_dates = index == at + 1 and _names_dates(row, top[at], rows[index + 1 :])
+        if (
+            (apart or narrower or grouped or names_dates)
+            and row.filled == fullest
+            and _names_values(row, rows[index + 1 :])
+        ):
             return index
     if at and top[at - 1].last_line + 1 == top[at].line and not _names_values(top[at], rows[at + 1 :]):
         before = top[at - 1]
         if len(before.cells) >= width and any(before.cells[1:]) and _is_data(top[at], rows[at + 1 :]):
             return at - 1
     return at
+
+
+def _names_dates(row: Row, above: Row, below: Sequence[Row]) -> bool:
+    """Whether a column of dates has its name in this row and not in the one above, which then only heads a group."""
+    dated = (column for column, cell in enumerate(below[0].cells) if looks_like_date(cell))
+    return any(_DATE_NAME.search(row.cell(at)) and not _DATE_NAME.search(above.cell(at)) for at in dated) and all(
+        len(cell) > 3 and cell[0].isalpha() and " " not in cell for cell in row.cells
+    )
 
 
 def _is_value(cell: str) -> bool:

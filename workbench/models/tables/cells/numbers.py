@@ -119,6 +119,9 @@ def _tidied(labels: pa.ChunkedArray) -> pa.ChunkedArray:
         labels = pc.replace_substring(pc.utf8_normalize(labels, "NFKC"), "−", "-")
     if flags(pc.starts_with(labels, "(")).any():
         labels = pc.replace_substring_regex(labels, r"^\((.*\d.*)\)$", r"-\1")
+    if pc.any(pc.ends_with(labels, "-")).as_py():
+        # Ledgers write the sign last. After a whole number, a dash may be an open band.
+        labels = pc.replace_substring_regex(labels, r"^([\d.,]*[.,]\d+)-$", r"-\1")
     return labels
 
 
