@@ -67,6 +67,16 @@ def picture_panel(user: User, name: str) -> None:
         save(user, user.window.docks.docks[name], name)
 
 
+def picture_number_nodes(user: User) -> None:
+    user.open_example("Blood tests")
+    user.window.docks.docks["monitor"].hide()
+    editor = NetworkUser(user)
+    editor.canvas.zoom_to_fit()
+    editor.type_finding("HbA1c", ">48")
+    editor.select("Glucose")
+    save(user, user.window.docks.docks["network"], "number-nodes")
+
+
 def picture_tutorial(user: User, folder: Path) -> None:
     (_DOCS / "visits.csv").write_text(tutorial_table(), encoding="utf-8")
     for stage in follow_tutorial(user, folder):
@@ -77,11 +87,16 @@ def picture_tutorial(user: User, folder: Path) -> None:
 def main(names: list[str]) -> None:
     qt_api.set_qt_api("pyside6")
     application = QApplication(["", "-platform", "offscreen"])
-    for name in names or ["tutorial", *dict.fromkeys(example.panel for example in EXAMPLES)]:
+    for name in names or ["tutorial", "number-nodes", *dict.fromkeys(example.panel for example in EXAMPLES)]:
         with tempfile.TemporaryDirectory() as folder, pytest.MonkeyPatch.context() as patches:
             os.environ["WORKBENCH_STATE"] = folder
             user = User(QtBot(None), patches)
-            picture_tutorial(user, Path(folder)) if name == "tutorial" else picture_panel(user, name)
+            if name == "tutorial":
+                picture_tutorial(user, Path(folder))
+            elif name == "number-nodes":
+                picture_number_nodes(user)
+            else:
+                picture_panel(user, name)
             user.leave()
     application.clipboard().clear()
 

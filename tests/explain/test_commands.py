@@ -84,7 +84,7 @@ def test_numbers_stay_numbers_and_ranges_get_a_column_of_their_own():
     table = Dataset("cars", (Column.of_numbers("doors", [2, np.nan]), Column.of_numbers("age", [np.nan, 12.5])))
     filled = IMPUTE(ImputeInputs(Network("cars", (doors, age)), table), ImputeSettings(), Progress()).outputs.table
     assert filled.column("doors").numbers().tolist() == [2, 4]
-    assert filled.column("age").as_text().to_pylist() == [None, "12.5"]
+    assert filled.column("age").as_text().to_pylist() == ["29", "12.5"]
     assert filled.column("age range").as_text().to_pylist() == ["old", "young"]
     assert filled.row_ids().tolist() == table.row_ids().tolist()
 

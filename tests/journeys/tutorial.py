@@ -49,6 +49,8 @@ def follow_tutorial(user, folder):
     yield "nodes"
     for arc in ARCS:
         editor.draw_arc(*arc)
+        if arc[0] == "Age":
+            user.press_button("Cut “Age” into ranges")
     user.keys("Ctrl+L")
     user.settle()
     editor.fit()

@@ -156,6 +156,7 @@ def test_a_fit_that_changes_states_is_previewed_on_its_own_network(user, tmp_pat
     user.press_button("Add all")
     user.settle()
     editor.draw_arc("age", "saved")
+    user.press_button("Cut “age” into ranges")
     editor.observe("age", "below 27")
     editor.select("saved")
     (table,) = user.state.of_kind(Dataset)

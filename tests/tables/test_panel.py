@@ -166,8 +166,9 @@ def test_a_number_column_becomes_a_node_whose_cuts_a_fit_rechooses(user, tmp_pat
     editor = NetworkUser(user)
     user.press_button("Add all")
     user.settle()
-    assert editor.network["age"].states[0] == "below 27"
     editor.draw_arc("age", "saved")
+    user.press_button("Cut “age” into ranges")
+    assert editor.network["age"].states[0] == "below 27"
     dialog = editor.open_fit_dialog()
     user.press_button("Rechoose cut points", dialog)
     editor.fit(dialog)

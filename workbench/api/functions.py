@@ -23,6 +23,7 @@ from workbench.models.networks.edits import add_arcs
 from workbench.models.networks.layout import placed
 from workbench.models.tables.dataset import Dataset
 from workbench.models.tables.intervals import node_for
+from workbench.models.tables.number_columns import nodes_for
 from workbench.scripting.call import carry_out
 from workbench.scripting.files import Files, formats_of
 from workbench.scripting.table_roles import with_roles_named
@@ -40,12 +41,18 @@ def table(source: object, name: str | None = None, **flags: Any) -> Table:
     return Table(item if name is None else item.renamed(name))
 
 
-def network(source: AnyPath | Iterable[tuple[str, str]], table: object = None) -> Network:
-    """A Bayesian network from a file, or from (parent, child) arcs between the columns of a `table`."""
+def network(source: AnyPath | Iterable[tuple[str, str]], table: object = None, numbers: str = "auto") -> Network:
+    """A Bayesian network from a file, or from (parent, child) arcs between the columns of a `table`.
+
+    A column of numbers becomes a number node where that suits it and no category depends on it. With
+    `numbers="ranges"` all are cut into ranges.
+    """
+    if numbers not in ("auto", "ranges"):
+        raise InputError(f"numbers is “{numbers}”. Choose auto or ranges.")
     if not isinstance(source, str | os.PathLike):
         if table is None:
             raise InputError("Arcs need a table, whose columns give the nodes their states. Give table=….")
-        return Network(_drawn(list(source), _dataset(table, ImportSettings())))
+        return Network(_drawn(list(source), _dataset(table, ImportSettings()), numbers))
     files = Files(ImportSettings(), Progress())
     document = files.read(Path(source), [NetworkDocument])
     assert isinstance(document, NetworkDocument)
@@ -99,8 +106,9 @@ def _dataset(source: object, settings: ImportSettings) -> Dataset:
     return item
 
 
-def _drawn(arcs: list[tuple[str, str]], table: Dataset) -> NetworkDocument:
+def _drawn(arcs: list[tuple[str, str]], table: Dataset, numbers: str) -> NetworkDocument:
     named = [(table.column(parent).name, table.column(child).name) for parent, child in arcs]
     used = {name for arc in named for name in arc}
-    nodes = tuple(node_for(column) for column in table.columns if column.name in used)
+    columns = [column for column in table.columns if column.name in used]
+    nodes = tuple(map(node_for, columns) if numbers == "ranges" else nodes_for(columns, named))
     return placed(NetworkDocument(add_arcs(networks.Network(f"{table.name} network", nodes), named)))

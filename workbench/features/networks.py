@@ -15,7 +15,8 @@ FEATURE = Feature(
             item="workbench.models.networks.document:NetworkDocument",
             has_menu=True,
             help="network.md",
-            words="Bayesian network, belief network, DAG, causal, evidence, what if, inference, GeNIe, Netica, Hugin",
+            words="Bayesian network, belief network, DAG, causal, evidence, what if, inference, GeNIe, Netica, Hugin, "
+            "continuous, Gaussian, hybrid",
         ),
     ),
     examples=(
@@ -24,6 +25,12 @@ FEATURE = Feature(
             "Learn a diagnosis network from visits with gaps in their records. Simulated data.",
             "network",
             "workbench.examples.networks:chest_clinic",
+        ),
+        Example(
+            "Blood tests",
+            "Fit numbers and categories together, through gaps and a detection limit. Simulated data.",
+            "network",
+            "workbench.examples.mixed_network:blood_tests",
         ),
         Example(
             "Burglary and earthquake",

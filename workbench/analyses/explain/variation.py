@@ -10,10 +10,12 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from workbench.analyses.explain.number_variation import doubting_steps, mixed_refits, number_cases, number_sources
 from workbench.arrays import Flags, Floats, Integers
 from workbench.engine.networks.explain.belief_intervals import Variation
 from workbench.engine.networks.explain.identification import flat_steps, never_whole
 from workbench.engine.networks.learning.refits import CountedDraws, Draws, FittedTables, Refits
+from workbench.engine.networks.numbers.refits import MixedRefits
 from workbench.engine.progress import Progress
 from workbench.models.networks.discrete_form import DiscreteForm, Tabular
 from workbench.models.networks.fit_record import FitRecord
@@ -24,6 +26,8 @@ FEWEST_DRAWS = 39
 """The second lowest and second highest of these bound 90%."""
 _WORK_OF_THE_DRAWS = 5e8
 """In reads of a table entry: about a second. Past it, fewer are made than were asked for."""
+_FEW_CASES = 2
+"""Behind an equation that rests mostly on its prior."""
 _NO_STEPS = np.zeros((0, 2, 0))
 
 
@@ -61,10 +65,11 @@ class _Recorded:
     """A fit's record, ready to be drawn from. Arrays are flat, like the tables of `form`."""
 
     def __init__(self, record: FitRecord, progress: Progress) -> None:
-        self.form = form = mixed_form(Network("", record.nodes)).discrete
+        self.mixed = mixed_form(Network("", record.nodes))
+        self.form = form = self.mixed.discrete
         fitted = FittedTables(form.structure, form.tables, record.free, form.owners, record.known_counts)
         self.flat_steps = _NO_STEPS
-        source: CountedDraws | Refits
+        source: CountedDraws | Refits | MixedRefits
         if record.cases is None:
             assert record.counts is not None
             source = CountedDraws(fitted, record.counts)
@@ -72,7 +77,13 @@ class _Recorded:
             used = record.cases.weights > 0
             codes = form.with_hidden_helpers(record.cases.codes[:, used])
             subjects = None if record.cases.subjects is None else record.cases.subjects[used]
-            source = Refits(fitted, codes, record.cases.weights[used], subjects, progress)
+            if self.mixed.numbers:
+                source = mixed_refits(record, record.cases, progress)
+                # The humps of a number show its hidden parents about as well as a column would.
+                parents = [parent for parents in self.mixed.equations.discrete_parents for parent in parents]
+                codes[parents] = np.maximum(codes[parents], 0)
+            else:
+                source = Refits(fitted, codes, record.cases.weights[used], subjects, progress)
             is_doubtful = never_whole(form.graph, codes[: len(form.nodes)] >= 0)[form.owners]
             self.flat_steps = flat_steps(fitted, is_doubtful, codes >= 0, progress)
         self.is_free = form.structure.row_totals(record.free.astype(float)) > 0
@@ -93,6 +104,9 @@ def variation_of(network: Network, prior: OldPrior, draws: int, seed: int, progr
             _recorded[record] = _Recorded(record, progress)
         recorded = _recorded[record]
     sources = np.full(len(form.tables), -1) if recorded is None else _sources(form, recorded)
+    of_numbers = np.full(len(mixed.parameters) - len(form.tables), -1)
+    if record is not None and recorded is not None and mixed.numbers:
+        of_numbers = number_sources(mixed, recorded.mixed, record)
     is_recorded = sources >= 0
     cases = _by_entry(form, "cases")
     parts = []
@@ -104,6 +118,15 @@ def variation_of(network: Network, prior: OldPrior, draws: int, seed: int, progr
     if (is_counted := ~np.isnan(cases) & ~is_recorded).any():
         prior = prior if record is None else OldPrior(0.0, 0.0)
         parts.append((is_counted, _from_counts(form, is_counted, prior, draws, seed, progress)))
+    in_tables = np.zeros(len(form.tables), dtype=np.bool_)
+    behind = number_cases(mixed)
+    if recorded is not None and (is_drawn := of_numbers >= 0).any():
+        drawn = recorded.drawing.draws(draws, seed, progress)[:, of_numbers[is_drawn]]
+        parts.append((np.append(in_tables, is_drawn), Variation(drawn, behind[is_drawn] < _FEW_CASES, _NO_STEPS)))
+    if (is_doubted := ~np.isnan(behind) & (of_numbers < 0)).any():
+        flat = mixed.split(mixed.parameters)[1][is_doubted]
+        unknown = Variation(np.tile(flat, (draws, 1)), np.zeros(len(flat), dtype=np.bool_), doubting_steps(flat))
+        parts.append((np.append(in_tables, is_doubted), unknown))
     return _joined(mixed.parameters, parts)
 
 

@@ -1,43 +1,57 @@
 """Turns beliefs about missing cells into columns."""
 
-from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow.compute as pc
 
+from workbench.analyses.impute.number_fills import RangeValues, is_cut, with_numbers
 from workbench.analyses.networks.binding import Binding
 from workbench.arrays import Floats, Integers
 from workbench.models.networks.node import Node
 from workbench.models.tables import arrow
 from workbench.models.tables.column import Column, recoded
-from workbench.models.tables.dataset import Dataset
 
 
-def filled_columns(
-    table: Dataset, bindings: Sequence[Binding], codes: Integers, posteriors: Mapping[int, Floats], probabilities: bool
-) -> tuple[dict[str, Column], list[Column]]:
-    """The columns with their gaps filled, by name, and the columns to add.
+class Filling(NamedTuple):
+    """A `column` with its gaps filled, and the columns to add beside it.
 
-    A range is no number, so a column of numbers that a node cuts into ranges stays as it is and gets a companion.
+    For each cell that was filled, `chances` has the probability of its label, or `sds` the doubt about its number.
     """
-    changed, added = {}, []
-    for node, beliefs in posteriors.items():
-        binding, missing = bindings[node], np.flatnonzero(codes[node] < 0)
-        column, best = table.column(binding.column or ""), beliefs.max(axis=1)
-        guesses = np.full(table.rows, -1, dtype=np.int16)
-        guesses[missing] = np.where(np.isnan(best), -1, beliefs.argmax(axis=1))
-        if binding.node.intervals is not None and column.kind == "number":
-            added.append(
-                Column.of_categories(f"{column.name} range", np.maximum(codes[node], guesses), binding.node.states)
-            )
-        else:
-            changed[column.name] = _filled(column, binding, guesses)
-        if probabilities:
-            chances = np.full(table.rows, np.nan)
-            chances[missing] = best
-            added.append(Column.of_numbers(f"{column.name} probability", chances))
-    return changed, added
+
+    column: Column
+    added: list[Column]
+    chances: Floats
+    sds: Floats
+
+    @property
+    def cells(self) -> int:
+        return len(self.chances) + len(self.sds)
+
+
+def of_states(column: Column, binding: Binding, codes: Integers, beliefs: Floats, with_doubt: bool) -> Filling:
+    """`beliefs` are for the rows in which the node is missing. A node of ranges fills in the mean of its ranges."""
+    node = binding.node
+    missing = codes < 0
+    best = beliefs.max(axis=1)
+    guesses = np.full(len(codes), -1, dtype=np.int16)
+    guesses[missing] = np.where(np.isnan(best), -1, beliefs.argmax(axis=1))
+    chances, means, sds = np.full((3, len(codes)), np.nan)
+    chances[missing] = best
+    doubt = [Column.of_numbers(f"{column.name} probability", chances)] if with_doubt else []
+    if not is_cut(node, column):
+        return Filling(with_labels(column, binding, guesses), doubt, best[~np.isnan(best)], np.empty(0))
+    means[missing], sds[missing] = RangeValues(node, column, codes).moments(beliefs)
+    filling = of_numbers(column, np.where(column.is_missing(), means, np.nan), sds, with_doubt)
+    ranges = Column.of_categories(f"{column.name} range", np.maximum(codes, guesses), node.states)
+    return filling._replace(added=[ranges, *doubt, *filling.added])
+
+
+def of_numbers(column: Column, means: Floats, sds: Floats, with_doubt: bool) -> Filling:
+    is_filled = (column.is_missing() | column.is_limit()) & np.isfinite(means)
+    doubt = Column.of_numbers(f"{column.name} sd", np.where(is_filled, sds, np.nan), column.unit)
+    return Filling(with_numbers(column, means), [doubt] if with_doubt else [], np.empty(0), sds[is_filled])
 
 
 def posterior_columns(node: Node, codes: Integers, beliefs: Floats) -> list[Column]:
@@ -49,7 +63,7 @@ def posterior_columns(node: Node, codes: Integers, beliefs: Floats) -> list[Colu
     ]
 
 
-def _filled(column: Column, binding: Binding, guesses: Integers) -> Column:
+def with_labels(column: Column, binding: Binding, guesses: Integers) -> Column:
     """A guess is spelt as the column most often spells that state, and the other cells stay as they were typed."""
     by_use = (binding.labels[index] for index in np.argsort(binding.counts, kind="stable"))
     usual = {binding.states.get(label): label for label in by_use}

@@ -63,13 +63,17 @@ def written_out(
 
 
 def _tables(beliefs: NetworkBeliefs, found: BeliefIntervals) -> tuple[Table, ...]:
-    tables = (_of_states(beliefs, found), _of_numbers(beliefs))
+    tables = (_of_states(beliefs, found), _of_numbers(beliefs, found))
     return tuple(table for table in tables if table.rows)
 
 
-def _of_numbers(beliefs: NetworkBeliefs) -> Table:
-    rows = tuple((name, of.mean, of.sd, of.lower_90, of.upper_90) for name, of in beliefs.numbers.items())
-    return Table("Numbers", ("Node", "Mean", "Standard deviation", "90% range from", "90% range to"), rows)
+def _of_numbers(beliefs: NetworkBeliefs, found: BeliefIntervals) -> Table:
+    headings = ("Node", "Mean", "Standard deviation", "90% range from", "90% range to", "Mean from", "Mean to")
+    rows: list[tuple[Cell, ...]] = []
+    for name, belief in beliefs.numbers.items():
+        ends: tuple[Cell, ...] = found.means.get(name, (None, None)) if found.means else ()
+        rows.append((name, belief.mean, belief.sd, belief.lower_90, belief.upper_90, *ends))
+    return Table("Numbers", headings if found.means else headings[:-2], tuple(rows))
 
 
 def _of_states(beliefs: NetworkBeliefs, found: BeliefIntervals) -> Table:

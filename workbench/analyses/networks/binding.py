@@ -14,6 +14,8 @@ from workbench.errors import InputError
 from workbench.models.matching import match_names, pair_names
 from workbench.models.networks.network import Network
 from workbench.models.networks.node import Node
+from workbench.models.tables.cells.kinds import retyped
+from workbench.models.tables.cells.spelled import Conventions
 from workbench.models.tables.column import Column, recoded
 from workbench.models.tables.dataset import Dataset
 from workbench.models.tables.intervals import only_state, states_within
@@ -27,7 +29,7 @@ NONE = ""
 class Binding:
     """One node's column, if it has one. `states` maps each value that occurs to a state, `NONE`, or None if unknown.
 
-    `codes` index `labels`, which occur `counts` times.
+    `codes` index `labels`, which occur `counts` times. A number node has one label, for every cell that is not a gap.
     """
 
     node: Node
@@ -42,7 +44,8 @@ class Binding:
         return [label for label, state in self.states.items() if state is None]
 
     def state_codes(self) -> Integers:
-        index = {state: position for position, state in enumerate(self.node.states)}
+        """All -1 for a number node."""
+        index = {state: position for position, state in enumerate(self.node.states_if_any)}
         return recoded(self.codes, [index.get(self.states.get(label) or NONE, -1) for label in self.labels])
 
 
@@ -62,6 +65,9 @@ def bind(
         if not names.get(node.name):
             return Binding(node, None, np.full(table.rows, -1, dtype=np.int8), (), np.zeros(0, dtype=np.int64), {})
         column = table.column(names[node.name])
+        if node.is_number:
+            gaps = -column.is_missing().astype(np.int8)
+            return Binding(node, column.name, gaps, ("a number",), np.array([len(column) - column.missing]), {})
         codes, labels = _values(column, node)
         counts = np.bincount(codes.astype(np.intp) + 1, minlength=len(labels) + 1)[1:]
         present = [label for label, count in zip(labels, counts, strict=True) if count]
@@ -125,6 +131,8 @@ def case_codes(bindings: Sequence[Binding], table: Dataset, progress: Progress) 
         )
     check_cells(table, (binding.column for binding in bindings))
     for binding in bindings:
+        if binding.node.is_number and binding.column and binding.counts.any():
+            _check_numbers(table.column(binding.column), binding.node)
         if unmatched := binding.unmatched:
             row = int(np.argmax(binding.codes == binding.labels.index(unmatched[0]))) + 1
             raise InputError(
@@ -138,6 +146,17 @@ def case_codes(bindings: Sequence[Binding], table: Dataset, progress: Progress) 
         progress.check()
         codes[index] = binding.state_codes()
     return codes
+
+
+def _check_numbers(column: Column, node: Node) -> None:
+    if column.kind != "number":
+        are_words = retyped(column, "number", Conventions())[0].is_missing() & ~column.is_missing()
+        cause = f"{column.first_cell(are_words)} is not one" if are_words.any() else f"“{column.name}” is not read so"
+        raise InputError(
+            f"“{node.name}” is a number node and needs numbers, but {cause}. Make the column numbers in the Data "
+            "panel, or choose another.",
+            "columns",
+        )
 
 
 def binding_warnings(bindings: Sequence[Binding]) -> list[str]:

@@ -11,6 +11,7 @@ from workbench.engine.networks.structure import normalised
 from workbench.engine.progress import Progress
 from workbench.engine.tables.discretisation import family_cuts
 from workbench.errors import InputError
+from workbench.models.networks.definitions.linear_gaussian import LinearGaussian
 from workbench.models.networks.definitions.table import Table
 from workbench.models.networks.discrete_form import tabular
 from workbench.models.networks.domains import States
@@ -31,6 +32,7 @@ def with_rechosen_cuts(
 ) -> tuple[Network, list[str], list[str]]:
     """Each node in turn, against its relatives as they then stand. Also says what changed, and what could not."""
     codes = {binding.node.name: binding.state_codes() for binding in bindings if binding.column}
+    codes = {name: states for name, states in codes.items() if not network[name].is_number}
     changes, warnings = [], []
     for binding in bindings:
         progress.check()
@@ -51,7 +53,7 @@ def with_rechosen_cuts(
 
 def _is_free(node: Node, locked: Collection[str]) -> bool:
     """Whether a fit may reshape its table."""
-    return isinstance(node.definition, Table) and not node.locked and node.name not in locked
+    return isinstance(node.definition, Table | LinearGaussian) and not node.locked and node.name not in locked
 
 
 def _relatives(
@@ -90,6 +92,9 @@ def with_missing_states(
     if unused := set(columns).difference(binding.column for binding in bindings):
         raise InputError(f"No node is fed by {quoted(sorted(unused))}. Choose other columns.", "missing_as_state")
     for node in (binding.node for binding in bindings if binding.column in columns):
+        if node.is_number:
+            problem = f"“{node.name}” is a number node, so it has no states."
+            raise InputError(f"{problem} Cut it into ranges, or untick its column.", "missing_as_state")
         if MISSING not in node.states:
             if not _is_free(node, locked):
                 problem = f"The table of “{node.name}” is locked or special, so it cannot get a new state."

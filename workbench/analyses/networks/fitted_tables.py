@@ -12,9 +12,10 @@ _MOST_ROWS = 200
 
 
 def probability_table(network: Network) -> Table:
-    entries = (entry for node in network.nodes for entry in _entries(network, node))
+    nodes = [node for node in network.nodes if not node.is_number]
+    entries = (entry for node in nodes for entry in _entries(network, node))
     rows = tuple(islice(entries, _MOST_ROWS))
-    total = sum(tabular(network, node).probabilities.size for node in network.nodes)
+    total = sum(tabular(network, node).probabilities.size for node in nodes)
     title = "Probabilities" + f" (first {len(rows)} of {total:,}; export the network for all)" * (len(rows) < total)
     return Table(title, ("Node", "Given", "State", "Probability", "Cases behind it"), rows)
 

@@ -68,7 +68,7 @@ def pattern_order(patterns: Array) -> Integers:
     keys = list(np.packbits(patterns != KNOWN, axis=0))
     if is_limited.any():
         keys += [*np.packbits(is_limited, axis=0), is_limited.sum(axis=0, dtype=np.uint16)]
-    return np.lexsort(keys)
+    return np.lexsort(keys) if keys else np.arange(patterns.shape[1])
 
 
 def recording_step(values: Floats) -> float:

@@ -86,12 +86,17 @@ class NetworkBeliefs:
 
 @dataclass(frozen=True, eq=False)
 class BeliefIntervals:
-    """90% `limits` by node, then by state. The nodes `on_prior` rest on few cases; the `unfounded` have no limits."""
+    """90% `limits` by node, then by state. The nodes `on_prior` rest on few cases; the `unfounded` have no limits.
+
+    `means` has the limits of each number node's mean.
+    """
 
     limits: Mapping[str, Mapping[str, tuple[float, float]]] = field(default_factory=dict)
     on_prior: tuple[str, ...] = ()
     unfounded: tuple[str, ...] = ()
+    means: Mapping[str, tuple[float, float]] = field(default_factory=dict)
 
     def as_values(self) -> dict[str, Any]:
         """The command's JSON keys."""
-        return {"intervals": self.limits, "on_prior": list(self.on_prior), "no_interval": list(self.unfounded)}
+        values = {"intervals": self.limits, "on_prior": list(self.on_prior), "no_interval": list(self.unfounded)}
+        return {**values, "mean_intervals": self.means} if self.means else values

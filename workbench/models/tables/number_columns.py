@@ -22,6 +22,8 @@ ColumnOf = Callable[[str], Column | None]
 _SPIKE_SHARE = 0.3
 """No normal has this much of its weight on one value, even when it is rounded to a standard deviation's steps."""
 _SKEWED = 0.8
+_LEAST_LOG_SD = 0.3
+"""Over a narrower range the logarithm is nearly straight, and would only make the equations harder to read."""
 _HOPELESSLY_SKEWED = 3.0
 """Past this, a normal puts a sixth or more of its weight where the column has none."""
 _CELLS_EXAMINED = 200_000
@@ -151,4 +153,5 @@ def _skewness(numbers: Floats) -> float:
 def _is_likelier_in_logarithms(numbers: Floats) -> bool:
     """Compares the two normal fits, with the logarithm's Jacobian."""
     logarithms = np.log(numbers)
-    return bool(np.log(logarithms.std()) + logarithms.mean() < np.log(numbers.std()))
+    spread = logarithms.std()
+    return bool(spread > _LEAST_LOG_SD and np.log(spread) + logarithms.mean() < np.log(numbers.std()))

@@ -27,7 +27,10 @@ def choices_that_apply(network: Network, table: Dataset, options: Mapping[str, A
         "values": {
             key: state
             for key, state in values
-            if any(key.startswith(value_key(node.name, "")) and state in (NONE, *node.states) for node in network.nodes)
+            if any(
+                key.startswith(value_key(node.name, "")) and state in (NONE, *node.states_if_any)
+                for node in network.nodes
+            )
         },
     }
 
@@ -93,7 +96,7 @@ class ColumnMatcher(QWidget):
 
     def _value_rows(self, binding: Binding) -> list[MappingRow]:
         node = binding.node
-        choices = {**{state: state for state in node.states}, NONE: "Treat as missing"}
+        choices = {**{state: state for state in node.states_if_any}, NONE: "Treat as missing"}
         counts = dict(zip(binding.labels, binding.counts.tolist(), strict=True))
         return [
             MappingRow(

@@ -12,7 +12,7 @@ from workbench.engine.networks.structure import Structure
 from workbench.engine.progress import Progress
 
 _NUDGE = 0.2
-_SETTLED_STEP = 2e-5
+SETTLED_STEP = 2e-5
 """Twice the longest step that a fit with the default tolerance leaves untaken."""
 
 
@@ -75,7 +75,10 @@ class TableEstimation:
         return self._normalised(tables + _NUDGE * noise * self._structure.per_entry(nudged))
 
     def one_pass(self, parameters: Floats) -> Pass[Floats]:
-        counts, log_likelihood = self.expectation(parameters)
+        return self.passed(parameters, *self.expectation(parameters))
+
+    def passed(self, parameters: Floats, counts: Floats, log_likelihood: float) -> Pass[Floats]:
+        """The rest of a pass, once its E-step is done."""
         with np.errstate(divide="ignore"):
             log_prior = float((self._pseudo_counts[self._has_prior] * np.log(parameters[self._has_prior])).sum())
         improved = self._normalised(counts + self._pseudo_counts)
@@ -110,6 +113,9 @@ class TableLearning(TableEstimation):
         self.expected_counts = ExpectedCounts(structure, codes, weights, self._allowed, progress)
         used = np.where(self.expected_counts.impossible_rows, 0.0, weights)
         self._take_prior(self.expected_counts.observed_counts, state_counts(structure.sizes, codes, used))
+        self.impossible_rows = self.expected_counts.impossible_rows
+        self.observed_counts = self.expected_counts.observed_counts
+        self.has_gaps = self.expected_counts.has_gaps
 
     def expectation(self, tables: Floats) -> tuple[Floats, float]:
         return self.expected_counts(tables)
@@ -118,7 +124,7 @@ class TableLearning(TableEstimation):
         """Whether the current tables are a fit to these cases already."""
         start = self.start(0, np.random.default_rng(0))
         step = self.to_vector(self.one_pass(start).improved) - self.to_vector(start)
-        return bool(np.abs(step).max() < _SETTLED_STEP)
+        return bool(np.abs(step).max() < SETTLED_STEP)
 
     def may_have_local_optima(self) -> bool:
         """True if some family is seen whole in few of the rows that bear on it, as happens around a hidden node."""

@@ -13,7 +13,7 @@ import numpy as np
 from workbench.arrays import Floats, Integers
 from workbench.engine.networks.exact.propagation import Findings
 from workbench.engine.networks.numbers.conditioning import Conditioned, Known, condition
-from workbench.engine.networks.numbers.equations import Equations, Group
+from workbench.engine.networks.numbers.equations import Equations, Group, distinct_columns
 from workbench.engine.networks.numbers.shapes import Shape
 from workbench.engine.networks.structure import Structure
 from workbench.engine.progress import Progress
@@ -164,16 +164,6 @@ class SampledNumbers:
     def _at(self, group: Group, states: Integers) -> tuple[Conditioned, Integers]:
         distinct, places = distinct_columns(states)
         return self._case.condition(group, distinct), places
-
-
-def distinct_columns(states: Integers) -> tuple[Integers, Integers]:
-    """The different columns, and the place of each column among them."""
-    order = np.lexsort(states[::-1]) if len(states) else np.arange(states.shape[1])
-    ordered = states[:, order]
-    is_new = np.append(True, (ordered[:, 1:] != ordered[:, :-1]).any(axis=0))
-    places = np.empty(len(order), dtype=np.int64)
-    places[order] = np.cumsum(is_new) - 1
-    return ordered[:, is_new], places
 
 
 def _log_weights(found: Conditioned) -> Floats:

@@ -55,6 +55,13 @@ class Equations:
             rows = rows * self.sizes[parent] + states[scope.index(parent)]
         return rows
 
+    def family(self, number: int) -> tuple[int, ...]:
+        return (*self.numeric_parents[number], number)
+
+    def involved(self, numbers: Iterable[int]) -> list[int]:
+        """These numbers and their numeric parents, in order."""
+        return sorted({member for number in numbers for member in self.family(number)})
+
     def ancestral(self, numbers: Iterable[int]) -> list[int]:
         """These numbers and all the numbers above them, in order."""
         found = set(numbers)
@@ -79,6 +86,16 @@ class Equations:
                     members += others
                     together.update(dict.fromkeys(others, members))
         return [self.group(members) for members in {id(members): members for members in together.values()}.values()]
+
+
+def distinct_columns(states: Integers) -> tuple[Integers, Integers]:
+    """The different columns, and the place of each column among them."""
+    order = np.lexsort(states[::-1]) if len(states) else np.arange(states.shape[1])
+    ordered = states[:, order]
+    is_new = np.append(True, (ordered[:, 1:] != ordered[:, :-1]).any(axis=0))[: len(order)]
+    places = np.empty(len(order), dtype=np.int64)
+    places[order] = np.cumsum(is_new) - 1
+    return ordered[:, is_new], places
 
 
 def draw_numbers(equations: Equations, flat: Floats, codes: Integers, random: np.random.Generator) -> Floats:

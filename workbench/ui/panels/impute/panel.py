@@ -16,8 +16,8 @@ from workbench.ui.widgets.panel import empty_state
 from workbench.ui.workspace import Workspace
 
 _PURPOSE = (
-    "Choose a network and a table, then Run. Each missing cell gets its most probable value, and the rows that the "
-    "network finds most surprising are listed."
+    "Choose a network and a table, then Run. Each missing cell gets its most probable label or its mean number, and "
+    "the rows that the network finds most surprising are listed."
 )
 
 

@@ -23,6 +23,8 @@ _HEIGHT = 38
 _BASELINE = 56
 """Of the figures, below the top of the body."""
 _GAP = 8
+_NARROWEST_WHISKER = 4
+"""A narrower one would only thicken the mean's tick."""
 _Span = tuple[float, float]
 
 
@@ -42,7 +44,7 @@ class DensityCard:
             painter.setPen(colour("muted"))
             painter.drawText(area, Qt.AlignmentFlag.AlignTop | Qt.AlignmentFlag.AlignLeft, "log")
         if belief is not None:
-            _paint_curves(painter, node, area, belief, before, role)
+            _paint_curves(painter, node, area, belief, before, role, shown.intervals.means.get(node.name))
         painter.setPen(QPen(colour("faint"), 1))
         painter.drawLine(QLineF(area.bottomLeft(), area.bottomRight()))
         about = "" if shown.beliefs.exact else "≈"
@@ -53,7 +55,7 @@ class DensityCard:
         elif isinstance(known, NumberFinding):
             figures = (about + belief.shown(belief.mean), f"given {known.text}")
         else:
-            figures = (about + belief.shown(belief.mean), _range_text(belief) if belief.sd else "certain")
+            figures = (about + belief.shown(belief.mean), f"90%: {_range_text(belief)}" if belief.sd else "certain")
         _paint_figures(painter, body, *figures)
 
     def tip_lines(self, node: Node, shown: Shown) -> list[str]:
@@ -62,6 +64,8 @@ class DensityCard:
         if belief is not None and belief.sd:
             lines.append(f"Mean {number(belief.mean, 6)}, standard deviation {number(belief.sd)}")
             lines.append(f"90% of such cases lie from {_range_text(belief)}.")
+            if interval := shown.intervals.means.get(node.name):
+                lines.append(f"90% interval of the mean: {number(interval[0], 5)} to {number(interval[1], 5)}")
             if node.scale.logarithmic:
                 lines.append("Drawn on a log scale.")
         return [*lines, "Click to type a value, a limit or a range."]
@@ -83,7 +87,13 @@ def _range_text(belief: NumberBelief) -> str:
 
 
 def _paint_curves(
-    painter: QPainter, node: Node, area: QRectF, belief: NumberBelief, before: NumberBelief | None, role: str
+    painter: QPainter,
+    node: Node,
+    area: QRectF,
+    belief: NumberBelief,
+    before: NumberBelief | None,
+    role: str,
+    interval: _Span | None,
 ) -> None:
     ends = (*belief.span, *(before.span if before else ()))
     margin = (max(ends) - min(ends)) * 0.02 or 1.0
@@ -107,6 +117,10 @@ def _paint_curves(
     mean = across(belief.mean)
     painter.setPen(QPen(colour("text" if belief.shares else role), 1.5 if belief.shares else 3))
     painter.drawLine(QLineF(mean, 2 if belief.shares else -1.5, mean, -7 if belief.shares else 2 - _HEIGHT))
+    low, high = map(across, interval or (belief.mean, belief.mean))
+    if high - low > _NARROWEST_WHISKER:
+        painter.setPen(QPen(colour("text"), 1))
+        painter.drawLines([QLineF(low, -4, high, -4), *(QLineF(end, -7, end, -1) for end in (low, high))])
     painter.translate(-area.bottomLeft())
 
 
@@ -124,7 +138,10 @@ def _outline(belief: NumberBelief, axis: _Span, part: _Span, width: float) -> QP
 
 def _paint_figures(painter: QPainter, body: QRectF, first: str, second: str) -> None:
     first, first_width = _fitted(first, body.width(), is_first=True)
-    second, second_width = _fitted(second, body.width() - first_width - _GAP, is_first=False)
+    room = body.width() - first_width - _GAP
+    if _fitted(second, room, is_first=False)[0] != second:
+        second = second.removeprefix("90%: ")
+    second, second_width = _fitted(second, room, is_first=False)
     painter.setPen(colour("text"))
     painter.setFont(font(12, bold=True))
     painter.drawText(QPointF(body.left(), body.top() + _BASELINE), first)

@@ -14,7 +14,7 @@ from workbench.models.networks.document import NetworkDocument, Point
 from workbench.models.networks.network import Network
 from workbench.models.networks.node import Node
 from workbench.models.tables.dataset import Dataset
-from workbench.models.tables.intervals import node_for
+from workbench.models.tables.number_columns import best_node_for
 from workbench.projects.state import new_id
 from workbench.ui.jobs import Job
 from workbench.ui.panels.networks.canvas import NetworkCanvas
@@ -62,7 +62,7 @@ class GraphCommands(QObject):
             for source in sources:
                 progress.check()
                 try:
-                    nodes.append(node_for(source))
+                    nodes.append(best_node_for(source))
                 except InputError as error:
                     problems.append(str(error))
             return nodes, problems
