@@ -43,8 +43,10 @@ class RangeValues:
         assert node.intervals is not None
         is_exact = ~column.is_missing() & ~column.is_limit()
         self._values = []
+        self._is_discrete = True
         for state, interval in enumerate(node.intervals):
             held = column.stored[is_exact & (codes == state)]
+            self._is_discrete &= bool(np.isnan(interval[0]) or (len(held) > 1 and not np.ptp(held)))
             ends = [end for end in interval if np.isfinite(end)]
             self._values.append(held if len(held) else np.array([np.mean(ends) if ends else np.nan]))
 
@@ -57,7 +59,7 @@ class RangeValues:
         with np.errstate(invalid="ignore"):
             beliefs /= beliefs.sum(axis=1, keepdims=True)
         mean = beliefs @ means
-        if not variances.any():
+        if self._is_discrete:
             mean = np.where(np.isnan(mean), np.nan, means[beliefs.argmax(axis=1)])
         return mean, np.sqrt((beliefs * (variances + (means - mean[:, None]) ** 2)).sum(axis=1))
 
