@@ -2,8 +2,17 @@
 
 import numpy as np
 import pytest
+from scipy.optimize import minimize
+from scipy.special import softmax
 
-from tests.support.tables import written
+from tests.support.tables import table_of, written
+from workbench.analyses.networks.binding import bind, case_codes
+from workbench.analyses.networks.fit import FIT, FitInputs
+from workbench.engine.progress import Progress
+from workbench.errors import InputError
+from workbench.models.networks.network import Network
+from workbench.models.networks.node import Node
+from workbench.models.tables.dataset import Dataset
 
 ON_DEPTH = ("--predictors", "depth", "--scale", "log")
 
@@ -58,6 +67,46 @@ def test_an_analysis_that_needs_exact_numbers_names_the_cell(command, tmp_path, 
     row = int(np.argmax(wells["lead"] < 0.5)) + 1
     refusal = command.refusal(words[0], written(tmp_path, censored(wells, "0.5 U")), *words[1:])
     assert f"“0.5 U” in row {row} of column “lead” is a limit" in refusal
+
+
+SPANNING = {"0.5": 30, "<1": 10, "1.5": 20, "3": 15, "<2": 25, ">1": 12}
+
+
+def ranged_network():
+    ranges = ((-np.inf, 1.0), (1.0, 2.0), (2.0, np.inf))
+    return Network("wells", (Node.uniform("lead", ("low", "middle", "high"), ranges),))
+
+
+def test_a_fit_uses_a_limit_that_spans_several_ranges(tmp_path):
+    def minus_log_likelihood(logits):
+        low, middle, high = softmax(logits)
+        return -np.log([low, middle, high, low + middle, middle + high]) @ [40, 20, 15, 25, 12]
+
+    best = minimize(minus_log_likelihood, np.zeros(3))
+    table = table_of(lead=np.repeat(list(SPANNING), list(SPANNING.values())))
+    settings = FIT.settings(pseudo_count=0, tolerance=1e-12)
+    result = FIT.run(FitInputs(ranged_network(), table), settings, Progress())
+    assert result.values["log_likelihood"] == pytest.approx(-best.fun)
+    assert result.outputs.network["lead"].definition.probabilities == pytest.approx(softmax(best.x), abs=1e-4)
+    with pytest.raises(InputError, match="“<2”"):
+        case_codes(bind(ranged_network(), table, {}, {}, Progress()), table, Progress())
+
+
+def test_the_window_fits_and_keeps_limits(user, tmp_path, command, wells):
+    columns = censored(wells, "0.5 U")
+    columns["lead"][0] = "<50"
+    table = written(tmp_path, columns)
+    command.text("structure", table, "--out", tmp_path / "wells.xdsl")
+    user.open(table, tmp_path / "wells.xdsl")
+    user.menu("Network", "Fit")
+    dialog = user.dialog()
+    user.wait_until(dialog.confirm.isEnabled)
+    user.click(dialog.confirm)
+    user.settle()
+    user.save_and_reopen(tmp_path / "wells.wbench")
+    (fit,) = (result for result in user.state.results.values() if result.analysis == "fit")
+    assert any("span several states" in warning for warning in fit.warnings)
+    assert user.state.shown("data", Dataset)[1].column("lead").cell(0) == "<50"
 
 
 @pytest.fixture

@@ -171,3 +171,20 @@ def test_reference_answers_predict(command, reference, name, error):
 def test_reference_tables_have_their_rows_and_kinds(command, reference, name, rows, kinds):
     answer = command.json("describe", reference / "faults" / "shapes" / name)
     assert (answer["rows"], "".join(column["kind"][0] for column in answer["columns"])) == (rows, kinds)
+
+
+def test_the_window_reads_the_reference_tables_as_the_commands_do(user, command, reference):
+    names = ["lab_U.csv", "income.csv", "multiselect.csv", "tick_or_blank.csv", "qualtrics_labels.csv"]
+    with_preview = ["units_dash.csv", "long_comment_header.txt"]
+    for name in (*names, *with_preview):
+        path = reference / "faults" / "shapes" / name
+        user.open(path)
+        if name in with_preview:
+            dialog = user.dialog()
+            user.wait_until(dialog.confirm.isEnabled)
+            user.click(dialog.confirm)
+            user.settle()
+        cells = user.panel("data").table.cells
+        described = command.json("describe", path)
+        assert cells.row_count == described["rows"]
+        assert [column.kind for column in cells.dataset.columns] == [column["kind"] for column in described["columns"]]

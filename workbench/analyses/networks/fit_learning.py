@@ -16,6 +16,7 @@ from workbench.analyses.networks.fit_numbers import (
 from workbench.analyses.networks.fit_settings import FitSettings
 from workbench.analyses.networks.fitted_nodes import with_record
 from workbench.analyses.networks.preview import Preview, Previewed, with_bare_frames
+from workbench.analyses.networks.spanning_limits import with_spans
 from workbench.arrays import Flags, Floats, Integers
 from workbench.engine.em import EmFit, run_em
 from workbench.engine.em_history import EmHistory
@@ -60,6 +61,7 @@ def learn(
     form = mixed.discrete
     locked = {network.find(name).name for name in settings.lock}
     prior = _prior(form, locked, settings)
+    bindings, spans = with_spans(bindings, table)
     codes = form.with_hidden_helpers(case_codes(bindings, table, progress))
     numbers = number_columns(mixed, bindings, table)
     model: TableLearning | MixedLearning
@@ -67,7 +69,7 @@ def learn(
         problem = mixed_problem(network, codes, numbers, weights, prior, _number_prior(settings), locked)
         model = MixedLearning(problem, progress)
     else:
-        model = TableLearning(form.structure, codes, weights, prior, progress)
+        model = TableLearning(form.structure, codes, weights, prior, progress, spans)
     weights = weights * ~model.impossible_rows
     if not weights.any():
         raise InputError(f"Zeros in the tables make every row of “{table.name}” impossible. {FREE_THE_ZEROS}")
@@ -82,6 +84,8 @@ def learn(
     assert isinstance(counts, np.ndarray)
     fitted = _with_tables(network, tables, counts, model.observed_counts, prior)
     warnings = _node_warnings(bindings, model)
+    if spanned := quoted(dict.fromkeys(bindings[span.node].column for span in spans)):
+        warnings.append(f"Some limits in {spanned} span several states. Such a row counts as being in one of them.")
     leans_on_current = settings.prior == "current"
     known_counts = prior.pseudo_counts if leans_on_current else None
     cases = FittedCases(table.revision, codes[: len(bindings)], weights, subjects)

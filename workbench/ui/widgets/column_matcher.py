@@ -7,6 +7,8 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from workbench.analyses.networks.binding import NONE, Binding, bind, value_key
+from workbench.analyses.networks.spanning_limits import with_spans
+from workbench.engine.progress import Progress
 from workbench.errors import InputError
 from workbench.models.networks.network import Network
 from workbench.models.tables.dataset import Dataset
@@ -40,8 +42,9 @@ class ColumnMatcher(QWidget):
     """False while matching is under way, or no node has a column."""
     failed = Signal(object)
 
-    def __init__(self, jobs: JobRunner, network: Network) -> None:
+    def __init__(self, jobs: JobRunner, network: Network, for_a_fit: bool = False) -> None:
         super().__init__()
+        self._for_a_fit = for_a_fit
         self._jobs, self._network = jobs, network
         self._bindings: Sequence[Binding] = ()
         self.summary = label(role="strong", wrap=True)
@@ -76,9 +79,12 @@ class ColumnMatcher(QWidget):
     def _match(self) -> None:
         given = self._network, self._table, self._choices["columns"], self._choices["values"]
         self.ready.emit(False)
-        self._jobs.start(
-            Job(_JOB, "Matching columns", lambda progress: bind(*given, progress), self._show, self.failed.emit)
-        )
+
+        def matched(progress: Progress) -> Sequence[Binding]:
+            bindings = bind(*given, progress)
+            return with_spans(bindings, given[1])[0] if self._for_a_fit else bindings
+
+        self._jobs.start(Job(_JOB, "Matching columns", matched, self._show, self.failed.emit))
 
     def _show(self, bindings: Sequence[Binding]) -> None:
         self._bindings, table = bindings, self._table

@@ -1,5 +1,6 @@
 """A network's tables as a model for the EM driver."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,6 +9,7 @@ from workbench.arrays import Flags, Floats, Integers
 from workbench.engine.em import Pass
 from workbench.engine.networks.learning.expected_counts import ExpectedCounts
 from workbench.engine.networks.learning.leaning import Leaning, state_counts
+from workbench.engine.networks.learning.spans import Span, SpannedCounts
 from workbench.engine.networks.structure import Structure
 from workbench.engine.progress import Progress
 
@@ -108,9 +110,23 @@ class TableEstimation:
 class TableLearning(TableEstimation):
     """For any network, from weighted cases."""
 
-    def __init__(self, structure: Structure, codes: Integers, weights: Floats, prior: TableBeliefs, progress: Progress):
-        super().__init__(structure, np.array([((column >= 0) & (weights > 0)).any() for column in codes]), prior)
-        self.expected_counts = ExpectedCounts(structure, codes, weights, self._allowed, progress)
+    def __init__(
+        self,
+        structure: Structure,
+        codes: Integers,
+        weights: Floats,
+        prior: TableBeliefs,
+        progress: Progress,
+        spans: Sequence[Span] = (),
+    ) -> None:
+        seen = np.array([((column >= 0) & (weights > 0)).any() for column in codes])
+        seen[[span.node for span in spans]] = True
+        super().__init__(structure, seen, prior)
+        self.expected_counts = (
+            SpannedCounts(structure, codes, weights, self._allowed, spans, progress)
+            if spans
+            else ExpectedCounts(structure, codes, weights, self._allowed, progress)
+        )
         used = np.where(self.expected_counts.impossible_rows, 0.0, weights)
         self._take_prior(self.expected_counts.observed_counts, state_counts(structure.sizes, codes, used))
         self.impossible_rows = self.expected_counts.impossible_rows

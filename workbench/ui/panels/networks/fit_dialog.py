@@ -29,7 +29,8 @@ class FitDialog(Dialog):
         self._tables = workspace.state.of_kind(Dataset)
         saved = workspace.state.page(fit_key(editing.key))
 
-        self.form, self.matcher = OptionForm(FitSettings), ColumnMatcher(workspace.jobs, self._network)
+        self.form = OptionForm(FitSettings)
+        self.matcher = ColumnMatcher(workspace.jobs, self._network, for_a_fit=True)
         self.table = Choice("Data", {key: table.name for key, table in self._tables.items()})
         self.table.choose(saved.items["table"] if saved.items.get("table") in self._tables else self._best_table())
         self.table.activated.connect(
