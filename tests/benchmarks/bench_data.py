@@ -3,6 +3,7 @@
 import codecs
 import gzip
 import os
+import re
 import resource
 import subprocess
 import sys
@@ -54,6 +55,8 @@ def against_pandas(folder):
     excel.write_bytes(codecs.BOM_UTF8 + paths["mixed"].read_bytes().replace(b"\n", b"\r\n"))
     mixed = arrow_csv.read_csv(paths["mixed"], convert_options=arrow_csv.ConvertOptions(strings_can_be_null=True))
     arrow_csv.write_csv(mixed, r, arrow_csv.WriteOptions(null_string="NA"))
+    limits = paths["numbers, with limits in every column"] = folder / "limits.csv"
+    limits.write_bytes(re.sub(rb"(?m)(^|,)[1-6]\d\.\d+", rb"\1<70", paths["numbers"].read_bytes()))
     for name, path in paths.items():
         ours = process_seconds("-m", "workbench", "describe", path, "--json")
         peer = process_seconds("-c", "import sys, pandas; pandas.read_csv(sys.argv[1])", path)
