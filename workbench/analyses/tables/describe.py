@@ -52,9 +52,10 @@ def _with_limits(column: Column) -> tuple[dict[str, Any], str]:
     if column.banded:
         bands = column.categories()[1]
         return {**facts, "states": list(bands)}, listed(bands)
-    present = np.flatnonzero(~column.is_missing())
-    ranks = column.sort_keys()[present]
-    least, most = (column.cell(present[place]) for place in (ranks.argmin(), ranks.argmax()))
+    places = column.stand_ins()
+    ends = column.take(np.flatnonzero((places == np.nanmin(places)) | (places == np.nanmax(places))))
+    ranks = ends.sort_keys()
+    least, most = (ends.cell(int(row)) for row in (ranks.argmin(), ranks.argmax()))
     return facts, f"{least} to {most}, with {counted(count, 'limit')}"
 
 

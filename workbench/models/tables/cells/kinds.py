@@ -22,7 +22,7 @@ from workbench.models.tables.cells.limits import are_bands, are_labels, looks_li
 from workbench.models.tables.cells.numbers import are_codes, may_hold_numbers, plain_numbers, read_numbers
 from workbench.models.tables.cells.periods import holds_periods
 from workbench.models.tables.cells.spelled import Conventions, Remarks, Spelled, flags
-from workbench.models.tables.censoring import Bounds
+from workbench.models.tables.censoring import GAP, Bounds
 from workbench.models.tables.column import Column, Kind
 from workbench.wording import counted
 
@@ -138,11 +138,9 @@ def _with_limits(column: Column, cells: Spelled, limits: Bounds, given: Conventi
     strict = limits.strict | (
         banded & limits.is_limit() & (limits.lower > -np.inf) & np.isin(limits.upper, limits.lower)
     )
-    by_row = Bounds(
-        cells.for_rows(limits.lower, -np.inf),
-        cells.for_rows(limits.upper, np.inf),
-        cells.for_rows(strict, False),
-    )
+    by_row = Bounds(limits.lower, limits.upper, strict)
+    if cells.codes is not None:
+        by_row = Bounds.stacked([by_row, GAP]).take(cells.codes.astype(np.intp))
     if (unstated := limits.is_unstated()).any():
         row = cells.first_row(unstated)
         remarks.questions.append(
