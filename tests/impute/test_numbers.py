@@ -7,8 +7,7 @@ import numpy as np
 import pytest
 from scipy.stats import truncnorm
 
-from tests.networks.test_number_fitting import fit, numbers, sample, with_limit
-from tests.support.mixed_networks import number_node, random_mixed_network
+from tests.support.mixed_networks import fit, number_node, numbers, random_mixed_network, sample, with_limit
 from tests.support.random_networks import infer
 from workbench.analyses.impute.apply_network import IMPUTE, ImputeInputs, ImputeSettings
 from workbench.engine.networks.numbers import parts

@@ -6,51 +6,25 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from tests.support.mixed_networks import enumerated, number_node, random_mixed_network
+from tests.networks import simulations
+from tests.support.mixed_networks import enumerated, fit, number_node, numbers, random_mixed_network, sample, with_limit
 from tests.support.network_user import NetworkUser
 from tests.support.nodes import chance_node
-from workbench.analyses.networks.fit import FIT, FitInputs, FitSettings
-from workbench.analyses.networks.sample import SAMPLE, SampleInputs, SampleSettings
+from workbench.analyses.explain.intervals import INTERVALS, IntervalSettings
+from workbench.analyses.networks.infer import NetworkInputs
 from workbench.engine.gaussian import blocks
-from workbench.engine.networks.numbers import parts
+from workbench.engine.networks.numbers import parts, refits
 from workbench.engine.progress import Progress
 from workbench.errors import InputError
 from workbench.models.networks.network import Network
-from workbench.models.tables.censoring import Bounds
 from workbench.models.tables.column import Column
-from workbench.models.tables.dataset import Dataset
 
 CLASS = chance_node("Class", ("a", "b"), (), [0.5, 0.5])
 LINE = Network("line", (number_node("X", [], [0, 1]), number_node("Y", ["X"], [0, 0, 1])))
 
 
-def fit(network, table, **settings):
-    return FIT(FitInputs(network, table), FitSettings.parse(settings), Progress())
-
-
-def sample(network, rows, missing=0.0, seed=0, without=()):
-    table = SAMPLE(
-        SampleInputs(network), SampleSettings(rows=rows, missing=missing, seed=seed), Progress()
-    ).outputs.table
-    return Dataset("cases", tuple(column for column in table.columns if column.name not in without))
-
-
-def numbers(**columns):
-    return Dataset("cases", tuple(Column.of_numbers(name, values) for name, values in columns.items()))
-
-
 def rows_of(result, name):
     return result.outputs.network[name].definition.rows
-
-
-def with_limit(table, name, limit):
-    def censored(column):
-        below = Bounds.between(np.array([-np.inf]), np.array([limit]))
-        return Column.of_bounds(name, Bounds.exactly(column.values).where(~(column.values < limit), below))
-
-    return replace(
-        table, columns=tuple(censored(column) if column.name == name else column for column in table.columns)
-    )
 
 
 def log_likelihood_by_enumeration(network, table):
@@ -181,6 +155,27 @@ def test_a_locked_equation_stays_and_a_column_of_words_is_refused():
     words = replace(table, columns=(table.columns[0], Column.of_categories("Y", np.array([0, 1, 0, 1]), ("3", "high"))))
     with pytest.raises(InputError, match=r"“Y” is a number node.*“high”"):
         fit(LINE, words)
+
+
+def test_intervals_and_pooled_imputations_cover_when_gaps_depend_on_the_response():
+    world = simulations.WORLDS["such gaps, 50 rows"]
+    assert 0.75 < simulations.interval_coverage(world, 5) < 1
+    assert simulations.pooled_coverage(world, 10) >= 0.8
+
+
+def test_the_intervals_of_a_large_table_come_from_a_part_of_it(monkeypatch):
+    monkeypatch.setattr(refits, "_MOST_ROWS", 400)
+    fitted = fit(LINE, sample(LINE, 10_000)).outputs.network
+    low, high = INTERVALS(NetworkInputs(fitted), IntervalSettings(), Progress()).outputs.means["X"]
+    assert high - low == pytest.approx(3.29 / 100, rel=0.25) and low < fitted["X"].definition.equations[0] < high
+
+
+def test_a_belief_that_rests_on_numbers_never_seen_together_has_no_interval():
+    values = np.random.default_rng(0).normal(size=100)
+    halves = np.arange(100) < 50
+    fitted = fit(LINE, numbers(X=np.where(halves, values, np.nan), Y=np.where(halves, np.nan, values))).outputs.network
+    found = INTERVALS(NetworkInputs(fitted), IntervalSettings(draws=39), Progress()).outputs
+    assert found.unfounded == ("Y",) and list(found.means) == ["X"]
 
 
 def test_the_example_is_fitted_while_its_densities_move_and_replays_after_saving(user, tmp_path):

@@ -1,5 +1,6 @@
 """Networks with number nodes, and their answers by enumerating every discrete state."""
 
+from dataclasses import replace
 from itertools import product
 
 import numpy as np
@@ -7,10 +8,16 @@ from scipy.special import logsumexp
 from scipy.stats import multivariate_normal, norm
 
 from tests.support.nodes import chance_node
+from workbench.analyses.networks.fit import FIT, FitInputs, FitSettings
+from workbench.analyses.networks.sample import SAMPLE, SampleInputs, SampleSettings
+from workbench.engine.progress import Progress
 from workbench.models.networks.definitions.linear_gaussian import LinearGaussian
 from workbench.models.networks.domains import Real
 from workbench.models.networks.network import Network
 from workbench.models.networks.node import Node, same_step
+from workbench.models.tables.censoring import Bounds
+from workbench.models.tables.column import Column
+from workbench.models.tables.dataset import Dataset
 
 
 def number_node(name, parents, equations, logarithmic=False):
@@ -86,3 +93,28 @@ def enumerated(network, states=None, values=None, limit=None):
         kept.append((own, log_weight, mean, covariance))
     total = logsumexp([log_weight for _, log_weight, _, _ in kept])
     return total, [(own, np.exp(log_weight - total), *moments) for own, log_weight, *moments in kept], numbers
+
+
+def fit(network, table, **settings):
+    return FIT(FitInputs(network, table), FitSettings.parse(settings), Progress())
+
+
+def sample(network, rows, missing=0.0, seed=0, without=()):
+    table = SAMPLE(
+        SampleInputs(network), SampleSettings(rows=rows, missing=missing, seed=seed), Progress()
+    ).outputs.table
+    return Dataset("cases", tuple(column for column in table.columns if column.name not in without))
+
+
+def numbers(**columns):
+    return Dataset("cases", tuple(Column.of_numbers(name, values) for name, values in columns.items()))
+
+
+def with_limit(table, name, limit):
+    def censored(column):
+        below = Bounds.between(np.array([-np.inf]), np.array([limit]))
+        return Column.of_bounds(name, Bounds.exactly(column.values).where(~(column.values < limit), below))
+
+    return replace(
+        table, columns=tuple(censored(column) if column.name == name else column for column in table.columns)
+    )
