@@ -116,7 +116,7 @@ def test_a_limit_far_out_in_the_tail_loses_nothing():
 
 
 @pytest.mark.parametrize(
-    ("values", "step"), [([3750, 3800, 3225, NAN], 25), ([39.1, 40.3, 36], 0.1), ([np.pi, 1], 0), ([0, 0], 1)]
+    ("values", "step"), [([3750, 3800, 3225, NAN], 25), ([39.1, 40.3, 36], 0.1), ([np.pi, 1], 0), ([500, 500], 1)]
 )
 def test_the_recording_step_is_found(values, step):
     assert recording_step(np.array(values, dtype=float)) == pytest.approx(step)

@@ -84,5 +84,5 @@ def recording_step(values: Floats) -> float:
             break
         whole = scaled.round()
         if (np.abs(scaled - whole) <= _DECIMAL_SLACK * np.abs(whole)).all():
-            return max(1, int(np.gcd.reduce(whole.astype(np.int64)))) / 10.0**decimals
+            return (int(np.gcd.reduce(whole.astype(np.int64))) if np.ptp(whole) else 1) / 10.0**decimals
     return 0.0
