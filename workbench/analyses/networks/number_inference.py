@@ -24,8 +24,8 @@ from workbench.wording import quoted
 _ROOTS = (1, 16, 256, 4096)
 """How many variables a steep factor may be shared among, at each try."""
 _STEPS_DRAWN = 96
-_SHARES = np.array([0.05, 0.95, 0.001, 0.999])
-"""The 90% range, and the span that is drawn."""
+_RANGE = np.array([0.05, 0.95])
+_SPAN_DRAWN = np.array([0.001, 0.999])
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,12 +86,15 @@ def moments_of(shape: Shape, scale: Real) -> tuple[float, float]:
 
 
 def _belief(shape: Shape, scale: Real) -> NumberBelief:
-    quantiles = shape.quantiles(_SHARES)
-    lower, upper = scale.unscaled(quantiles[:2]).tolist()
-    first, last = quantiles[2:].tolist()
+    drawn = shape.thinned()
+    ends = shape.quantiles(_RANGE)
+    lower, upper = scale.unscaled(ends).tolist()
+    span = np.append(ends, drawn.quantiles(_SPAN_DRAWN))
+    first = float(span.min())
+    last = float(span.max())
     shares: Floats = np.empty(0)
     if last > first:
-        shares = np.diff(shape.thinned().below(np.linspace(first, last, _STEPS_DRAWN + 1)))
+        shares = np.diff(drawn.below(np.linspace(first, last, _STEPS_DRAWN + 1)))
     return NumberBelief(*moments_of(shape, scale), lower, upper, (first, last), tuple(shares.tolist()))
 
 

@@ -211,8 +211,8 @@ class MixedLearning:
         return bool(is_doubtful or (self._has_discrete_gaps and least < _FEW_WHOLE * self._weights.sum()))
 
     def to_vector(self, parameters: Floats) -> Floats:
-        tables, flat = np.split(parameters, [self._length])
-        return np.concatenate([self._tables.to_vector(tables), self.equations.to_vector(flat)])
+        tables = self._tables.to_vector(parameters[: self._length])
+        return np.concatenate([tables, self.equations.to_vector(parameters[self._length :])])
 
     def from_vector(self, vector: Floats) -> Floats | None:
         flat = self.equations.from_vector(vector[self._length :])

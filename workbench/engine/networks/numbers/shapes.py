@@ -1,5 +1,6 @@
 """The belief about one number: a mixture of normals, each perhaps bent by a limit on a number that it goes with."""
 
+import math
 from dataclasses import dataclass
 from functools import cache, cached_property
 from typing import NamedTuple
@@ -7,10 +8,13 @@ from typing import NamedTuple
 import numpy as np
 
 from workbench.arrays import Floats, Integers
+from workbench.engine.kernel import kernel
 from workbench.engine.regression.truncated_normal import interval_moments
 
 _NEGLIGIBLE = 1e-30
+_ROOT_HALF = math.sqrt(0.5)
 _MOST_DRAWN = 128
+_MOST_DRAWN_WITH_A_LIMIT = 32
 """Components that stand for the rest in a curve. No figure rests on them."""
 _REACH = 8.0
 """Standard deviations past which a normal has nothing left."""
@@ -95,6 +99,8 @@ class Shape:
         low = mean - sd * np.sqrt((1 - shares) / shares) * (1 + _CLOSE_ENOUGH)
         high = mean + sd * np.sqrt(shares / (1 - shares)) * (1 + _CLOSE_ENOUGH)
         point = mean + sd * np.log(shares / (1 - shares)) / 1.8
+        if self.limit is not None and (rough := self.thinned()) is not self:
+            point = np.clip(rough.quantiles(shares), low, high)
         step = 1e-6 * sd
         for _ in range(_MOST_STEPS):
             here, beside = self.below(np.concatenate([point, point + step])).reshape(2, -1)
@@ -111,11 +117,12 @@ class Shape:
 
     def thinned(self) -> "Shape":
         """With few enough components to be drawn quickly, picked evenly by weight along the means."""
-        if len(self.weights) <= _MOST_DRAWN:
+        most = _MOST_DRAWN if self.limit is None else _MOST_DRAWN_WITH_A_LIMIT
+        if len(self.weights) <= most:
             return self
-        picks: Integers = np.searchsorted(np.cumsum(self.weights), (np.arange(_MOST_DRAWN) + 0.5) / _MOST_DRAWN)
+        picks: Integers = np.searchsorted(np.cumsum(self.weights), (np.arange(most) + 0.5) / most)
         limit = self.limit and Limit(*(part[picks] for part in self.limit))
-        return Shape(np.full(_MOST_DRAWN, 1 / _MOST_DRAWN), self.means[picks], self.variances[picks], limit)
+        return Shape(np.full(most, 1 / most), self.means[picks], self.variances[picks], limit)
 
     def _mixed(self, means: Floats, variances: Floats) -> tuple[float, float]:
         mean = float(self.weights @ means)
@@ -172,8 +179,16 @@ def _if_it_bears(limit: Limit) -> Limit | None:
 
 
 def _normal_below(points: Floats, means: Floats, sds: Floats) -> Floats:
-    standard = np.clip((points - means) / sds, -2 * _REACH, 2 * _REACH)
-    return np.exp(interval_moments(-np.inf, standard, np.zeros(1), 1.0)[0])
+    standard = (points - means) / sds
+    flat = standard.ravel()
+    _to_chances(flat)
+    return flat.reshape(standard.shape)
+
+
+@kernel
+def _to_chances(standard: Floats) -> None:
+    for place in range(len(standard)):
+        standard[place] = math.erfc(-standard[place] * _ROOT_HALF) / 2
 
 
 @cache

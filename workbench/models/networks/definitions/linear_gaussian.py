@@ -38,7 +38,7 @@ class _AnEquation(RowRule):
         return value
 
     def shown(self, cell: float) -> str:
-        return number(cell + 0.0, _SHOWN_DIGITS)
+        return number(cell) if abs(cell) >= 1000 else number(cell + 0.0, _SHOWN_DIGITS)
 
     def unfinished(self, cells: Floats) -> Flags:
         return np.asarray(np.isnan(cells).any(axis=1))

@@ -16,12 +16,12 @@ class KindChoice(Choice):
         super().__init__("Kind of node")
         self._editing = editing
         self._name = ""
-        self.setMinimumContentsLength(10)
         self.setToolTip(as_tooltip("\n".join(kind.help for kind in KINDS.values())))
         self.activated.connect(self._change)
 
     def show_node(self, node: Node) -> None:
         self._name = node.name
+        self.setMinimumContentsLength(7 if node.is_number else 10)
         self.set_choices({key: kind.caption(node) for key, kind in _BY_KEY.items() if kind.is_offered_for(node)})
         self.choose(type(node.definition).__name__)
 

@@ -29,7 +29,7 @@ class EquationEditor:
         self.sheet.body.setAccessibleName("Equations")
         self.sheet.body.selectionModel().currentRowChanged.connect(self._write_out)
         self.equation = ElidedLabel(role="muted")
-        self.body = boxed(column(self.equation, self.sheet.body, spacing=2))
+        self.body = boxed(column(self.equation, self.sheet.body, spacing=4))
         self.log_scale = QCheckBox("Log scale")
         self.log_scale.setToolTip(as_tooltip(_LOG_SCALE))
         self.log_scale.clicked.connect(self._change_scale)
