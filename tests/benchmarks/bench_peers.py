@@ -20,7 +20,8 @@ def _regressions(benchmark, folder):
         ("1 predictor, 70% censored, the rest binned", {"predictors": 1, "binned": True, "censored": 0.7}),
     ):
         columns = benchmark.simulated(benchmark.ROWS, **shape)
-        yield f"{benchmark.ROWS:,} rows, {what}", benchmark.against_survreg(folder, columns), "10x"
+        yield f"{benchmark.ROWS:,} rows, {what}", benchmark.against_survreg(folder, columns), "15x"
+    yield from benchmark.against_survreg_by_distribution(folder)
 
 
 # The title, the benchmark that measures it, and that benchmark's rows.

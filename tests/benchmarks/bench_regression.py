@@ -13,21 +13,24 @@ from pyarrow import csv
 
 from tests.benchmarks.timing import REFERENCE, run_command
 from tests.benchmarks.window_timing import opened_window, wait
+from tests.regression import worlds
+from tests.regression.worlds import as_dataset
 from workbench.analyses.regression.fit import REGRESS, RegressionInputs
-from workbench.analyses.regression.predict import PREDICT, PredictInputs, PredictSettings
 from workbench.analyses.regression.settings import RegressionSettings
 from workbench.engine.progress import Progress
-from workbench.models.tables.column import Column
-from workbench.models.tables.dataset import Dataset
+from workbench.engine.regression.noise import LIFETIME_NOISES
 
 ROWS = 500_000
 ENDS = ("--lower", "lower", "--upper", "upper")
+TIMES = ("--response", "time", "--event", "event")
 SURVREG = """
 library(survival)
 size <- as.integer(commandArgs(TRUE)[2])
 cases <- as.data.frame(matrix(readBin(commandArgs(TRUE)[1], "double", size * 100), nrow = size))
-model <- reformulate(names(cases)[-(1:2)], quote(Surv(V1, V2, type = "interval2")))
-times <- sapply(1:2, function(run) system.time(fit <<- survreg(model, cases, dist = "gaussian"))[["elapsed"]])
+dist <- commandArgs(TRUE)[3]
+response <- if (dist == "gaussian") quote(Surv(V1, V2, type = "interval2")) else quote(Surv(V1, V2))
+model <- reformulate(names(cases)[-(1:2)], response)
+times <- sapply(1:2, function(run) system.time(fit <<- survreg(model, cases, dist = dist))[["elapsed"]])
 cat(format(c(min(times), coef(fit)), digits = 15))
 """
 
@@ -41,24 +44,34 @@ def simulated(rows, predictors, binned=False, censored=0.4, seed=0):
     return {**ends, **{f"x{index}": values for index, values in enumerate(x)}}
 
 
-def as_dataset(columns):
-    return Dataset("readings", tuple(Column.of_numbers(*entry) for entry in columns.items()))
+def simulated_lifetimes(rows, predictors, distribution):
+    """About 40% are censored."""
+    random = np.random.default_rng(0)
+    x = random.normal(size=(predictors, rows)).round(6)
+    noise = LIFETIME_NOISES[distribution].quantile(random.random(rows))
+    lived = np.exp(5 + np.linspace(0.1, 0.5, predictors) @ x + 0.7 * noise)
+    watched = random.lognormal(5.2, 1, rows)
+    times = {"time": np.minimum(lived, watched).round(6), "event": (lived < watched).astype(float)}
+    return {**times, **{f"x{index}": values for index, values in enumerate(x)}}
 
 
 def settings_for(columns, **others):
     return RegressionSettings(lower="lower", upper="upper", predictors=tuple(columns)[2:], **others)
 
 
-def against_survreg(folder, columns):
+def against_survreg(folder, columns, distribution="gaussian"):
     table, binary = Path(folder, "cases.csv"), Path(folder, "cases.bin")
     csv.write_csv(pa.table({name: pa.array(values, from_pandas=True) for name, values in columns.items()}), table)
-    runs = [run_command("regress", table, *ENDS, "--predictors", ",".join(list(columns)[2:])) for _ in range(2)]
+    flags = ENDS if distribution == "gaussian" else (*TIMES, "--distribution", distribution)
+    runs = [run_command("regress", table, *flags, "--predictors", ",".join(list(columns)[2:])) for _ in range(2)]
     answer = min((run[0] for run in runs), key=lambda answer: answer["seconds"])
     ours = f"{answer['seconds']:.3f} s"
     if shutil.which("Rscript") is None:
         return f"{ours}; R is absent, so survreg was skipped"
     np.array(list(columns.values())).tofile(binary)
-    peer, *coefficients = map(float, subprocess.check_output(["Rscript", "-e", SURVREG, binary, str(ROWS)]).split())
+    peer, *coefficients = map(
+        float, subprocess.check_output(["Rscript", "-e", SURVREG, binary, str(ROWS), distribution]).split()
+    )
     np.testing.assert_allclose(list(answer["coefficients"].values()), coefficients, rtol=1e-5)
     return f"{peer / answer['seconds']:.1f}x ({ours} against {peer:.2f} s)"
 
@@ -70,24 +83,29 @@ def agreement():
         ours = REGRESS(RegressionInputs(as_dataset(table)), settings_for(table), Progress()).values
         found = [*ours["coefficients"].values(), ours["sigma"], ours["log_likelihood"]]
         wanted = [*known["coefficients"].values(), known["sigma"], known["loglik"]]
-        errors = np.divide(*(list(source["standard_errors"].values()) for source in (ours, known)))
+        errors = np.divide(
+            *(list(errors.values()) for errors in (ours["model_standard_errors"], known["standard_errors"]))
+        )
         worst = np.maximum(worst, [np.abs(np.divide(found, wanted) - 1).max(), np.abs(errors - 1).max()])
     return "estimates {:.0e}, standard errors {:.0e}".format(*worst)
 
 
-def coverage(repeats=1000, rows=60):
-    """Of intervals for a slope and for a new reading, on small tables that are half censored."""
-    held = np.zeros(2)
-    for seed in range(repeats):
-        columns, new = simulated(rows, 2, censored=0.5, seed=seed), simulated(20, 2, censored=0, seed=repeats + seed)
-        result = REGRESS(RegressionInputs(as_dataset(columns)), settings_for(columns), Progress())
-        inputs = PredictInputs(result.outputs.model, as_dataset(new))
-        low, high = (
-            column.values for column in PREDICT(inputs, PredictSettings(), Progress()).outputs.table.columns[-2:]
-        )
-        slope = result.values["intervals"]["x1"]
-        held += [slope[0] < 3 < slope[1], np.mean((low < new["upper"]) & (new["upper"] < high))]
-    return "slope {:.1%}, new reading {:.1%}".format(*held / repeats)
+def against_survreg_by_distribution(folder):
+    for distribution in LIFETIME_NOISES:
+        columns = simulated_lifetimes(ROWS, 5, distribution)
+        yield f"{ROWS:,} {distribution} lifetimes, 5 predictors", against_survreg(folder, columns, distribution), "15x"
+
+
+def other_errors(rows):
+    """The time of a fit whose errors are not the classical ones."""
+    random = np.random.default_rng(0)
+    for columns, options in (
+        worlds.fanning(random, rows),
+        worlds.grouped(random, rows // 10),
+        worlds.series(random, rows, 0.9),
+    ):
+        result = worlds.regress(columns, **options)
+        yield f"{rows:,} rows, {result.values['errors']} errors", f"{result.seconds:.2f} s", ""
 
 
 def in_the_window(columns):
@@ -106,14 +124,16 @@ def in_the_window(columns):
 def run():
     if REFERENCE.is_dir():
         yield "five real tables, worst relative difference from survreg", agreement(), "1e-6, 1e-4"
-    yield "95% intervals that hold, 60 rows, half censored", coverage(), "95%"
     with tempfile.TemporaryDirectory() as folder:
         for what, columns in (
             ("5 predictors, 40% censored", simulated(ROWS, 5)),
             ("1 predictor, 70% censored, the rest binned", simulated(ROWS, 1, binned=True, censored=0.7)),
             ("10 predictors, 10% censored, the rest binned", simulated(ROWS, 10, binned=True, censored=0.1)),
         ):
-            yield f"{ROWS:,} rows, {what}", against_survreg(folder, columns), "10x"
+            yield f"{ROWS:,} rows, {what}", against_survreg(folder, columns), "15x"
+        yield from against_survreg_by_distribution(folder)
+    for rows in (500, ROWS, 10 * ROWS):
+        yield from other_errors(rows)
     columns = simulated(10 * ROWS, 5)
     result = REGRESS(RegressionInputs(as_dataset(columns)), settings_for(columns), Progress())
     yield f"{10 * ROWS:,} rows, 5 predictors, 40% censored", f"{result.seconds:.2f} s", ""

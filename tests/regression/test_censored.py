@@ -9,7 +9,7 @@ from workbench.engine.progress import Progress
 from workbench.engine.regression.censored import fit_censored
 from workbench.engine.regression.readings import NoUniqueFitError
 from workbench.engine.regression.truncated_normal import interval_moments
-from workbench.engine.regression.turnbull import estimate_distribution
+from workbench.engine.regression.turnbull import Places
 
 INF = np.inf
 
@@ -71,8 +71,6 @@ def test_the_fit_and_its_errors_match_a_general_optimiser(accelerate):
 
     bread = np.linalg.inv([(scores(point - h) - scores(point + h)).sum(axis=1) / 2e-4 for h in 1e-4 * np.eye(4)])
     np.testing.assert_allclose(found.covariance(), bread, atol=1e-7)
-    by_group = scores(point).reshape(4, -1, 5).sum(axis=2)
-    np.testing.assert_allclose(found.covariance(np.arange(150) // 5), bread @ by_group @ by_group.T @ bread, atol=1e-7)
 
 
 @given(st.integers(0, 1000))
@@ -142,7 +140,30 @@ def test_turnbull_is_kaplan_meier_when_censoring_is_on_one_side():
     random = np.random.default_rng(0)
     y, limit = random.normal(size=(2, 80)).round(1)
     lower, upper = np.minimum(y, limit), np.where(y <= limit, y, INF)
-    found = estimate_distribution(lower, upper, Progress())
+    found = Places.of(lower, upper)
     expected = stats.ecdf(stats.CensoredData.right_censored(lower, y > limit)).cdf
     points = found.lower == found.upper
-    np.testing.assert_allclose(np.cumsum(found.masses)[points], expected.evaluate(found.lower[points]), atol=1e-4)
+    np.testing.assert_allclose(
+        np.cumsum(found.masses(np.ones(80), Progress()))[points], expected.evaluate(found.lower[points]), atol=1e-12
+    )
+
+
+@given(st.integers(0, 1000), st.booleans())
+def test_turnbull_reaches_the_maximum_for_any_intervals(seed, only_below):
+    random = np.random.default_rng(seed)
+    lower = random.integers(0, 12, 40).astype(float)
+    upper = lower + random.choice([0] if only_below else [0, 1, 3, INF], 40)
+    lower[(random.random(40) < 0.3) & (upper < INF)] = -INF
+    weights = np.append(1.0, random.integers(0, 3, 39))
+    masses = (places := Places.of(lower, upper)).masses(weights, Progress())
+    points = np.arange(-1, 16, 0.5)
+
+    def inside(values):
+        return ((lower[:, None] < values) & (values < upper[:, None])) | (
+            (lower == upper)[:, None] & (lower[:, None] == values)
+        )
+
+    chances = inside(np.clip(places.lower, -1, 15) / 2 + np.clip(places.upper, -1, 15) / 2) @ masses
+    # At the maximum, moving mass to any one point gains nothing.
+    gains = (weights / np.where(weights > 0, chances, 1)) @ inside(points) / weights.sum()
+    assert masses.sum() == pytest.approx(1) and gains.max() < 1 + 1e-4

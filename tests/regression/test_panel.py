@@ -63,10 +63,6 @@ def test_terms_are_built_by_pointing_and_undone(user, tmp_path):
     QTest.mouseMove(second, second.actionGeometry(second.actions()[0]).center())
     user.click(second, second.actionGeometry(second.actions()[0]).center())
     assert run(user, page).values["coefficients"]["log(x):kind=b"] == pytest.approx(1, abs=0.3)
-
-    user.press_button("Group them")
-    user.settle()
-    assert page.result.values["groups"] == 30
     user.tick(fields["predictors"], "kind")
     assert list(run(user, page).values["coefficients"]) == ["Intercept", "log(x)"]
     user.menu("Edit", "Undo")
@@ -128,3 +124,52 @@ def test_the_ends_are_found_by_name_and_a_swap_is_put_right(user, tmp_path):
     user.press_button("Swap them")
     user.settle()
     assert page.result.values["coefficients"]["x"] == slope
+
+
+def ticked(field):
+    ticks = field.findChild(QListWidget)
+    items = [ticks.item(at) for at in range(ticks.count())]
+    return {item.text(): item.checkState() == Qt.CheckState.Checked for item in items}
+
+
+def test_lifetimes_are_fitted_saved_and_predicted(user, tmp_path):
+    user.open_example("How long pumps last")
+    user.save_and_reopen(tmp_path / "pumps.wbench")
+    panel = user.go_to("regression")
+    fit = panel.page
+    assert fit.is_current() and ticked(fit.form.fields["event_values"]) == {"running": False, "failed": True}
+    low, high = fit.result.values["time_ratio_intervals"]["seal=ceramic"]
+    assert low < 1.7 < high and fit.result.values["distribution"] == "weibull"
+    assert fit.result.figures[0].title == "Kaplan-Meier curves by seal"
+    assert "close to the Weibull shape" in turn_to(user, panel, 1).result.headline
+    page = turn_to(user, panel, 2)
+    user.choose(page.case.editors["seal"], "rubber")
+    user.fill(page.case.editors["load (%)"], "70")
+    user.fill(page.form.fields["exceeds"], "30")
+    user.settle()
+    *_, low, high = page.result.tables[0].rows[0]
+    assert low < np.exp(-1) < high and page.result.headline.startswith("The chance of surviving past 30 is")
+
+
+def test_an_event_column_is_found_and_its_values_are_chosen_from_a_list(user, tmp_path):
+    random = np.random.default_rng(0)
+    table = {"days": random.exponential(100, 90), "status": 1 + (np.arange(90) < 60), "left": np.arange(90) % 2}
+    pd.DataFrame(table).sample(frac=1, random_state=0).to_csv(tmp_path / "t.csv", index=False)
+    user.open(tmp_path / "t.csv")
+    page = user.go_to("regression").page
+    fields = page.form.fields
+    assert run(user, page) is None and "Say which" in fields["event_values"].problem.text()
+    user.tick(fields["event_values"], "2")
+    assert run(user, page).values["counts"]["exact"] == 60
+    user.choose(fields["event"], "left")
+    user.settle()
+    assert ticked(fields["event_values"]) == {"0": False, "1": True}
+    user.menu("Edit", "Undo")
+    user.settle()
+    assert ticked(fields["event_values"]) == {"1": False, "2": True}
+
+    user.choose(fields["given_as"], "Numbers, or cells like <0.5")
+    run(user, page)
+    user.press_button("Every time is exact")
+    user.settle()
+    assert page.result.values["counts"]["exact"] == 90

@@ -38,20 +38,18 @@ def test_real_tables_match_survreg(command, reference, name):
     known = json.loads((reference / "censored" / f"{name}.answers.json").read_text())
     table = reference / "censored" / f"{name}.csv"
     answer = command.json("regress", table, *ENDS, "--predictors", ",".join(known["predictors"]))
-    for key in ("coefficients", "standard_errors"):
-        assert answer[key] == pytest.approx({term.strip("()"): value for term, value in known[key].items()}, rel=1e-7)
+    for ours, key in (("coefficients", "coefficients"), ("model_standard_errors", "standard_errors")):
+        assert answer[ours] == pytest.approx({term.strip("()"): value for term, value in known[key].items()}, rel=1e-7)
     assert (answer["sigma"], answer["log_likelihood"]) == pytest.approx((known["sigma"], known["loglik"]), rel=1e-7)
     assert answer["converged"] and answer["trace"][-1] == answer["log_likelihood"]
 
 
-def test_terms_and_grouped_errors_match_least_squares(command, saved, complete):
+def test_terms_match_least_squares(command, saved, complete):
     answer = command.json(
         "regress", saved(complete), "--response", "y", "--predictors", "x,z,kind", "--shape", "x=log",
-        "--shape", "Z=quadratic", "--interactions", "kind:x", "--group", "site",
+        "--shape", "Z=quadratic", "--interactions", "kind:x", "--errors", "classical",
     )  # fmt: skip
-    peer = smf.ols("y ~ np.log(x) * kind + z + I(z**2)", complete).fit(
-        cov_type="cluster", cov_kwds={"groups": complete.site, "use_correction": False}, use_t=True
-    )
+    peer = smf.ols("y ~ np.log(x) * kind + z + I(z**2)", complete).fit()
     names = ["Intercept", "kind=b", "kind=c", "log(x)", "log(x):kind=b", "log(x):kind=c", "z", "z^2"]
     for key, numbers in (("coefficients", peer.params), ("standard_errors", peer.bse), ("p_values", peer.pvalues)):
         assert answer[key] == pytest.approx(dict(zip(names, numbers, strict=True)), rel=1e-6)
@@ -150,13 +148,14 @@ def test_a_cubic_in_years_and_a_date_are_fitted(command, saved):
     assert dated["coefficients"]["day"] == pytest.approx(np.polyfit(year, y, 1)[0], rel=1e-4)
 
 
-def test_repeated_rows_get_a_suggestion_and_wider_errors(command, saved):
+def test_repeated_readings_of_places_are_grouped_unasked(command, saved):
     random = np.random.default_rng(0)
-    x, shared = random.normal(size=(2, 40)).repeat(25, axis=1)
+    x, shared = random.normal(size=(2, 40))[:, random.permutation(1000) % 40]
     flags = ("regress", saved({"x": x, "y": x + shared + random.normal(0, 0.1, 1000)}), "--response", "y")
-    naive, grouped = (command.json(*flags, "--predictors", "x", *more) for more in ((), ("--group-repeats",)))
-    assert "only 40 different sets" in naive["warnings"][0] and not grouped["warnings"]
-    assert grouped["standard_errors"]["x"] > 3 * naive["standard_errors"]["x"]
+    ways = ((), ("--group-repeats",), ("--group", "none"))
+    found, asked, declined = (command.json(*flags, "--predictors", "x", *more) for more in ways)
+    assert (found["errors"], found["groups"]) == ("repeats", 40) and found["intervals"] == asked["intervals"]
+    assert found["standard_errors"]["x"] > 3 * declined["standard_errors"]["x"]
 
 
 def test_rows_left_out_are_counted_and_not_marked_as_trained_on():

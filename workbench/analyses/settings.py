@@ -41,6 +41,7 @@ class Presentation:
     is not `in_form` is set by the panel's own controls, and one that is not `in_command` has no flag. `first` is what
     the form starts with where the command must have no default. A script that gives an option which is not shown with
     the value of an `exclusive` one is refused. An option with a `role` sets that role of the table for one run.
+    `values_of` makes a tuple of names a choice among the values of the column that another option names.
     """
 
     advanced: bool = False
@@ -57,6 +58,7 @@ class Presentation:
     first: Any = None
     exclusive: bool = False
     role: str = ""
+    values_of: str = ""
 
 
 def option(default: Any, label: str, help: str, **details: Any) -> Any:

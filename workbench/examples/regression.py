@@ -42,6 +42,26 @@ def well_water() -> ProjectState:
     return _project(Dataset("wells", columns), response="solvent (µg/l)", predictors=("depth (m)", "land use"))
 
 
+def pump_lifetimes() -> ProjectState:
+    return _project(_pumps(), given_as="event", response="months", event="state", predictors=("seal", "load (%)"))
+
+
+def _pumps() -> Dataset:
+    """Weibull lives of shape 2 and scale 30 months, 1.7 times as long with a ceramic seal, 1% less a point of load."""
+    random = np.random.default_rng(0)
+    seal = random.integers(0, 2, 160)
+    load = np.round(random.uniform(40, 100, len(seal)))
+    life = 30 * 1.7**seal * 0.99 ** (load - 70) * random.weibull(2, len(seal))
+    watched = random.uniform(15, 72, len(seal))
+    columns = (
+        Column.of_numbers("months", np.minimum(life, watched).round(1)),
+        Column.of_categories("state", (life < watched).astype(int), ("running", "failed")),
+        Column.of_categories("seal", seal, ("rubber", "ceramic")),
+        Column.of_numbers("load (%)", load),
+    )
+    return Dataset("pumps", columns)
+
+
 def _project(table: Dataset, **options: Any) -> ProjectState:
     key = new_id()
     return ProjectState().with_item(key, table).handed_over(PageId("regression", "regression"), {"table": key}, options)

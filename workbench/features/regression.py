@@ -12,9 +12,9 @@ FEATURE = Feature(
             "Models",
             "workbench.ui.panels.regression.panel:RegressionPanel",
             help="regression.md",
-            words="tobit, censored, detection limit, linear, least squares, OLS, survival, interval",
+            words="tobit, censored, detection limit, linear, least squares, OLS, survival, Weibull, interval",
             pages=(
-                Page("Fit", "regression.md#fit", "coefficients, slope, line"),
+                Page("Fit", "regression.md#fit", "coefficients, slope, line, lifetimes, hazard ratio, time to event"),
                 Page("Residuals", "regression.md#residuals", "Q-Q plot, diagnostics, normality"),
                 Page("Predict", "regression.md#predict", "prediction interval, exceed a limit"),
             ),
@@ -24,7 +24,7 @@ FEATURE = Feature(
         AnalysisEntry(
             "regress",
             "workbench.analyses.regression.fit:REGRESS",
-            command="Fit a line to exact, binned and censored readings.",
+            command="Fit a line to exact, binned and censored readings, or to lifetimes.",
         ),
         AnalysisEntry("regression residuals", "workbench.analyses.regression.residuals:CHECK_RESIDUALS"),
         AnalysisEntry("regression prediction", "workbench.analyses.regression.predict:PREDICT"),
@@ -42,10 +42,17 @@ FEATURE = Feature(
             "regression",
             "workbench.examples.regression:well_water",
         ),
+        Example(
+            "How long pumps last",
+            "Find what shortens a lifetime, when many pumps are still running. Simulated data.",
+            "regression",
+            "workbench.examples.regression:pump_lifetimes",
+        ),
     ),
     saved_types={
         "regression model": "workbench.models.regression.model:RegressionModel",
         "regression scene": "workbench.models.regression.model:Scene",
+        "regression spread": "workbench.models.regression.model:Spread",
         "regression terms": "workbench.models.regression.terms:Terms",
         "regression predictor": "workbench.models.regression.terms:Predictor",
         "regression estimate": "workbench.engine.regression.censored:Estimate",

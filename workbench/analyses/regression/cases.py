@@ -6,16 +6,18 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from workbench import limits
-from workbench.analyses.regression.response import read_response, response_columns
+from workbench.analyses.regression.response import Response, read_response, response_columns
+from workbench.analyses.regression.rows import repeat_codes, repeated_measurements, time_order, usable_rows
 from workbench.analyses.regression.settings import RegressionSettings
-from workbench.analyses.tables.roles import Subjects, check_cells, counts_of, overridden, subjects_of
-from workbench.arrays import Flags, Floats, Integers
+from workbench.analyses.tables.roles import Subjects, counts_of, overridden, subjects_of
+from workbench.arrays import Floats, Integers
+from workbench.engine.regression.uncertainty import Layout
 from workbench.errors import InputError
 from workbench.models.matching import match_names
 from workbench.models.regression.terms import DEGREES, SHAPES, Bases, Predictor, Terms, years
 from workbench.models.tables.column import Column
 from workbench.models.tables.dataset import Dataset
-from workbench.wording import counted, listed, quoted
+from workbench.wording import counted, quoted
 
 _COPIES_OF_THE_DESIGN = 4
 
@@ -35,35 +37,34 @@ class Cases:
     values: Mapping[str, Floats]
     averages: Bases
     design: Floats
-    groups: Integers | None
+    layout: Layout
+    is_lifetime: bool
     notes: tuple[str, ...]
     swap_warning: str
 
 
 def gather_cases(table: Dataset, settings: RegressionSettings) -> Cases:
-    response = read_response(table, settings)
     columns = list({(column := table.column(name, "predictors")).name: column for name in settings.predictors}.values())
+    names = [column.name for column in columns]
+    response = read_response(table, settings, names)
     if own := [column.name for column in columns if column.name in response_columns(table, settings)]:
-        raise InputError(f"{quoted(own)} is the response, so it cannot also be a predictor.", "predictors")
-    modelled = [*response_columns(table, settings), *(column.name for column in columns)]
-    check_cells(table, modelled, [table.column(settings.flag, "flag").name] if settings.flag else [])
+        raise InputError(f"{quoted(own)} is part of the response, so it cannot also be a predictor.", "predictors")
+    modelled = [*response_columns(table, settings), *names]
     subjects = _subjects(table, settings, modelled)
     counts = counts_of(table, modelled)
 
-    silent = (response.lower == -np.inf) & (response.upper == np.inf)
-    if settings.scale == "log":
+    is_lifetime = response.is_lifetime or settings.distribution != "auto"
+    if response.is_lifetime:
+        response = _without_zero_times(response)
+    silent = response.is_silent()
+    if is_lifetime or settings.scale == "log":
         silent |= (response.lower <= 0) & (response.upper == np.inf)
     gaps = {column.name: column.is_missing() for column in columns}
-    rows, notes = _usable_rows(table, {response.name: silent, **gaps})
-    if counts is not None:
-        cases = counts.case_rows()
-        rows = cases[np.isin(cases, rows)]
-        notes += (counts.note,)
+    rows, notes = usable_rows(table, {response.name: silent, **gaps}, counts)
     kept = slice(None) if len(rows) == table.rows and counts is None else rows
     if kept is rows:
         columns = [column.take(rows) for column in columns]
 
-    names = [column.name for column in columns]
     shapes = {_predictor_named(name, names, "shapes"): shape for name, shape in settings.shapes.items()}
     predictors = tuple(_predictor(column, shapes.get(column.name), rows) for column in columns)
     terms = Terms(predictors, tuple(dict.fromkeys(interaction_pair(text, names) for text in settings.interactions)))
@@ -74,12 +75,16 @@ def gather_cases(table: Dataset, settings: RegressionSettings) -> Cases:
     if not all(np.isfinite(average).all() for average in averages.values()):
         wild = [name for name, average in averages.items() if not np.isfinite(average).all()]
         raise InputError(f"{quoted(wild)} holds infinite or enormous numbers. Correct those cells.", "predictors")
-    groups = None
     if subjects is not None:
-        groups = subjects.take(rows).codes
-        notes += () if settings.group else (subjects.note("The errors allow for that"),)
+        layout = Layout(groups=subjects.take(rows).codes)
+        notes += () if settings.group or settings.errors != "auto" else (subjects.note("The errors allow for that"),)
     elif settings.group_repeats:
-        groups = np.unique(row_keys(values, len(rows)), return_inverse=True)[1]
+        layout = Layout(groups=repeat_codes(values, len(rows)))
+    elif counts is not None:
+        layout = Layout()
+    else:
+        layout = _suspected_layout(table, settings, rows, terms, values, is_lifetime)
+    _check_groups(layout, settings)
     design = terms.design(bases, len(rows))
     return Cases(
         response.name,
@@ -90,7 +95,8 @@ def gather_cases(table: Dataset, settings: RegressionSettings) -> Cases:
         values,
         averages,
         design,
-        groups,
+        layout,
+        is_lifetime,
         (*response.notes, *notes),
         response.swap_warning,
     )
@@ -106,14 +112,43 @@ def _subjects(table: Dataset, settings: RegressionSettings, modelled: list[str])
     return subjects_of(table, modelled, even_if_single=bool(settings.group))
 
 
-def row_keys(values: Mapping[str, Floats], rows: int) -> Integers:
-    """A 64-bit hash that is equal for rows whose predictors are."""
-    keys = np.zeros(rows, np.uint64)
-    for numbers in values.values():
-        keys += (numbers + 0.0).view(np.uint64)
-        keys ^= keys >> 32
-        keys *= 0x9E3779B97F4A7C15
-    return keys
+def _without_zero_times(response: Response) -> Response:
+    """An event at time 0 has no logarithm. It came before the shortest time that was recorded."""
+    at_zero = response.upper == 0
+    positive = response.lower > 0
+    if not at_zero.any() or not positive.any():
+        return response
+    least = response.lower[positive].min()
+    note = f"{counted(at_zero.sum(), 'event')} at time 0 counted as coming before {least:g}, the least other time."
+    lower = np.where(at_zero, -np.inf, response.lower)
+    return replace(response, lower=lower, upper=np.where(at_zero, least, response.upper), notes=(*response.notes, note))
+
+
+def _suspected_layout(
+    table: Dataset,
+    settings: RegressionSettings,
+    rows: Integers,
+    terms: Terms,
+    values: Mapping[str, Floats],
+    is_lifetime: bool,
+) -> Layout:
+    """For a table that names no groups. Lifetimes are often sorted by their outcome, so their order says nothing."""
+    repeats = None
+    if not table.roles.is_declined("subject") and not settings.group:
+        measured = [part.name for part in terms.predictors if not part.levels]
+        repeats = repeated_measurements(values, measured, terms.count())
+    if (order := time_order(table, rows, response_columns(table, settings))) is not None:
+        return Layout(repeats=repeats, order=order, is_timed=True)
+    return Layout(repeats=repeats, order=None if is_lifetime else slice(None))
+
+
+def _check_groups(layout: Layout, settings: RegressionSettings) -> None:
+    if layout.groups is not None and not layout.groups.any() and settings.errors == "auto":
+        raise InputError(
+            "1 group cannot give errors. Group more finely, or take the rows as independent by setting Subject to "
+            "none in Data (--group none).",
+            "group_repeats" if settings.group_repeats else "group",
+        )
 
 
 def interaction_pair(text: str, names: list[str]) -> tuple[str, str]:
@@ -124,16 +159,6 @@ def interaction_pair(text: str, names: list[str]) -> tuple[str, str]:
             first, second = sorted(pair, key=names.index)
             return first, second
     raise InputError(f"“{text}” is not a pair of different predictors. Write A:B, both among them.", "interactions")
-
-
-def _usable_rows(table: Dataset, gaps: Mapping[str, Flags]) -> tuple[Integers, tuple[str, ...]]:
-    rows = np.flatnonzero(~np.logical_or.reduce(list(gaps.values())))
-    if len(rows) == table.rows > 0:
-        return rows, ()
-    causes = listed(f"“{name}” in {count:,}" for name, missing in gaps.items() if (count := int(missing.sum())))
-    if not len(rows):
-        raise InputError(f"“{table.name}” has no row with all of the chosen columns (missing: {causes or 'any row'}).")
-    return rows, (f"Left out {counted(table.rows - len(rows), 'row')} of {table.rows:,}, for want of {causes}.",)
 
 
 def _predictor_named(name: str, names: list[str], option: str) -> str:

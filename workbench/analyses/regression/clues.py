@@ -4,6 +4,7 @@ import re
 
 import numpy as np
 
+from workbench.analyses.regression.events import likely_lifetimes
 from workbench.arrays import Floats
 from workbench.models.tables.dataset import Dataset
 
@@ -15,11 +16,13 @@ _FEWEST_LIMITS, _WRONG_SIDE = 5, 0.7
 
 
 def likely_response(table: Dataset) -> dict[str, str]:
-    """Options for a pair of columns named like `lower` and `upper`, or for a column with cells such as <0.5."""
+    """Options for a pair of columns named like `lower` and `upper`, lifetimes, or for cells such as <0.5."""
     numbers = {_words(column.name): column for column in table.columns if column.kind == "number"}
     for words, low in numbers.items():
         if set(words) & set(_SURE_ENDS) and (high := numbers.get(_opposite(words))):
             return {"given_as": "interval", "lower": low.name, "upper": high.name}
+    if lifetimes := likely_lifetimes(table):
+        return lifetimes
     censored = next((column for column in table.columns if column.limits is not None and not column.banded), None)
     return {"given_as": "cells", "response": censored.name} if censored else {}
 

@@ -1,87 +1,86 @@
-"""A fit's coefficients with their uncertainty, as a table and as a sentence."""
+"""A fit's coefficients with their uncertainty, and their tables."""
 
 from dataclasses import dataclass
 
 import numpy as np
 from scipy import special
 
-from workbench.analyses.regression.cases import Cases
 from workbench.arrays import Floats
-from workbench.models.regression.model import RegressionModel, Scene
-from workbench.models.result import Table
-from workbench.wording import listed, number
+from workbench.models.regression.model import Scene
+from workbench.models.result import Cell, Table
+from workbench.wording import listed
 
 
 @dataclass(frozen=True, eq=False)
 class Coefficients:
-    """Wald intervals and tests: normal, or with groups, Student's t on one less than their number."""
+    """Estimates whose intervals and tests are Student's t, each with its own degrees of `freedom`."""
 
     names: list[str]
     estimates: Floats
     errors: Floats
-    low: Floats
-    high: Floats
-    p_values: Floats
+    freedom: Floats
+    confidence: float
 
     @classmethod
-    def of(cls, cases: Cases, model: RegressionModel, confidence: float) -> "Coefficients":
-        estimates, errors = model.coefficients, np.sqrt(np.maximum(model.covariance.diagonal()[:-1], 1e-300))
-        freedom = np.inf if cases.groups is None else float(cases.groups.max())
-        margin = errors * special.stdtrit(freedom, (1 + confidence) / 2)
-        p_values = 2 * special.stdtr(freedom, -np.abs(estimates) / errors)
-        return cls(cases.terms.names(), estimates, errors, estimates - margin, estimates + margin, p_values)
+    def of(
+        cls, names: list[str], estimates: Floats, variances: Floats, freedom: Floats, confidence: float
+    ) -> "Coefficients":
+        return cls(names, estimates, np.sqrt(np.maximum(variances, 1e-300)), freedom, confidence)
+
+    @property
+    def intervals(self) -> Floats:
+        """(estimates, 2)."""
+        margins = self.errors * special.stdtrit(self.freedom, (1 + self.confidence) / 2)
+        return np.column_stack([self.estimates - margins, self.estimates + margins])
+
+    @property
+    def p_values(self) -> Floats:
+        return 2 * special.stdtr(self.freedom, -np.abs(self.estimates) / self.errors)
 
     def by_name(self, numbers: Floats) -> dict[str, float]:
         return dict(zip(self.names, numbers.tolist(), strict=True))
 
-
-def headline(model: RegressionModel, coefficients: Coefficients, confidence: float) -> str:
-    """The effect along the plot where one number tells it, and otherwise the spread."""
-    scene = model.scene
-    predictor = next((part for part in scene.terms.predictors if part.name == scene.against), None)
-
-    def with_interval(numbers: Floats, unit: str = "") -> str:
-        estimate, low, high = (number(value, 3) + unit for value in (numbers[0], *sorted(numbers[1:])))
-        return f"{estimate} ({100 * confidence:g}% interval {low} to {high})"
-
-    def effect(index: int) -> Floats:
-        return np.array([part[index] for part in (coefficients.estimates, coefficients.low, coefficients.high)])
-
-    if predictor is None:
-        return f"The median of {scene.response} is {with_interval(scene.in_original_units(effect(0)))}."
-    if len(names := predictor.term_names()) > 1 or any(predictor.name in pair for pair in scene.terms.interactions):
-        spread = f"a factor of {number(np.exp(model.sigma), 3)}" if scene.logged else number(model.sigma, 3)
-        return f"Readings of {scene.response} typically differ from the fit by {spread}."
-    step = {
-        "linear": f"Each {'year' if predictor.is_date else 'unit'} of {predictor.name}",
-        "log": f"Each doubling of {predictor.name}",
-        "log10": f"Each tenfold rise in {predictor.name}",
-        "category": f"Changing {predictor.name} from {' to '.join(predictor.levels)}",
-    }[predictor.shape]
-    change = effect(coefficients.names.index(names[0])) * (np.log(2) if predictor.shape == "log" else 1)
-    change = 100 * np.expm1(np.minimum(change, 700)) if scene.logged else change
-    if change[1] < 0 < change[2]:
-        return f"{step} goes with no clear change in {scene.response}: {with_interval(change, '%' * scene.logged)}."
-    size = np.copysign(1, change[0]) * change
-    direction = "a rise" if change[0] > 0 else "a fall"
-    return f"{step} goes with {direction} in {scene.response} of {with_interval(size, '%' * scene.logged)}."
+    def after_the_intercept(self) -> "Coefficients":
+        return Coefficients(self.names[1:], self.estimates[1:], self.errors[1:], self.freedom[1:], self.confidence)
 
 
-def coefficient_table(coefficients: Coefficients, scene: Scene, confidence: float) -> Table:
-    level = f"{100 * confidence:g}%"
-    columns = {
-        "Estimate": coefficients.estimates,
-        "Std. error": coefficients.errors,
-        "p-value": coefficients.p_values,
-        f"{level} from": coefficients.low,
-        f"{level} to": coefficients.high,
-    }
+def interval_headings(confidence: float) -> tuple[str, str]:
+    return f"{100 * confidence:g}% from", f"{100 * confidence:g}% to"
+
+
+def ratios(logarithms: Floats) -> Floats:
+    return np.exp(np.minimum(logarithms, 700))
+
+
+def log_hazard_ratios(effects: Coefficients, sigma: float, covariance: Floats) -> Coefficients:
+    """For Weibull lifetimes: -β / σ, by the delta method. `covariance` is of (`effects`, ln σ)."""
+    slopes = effects.estimates
+    variances = covariance.diagonal()[:-1] - 2 * slopes * covariance[-1, :-1] + slopes**2 * covariance[-1, -1]
+    return Coefficients.of(effects.names, -slopes / sigma, variances / sigma**2, effects.freedom, effects.confidence)
+
+
+def coefficient_table(coefficients: Coefficients, scene: Scene) -> Table:
+    headings = ["Term", "Estimate", "Std. error", "p-value", *interval_headings(coefficients.confidence)]
+    columns = [coefficients.estimates.tolist(), coefficients.errors.tolist(), _p_cells(coefficients)]
+    columns += coefficients.intervals.T.tolist()
     if scene.biased is not None:
-        columns["If censored dropped"] = scene.biased
-    title = f"Coefficients for {f'ln({scene.response})' if scene.logged else scene.response}"
-    if firsts := [f"{part.name}={part.levels[0]}" for part in scene.terms.predictors if part.levels]:
-        title += f", compared with {listed(firsts)}"
-    cells = {heading: numbers.tolist() for heading, numbers in columns.items()}
-    cells["p-value"] = [value or "<1e-300" for value in cells["p-value"]]
-    rows = zip(coefficients.names, *cells.values(), strict=True)
-    return Table(title, ("Term", *columns), tuple(rows))
+        headings.append("If censored dropped")
+        columns.append(scene.biased.tolist())
+    title = f"Coefficients for {f'ln({scene.response})' if scene.logged else scene.response}{_baselines(scene)}"
+    return Table(title, tuple(headings), tuple(zip(coefficients.names, *columns, strict=True)))
+
+
+def ratio_table(kind: str, effects: Coefficients, scene: Scene) -> Table:
+    """`effects` are the logarithms of this `kind` of ratio."""
+    headings = ("Term", f"{kind} ratio", *interval_headings(effects.confidence), "p-value")
+    columns = [ratios(effects.estimates).tolist(), *ratios(effects.intervals).T.tolist(), _p_cells(effects)]
+    return Table(f"{kind} ratios{_baselines(scene)}", headings, tuple(zip(effects.names, *columns, strict=True)))
+
+
+def _p_cells(coefficients: Coefficients) -> list[Cell]:
+    return [value or "<1e-300" for value in coefficients.p_values.tolist()]
+
+
+def _baselines(scene: Scene) -> str:
+    firsts = [f"{part.name}={part.levels[0]}" for part in scene.terms.predictors if part.levels]
+    return f", compared with {listed(firsts)}" if firsts else ""

@@ -1,6 +1,7 @@
-"""Fits a linear model to exact, binned and censored responses."""
+"""Fits a linear model to exact, binned and censored responses, or to lifetimes."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from typing import Annotated
 
 import numpy as np
@@ -9,25 +10,31 @@ from workbench.analyses.analysis import Analysis
 from workbench.analyses.inputs import Input
 from workbench.analyses.iterative import fit_values, fit_warnings
 from workbench.analyses.outputs import Derivation, Derived, Saved
-from workbench.analyses.regression.cases import Cases, gather_cases, row_keys
-from workbench.analyses.regression.coefficients import Coefficients, coefficient_table, headline
-from workbench.analyses.regression.figures import fit_figure
+from workbench.analyses.regression import effects
+from workbench.analyses.regression.cases import Cases, gather_cases
+from workbench.analyses.regression.figures import line_figure
+from workbench.analyses.regression.fit_report import FitReport
 from workbench.analyses.regression.predict import PREDICT, PredictInputs, PredictSettings
 from workbench.analyses.regression.scale import Scaled, choose_scale
 from workbench.analyses.regression.settings import RegressionSettings
+from workbench.analyses.regression.survival_figure import survival_figure
 from workbench.analyses.tables.roles import with_roles_of
+from workbench.arrays import Floats
 from workbench.engine.progress import Progress
-from workbench.engine.regression.censored import CensoredFit, Estimate, fit_readings, fit_without_censored, warm_up
+from workbench.engine.regression import turnbull, uncertainty
+from workbench.engine.regression.censored import CensoredFit, Estimate, fit_readings, fit_without_censored
+from workbench.engine.regression.noise import noise_of
+from workbench.engine.regression.uncertainty import Uncertainty, uncertainty_of
 from workbench.errors import InputError
+from workbench.models.figures.figure import Figure
 from workbench.models.matching import match_names
-from workbench.models.regression.model import RegressionModel, Scene
-from workbench.models.result import Cell, Result, Table
+from workbench.models.regression.model import RegressionModel, Scene, Spread
+from workbench.models.result import Result, Table
 from workbench.models.tables.dataset import Dataset
 from workbench.models.tables.row_set import RowSet
-from workbench.wording import counted, listed, number
+from workbench.wording import number
 
 _ROWS_ON_SHOW = 2000
-_FEW_GROUPS = 20
 
 
 @dataclass(frozen=True)
@@ -39,56 +46,50 @@ class RegressionInputs:
 @dataclass(frozen=True)
 class Regressed:
     model: RegressionModel
-    suggests_groups: bool = False
     suggests_swap: bool = False
 
 
 def regress(inputs: RegressionInputs, settings: RegressionSettings, progress: Progress) -> Result[Regressed]:
     cases = gather_cases(inputs.table, settings)
-    grouping_warnings = _check_groups(cases, settings)
     progress.check()
-    scaled, why_this_scale = choose_scale(cases, settings.scale, progress)
+    scaled, why_this_scale = choose_scale(cases, settings, progress)
+    ranges = {name: (float(values.min()), float(values.max())) for name, values in cases.values.items()}
     scene = _scene(cases, scaled, settings, progress)
-    fit = fit_readings(scaled.readings, settings.em_options(), progress, scaled.log_jacobian, scene)
+    found = [each for each in effects.comparisons(scene, ranges) if scene.against in (None, each.predictor)]
+    scene = replace(scene, against=_likely_strongest(found, scaled))
+    noise = noise_of(scaled.distribution)
+    fit = fit_readings(scaled.readings, settings.em_options(), progress, scaled.log_jacobian, scene, noise)
+    doubt = uncertainty_of(fit, cases.layout, settings.errors, progress)
+
     model = RegressionModel(
         f"regression of {cases.response}",
         scene,
         fit.estimate.coefficients,
         fit.estimate.sigma,
-        fit.covariance(cases.groups),
-        {name: (float(values.min()), float(values.max())) for name, values in cases.values.items()},
+        doubt.centred_covariance,
+        ranges,
         RowSet.of(inputs.table.row_ids()[cases.rows]),
+        fit.readings.means,
+        _spread(fit, doubt),
     )
-    coefficients, counts = Coefficients.of(cases, model, settings.confidence), _counts(cases)
-    criteria, suggestion = _criteria(fit, scene), _suggest_groups(cases)
-    errors = "Rows are taken to be independent."
-    if cases.groups is not None:
-        errors = f"Errors allow for {counted(cases.groups.max() + 1, 'group')} of related rows."
-    kinds = listed(f"{count:,} {kind}" for kind, count in counts.items() if count)
-    scale = "log" if scene.logged else "raw"
-    warnings = (cases.swap_warning, *cases.notes, *fit_warnings(fit.history), *grouping_warnings, suggestion)
+    if found:
+        sizes = effects.sizes_of(
+            found, model.coefficients, model.covariance[:-1, :-1], doubt.freedom, settings.confidence
+        )
+        scene = replace(scene, against=found[effects.strongest(sizes)].predictor)
+        model = replace(model, scene=scene)
+        headline = effects.headline(scene, found, sizes)
+    else:
+        headline = effects.median_headline(model, doubt.freedom, settings.confidence)
+    report = FitReport(cases, scaled, scene, fit, doubt, settings.confidence)
     return Result(
-        headline(model, coefficients, settings.confidence),
-        f"{counted(scene.rows, 'row')}: {kinds}. {why_this_scale or f'Fitted on the {scale} scale.'} {errors}",
-        (fit_figure(scene, model.coefficients, model.sigma),),
-        (coefficient_table(coefficients, scene, settings.confidence), _summary_table(fit, model, criteria)),
-        tuple(filter(None, warnings)),
-        {
-            **fit_values(fit.history),
-            "coefficients": coefficients.by_name(coefficients.estimates),
-            "standard_errors": coefficients.by_name(coefficients.errors),
-            "intervals": coefficients.by_name(np.column_stack([coefficients.low, coefficients.high])),
-            "p_values": coefficients.by_name(coefficients.p_values),
-            "sigma": model.sigma,
-            "log_sigma_standard_error": float(np.sqrt(model.covariance[-1, -1])),
-            **criteria,
-            "scale": scale,
-            "rows_used": scene.rows,
-            "counts": dict(zip(("exact", "binned", "below", "above"), counts.values(), strict=True)),
-            "groups": None if cases.groups is None else int(cases.groups.max()) + 1,
-            "without_censored": None if scene.biased is None else coefficients.by_name(scene.biased),
-        },
-        Regressed(model, suggests_groups=bool(suggestion), suggests_swap=bool(cases.swap_warning)),
+        headline,
+        f"{report.rows_sentence()} {why_this_scale} {report.errors_sentence()}",
+        (_figure(scene, fit.estimate, model.sigmas),),
+        report.tables(),
+        tuple(filter(None, (cases.swap_warning, *cases.notes, *fit_warnings(fit.history)))),
+        {**fit_values(fit.history), **report.values()},
+        Regressed(model, suggests_swap=bool(cases.swap_warning)),
         fit.history,
     )
 
@@ -101,20 +102,27 @@ def passing_result(estimate: Estimate) -> Result:
     return Result(
         f"Fitting {scene.response}: σ is {number(estimate.sigma)} at this iteration.",
         "Each pass estimates where the censored readings lie, and fits the line again.",
-        (fit_figure(scene, estimate.coefficients, estimate.sigma),),
+        (_figure(scene, estimate, lambda design: np.full(len(design), estimate.sigma)),),
         (Table("Coefficients at this iteration", ("Term", "Estimate"), rows),),
     )
 
 
+def _figure(scene: Scene, estimate: Estimate, sigmas: Callable[[Floats], Floats]) -> Figure:
+    if scene.distribution is not None:
+        return survival_figure(scene, estimate.coefficients, estimate.sigma)
+    return line_figure(scene, estimate.coefficients, sigmas)
+
+
 def _scene(cases: Cases, scaled: Scaled, settings: RegressionSettings, progress: Progress) -> Scene:
-    rows, predictors = len(cases.rows), cases.terms.predictors
+    rows = len(cases.rows)
     shown = np.random.default_rng(settings.seed).choice(rows, min(rows, _ROWS_ON_SHOW), replace=False)
     shown.sort()
-    against = next((part.name for part in sorted(predictors, key=lambda part: part.shape == "category")), None)
+    against = None
     if settings.plot_against is not None:
         against = match_names([settings.plot_against], cases.values).get(settings.plot_against)
         if against is None:
             raise InputError(f"“{settings.plot_against}” is not among the predictors.", "plot_against")
+    shows_bias = not cases.is_lifetime and not scaled.readings.bounded.all()
     return Scene(
         cases.response,
         scaled.logged,
@@ -125,51 +133,29 @@ def _scene(cases: Cases, scaled: Scaled, settings: RegressionSettings, progress:
         cases.upper[shown],
         cases.averages,
         against,
-        None if scaled.readings.bounded.all() else fit_without_censored(scaled.readings, progress),
+        fit_without_censored(scaled.readings, progress) if shows_bias else None,
+        scaled.distribution,
     )
 
 
-def _counts(cases: Cases) -> dict[str, int]:
-    tests = (cases.lower == cases.upper, np.isinf(cases.lower), np.isinf(cases.upper))
-    exact, below, above = (int(np.count_nonzero(test)) for test in tests)
-    binned = len(cases.rows) - exact - below - above
-    return {"exact": exact, "binned": binned, "below a limit": below, "above a limit": above}
+def _likely_strongest(found: list[effects.Comparison], scaled: Scaled) -> str | None:
+    """By least squares on the stand-ins, so that a running fit has something to be drawn against."""
+    if not found:
+        return None
+    on_slopes = np.array([each.weights for each in found]) @ scaled.readings.basis
+    sizes = np.abs(on_slopes @ scaled.readings.naive_slopes) / np.linalg.norm(on_slopes, axis=1).clip(1e-300)
+    return found[sizes.argmax()].predictor
 
 
-def _criteria(fit: CensoredFit, scene: Scene) -> dict[str, float]:
-    parameters, deviance = len(fit.information), -2 * fit.log_likelihood
-    return {"aic": deviance + 2 * parameters, "bic": deviance + parameters * float(np.log(scene.rows))}
+def _spread(fit: CensoredFit, doubt: Uncertainty) -> Spread | None:
+    if doubt.spread is None:
+        return None
+    return Spread(doubt.spread.direction @ fit.readings.whitening, doubt.spread.knots, doubt.spread.levels)
 
 
-def _check_groups(cases: Cases, settings: RegressionSettings) -> list[str]:
-    if cases.groups is None:
-        return []
-    groups, terms = int(cases.groups.max()) + 1, cases.terms.count()
-    if groups <= terms:
-        raise InputError(
-            f"{counted(groups, 'group')} cannot give errors for {counted(terms, 'term')}. Group more finely, "
-            "or take the rows as independent by setting Subject to none in Data (--group none).",
-            "group_repeats" if settings.group_repeats else "group",
-        )
-    return [f"With only {groups} groups, the errors may be too small."] if groups < _FEW_GROUPS else []
-
-
-def _suggest_groups(cases: Cases) -> str:
-    if cases.groups is not None or not cases.values or (np.diff(cases.rows) == 0).any():
-        return ""
-    keys = np.sort(row_keys(cases.values, len(cases.rows)))
-    distinct = 1 + int(np.count_nonzero(keys[1:] != keys[:-1]))
-    if not cases.terms.count() < distinct <= len(keys) / 2:
-        return ""
-    return (
-        f"The {len(keys):,} rows have only {distinct:,} different sets of predictor values. If they are repeated "
-        "readings of the same places or subjects, these errors are too small: group the rows."
-    )
-
-
-def _summary_table(fit: CensoredFit, model: RegressionModel, criteria: dict[str, float]) -> Table:
-    cells: tuple[Cell, ...] = (model.sigma, fit.log_likelihood, *criteria.values())
-    return Table("The whole fit", ("σ", "Log-likelihood", "AIC", "BIC"), (cells,))
+def warm_up() -> None:
+    uncertainty.warm_up()
+    turnbull.warm_up()
 
 
 def _predictions(

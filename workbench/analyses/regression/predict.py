@@ -4,19 +4,20 @@ from dataclasses import dataclass, replace
 from typing import Annotated, Literal
 
 import numpy as np
-from scipy import special
 
 from workbench.analyses.analysis import Analysis
 from workbench.analyses.inputs import Input
 from workbench.analyses.regression.figures import places_on, response_axis, sweep
+from workbench.analyses.regression.forecast import Forecast
 from workbench.analyses.regression.settings import confidence_option, exceeds_option
+from workbench.analyses.regression.survival_figure import SURVIVING
 from workbench.analyses.settings import Settings, option
 from workbench.arrays import Flags, Floats
 from workbench.engine.parallel import spans
 from workbench.engine.progress import Progress
 from workbench.errors import InputError
-from workbench.models.figures.figure import Band, Figure, Layer, Line, Points, Rule
-from workbench.models.regression.model import RegressionModel, on_scale
+from workbench.models.figures.figure import Axis, Band, Figure, Layer, Line, Points, Rule
+from workbench.models.regression.model import RegressionModel
 from workbench.models.regression.terms import Bases, Predictor
 from workbench.models.result import Result, Table
 from workbench.models.tables.column import Column
@@ -24,6 +25,7 @@ from workbench.models.tables.dataset import Dataset
 from workbench.wording import counted, listed, number, percent, quoted, unused_name
 
 _ROWS_IN_THE_TABLE = 200
+_STEPS = 200
 _CELLS_AT_A_TIME = 1_000_000
 
 
@@ -56,25 +58,6 @@ class Predicted:
     table: Dataset | None = None
 
 
-def predictions(model: RegressionModel, design: Floats, settings: PredictSettings) -> dict[str, Floats]:
-    """The median, the ends of the interval and any chance of exceeding, for a new reading at each row of `design`.
-
-    The distribution is Student's t, widened by the uncertainty of the coefficients, so that without censoring the
-    interval is the exact one of least squares. Censoring costs degrees of freedom as it blurs σ.
-    """
-    scene, centre = model.scene, design @ model.coefficients
-    unspent = 1 - len(model.coefficients) / scene.rows
-    freedom = max(1.0, unspent / (2 * model.covariance[-1, -1]))
-    spread = np.sqrt((model.sigma**2 + (design @ model.covariance[:-1, :-1] * design).sum(axis=1)) / unspent)
-    margin, level = spread * special.stdtrit(freedom, (1 + settings.confidence) / 2), f"{100 * settings.confidence:g}%"
-    answers = {"Median": centre, f"{level} from": centre - margin, f"{level} to": centre + margin}
-    answers = {name: scene.in_original_units(values) for name, values in answers.items()}
-    if settings.exceeds is not None:
-        limit = on_scale(np.array(settings.exceeds), scene.logged)
-        answers[f"Chance above {settings.exceeds:.15g}"] = special.stdtr(freedom, (centre - limit) / spread)
-    return answers
-
-
 def predict(inputs: PredictInputs, settings: PredictSettings, progress: Progress) -> Result[Predicted]:
     if inputs.table is None:
         return _predict_case(inputs.model, settings)
@@ -86,18 +69,30 @@ def _predict_case(model: RegressionModel, settings: PredictSettings) -> Result[P
     given = [part for part in scene.terms.predictors if part.name in settings.case]
     values = {part.name: _typed_value(part, settings.case[part.name]) for part in given}
     held = {**scene.averages, **{part.name: part.basis(values[part.name]) for part in given}}
-    answers = predictions(model, scene.terms.design(held, 1), settings)
+    answers = Forecast(model, settings.confidence).answers(scene.terms.design(held, 1), settings.exceeds)
     median, low, high, *chance = cells = tuple(float(numbers[0]) for numbers in answers.values())
     headline = (
         f"The predicted {scene.response} is {number(median, 3)} "
         f"({100 * settings.confidence:g}% interval {number(low, 3)} to {number(high, 3)})"
     )
     headline += f"; the chance of exceeding {settings.exceeds:g} is {percent(chance[0])}." if chance else "."
+    if chance and scene.distribution is not None:
+        share, least, most = map(percent, chance)
+        headline = (
+            f"The chance of surviving past {settings.exceeds:g} is {share} "
+            f"({100 * settings.confidence:g}% interval {least} to {most})."
+        )
+    case = (values[scene.against], median) if scene.against in values else None
+    figure = _survival_figure(model, held, settings) if scene.distribution else _figure(model, held, settings, case)
+    detail = "This is the median of a new reading."
+    if scene.distribution is not None:
+        detail = f"Half of such cases last past {number(median, 3)}, and {100 * settings.confidence:g}% last from "
+        detail += f"{number(low, 3)} to {number(high, 3)}."
     averaged = [name for name in scene.averages if name not in values]
     return Result(
         headline,
-        "This is the median of a new reading." + (f" Held at the average: {listed(averaged)}." if averaged else ""),
-        (_figure(model, held, settings, (values[scene.against], median) if scene.against in values else None),),
+        detail + (f" Held at the average: {listed(averaged)}." if averaged else ""),
+        (figure,),
         (Table("Prediction", tuple(answers), (cells,), dict.fromkeys(list(answers)[3:], "percent")),),
         _beyond_the_data(model, values),
         outputs=Predicted(),
@@ -132,12 +127,13 @@ def _predict_rows(
     rows = np.flatnonzero(~np.logical_or.reduce([np.zeros(table.rows, bool), *lacking.values()]))
     if not len(rows):
         raise InputError(f"No row of “{table.name}” has a usable value of every predictor. Choose another table.")
+    forecast = Forecast(model, settings.confidence)
     answers: dict[str, Floats] = {}
     for start, stop in spans(len(rows), _CELLS_AT_A_TIME // terms.count()):
         progress.report(start / len(rows))
         piece = rows[start:stop]
         design = terms.design(terms.bases({name: column[piece] for name, column in values.items()}), len(piece))
-        for name, numbers in predictions(model, design, settings).items():
+        for name, numbers in forecast.answers(design, settings.exceeds).items():
             if name not in answers:
                 answers[name] = np.full(table.rows, np.nan)
             answers[name][piece] = numbers
@@ -181,7 +177,7 @@ def _figure(
     model: RegressionModel, held: Bases, settings: PredictSettings, case: tuple[Floats, float] | None = None
 ) -> Figure:
     along = sweep(model.scene, held)
-    median, low, high, *_ = predictions(model, along.design, settings).values()
+    median, low, high = Forecast(model, settings.confidence).answers(along.design, None).values()
     layers: list[Layer] = [
         Band(along.x, low, high, f"{100 * settings.confidence:g}% interval", "accent"),
         Line(along.x, median, "Median", "accent"),
@@ -191,6 +187,19 @@ def _figure(
     if settings.exceeds is not None and (settings.exceeds > 0 or not model.scene.logged):
         layers.append(Rule(settings.exceeds, f"limit {settings.exceeds:g}", "evidence"))
     return Figure(f"Predicted {model.scene.response}", along.axis, response_axis(model.scene), tuple(layers))
+
+
+def _survival_figure(model: RegressionModel, held: Bases, settings: PredictSettings) -> Figure:
+    scene = model.scene
+    times = np.linspace(0, max(scene.lower.max(), settings.exceeds or 0), _STEPS)
+    share, low, high = Forecast(model, settings.confidence).survival(scene.terms.design(held, _STEPS), times)
+    layers: list[Layer] = [
+        Band(times, low, high, f"{100 * settings.confidence:g}% interval", "accent"),
+        Line(times, share, "This case", "accent"),
+    ]
+    if settings.exceeds is not None:
+        layers.append(Rule(settings.exceeds, f"{settings.exceeds:g}", "evidence", vertical=True))
+    return Figure("Predicted survival", Axis(scene.response), SURVIVING, tuple(layers))
 
 
 PREDICT = Analysis("regression prediction", "Regression prediction", predict)

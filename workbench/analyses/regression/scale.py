@@ -1,59 +1,87 @@
-"""Chooses between fitting a response and fitting its logarithm."""
+"""Chooses between fitting a response and fitting its logarithm, and for lifetimes among their distributions."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from workbench.analyses.regression.cases import Cases
+from workbench.analyses.regression.settings import RegressionSettings
 from workbench.engine.em import EmOptions
 from workbench.engine.progress import Progress
 from workbench.engine.regression.censored import fit_readings
+from workbench.engine.regression.noise import noise_of
 from workbench.engine.regression.readings import NoUniqueFitError, Readings, prepare_readings
 from workbench.errors import InputError
-from workbench.models.regression.model import on_scale
+from workbench.models.regression.model import DISTRIBUTIONS, on_scale
 from workbench.wording import number
 
 
 @dataclass(frozen=True, eq=False)
 class Scaled:
-    """`log_jacobian` puts the log-likelihood back in the response's own units, where two scales can be compared."""
+    """`log_jacobian` puts the log-likelihood back in the response's own units, where two scales can be compared.
+
+    `rivals` are the log-likelihoods of the distributions that were tried.
+    """
 
     logged: bool
     readings: Readings
     log_jacobian: float
+    distribution: str | None = None
+    rivals: Mapping[str, float] = field(default_factory=dict)
 
 
-def choose_scale(cases: Cases, wanted: str, progress: Progress) -> tuple[Scaled, str]:
-    """The readings on the wanted scale, and for `auto` a sentence that says why that one."""
+def choose_scale(cases: Cases, settings: RegressionSettings, progress: Progress) -> tuple[Scaled, str]:
+    """The readings on the wanted scale, and a sentence that says which that is and why."""
+    wanted = "log" if cases.is_lifetime else settings.scale
     if wanted == "log" and cases.upper[least := cases.upper.argmin()] <= 0:
-        raise InputError(
-            f"Row {cases.rows[least] + 1:,} has a response of {cases.upper[least]:g} or less, which has no logarithm. "
-            "Use the raw scale, or give a positive floor.",
-            "scale",
+        cause = (
+            f"Row {cases.rows[least] + 1:,} has a response of {cases.upper[least]:g} or less, which has no logarithm."
         )
+        if cases.is_lifetime:
+            raise InputError(f"{cause} Lifetimes must be positive.", "distribution")
+        raise InputError(f"{cause} Use the raw scale, or give a positive floor.", "scale")
+    if cases.is_lifetime:
+        return _choose_distribution(cases, settings.distribution, progress)
     if wanted != "auto":
-        return _scaled(cases, wanted == "log", progress), ""
+        return _scaled(cases, wanted == "log", progress), f"Fitted on the {wanted} scale."
     raw = _scaled(cases, False, progress)
     if (cases.upper <= 0).any() or ((cases.lower <= 0) & np.isinf(cases.upper)).any():
-        return raw, ""
+        return raw, "Fitted on the raw scale."
     progress.report(None, "Comparing the raw and log scales")
     logged = _scaled(cases, True, progress)
     gain = _log_likelihood(logged, progress) - _log_likelihood(raw, progress)
-    if not np.isfinite(gain):
-        return logged if gain > 0 else raw, ""
     winner, loser = ("log", "raw") if gain > 0 else ("raw", "log")
     reason = f"The {winner} scale beat the {loser} scale by {number(abs(gain), 3)} in log-likelihood."
-    return logged if gain > 0 else raw, reason
+    return logged if gain > 0 else raw, reason if np.isfinite(gain) else f"Fitted on the {winner} scale."
+
+
+def _choose_distribution(cases: Cases, wanted: str, progress: Progress) -> tuple[Scaled, str]:
+    if np.isinf(cases.upper).all():
+        raise InputError(
+            "No row ends in the event, so there is nothing to fit. Check the event column.", "event_values"
+        )
+    logged = _scaled(cases, True, progress)
+    if wanted != "auto":
+        return replace(logged, distribution=wanted), f"Lifetimes are taken to be {DISTRIBUTIONS[wanted]}."
+    progress.report(None, "Comparing the distributions")
+    rivals = {name: _log_likelihood(replace(logged, distribution=name), progress) for name in DISTRIBUTIONS}
+    best = max(rivals, key=rivals.__getitem__)
+    reason = f"The likeliest distribution is the {DISTRIBUTIONS[best]}."
+    return replace(logged, distribution=best, rivals=rivals), reason
 
 
 def _scaled(cases: Cases, logged: bool, progress: Progress) -> Scaled:
-    lower, upper = on_scale(cases.lower, logged), on_scale(cases.upper, logged)
+    lower = on_scale(cases.lower, logged)
+    upper = on_scale(cases.upper, logged)
     readings = prepare_readings(cases.design, lower, upper, names=cases.terms.names(), progress=progress)
-    return Scaled(logged, readings, -float(lower[lower == upper].sum()) if logged else 0.0)
+    return Scaled(logged, readings, -float(np.compress(lower == upper, lower).sum()) if logged else 0.0)
 
 
 def _log_likelihood(scaled: Scaled, progress: Progress) -> float:
+    noise = noise_of(scaled.distribution)
     try:
-        return fit_readings(scaled.readings, EmOptions(), progress.inner(), scaled.log_jacobian).log_likelihood
+        fit = fit_readings(scaled.readings, EmOptions(), progress.inner(), scaled.log_jacobian, noise=noise)
     except NoUniqueFitError:
         return -np.inf
+    return fit.log_likelihood

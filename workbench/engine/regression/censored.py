@@ -1,33 +1,39 @@
-"""y = design @ coefficients + Gaussian noise, each y known only to lie in an interval, fitted by EM."""
+"""y = design @ coefficients + noise, each y known only to lie in an interval, fitted on the EM driver."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from workbench.arrays import Floats, Integers
+from workbench.arrays import Floats
 from workbench.engine.em import EmOptions, Pass, run_em
 from workbench.engine.em_history import EmHistory
 from workbench.engine.parallel import parallel_map
 from workbench.engine.progress import Progress
 from workbench.engine.regression.existence import check_maximum_exists
+from workbench.engine.regression.noise import EXTREME_VALUE, NORMAL, Noise, RowDerivatives
 from workbench.engine.regression.readings import NoUniqueFitError, Readings, prepare_readings
-from workbench.engine.regression.tall_matrices import cross_products, pieces
-from workbench.engine.regression.truncated_normal import interval_moments, summed_derivatives
+from workbench.engine.regression.tall_matrices import combined, cross_products, pieces, summed_derivatives
 
 _PILOT_ROWS = 16_000
 _PILOT_TERMS = 50
 _PILOT_OPTIONS = EmOptions(max_iterations=12, tolerance=1e-2)
 _RUNAWAY_SIGMA = 1e7
+# In units of σ. Newton's method gains only about one unit a pass on a row far up an extreme-value tail.
+_FARTHEST_START = 8.0
 
 
 @dataclass(frozen=True, eq=False)
 class Estimate:
-    """`scene` is the caller's own: whatever a watcher needs in order to draw the estimate."""
+    """`scene` is the caller's own: whatever a watcher needs in order to draw the estimate.
+
+    `slopes` are the coefficients on the `Readings` of the fit, which keep their digits where terms lie far from zero.
+    """
 
     coefficients: Floats
     sigma: float
     scene: object = None
+    slopes: Floats | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,32 +49,50 @@ class CensoredRegression:
     """A model for the EM driver.
 
     The E-step's moments also give the observed information. With `leaps`, a pass therefore proposes the point that EM
-    is heading for (Louis's acceleration), and retreats to the plain EM step if that turns out to score lower.
+    is heading for (Louis's acceleration), and retreats to the plain EM step if that turns out to score lower. Only
+    normal noise has an M-step in closed form. Any other always leaps, and retreats to try a shorter leap.
     """
 
     objective_name = "Log-likelihood"
 
     def __init__(
-        self, readings: Readings, progress: Progress, leaps: bool = True, offset: float = 0.0, scene: object = None
+        self,
+        readings: Readings,
+        progress: Progress,
+        leaps: bool = True,
+        offset: float = 0.0,
+        scene: object = None,
+        noise: Noise = NORMAL,
     ) -> None:
-        self._readings, self._progress, self._leaps = readings, progress, leaps
-        self._offset, self._scene = offset, scene
-        self._to_slopes = np.linalg.inv(readings.basis)
-        weighted = readings.weights * readings.stand_in / readings.total_weight
-        self._naive_slopes = np.einsum("tr,r->t", readings.columns, weighted)
-        square = float(np.einsum("r,r", weighted, readings.stand_in))
+        self._readings = readings
+        self._progress = progress
+        self._leaps = leaps or noise is not NORMAL
+        self._offset = offset
+        self._scene = scene
+        self._noise = noise
+        square = float(np.einsum("r,r,r", readings.weights, readings.stand_in, readings.stand_in))
+        square /= readings.total_weight
         self._unit = np.sqrt(square) or 1.0
-        self._naive_sigma = float(np.sqrt(max(square - np.square(self._naive_slopes).sum(), 1e-12 * self._unit**2)))
+        unexplained = square - np.square(readings.naive_slopes).sum()
+        self._naive_sigma = float(np.sqrt(max(unexplained, 1e-12 * self._unit**2)))
         self._retreat: _Retreat | None = None
         self._reach = 1.0
+        self._rows = np.empty((len(RowDerivatives._fields), len(readings.lower)))
+        self._rows_at: Estimate | None = None
 
     def start(self, index: int, random: np.random.Generator) -> Estimate:
         """Least squares with each limit taken as a reading; later starts scatter around it."""
-        if index == 0 and self._leaps and (pilot := self._pilot()) is not None:
-            return pilot
-        scatter = random.normal(size=len(self._naive_slopes) + 1) * (index > 0)
-        slopes = self._naive_slopes + self._naive_sigma * scatter[1:]
-        return self._estimate(slopes, self._naive_sigma * np.exp(scatter[0] / 2))
+        data = self._readings
+        start = self._pilot() if index == 0 and self._leaps else None
+        if start is None:
+            scatter = random.normal(size=len(data.columns) + 1) * (index > 0)
+            slopes = data.naive_slopes + self._naive_sigma * scatter[1:]
+            start = self._estimate(slopes, self._naive_sigma * np.exp(scatter[0] / 2))
+        if self._noise is not EXTREME_VALUE:
+            return start
+        slopes = self._slopes(start)
+        farthest = (data.lower - combined(data.columns, slopes, 0, len(data.lower))).max()
+        return self._estimate(slopes, max(start.sigma, farthest / _FARTHEST_START))
 
     def one_pass(self, parameters: Estimate) -> Pass[Estimate]:
         log_likelihood, gradient, information = self._derivatives(parameters)
@@ -85,7 +109,7 @@ class CensoredRegression:
                 "σ grows without end (no finite maximum): with no measured values, and limits that say nothing about "
                 "the spread, the readings fix no scale. Add rows with measured or binned values."
             )
-        improved = self._plain_step(parameters, gradient)
+        improved = self._plain_step(parameters, gradient) if self._noise is NORMAL else parameters
         if self._leaps and (leap := self._leap(parameters, gradient, information)) is not None:
             self._retreat, improved = _Retreat(leap, log_likelihood, improved), leap
         total = log_likelihood + self._offset
@@ -99,31 +123,45 @@ class CensoredRegression:
             self._estimate(vector[:-1] * self._unit, np.exp(vector[-1]) * self._unit) if abs(vector[-1]) < 100 else None
         )
 
+    def row_derivatives(self, estimate: Estimate) -> RowDerivatives:
+        """They hold until the next pass."""
+        if self._rows_at is not estimate:
+            self._derivatives(estimate)
+        return RowDerivatives(*self._rows)
+
     def _pilot(self) -> Estimate | None:
         """For many rows, the fit to a sample of them is a start that saves several passes."""
         data = self._readings
         if len(data.lower) < 6 * _PILOT_ROWS or len(data.columns) > _PILOT_TERMS:
             return None
         rows = np.sort(np.random.default_rng(0).integers(len(data.lower), size=_PILOT_ROWS))
-        design, ends = data.columns[:, rows].T, (data.lower[rows], data.upper[rows])
         try:
-            found = fit_censored(design, *ends, _PILOT_OPTIONS, self._progress.inner(), data.weights[rows]).estimate
+            sample = prepare_readings(data.columns[:, rows].T, data.lower[rows], data.upper[rows], data.weights[rows])
+            found = fit_readings(sample, _PILOT_OPTIONS, self._progress.inner(), noise=self._noise).estimate
         except NoUniqueFitError:
             return None
         return self._estimate(found.coefficients, found.sigma)
 
     def _slopes(self, estimate: Estimate) -> Floats:
-        return self._to_slopes @ (estimate.coefficients - self._readings.shift)
+        if estimate.slopes is not None:
+            return estimate.slopes
+        return np.linalg.inv(self._readings.basis) @ (estimate.coefficients - self._readings.shift)
 
     def _estimate(self, slopes: Floats, sigma: float) -> Estimate:
-        return Estimate(self._readings.basis @ slopes + self._readings.shift, float(sigma), self._scene)
+        return Estimate(self._readings.basis @ slopes + self._readings.shift, float(sigma), self._scene, slopes)
 
     def _derivatives(self, estimate: Estimate) -> tuple[float, Floats, Floats]:
         data, slopes = self._readings, self._slopes(estimate)
 
         def piece(span: tuple[int, int]) -> Floats:
-            return summed_derivatives(data.columns, data.lower, data.upper, data.weights, slopes, estimate.sigma, *span)
+            rows = slice(*span)
+            fitted = combined(data.columns, slopes, *span)
+            self._noise.fill_derivatives(
+                data.lower[rows], data.upper[rows], fitted, estimate.sigma, self._rows, span[0]
+            )
+            return summed_derivatives(data.columns, data.weights, self._rows, *span)
 
+        self._rows_at = estimate
         sums = np.sum(parallel_map(piece, pieces(data.columns), self._progress), axis=0)
         return float(sums[0, -1]), sums[-1], np.tril(sums[:-1]) + np.tril(sums[:-1], -1).T
 
@@ -150,29 +188,43 @@ class CensoredRegression:
 
 @dataclass(frozen=True, eq=False)
 class CensoredFit:
+    """`information` is the observed one, of (slopes / σ, ln σ)."""
+
     estimate: Estimate
     log_likelihood: float
     history: EmHistory
     readings: Readings
     information: Floats
+    noise: Noise
+    rows: RowDerivatives
 
-    def covariance(self, groups: Integers | None = None) -> Floats:
-        """Of (coefficients, ln σ), from the observed information; the sandwich estimate if rows come in `groups`."""
-        covariance = np.linalg.pinv(self.information, hermitian=True)
-        if groups is not None:
-            scores = self._scores_by_group(groups)
-            covariance = covariance @ (scores @ scores.T) @ covariance
-        to_coefficients = np.eye(len(covariance))
-        to_coefficients[:-1, :-1] = self.estimate.sigma * self.readings.basis
-        return to_coefficients @ covariance @ to_coefficients.T
+    @property
+    def slopes(self) -> Floats:
+        assert self.estimate.slopes is not None
+        return self.estimate.slopes
 
-    def _scores_by_group(self, groups: Integers) -> Floats:
-        data, sigma = self.readings, self.estimate.sigma
-        fitted = np.linalg.solve(data.basis, self.estimate.coefficients - data.shift) @ data.columns
-        _, expected, variance = interval_moments(data.lower, data.upper, fitted, sigma)
-        residuals = (expected - fitted) / sigma
-        scores = [*(data.columns * residuals), residuals**2 + variance / sigma**2 - 1]
-        return np.array([np.bincount(groups, score * data.weights) for score in scores])
+    @property
+    def r_squared(self) -> float:
+        """The share of the variance that the terms after the intercept explain, had nothing been censored."""
+        explained = float(np.square(self.slopes[1:]).sum())
+        return explained / (explained + self.noise.variance * self.estimate.sigma**2)
+
+    def fitted(self) -> Floats:
+        """Measured from the same level as the `readings`."""
+        return combined(self.readings.columns, self.slopes, 0, len(self.readings.lower))
+
+    def inverse_information(self) -> Floats:
+        return np.linalg.pinv(self.information, hermitian=True).astype(float)
+
+    def covariance(self) -> Floats:
+        """Of (coefficients, ln σ), by maximum likelihood alone. `uncertainty_of` gives the one for intervals."""
+        return self.carried(self.inverse_information(), self.readings.basis)
+
+    def carried(self, covariance: Floats, basis: Floats) -> Floats:
+        """A covariance of (slopes / σ, ln σ) as one of (basis @ slopes, ln σ)."""
+        jacobian = np.eye(len(covariance))
+        jacobian[:-1, :-1] = self.estimate.sigma * basis
+        return jacobian @ covariance @ jacobian.T
 
 
 def fit_censored(
@@ -183,23 +235,31 @@ def fit_censored(
     progress: Progress,
     weights: Floats | None = None,
     names: Sequence[str] = (),
+    noise: Noise = NORMAL,
 ) -> CensoredFit:
     """The maximum-likelihood fit, or a `NoUniqueFitError` that explains with `names` why there is none.
 
     `design` is (rows, terms), with any intercept first. Open ends are ±inf, and `weights` are positive row counts.
     """
-    return fit_readings(prepare_readings(design, lower, upper, weights, names, progress), options, progress)
+    readings = prepare_readings(design, lower, upper, weights, names, progress)
+    return fit_readings(readings, options, progress, noise=noise)
 
 
 def fit_readings(
-    readings: Readings, options: EmOptions, progress: Progress, log_jacobian: float = 0.0, scene: object = None
+    readings: Readings,
+    options: EmOptions,
+    progress: Progress,
+    log_jacobian: float = 0.0,
+    scene: object = None,
+    noise: Noise = NORMAL,
 ) -> CensoredFit:
     """`log_jacobian` is added to every log-likelihood, for a response that was transformed."""
     check_maximum_exists(readings)
-    model = CensoredRegression(readings, progress, options.accelerate, log_jacobian, scene)
+    model = CensoredRegression(readings, progress, options.accelerate, log_jacobian, scene, noise)
     fit = run_em(model, replace(options, accelerate=False), progress)
     information = np.asarray(fit.best.statistics)
-    return CensoredFit(fit.best.parameters, fit.best.log_likelihood, fit.history, readings, information)
+    rows = model.row_derivatives(fit.best.parameters)
+    return CensoredFit(fit.best.parameters, fit.best.log_likelihood, fit.history, readings, information, noise, rows)
 
 
 def fit_without_censored(readings: Readings, progress: Progress) -> Floats | None:
@@ -214,4 +274,4 @@ def fit_without_censored(readings: Readings, progress: Progress) -> Floats | Non
 
 def warm_up() -> None:
     readings = np.array([0.0, 1.0, 3.0])
-    fit_censored(np.ones((3, 1)), readings, readings, EmOptions(), Progress()).covariance(np.arange(3))
+    fit_censored(np.ones((3, 1)), readings, readings, EmOptions(), Progress())

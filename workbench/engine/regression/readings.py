@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -13,6 +14,8 @@ from workbench.wording import quoted
 
 # The share of a term's variation that must be its own. Below it, rounding would decide the coefficient.
 _LEAST_OWN_SHARE = 1e-13
+# Cells that differ by less than this share of their size differ only by rounding.
+_ROUNDING = 4 * float(np.finfo(float).eps)
 
 
 class NoUniqueFitError(InputError):
@@ -24,7 +27,7 @@ class Readings:
     """`columns` (terms, rows) are orthonormal under the weights' mean, and the responses have `level` taken off.
 
     Slopes on these columns give the caller's coefficients as `basis @ slopes + shift`. `stand_in` is one value for
-    each row: the middle of its interval, or its only limit.
+    each row: the middle of its interval, or its only limit. `means` are the terms' own, with 0 for the intercept.
     """
 
     columns: Floats
@@ -34,9 +37,21 @@ class Readings:
     bounded: Flags
     weights: Floats
     total_weight: float
-    basis: Floats
+    whitening: Floats
     shift: Floats
     names: tuple[str, ...]
+    means: Floats
+
+    @cached_property
+    def basis(self) -> Floats:
+        basis = self.whitening.T.copy()
+        basis[0] -= self.whitening @ self.means
+        return basis
+
+    @cached_property
+    def naive_slopes(self) -> Floats:
+        """Least squares on the stand-ins."""
+        return self.columns @ (self.weights * self.stand_in) / self.total_weight
 
 
 def stand_in_values(lower: Floats, upper: Floats) -> Floats:
@@ -73,9 +88,7 @@ def prepare_readings(
     columns = transformed(whitening, columns, means, progress)
     bounded = np.isfinite(upper - lower)
     lower, upper, stand_in = lower - shift[0], upper - shift[0], stand_in - shift[0]
-    basis = whitening.T.copy()
-    basis[0] -= whitening @ means
-    return Readings(columns, lower, upper, stand_in, bounded, row_weights, total, basis, shift, names)
+    return Readings(columns, lower, upper, stand_in, bounded, row_weights, total, whitening, shift, names, means)
 
 
 def _cholesky(products: Floats, means: Floats, names: tuple[str, ...]) -> Floats:
@@ -83,11 +96,13 @@ def _cholesky(products: Floats, means: Floats, names: tuple[str, ...]) -> Floats
     factor = np.zeros_like(products)
     for term, name in enumerate(names):
         own = products[term:, term] - factor[term:, :term] @ factor[term, :term]
-        rounding = (1e-10 * means[term]) ** 2
+        rounding = (_ROUNDING * means[term]) ** 2
         if own[0] > _LEAST_OWN_SHARE * products[term, term] + rounding:
             factor[term:, term] = own / np.sqrt(own[0])
             continue
-        if products[term, term] <= rounding:
+        # What the intercept takes from a centred term is the error in its mean.
+        variance = products[term, term] - (factor[term, 0] ** 2 if means[term] else 0)
+        if variance <= _LEAST_OWN_SHARE * products[term, term] + rounding:
             raise NoUniqueFitError(
                 f"“{name}” is the same in every row used, so it has no effect to estimate. Remove it."
             )

@@ -59,3 +59,68 @@ def transformed(triangle: Floats, columns: Floats, origin: Floats, progress: Pro
     out, triangle = np.empty(columns.shape), np.ascontiguousarray(triangle)
     parallel_map(lambda span: _transform(triangle, columns, origin, out, *span), pieces(columns), progress)
     return out
+
+
+@summing_kernel
+def combined(columns: Floats, slopes: Floats, start: int, stop: int) -> Floats:
+    """slopes @ columns, for the rows from `start` to `stop`."""
+    out = np.zeros(stop - start)
+    for first in range(start, stop, _BLOCK):
+        last = min(stop, first + _BLOCK)
+        target = out[first - start : last - start]
+        for term in range(len(columns)):
+            column = columns[term, first:last]
+            slope = slopes[term]
+            for row in range(last - first):
+                target[row] += slope * column[row]
+    return out
+
+
+@summing_kernel
+def _dot(first: Floats, second: Floats) -> float:
+    total = 0.0
+    for index in range(len(first)):
+        total += first[index] * second[index]
+    return total
+
+
+@summing_kernel
+def summed_derivatives(columns: Floats, weights: Floats, derivatives: Floats, start: int, stop: int) -> Floats:
+    """Adds up `RowDerivatives` over the rows from `start` to `stop`, with respect to (slopes / σ, ln σ).
+
+    Returns (terms + 2, terms + 1): the lower triangle of the observed information, then the gradient. The unused top
+    right corner holds the log-likelihood.
+    """
+    terms = len(columns)
+    sums = np.zeros((terms + 2, terms + 1))
+    weighted = np.empty(_BLOCK)
+    curved = np.empty(_BLOCK)
+    for first in range(start, stop, _BLOCK):
+        last = min(stop, first + _BLOCK)
+        block_weights = weights[first:last]
+        curvature = derivatives[2, first:last]
+        sums[0, terms] += _dot(block_weights, derivatives[0, first:last])
+        sums[terms + 1, terms] += _dot(block_weights, derivatives[4, first:last])
+        sums[terms, terms] += _dot(block_weights, derivatives[5, first:last])
+        for term in range(terms):
+            column = columns[term, first:last]
+            for row in range(last - first):
+                weighted[row] = column[row] * block_weights[row]
+                curved[row] = weighted[row] * curvature[row]
+            sums[terms + 1, term] += _dot(derivatives[1, first:last], weighted)
+            sums[terms, term] += _dot(derivatives[3, first:last], weighted)
+            for other in range(term + 1):
+                sums[term, other] += _dot(columns[other, first:last], curved)
+    return sums
+
+
+@summing_kernel
+def power_sums(column: Floats, values: Floats) -> tuple[float, float, float]:
+    """Σ x·v, Σ x²·v and Σ x⁴."""
+    linear = square = fourth = 0.0
+    for row in range(len(column)):
+        squared = column[row] * column[row]
+        linear += column[row] * values[row]
+        square += squared * values[row]
+        fourth += squared * squared
+    return linear, square, fourth

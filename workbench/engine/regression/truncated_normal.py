@@ -1,4 +1,4 @@
-"""A normal variable known only to lie in an interval: its probability and moments, for single rows and summed.
+"""A normal variable known only to lie in an interval: its probability and moments.
 
 Intervals may be points, or open at either end (±inf). Nothing overflows or cancels far out in the tails.
 """
@@ -8,13 +8,12 @@ import math
 import numpy as np
 
 from workbench.arrays import Floats
-from workbench.engine.kernel import inlined, kernel, summing_kernel
+from workbench.engine.kernel import inlined, kernel
 
 _ROOT_HALF = math.sqrt(0.5)
 _LOG_PEAK = -0.5 * math.log(2 * math.pi)
 _NARROW = 5e-3
 _FAR = 25.0
-_BLOCK = 512
 
 Moments = tuple[float, float, float, float, float]
 
@@ -88,58 +87,22 @@ def interval_moments(lower: Floats | float, upper: Floats | float, mean: Floats,
     return out.reshape(3, *shape)
 
 
-@summing_kernel
-def _dot(first: Floats, second: Floats) -> float:
-    total = 0.0
-    for index in range(len(first)):
-        total += first[index] * second[index]
-    return total
-
-
 @kernel
-def summed_derivatives(
-    columns: Floats, lower: Floats, upper: Floats, weights: Floats, slopes: Floats, sigma: float, start: int, stop: int
-) -> Floats:
-    """The E-step over rows `start` to `stop` of `columns` (terms, rows), with respect to (slopes / σ, ln σ).
-
-    Returns (terms + 2, terms + 1): the lower triangle of the observed information (Louis 1982), then the gradient.
-    The unused top right corner holds the log-likelihood.
-    """
-    terms = len(slopes)
-    sums = np.zeros((terms + 2, terms + 1))
-    # Unpacking one array would hide from the compiler that these are contiguous.
-    fitted, pull, scaled = np.empty(_BLOCK), np.empty(_BLOCK), np.empty(_BLOCK)
-    curvature, cross = np.empty(_BLOCK), np.empty(_BLOCK)
-    log_sigma, precision = math.log(sigma), 1 / sigma
-    for first in range(start, stop, _BLOCK):
-        size = min(_BLOCK, stop - first)
-        fitted[:] = 0.0
-        for term in range(terms):
-            column, slope = columns[term, first : first + size], slopes[term]
-            for row in range(size):
-                fitted[row] += slope * column[row]
-        log_likelihood = spread_pull = spread_curvature = 0.0
-        for row in range(size):
-            low, high, weight = lower[first + row], upper[first + row], weights[first + row]
-            log_probability, mean, variance, covariance, square_variance = _standard_moments(
-                (low - fitted[row]) * precision, (high - low) * precision, (high - fitted[row]) * precision
-            )
-            square = variance + mean * mean
-            log_likelihood += weight * (log_probability - log_sigma * (low == high))
-            spread_pull += weight * (square - 1)
-            spread_curvature += weight * (2 * square - square_variance)
-            pull[row] = weight * mean
-            curvature[row] = weight * (1 - variance)
-            cross[row] = weight * (2 * mean - covariance)
-        sums[0, terms] += log_likelihood
-        sums[terms, terms] += spread_curvature
-        sums[terms + 1, terms] += spread_pull
-        for term in range(terms):
-            column = columns[term, first : first + size]
-            sums[terms, term] += _dot(column, cross)
-            sums[terms + 1, term] += _dot(column, pull)
-            for row in range(size):
-                scaled[row] = column[row] * curvature[row]
-            for other in range(term + 1):
-                sums[term, other] += _dot(columns[other, first : first + size], scaled)
-    return sums
+def normal_derivatives(lower: Floats, upper: Floats, fitted: Floats, sigma: float, out: Floats, start: int) -> None:
+    """Fills `RowDerivatives` from row `start` on. The moments give the observed information too (Louis 1982)."""
+    log_sigma = math.log(sigma)
+    precision = 1 / sigma
+    for row in range(len(lower)):
+        low = lower[row]
+        high = upper[row]
+        log_probability, mean, variance, covariance, square_variance = _standard_moments(
+            (low - fitted[row]) * precision, (high - low) * precision, (high - fitted[row]) * precision
+        )
+        square = variance + mean * mean
+        at = start + row
+        out[0, at] = log_probability - log_sigma if low == high else log_probability
+        out[1, at] = mean
+        out[2, at] = 1 - variance
+        out[3, at] = 2 * mean - covariance
+        out[4, at] = square - 1
+        out[5, at] = 2 * square - square_variance

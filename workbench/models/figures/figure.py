@@ -53,6 +53,8 @@ class Points(Checked):
 
 @dataclass(frozen=True, eq=False)
 class Band(Checked):
+    """NaN breaks the band."""
+
     x: Array
     low: Array
     high: Array

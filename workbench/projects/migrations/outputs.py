@@ -15,6 +15,8 @@ def _change(result: Tree) -> None:
     result["full_figures"] = outputs.pop("full figures", [])
     if analysis in ("cluster", "predict"):
         outputs["table"] = outputs.pop("columns")
+    if analysis == "regress":
+        outputs.pop("suggests_groups", None)
     if analysis == "classify":
         drawn = [name for name in outputs if name.startswith("drawn")]
         outputs["drawn"] = mapping({name.replace("drawn", "network"): outputs.pop(name) for name in drawn})

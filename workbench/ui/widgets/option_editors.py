@@ -30,7 +30,7 @@ class Editor:
 def editor_for(option: Option, edited: Callable[[], None]) -> Editor:
     if option.control == "flag":
         return _Flag(option, edited)
-    if option.shown.columns is not None and option.control == "names":
+    if (option.shown.columns is not None or option.shown.values_of) and option.control == "names":
         return _Columns(edited)
     if option.shown.columns is not None or option.control == "choice":
         return _OneOf(option, edited)

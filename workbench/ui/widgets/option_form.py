@@ -4,16 +4,21 @@ from collections.abc import Mapping, Sequence
 from itertools import takewhile
 from typing import Any, Generic, TypeVar
 
+import numpy as np
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QToolButton, QVBoxLayout, QWidget
 
 from workbench.analyses.settings import Settings
 from workbench.errors import InputError
+from workbench.models.tables.column import Column
 from workbench.models.tables.dataset import Dataset
 from workbench.ui.widgets.controls import as_tooltip, boxed, column, label, literal, set_icon, set_role
 from workbench.ui.widgets.option_editors import editor_for
 
 Chosen = TypeVar("Chosen", bound=Settings)
+# A column of measurements may be chosen by mistake, and listing all of its values would stall the window.
+_ROWS_LISTED = 200_000
+_MOST_VALUES = 50
 
 
 class Field(QWidget):
@@ -54,6 +59,8 @@ class OptionForm(QWidget, Generic[Chosen]):
         self._editors = {name: editor_for(option, self._on_edit) for name, option in self._options.items()}
         self._given: Mapping[str, Any] = {}
         self._columns: dict[str, list[str]] = {}
+        self._tables: Mapping[str, Dataset | None] = {}
+        self._values_offered: dict[str, Column | None] = {}
         self._apart: dict[str, Sequence[str]] = {}
         self.fields = {
             name: Field(option.label, self._editors[name].widget, option.help, option.control != "flag")
@@ -118,6 +125,7 @@ class OptionForm(QWidget, Generic[Chosen]):
 
     def offer_columns(self, tables: Mapping[str, Dataset | None]) -> None:
         """Fills the column pickers from the inputs of these names. Call `set_values` afterwards."""
+        self._tables = tables
         for name, option in self._options.items():
             if (kinds := option.shown.columns) is not None and name in self._editors:
                 columns = table.columns if (table := tables.get(option.shown.of)) else ()
@@ -145,6 +153,16 @@ class OptionForm(QWidget, Generic[Chosen]):
         for name, others in self._apart.items():
             taken = [values.get(other) for other in others if self._options[other].applies(values)]
             self._editors[name].offer_columns([part for part in self._columns.get(name, ()) if part not in taken])
+        for name, option in self._options.items():
+            if option.shown.values_of:
+                self._offer_values(name, self._tables.get(option.shown.of), values.get(option.shown.values_of))
+
+    def _offer_values(self, name: str, table: Dataset | None, column_name: str | None) -> None:
+        chosen = table.column(column_name) if table and column_name and column_name in table.names else None
+        if chosen is not self._values_offered.get(name):
+            self._values_offered[name] = chosen
+            labels = () if chosen is None else chosen.take(np.arange(min(len(chosen), _ROWS_LISTED))).categories()[1]
+            self._editors[name].offer_columns(labels[:_MOST_VALUES])
 
     def _on_edit(self) -> None:
         self._narrow_lists(self.values())

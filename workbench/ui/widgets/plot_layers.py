@@ -28,7 +28,8 @@ def item_for(layer: Layer, figure: Figure, pixel_ratio: float) -> Any:
             )
         case Band():
             edges = (
-                pg.PlotCurveItem(on_axis(figure.x, layer.x), on_axis(figure.y, y)) for y in (layer.low, layer.high)
+                pg.PlotCurveItem(on_axis(figure.x, layer.x), on_axis(figure.y, y), connect="finite")
+                for y in (layer.low, layer.high)
             )
             return pg.FillBetweenItem(*edges, brush=colour(layer.colour, 0.2))
         case Bars():

@@ -7,29 +7,27 @@ from workbench.analyses.regression.clues import likely_response
 from workbench.analyses.regression.fit import REGRESS, Regressed, passing_result
 from workbench.models.result import Result
 from workbench.models.tables.dataset import Dataset
+from workbench.ui.panels.regression.readings_page import ReadingsPage
 from workbench.ui.panels.regression.terms_editor import TermsEditor, terms_that_apply
 from workbench.ui.widgets.controls import button
 from workbench.ui.widgets.moving_fit import MovingFit
 from workbench.ui.widgets.panel import empty_state
-from workbench.ui.widgets.suggesting_page import SuggestingPage
 from workbench.ui.workspace import Workspace
 
 _PLOT_HEIGHT = 330
 _PURPOSE = (
-    "Rounded readings, and those known only to lie beyond a limit, bias an ordinary regression. Open a table, choose "
-    "its response and predictors, and press Run."
+    "Rounded readings, those beyond a limit, and lifetimes that have not ended bias an ordinary regression. Open a "
+    "table, choose its response and predictors, and press Run."
 )
 
 
-class FitPage(SuggestingPage[Regressed]):
-    deciding = ("response", "lower", "upper")
-
+class FitPage(ReadingsPage[Regressed]):
     def __init__(self, workspace: Workspace) -> None:
         open_table = button("Open a table…", lambda: workspace.open_requested.emit("data"))
         placeholder = empty_state(workspace, "Fit a line to incomplete readings", _PURPOSE, "regression", open_table)
         super().__init__(workspace, "regression", "Regression", REGRESS, monitored=True, placeholder=placeholder)
         self.terms = TermsEditor(lambda **options: self.change("Change terms", options))
-        self.form.keep_apart("predictors", self.deciding)
+        self.form.keep_apart("predictors", (*self.deciding, "event"))
         self.form.insert_below("predictors", self.terms)
         self.view.least_plot_height = _PLOT_HEIGHT
         self._advised: Result | None = None
@@ -40,7 +38,9 @@ class FitPage(SuggestingPage[Regressed]):
 
     def options(self) -> dict[str, Any]:
         options = super().options()
-        response = ("lower", "upper") if options["given_as"] == "interval" else ("response",)
+        response = {"interval": ("lower", "upper"), "event": ("response", "event")}.get(
+            options["given_as"], ("response",)
+        )
         options["predictors"] = tuple(name for name in options["predictors"] if name not in map(options.get, response))
         return {**options, **terms_that_apply(options, self._predictors(options))}
 
@@ -49,13 +49,9 @@ class FitPage(SuggestingPage[Regressed]):
         options = self.options()
         self.terms.show_terms(self._predictors(options), options)
         shown = self.view.result
-        if shown is not self._advised and shown is not None and (made := shown.outputs_as(Regressed)):
-            offers = (
-                (made.suggests_swap, "Swap them", self._swap),
-                (made.suggests_groups, "Group them", self._group_repeats),
-            )
-            if ways_out := {text: offer for is_suggested, text, offer in offers if is_suggested}:
-                self.view.warnings.say("\n".join(shown.warnings), "warning", ways_out)
+        made = None if shown is None or shown is self._advised else shown.outputs_as(Regressed)
+        if shown is not None and made is not None and made.suggests_swap:
+            self.view.warnings.say("\n".join(shown.warnings), "warning", {"Swap them": self._swap})
         self._advised = shown
 
     def _predictors(self, options: dict[str, Any]) -> dict[str, str]:
@@ -66,8 +62,4 @@ class FitPage(SuggestingPage[Regressed]):
     def _swap(self) -> None:
         fitted = self.result.settings if self.result else self.options()
         self.change("Swap the ends", {"lower": fitted["upper"], "upper": fitted["lower"]})
-        self.run()
-
-    def _group_repeats(self) -> None:
-        self.change("Group rows", {"group": None, "group_repeats": True})
         self.run()

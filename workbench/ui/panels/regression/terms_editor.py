@@ -70,7 +70,7 @@ class TermsEditor(QWidget):
         self.pair_menu.aboutToShow.connect(self._offer_first_halves)
         self.against = Choice("Plot against")
         self.against.activated.connect(lambda: edit(plot_against=self.against.key or None))
-        against = Field("Plot against", self.against, "The predictor along the plot.")
+        against = Field("Plot against", self.against, "The predictor that the plot and the opening sentence are about.")
         self._for_several = boxed(column(self._pair_rows, self.add_interaction, 6, against, spacing=6))
         shapes = Field("Shape of each effect", boxed(self._shape_rows), "How each predictor enters the model.")
         column(shapes, self._for_several, spacing=6, on=self)
@@ -99,7 +99,7 @@ class TermsEditor(QWidget):
             choice.activated.connect(lambda _, name=name: self._reshape(name))
             self._shape_rows.addWidget(caption, place, 0)
             self._shape_rows.addWidget(choice, place, 1)
-        self.against.set_choices({"": "The first number", **{name: name for name in self._predictors}})
+        self.against.set_choices({"": "The strongest effect", **{name: name for name in self._predictors}})
 
     def _reshape(self, name: str) -> None:
         shapes = {**self._options["shapes"], name: self.shapes[name].key}
