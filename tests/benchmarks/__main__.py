@@ -16,9 +16,7 @@ from tests.benchmarks.timing import SIZES
 known = sorted(path.stem.removeprefix("bench_") for path in Path(__file__).parent.glob("bench_*.py"))
 parser = argparse.ArgumentParser("python -m tests.benchmarks", description=__doc__)
 parser.add_argument("names", nargs="*", metavar="NAME", help=f"any of {', '.join(known)}; all if none is given")
-parser.add_argument(
-    "--only", default="", metavar="A,B", help="some rows of peers, commands, panels, first_use or coverage"
-)
+parser.add_argument("--only", default="", metavar="A,B", help="some rows, of the benchmarks that name theirs")
 parser.add_argument("--sizes", default=",".join(SIZES), metavar="A,B", help=f"some of {', '.join(SIZES)}")
 parser.add_argument("--inputs", metavar="FOLDER", help="keeps the generated inputs there for the next run")
 given = parser.parse_args()

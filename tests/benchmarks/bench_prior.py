@@ -10,7 +10,8 @@ from workbench.engine.networks.learning.expected_counts import ExpectedCounts
 from workbench.engine.networks.structure import Structure
 from workbench.engine.progress import Progress
 from workbench.engine.structure.constraints import Constraints
-from workbench.engine.structure.search import Problem, find_graph
+from workbench.engine.structure.problem import Problem
+from workbench.engine.structure.search import find_graph
 from workbench.formats.tables import TABLES
 
 HEADINGS = ("Table", "Naive Bayes", "Two parents each", "Learned arcs")

@@ -5,22 +5,24 @@ import tempfile
 import threading
 import time
 from contextlib import suppress
+from itertools import product
 from pathlib import Path
 
 import numpy as np
 import pyagrum
 
-from tests.benchmarks.timing import REFERENCE, seconds
+from tests.benchmarks.timing import REFERENCE, chosen, seconds
 from tests.structure.test_search import random_problem, scores_of
 from workbench.analyses.networks.sample import SAMPLE, SampleInputs, SampleSettings
 from workbench.analyses.structure.cluster import CLUSTER, ClusterSettings
+from workbench.analyses.structure.review import REVIEW, ReviewInputs, ReviewSettings
 from workbench.analyses.structure.search import STRUCTURE, StructureSettings
 from workbench.analyses.tables.inputs import TableInputs
 from workbench.engine.parallel import cores
 from workbench.engine.progress import CancelledError, Progress
 from workbench.engine.structure.constraints import Constraints
 from workbench.engine.structure.hill_climbing import summit
-from workbench.engine.structure.search import Problem
+from workbench.engine.structure.problem import Problem
 from workbench.formats.networks import NETWORKS
 from workbench.formats.tables import TABLES
 from workbench.models.networks.discrete_form import discrete_form
@@ -38,8 +40,8 @@ def sampled(name, rows, missing=0.0):
     return network, SAMPLE(SampleInputs(network), settings, Progress()).outputs.table
 
 
-def random_table(columns, rows):
-    problem, _ = random_problem(columns, rows, 0)
+def random_table(columns, rows, missing=0.0):
+    problem, _ = random_problem(columns, rows, 0, missing)
     parts = zip(problem.names, problem.codes, problem.sizes, strict=True)
     return Dataset("random", tuple(Column.of_categories(name, codes, "abc"[:size]) for name, codes, size in parts))
 
@@ -69,7 +71,7 @@ def against_pyagrum():
 
 def quality():
     for fit in json.loads((REFERENCE / "tables" / "structure.answers.json").read_text())["fits"][1::2]:
-        result = learn(TABLES.read(REFERENCE / "tables" / fit["file"], Progress()))
+        result = learn(TABLES.read(REFERENCE / "tables" / fit["file"], Progress()), score="bic")
         measured = f"{result.values['score'] - fit['bic']:+,.1f} in {result.seconds:.1f} s"
         yield f"best, {fit['file']}: BIC over bnlearn's tabu", measured, "0"
     for name in ("alarm", "insurance", "hepar2"):
@@ -77,13 +79,26 @@ def quality():
         codes, truth = np.array([column.values for column in table.columns]), discrete_form(network).structure
         problem = Problem(network.names, codes, truth.sizes, Constraints.none(len(codes)))
         scores, start = scores_of(problem), tuple(tuple(sorted(parents)) for parents in truth.parents)
-        wanted, result = scores.graph(summit(scores, problem.constraints, start, Progress())), learn(table)
+        wanted, result = scores.graph(summit(scores, problem.constraints, start, Progress())), learn(table, score="bic")
         measured = f"{result.values['score'] - wanted:+,.1f} in {result.seconds:.1f} s"
         yield f"best, {name}: BIC over climbing from the true graph", measured, "0 in 10 s"
     network, table = sampled("alarm", 20_000, 0.2)
     result = learn(table)
     wrong = set(map(frozenset, result.values["arcs"])) ^ set(map(frozenset, network.arcs))
     yield "best, alarm, 20% missing: wrong edges", f"{len(wrong)} in {result.seconds:.1f} s", "8"
+
+
+def gaps():
+    for name, rows, missing in product(("child", "alarm", "insurance"), (2_000, 10_000), (0.2, 0.5, 0.7)):
+        network, table = sampled(name, rows, missing)
+        wanted = REVIEW(ReviewInputs(network, table), ReviewSettings(), Progress()).values["scores"][0]
+        result = learn(table)
+        measured = f"{result.values['score'] - wanted:+,.1f} in {result.seconds:.1f} s"
+        yield f"best, {name}, {rows:,} rows, {missing:.0%} missing: score over the true graph's", measured, "0"
+    for missing in (0.2, 0.5):
+        result = learn(random_table(2_000, 1_000, missing))
+        measured = f"{len(result.values['arcs']):,} arcs in {result.seconds:.0f} s"
+        yield f"best, 2,000 columns, 1,000 rows, {missing:.0%} missing", measured, "60 s"
 
 
 def sizes():
@@ -108,5 +123,6 @@ def sizes():
 
 
 def run():
-    for part in (against_pyagrum, quality, sizes):
-        yield from part()
+    parts = {part.__name__: part for part in (against_pyagrum, quality, gaps, sizes)}
+    for name in chosen(parts):
+        yield from parts[name]()

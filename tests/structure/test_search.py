@@ -17,9 +17,9 @@ from workbench.engine.regret import multinomial_regrets
 from workbench.engine.structure import orderings
 from workbench.engine.structure.constraints import Constraints, arcs_of
 from workbench.engine.structure.equivalence import undecided_arcs
-from workbench.engine.structure.family_scores import FamilyScores
 from workbench.engine.structure.hill_climbing import summit
-from workbench.engine.structure.search import Problem, find_graph
+from workbench.engine.structure.problem import Problem
+from workbench.engine.structure.search import find_graph
 from workbench.formats.tables import TABLES
 
 
@@ -33,7 +33,7 @@ def random_problem(nodes, rows, seed, missing=0.0, score="bic", most_states=3):
 
 
 def scores_of(problem):
-    return FamilyScores(problem.codes, problem.sizes, problem.rule())
+    return problem.scores()
 
 
 def all_graphs(nodes):

@@ -25,3 +25,10 @@ def multinomial_regrets(sizes: Integers, cases: Integers) -> Floats:
             regrets.append(lower)
         lower, upper = upper, upper + np.log1p(cases / size * np.exp(lower - upper))
     return np.array(regrets)
+
+
+def approximate_regret(cases: Floats | float, states: Floats | float) -> Floats:
+    """ln C(n, k) for any n above 0, also where the states outnumber the cases (Szpankowski and Weinberger 2012)."""
+    ratio = states / cases
+    root = (1 + np.sqrt(1 + 4 / ratio)) / 2
+    return cases * (np.log(ratio) + (ratio + 2) * np.log(root) - 1 / root) - np.log(root + 2 / ratio) / 2

@@ -8,7 +8,7 @@ import numpy as np
 
 from workbench.analyses.settings import Settings, option
 from workbench.engine.structure.constraints import Constraints
-from workbench.engine.structure.family_scores import MOST_CELLS
+from workbench.engine.structure.counting_kernels import MOST_CELLS
 from workbench.errors import InputError
 from workbench.models.matching import match_names
 from workbench.wording import counted, quoted

@@ -1,6 +1,5 @@
 """Holds a drawn network against data: the arcs worth changing, and how it compares with another network."""
 
-import math
 from dataclasses import dataclass, replace
 from typing import Annotated
 
@@ -12,29 +11,31 @@ from workbench.analyses.networks.binding import bind, case_codes
 from workbench.analyses.networks.fit import FitSettings
 from workbench.analyses.networks.inputs import GivenNetwork
 from workbench.analyses.settings import seed_option
-from workbench.analyses.structure.search import TABLE_EM, ScoreSettings
+from workbench.analyses.structure.search import TABLE_EM, ScoreSettings, score_name, subject_notes
 from workbench.analyses.tables.inputs import Cases
-from workbench.analyses.tables.roles import one_row_a_case, related_rows
+from workbench.analyses.tables.roles import Subjects, one_row_a_case, related_rows
 from workbench.analyses.tables.variables import (
     MISSING_AT_RANDOM,
     earlier_results,
     earlier_results_notes,
     include_option,
 )
-from workbench.arrays import Floats, Integers
+from workbench.arrays import Integers
 from workbench.engine.networks.learning.estimation import estimate_tables
 from workbench.engine.networks.learning.expected_counts import ExpectedCounts
 from workbench.engine.networks.structure import Structure
 from workbench.engine.progress import Progress
 from workbench.engine.structure import search
 from workbench.engine.structure.constraints import Constraints, Graph
-from workbench.engine.structure.search import SCORE_NAMES, Problem, arc_gains
+from workbench.engine.structure.problem import ROUGH_PSEUDO_COUNT, Judged, Problem
+from workbench.engine.structure.search import best_changes
 from workbench.engine.subjects import subject_folds
 from workbench.errors import InputError
 from workbench.models.networks.definitions import table as full_tables
 from workbench.models.networks.discrete_form import discrete_form
 from workbench.models.networks.network import Network
 from workbench.models.result import Result, Table
+from workbench.models.tables.column import Column
 from workbench.models.tables.dataset import Dataset
 from workbench.wording import quoted
 
@@ -68,7 +69,9 @@ class _Entry:
     left_out: tuple[str, ...]
 
     @classmethod
-    def of(cls, network: Network, table: Dataset, settings: ReviewSettings, progress: Progress) -> "_Entry":
+    def of(
+        cls, network: Network, table: Dataset, related: Subjects | None, settings: ReviewSettings, progress: Progress
+    ) -> "_Entry":
         if not network.nodes:
             raise InputError(f"“{network.name}” has no nodes. Add some first.")
         form = discrete_form(network)
@@ -86,6 +89,11 @@ class _Entry:
             network.names, case_codes(bindings, table, progress), sizes, Constraints.none(len(sizes)),
             settings.score, settings.prior_cases, settings.seed,
         )  # fmt: skip
+        if related is not None:
+            # A hidden node may well be the same for all of a subject's rows.
+            alike = Column.of_numbers("", related.codes.astype(float))
+            columns = (table.column(binding.column) if binding.column else alike for binding in bindings)
+            problem = replace(problem, subjects=related.codes, likenesses=related.likenesses(columns))
         graph = tuple(tuple(sorted(parents)) for parents in form.graph.parents)
         observed = {
             binding.column: set(map(str, binding.node.intervals or range(len(binding.node.states))))
@@ -94,10 +102,11 @@ class _Entry:
         }
         return cls(network, problem, graph, observed, tuple(left_out.values()))
 
-    def settled_tables(self, progress: Progress) -> Floats:
+    def judged(self, progress: Progress) -> Judged:
         structure = Structure(self.problem.sizes, self.graph)
         options = replace(TABLE_EM, starts=3 if len(self.observed) < len(self.graph) else 1, seed=self.problem.seed)
-        return estimate_tables(structure, self.problem.codes, 0.1, options, progress).tables
+        tables = estimate_tables(structure, self.problem.codes, ROUGH_PSEUDO_COUNT, options, progress).tables
+        return self.problem.judged(self.graph, progress, tables)
 
     def held_out(self, progress: Progress) -> float:
         """The mean log-likelihood of a row under tables fitted without it."""
@@ -123,50 +132,44 @@ def run(inputs: ReviewInputs, settings: ReviewSettings, progress: Progress) -> R
     modelled = [binding.column or "" for binding in bind(inputs.network, inputs.table, settings.columns, {}, progress)]
     table, case_notes = one_row_a_case(inputs.table, modelled)
     related = related_rows(table, modelled)
-    score_name = SCORE_NAMES[settings.score]
     if table.rows < _FOLDS:
         raise InputError(f"“{table.name}” has too few rows to hold any out. Choose a table with at least {_FOLDS}.")
-    own = _Entry.of(inputs.network, table, settings, progress)
+    own = _Entry.of(inputs.network, table, related, settings, progress)
     by_name = settings.model_copy(update={"columns": {}, "values": {}})
     entries = [own]
     for rival in filter(None, (inputs.rival, inputs.rival_2, inputs.rival_3)):
-        entries.append(_Entry.of(rival, table, by_name, progress))
+        entries.append(_Entry.of(rival, table, related, by_name, progress))
         _check_comparable(own, entries[-1])
     warnings = dict.fromkeys(warning for entry in entries for warning in _cautions(entry, table))
-    if related is not None:
-        worth = related.row_worth(table.column(name) for name in own.observed)
-        entries = [
-            replace(each, problem=replace(each.problem, subjects=related.codes, worth=worth)) for each in entries
-        ]
-        own = entries[0]
-        case_notes += (related.worth_note(worth, "each is held out whole"),)
     entries.append(replace(own, network=Network("No arcs"), graph=((),) * len(own.graph)))
-    rows, tables = [], [entry.settled_tables(progress) for entry in entries]
-    for entry, settled in zip(entries, tables, strict=True):
-        score = entry.problem.scored(entry.graph, progress, settled)[0]
+    name = score_name(own.problem, (entry.graph for entry in entries if entry.problem is own.problem))
+    judged = [entry.judged(progress) for entry in entries]
+    rows = []
+    for entry, roughly in zip(entries, judged, strict=True):
+        score = entry.problem.judged(entry.graph, progress, roughly.fitted.tables, finely=True).score
         rows.append((entry.network.name, sum(map(len, entry.graph)), score, entry.held_out(progress)))
-    changes = _changes(own, arc_gains(own.problem, own.graph, tables[0], progress))
+    changes = _changes(own, best_changes(own.problem, judged[0], _MOST_SUGGESTIONS, progress))
     best = max(range(len(rows)), key=lambda index: rows[index][2])
-    headline = f"No single arc, added or removed, would raise the {score_name} of “{own.network.name}”."
+    headline = f"No single arc, added or removed, would raise the {name} of “{own.network.name}”"
+    headline += " by more than chance." if settings.score == "adjusted" else "."
     if changes:
         verb, parent, child, gain = changes[0]
         doing = "Adding" if verb == "add" else "Removing"
-        headline = f"{doing} the arc from “{parent}” to “{child}” would raise the {score_name} most, by {gain:,.1f}."
-    has_gaps = bool(own.problem.codes.min() < 0)
+        headline = f"{doing} the arc from “{parent}” to “{child}” would raise the {name} most, by {gain:,.1f}."
     return Result(
         headline,
         "Tables are fitted afresh, so only the arcs are judged. Higher is better."
-        + f" Gains are estimates. {MISSING_AT_RANDOM}" * has_gaps,
+        + f" {MISSING_AT_RANDOM}" * own.problem.has_gaps,
         tables=(
             *([Table("Changes, each on its own", ("Change", "From", "To", "Gain"), changes)] if changes else []),
             Table(
                 "How well each network fits, and predicts held-out rows (mean log-likelihood)",
-                ("Network", "Arcs", score_name, "Held-out"),
+                ("Network", "Arcs", name[0].upper() + name[1:] if settings.score == "adjusted" else name, "Held-out"),
                 tuple(rows),
                 emphasised=best,
             ),
         ),
-        warnings=(*case_notes, *warnings),
+        warnings=(*case_notes, *subject_notes(related, settings, "each is held out whole"), *warnings),
         values={"changes": changes, "scores": [row[2] for row in rows], "held_out": [row[3] for row in rows]},
     )
 
@@ -180,14 +183,12 @@ def _check_comparable(own: _Entry, rival: _Entry) -> None:
         )
 
 
-def _changes(entry: _Entry, gains: Floats) -> tuple[tuple[str, str, str, float], ...]:
-    names, changes = entry.network.names, dict[frozenset[int], tuple[str, str, str, float]]()
-    for place in np.argsort(-gains, axis=None, kind="stable")[: 2 * _MOST_SUGGESTIONS]:
-        parent, child = divmod(int(place), len(names))
-        if 1e-6 < (gain := float(gains[parent, child])) < math.inf:
-            verb = "remove" if parent in entry.graph[child] else "add"
-            changes.setdefault(frozenset((parent, child)), (verb, names[parent], names[child], gain))
-    return tuple(changes.values())[:_MOST_SUGGESTIONS]
+def _changes(entry: _Entry, gains: list[tuple[int, int, float]]) -> tuple[tuple[str, str, str, float], ...]:
+    names = entry.network.names
+    return tuple(
+        ("remove" if parent in entry.graph[child] else "add", names[parent], names[child], gain)
+        for parent, child, gain in sorted(gains, key=lambda change: -change[2])
+    )
 
 
 def _cautions(entry: _Entry, table: Dataset) -> list[str]:

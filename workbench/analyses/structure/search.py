@@ -1,6 +1,7 @@
 """Learns a network's arcs, and then its tables, from a table that may have missing cells."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from typing import Annotated, Any, Literal
 
 import numpy as np
@@ -14,17 +15,20 @@ from workbench.analyses.outputs import Saved
 from workbench.analyses.settings import Settings, option, seed_option
 from workbench.analyses.structure.arc_rules import ArcRules, constraints_from
 from workbench.analyses.tables.inputs import TableInputs
-from workbench.analyses.tables.roles import one_row_a_case, related_rows
+from workbench.analyses.tables.roles import Subjects, counts_of, related_rows
 from workbench.analyses.tables.variables import MISSING_AT_RANDOM, Variables, ignore_option, include_option
 from workbench.engine.em import EmOptions
 from workbench.engine.networks.learning.counting import whole_family_counts
-from workbench.engine.networks.learning.estimation import estimate_tables
+from workbench.engine.networks.learning.estimation import Estimate, estimate_tables
 from workbench.engine.networks.structure import Structure
 from workbench.engine.progress import Progress
 from workbench.engine.structure import search
-from workbench.engine.structure.constraints import arcs_of, named
+from workbench.engine.structure.confidence import arc_confidence
+from workbench.engine.structure.constraints import Graph, arcs_of, named
 from workbench.engine.structure.equivalence import undecided_arcs
-from workbench.engine.structure.search import SCORE_NAMES, Found, Problem, arc_confidence, find_graph
+from workbench.engine.structure.family_scores import Score
+from workbench.engine.structure.problem import Problem
+from workbench.engine.structure.search import SCORE_NAMES, Found, find_graph
 from workbench.models.networks.fit_record import FittedCases
 from workbench.models.networks.network import Network
 from workbench.models.result import Result, Table
@@ -33,14 +37,20 @@ from workbench.wording import counted
 TABLE_EM = EmOptions(max_iterations=200, tolerance=1e-3)
 _AS_A_FIT = IterativeSettings().em_options()
 """So that fitting the network again leaves it as it is."""
-_RESAMPLES, _MOST_WORK_TO_RESAMPLE = 40, 2e8
+_RESAMPLES = 40
+_MOST_WORK_TO_RESAMPLE = 2e8
+_ROUNDING = 1e-6
 
 
 class ScoreSettings(Settings):
-    score: Literal["bic", "bdeu", "fnml"] = option(
-        "bic", "Score", "How a graph's fit is weighed against its size. BIC gives the fewest arcs.",
-        choices={"bic": "BIC", "bdeu": "BDeu", "fnml": "Factorised NML"}, advanced=True,
-    )  # fmt: skip
+    score: Score = option(
+        "adjusted",
+        "Score",
+        "How a graph's fit is weighed against its size. Adjusted BIC also allows for many columns, many states and "
+        "repeated subjects.",
+        choices={"adjusted": "Adjusted BIC", "bic": "BIC", "bdeu": "BDeu", "fnml": "Factorised NML"},
+        advanced=True,
+    )
     prior_cases: float = option(
         1.0, "Equivalent sample size", "How many cases BDeu's prior is worth; more gives more arcs.",
         ge=1e-6, le=1e6, shown_if={"score": ("bdeu",)}, advanced=True,
@@ -68,40 +78,55 @@ class Learned:
 
 
 def run(inputs: TableInputs, settings: StructureSettings, progress: Progress) -> Result[Learned]:
-    table, case_notes = one_row_a_case(inputs.table)
+    table = inputs.table
+    counts = counts_of(table)
     related = related_rows(table)
-    variables = Variables.of(table, settings.ignore, settings.include, progress)
-    names, sizes = variables.names, variables.sizes
+    variables = Variables.of(table, settings.ignore, settings.include, progress, counts)
+    names = variables.names
     if settings.search == "exact":
         way_out = "Leave some out, or choose the search “best”."
         limits.EXACT_SEARCH_COLUMNS.check(len(names), f"With {len(names)} columns, “{table.name}”", way_out)
-    constraints = constraints_from(settings, names, sizes)
-    problem = Problem(names, variables.codes, sizes, constraints, settings.score, settings.prior_cases, settings.seed)
-    if related is not None:
-        problem = replace(problem, subjects=related.codes, worth=related.row_worth(variables.columns))
-        case_notes += (related.worth_note(problem.worth, "each is resampled whole"),)
+    if counts and settings.score == "fnml":
+        limits.COUNTED_CASES.check(int(counts.total), f"The sum of “{counts.column.name}”", "Choose another score.")
+    constraints = constraints_from(settings, names, variables.sizes)
+    problem = Problem(
+        names,
+        variables.codes,
+        variables.sizes,
+        constraints,
+        settings.score,
+        settings.prior_cases,
+        settings.seed,
+        counts.values if counts else None,
+        related.codes if related else None,
+        related.likenesses(variables.columns) if related else None,
+    )
     found = find_graph(problem, settings.search, progress)
-    arcs, undecided = named(arcs_of(found.graph), names), named(undecided_arcs(found.graph, constraints), names)
+    arcs = named(arcs_of(found.graph), names)
+    undecided = named(undecided_arcs(found.graph, constraints), names)
     resamples = _resamples(problem, settings) if arcs and not progress.stopping else 0
     confidence = arc_confidence(problem, found, resamples, progress).tolist() if resamples else None
 
     progress.report(None, "Fitting the tables")
-    structure = Structure(sizes, found.graph)
-    fitted = estimate_tables(structure, variables.codes, settings.pseudo_count, _AS_A_FIT, progress)
-    seen = whole_family_counts(structure, variables.codes)
+    structure = Structure(variables.sizes, found.graph)
+    start = found.judged.fitted.tables if found.judged else None
+    fitted = estimate_tables(
+        structure, problem.codes, settings.pseudo_count, _AS_A_FIT, progress, problem.weights, start
+    )
+    seen = whole_family_counts(structure, problem.codes, problem.weights) if problem.has_gaps else fitted.counts
     nodes = fitted_nodes(variables.columns, structure, fitted.tables, fitted.counts, seen)
     network = Network(f"{table.name} network", nodes, rows_behind(table.row_ids(), variables.columns), undecided)
-    cases = FittedCases(inputs.table.revision, variables.codes, np.ones(table.rows), problem.subjects)
-    network = with_record(network, cases, None if variables.codes.min() < 0 else seen)
+    cases = FittedCases(table.revision, problem.codes, problem.row_weights, problem.subjects)
     return Result(
         f"Found {counted(len(arcs), 'arc')} among {len(names):,} columns, using all {counted(table.rows, 'row')}; "
-        f"{SCORE_NAMES[settings.score]} {found.score:,.1f}.",
-        _account(found, len(undecided), bool(variables.codes.min() < 0)),
+        f"{score_name(problem, [found.graph])} {found.score:,.1f}.",
+        _account(problem, found, len(undecided)),
         tables=(_arc_table(arcs, undecided, confidence),) if arcs else (),
         warnings=(
-            *case_notes,
+            *([counts.note] if counts else []),
+            *subject_notes(related, settings, "each is resampled whole"),
             *variables.notes,
-            *([] if found.history.best_start.ending == "converged" else [found.history.verdict()]),
+            *_unfinished(found, fitted),
         ),
         values={
             "arcs": arcs,
@@ -112,9 +137,25 @@ def run(inputs: TableInputs, settings: StructureSettings, progress: Progress) ->
             "log_likelihood": fitted.log_likelihood,
             "rows_used": table.rows,
         },
-        outputs=Learned(network),
+        outputs=Learned(with_record(network, cases, None if problem.has_gaps else seen)),
         history=found.history,
     )
+
+
+def score_name(problem: Problem, graphs: Iterable[Graph]) -> str:
+    """For use inside a sentence. The adjusted score is called BIC where it is the same."""
+    adjustments = problem.criterion.adjustments
+    if adjustments is None:
+        return SCORE_NAMES[problem.score]
+    return "adjusted BIC" if any(abs(adjustments.of_graph(graph)) > _ROUNDING for graph in graphs) else "BIC"
+
+
+def subject_notes(related: Subjects | None, settings: ScoreSettings, effect: str) -> list[str]:
+    if related is None:
+        return []
+    if settings.score == "adjusted":
+        return [related.note(f"The score allows for that, and {effect}")]
+    return [related.note(f"Unlike Adjusted BIC, this score takes them as independent, but {effect}")]
 
 
 def _resamples(problem: Problem, settings: StructureSettings) -> int:
@@ -124,11 +165,26 @@ def _resamples(problem: Problem, settings: StructureSettings) -> int:
     return _RESAMPLES if affordable and settings.search != "hill-climbing" else 0
 
 
-def _account(found: Found, undecided: int, has_gaps: bool) -> str:
-    sentences = ["No graph scores higher." if found.is_optimal else "A better graph may exist."]
+def _unfinished(found: Found, fitted: Estimate) -> Iterator[str]:
+    ending = found.history.best_start.ending
+    if ending == "stopped":
+        yield found.history.verdict()
+    if ending == "limit":
+        yield "On a table this large the search ends before it has tried everything. Fewer columns let it go further."
+    if found.is_held_back:
+        yield "Some arcs were left out, since they would tie too many missing cells together to be fitted."
+    if fitted.history and fitted.history.best_start.ending != "converged":
+        yield "The tables had not quite converged. Open the network and fit it again to go on."
+
+
+def _account(problem: Problem, found: Found, undecided: int) -> str:
+    sentences = ["A better graph may exist."]
+    if found.is_optimal:
+        has_hurdles = problem.criterion.adjustments is not None and problem.criterion.adjustments.hurdles.any()
+        sentences = ["No graph scores higher by more than chance." if has_hurdles else "No graph scores higher."]
     if undecided:
         sentences.append(f"The data cannot tell the direction of {counted(undecided, 'arc')}.")
-    return " ".join([*sentences, "An arc shows dependence, not cause.", *[MISSING_AT_RANDOM] * has_gaps])
+    return " ".join([*sentences, "An arc shows dependence, not cause.", *[MISSING_AT_RANDOM] * problem.has_gaps])
 
 
 def _arc_table(

@@ -60,9 +60,13 @@ class Subjects:
 
         It is one over the design effect of the two columns whose values a subject's rows share most.
         """
-        *_, second, first = sorted([0.0, 0.0, *(likeness_within(self.codes, column) for column in columns)])
-        mean_size = len(self.codes) / fewest_effective_cases(self.codes)
-        return 1 / (1 + (mean_size - 1) * first * second)
+        *_, second, first = sorted([0.0, 0.0, *self.likenesses(columns)])
+        return 1 / (1 + first * second)
+
+    def likenesses(self, columns: Iterable[Column]) -> Floats:
+        """A number for each column. One plus the product of two is the design effect of their relation."""
+        companions = max(0.0, len(self.codes) / fewest_effective_cases(self.codes) - 1)
+        return np.sqrt(companions) * np.array([likeness_within(self.codes, column) for column in columns])
 
     def worth_note(self, worth: float, effect: str = "") -> str:
         cases = counted(worth * len(self.codes), "independent case")

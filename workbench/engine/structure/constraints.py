@@ -1,14 +1,15 @@
 """What the user knows about the arcs beforehand."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from graphlib import CycleError, TopologicalSorter
 from typing import TypeAlias
 
 import numpy as np
 
 from workbench.arrays import Flags, Integers
-from workbench.engine.structure.family_scores import Parents
 
+Parents: TypeAlias = tuple[int, ...]
 Graph: TypeAlias = tuple[Parents, ...]
 """Each node's parents, in rising order."""
 
@@ -34,6 +35,23 @@ class Constraints:
 
 def arcs_of(graph: Graph) -> list[tuple[int, int]]:
     return [(parent, child) for child, parents in enumerate(graph) for parent in parents]
+
+
+def with_families(graph: Graph, families: Mapping[int, Parents]) -> Graph:
+    return tuple(families.get(child, parents) for child, parents in enumerate(graph))
+
+
+def toggled(parents: Parents, *nodes: int) -> Parents:
+    """With those of the nodes that it lacked, and without those that it had."""
+    return tuple(sorted(set(parents) ^ set(nodes)))
+
+
+def is_acyclic(graph: Graph) -> bool:
+    try:
+        TopologicalSorter(dict(enumerate(graph))).prepare()
+    except CycleError:
+        return False
+    return True
 
 
 def named(arcs: Iterable[tuple[int, int]], names: Sequence[str]) -> tuple[tuple[str, str], ...]:

@@ -1,66 +1,87 @@
-"""BIC, BDeu and factorised NML for a node and its parents, from complete cases. Higher is better.
-
-Each state of each column is a set of rows held as bits, so a small table is counted 64 rows at a time. A large one is
-counted row by row.
-"""
+"""BIC, plain or adjusted, BDeu and factorised NML for a node of states and its parents, from complete cases."""
 
 import math
-from typing import Any, Literal, NamedTuple
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
 
 import numpy as np
-from numba.extending import intrinsic
 
-from workbench.arrays import Array, Floats, Integers
-from workbench.engine.kernel import kernel
+from workbench.arrays import Floats, Integers
 from workbench.engine.networks.structure import Structure
+from workbench.engine.parallel import parallel_map
+from workbench.engine.progress import Progress
 from workbench.engine.regret import multinomial_regrets
+from workbench.engine.structure import counting_kernels as kernels
+from workbench.engine.structure.adjustments import Adjustments
+from workbench.engine.structure.constraints import Constraints, Graph, Parents
+from workbench.engine.structure.counting_kernels import Rule
+from workbench.engine.structure.scores import ScoresBySet
+from workbench.limits import check_memory
 
-Score = Literal["bic", "bdeu", "fnml"]
-Parents = tuple[int, ...]
-MOST_CELLS = 100_000
-"""The search leaves out families with larger tables."""
-MOST_MASKS = 160
-_MOST_STATES_AS_BITS, _TALLIED = 32, 64
+Score = Literal["adjusted", "bic", "bdeu", "fnml"]
 _NOBODY = np.zeros(0, dtype=np.int64)
+_ROWS_IN_A_PIECE = 20_000_000
+_MOST_FREE_NODES = 14
 
 
-class Rule(NamedTuple):
-    """Only one of `penalty` (BIC), `imaginary_cases` (BDeu) and `regrets` (fNML) is in use. A row counts `weight`."""
+@dataclass(frozen=True, eq=False)
+class Criterion:
+    """A score, for nodes of these `sizes` and this many `cases`. Only the score `adjusted` has `adjustments`."""
 
-    penalty: float
-    imaginary_cases: float
-    regrets: Floats
-    regret_rows: Integers
-    weight: float
+    score: Score
+    sizes: tuple[int, ...]
+    cases: float
+    imaginary_cases: float = 1.0
+    adjustments: Adjustments | None = None
 
-    @classmethod
-    def of(cls, score: Score, imaginary_cases: float, sizes: tuple[int, ...], cases: int, copies: int = 1) -> "Rule":
-        distinct, regret_rows = np.unique(sizes, return_inverse=True)
-        return cls(
-            math.log(cases) / 2 if score == "bic" else 0.0,
-            float(imaginary_cases) if score == "bdeu" else 0.0,
-            multinomial_regrets(distinct, np.arange(cases + 1)) if score == "fnml" else np.zeros((0, 0)),
+    @cached_property
+    def rule(self) -> Rule:
+        distinct, regret_rows = np.unique(self.sizes, return_inverse=True)
+        regrets = np.zeros((0, 0))
+        if self.score == "fnml":
+            regrets = multinomial_regrets(distinct, np.arange(math.ceil(self.cases) + 2))
+        return Rule(
+            math.log(self.cases) / 2 if self.score in ("adjusted", "bic") else 0.0,
+            float(self.imaginary_cases) if self.score == "bdeu" else 0.0,
+            regrets,
             regret_rows.astype(np.int64),
-            1 / copies,
+            1.0,
         )
 
     def of_counts(self, structure: Structure, counts: Floats) -> float:
-        """A whole graph's score from the flat counts of its tables."""
-        tables = (structure.table(counts, node).ravel() for node in range(len(structure.sizes)))
-        whole_rows = self._replace(weight=1.0)
-        return sum(_table_score(table, structure.sizes[node], node, whole_rows) for node, table in enumerate(tables))
+        """A whole graph's score from the flat counts of its tables. The hurdles are no part of it."""
+        total = self.adjustments.of_graph(structure.parents) if self.adjustments else 0.0
+        for node, size in enumerate(self.sizes):
+            total += kernels.table_score(structure.table(counts, node).ravel(), size, node, self.rule)
+        return total
+
+    def beyond_the_rule(self, child: int, parents: Parents) -> float:
+        """A family's adjustment, less its hurdles."""
+        adjustments = self.adjustments
+        return adjustments.of_family(child, parents) - adjustments.hurdle(child, parents) if adjustments else 0.0
+
+    def hurdles(self, graph: Graph) -> float:
+        adjustments = self.adjustments
+        return sum(adjustments.hurdle(child, parents) for child, parents in enumerate(graph)) if adjustments else 0.0
 
 
 class FamilyScores:
-    """`codes` has shape (nodes, rows), with nothing missing."""
+    """`Scores` less the hurdles. `codes` has shape (nodes, rows), with nothing missing, and each case in it `copies`
+    times. A row stands for as many cases as its entry in `weights`."""
 
-    def __init__(self, codes: Integers, sizes: tuple[int, ...], rule: Rule) -> None:
-        self.codes, self.sizes, self.rule = np.ascontiguousarray(codes, dtype=np.int16), sizes, rule
+    def __init__(self, codes: Integers, criterion: Criterion, weights: Floats | None = None, copies: float = 1) -> None:
         self.nodes, self.rows = codes.shape
-        self._sizes = np.array(sizes, dtype=np.int64)
-        self._first_bits = np.cumsum([0, *(size * (size <= _MOST_STATES_AS_BITS) for size in sizes)])
+        self._codes = np.ascontiguousarray(codes, dtype=np.int16)
+        self._criterion = criterion
+        self._rule = criterion.rule._replace(weight=1 / copies)
+        self._weights = np.zeros(0) if weights is None else np.ascontiguousarray(weights, dtype=float)
+        self._sizes = np.array(criterion.sizes, dtype=np.int64)
+        self._mean_size = float(self._sizes.mean())
+        as_bits = (self._sizes <= kernels.MOST_STATES_AS_BITS) & (weights is None)
+        self._first_bits = np.append(0, np.cumsum(self._sizes * as_bits))
         packed = np.zeros((self._first_bits[-1], -(-self.rows // 64) * 8), dtype=np.uint8)
-        for column, first, last in zip(self.codes, self._first_bits, self._first_bits[1:], strict=False):
+        for column, first, last in zip(self._codes, self._first_bits, self._first_bits[1:], strict=False):
             in_state = column == np.arange(last - first, dtype=np.int16)[:, None]
             packed[first:last, : -(-self.rows // 8)] = np.packbits(in_state, axis=1)
         self._bits = packed.view(np.uint64)
@@ -68,178 +89,93 @@ class FamilyScores:
 
     def family(self, child: int, parents: Parents) -> float:
         if (child, parents) not in self._known:
-            self.additions(child, parents, _NOBODY)
+            own = self._scored(child, parents, _NOBODY, self._rule)[0]
+            self._known[child, parents] = own + self._criterion.beyond_the_rule(child, parents)
         return self._known[child, parents]
 
-    def graph(self, graph: tuple[Parents, ...]) -> float:
+    def graph(self, graph: Graph) -> float:
         return sum(self.family(child, parents) for child, parents in enumerate(graph))
 
     def additions(self, child: int, parents: Parents, candidates: Integers) -> Floats:
-        """The family's score with each of the candidates as one more parent; -inf if its table would be too large."""
-        scores, members = np.empty(len(candidates)), np.array([*parents, child], dtype=np.int64)
-        self._known[child, parents] = _score_additions(
-            self.codes, self._bits, self._first_bits, self._sizes, members, candidates, self.rule, scores
-        )
+        own, scores = self._scored(child, parents, candidates, self._rule)
+        self._known[child, parents] = own + self._criterion.beyond_the_rule(child, parents)
+        if adjustments := self._criterion.adjustments:
+            scores += adjustments.of_additions(child, parents, candidates)
         return scores
 
-    def subsets(self, chosen: int, free: int, most_cells: int, most_members: int, terms: Floats) -> None:
-        """Fills `terms[:, s]` for each set s of nodes, as bits, that is `chosen` plus any of the first `free` nodes.
+    def log_likelihoods(self, child: int, parents: Parents, candidates: Integers = _NOBODY) -> tuple[float, Floats]:
+        """The family's own, and with each candidate as one more parent."""
+        unpenalised = self._rule._replace(penalty=0.0, imaginary_cases=0.0, regrets=np.zeros((0, 0)))
+        return self._scored(child, parents, candidates, unpenalised)
+
+    def work_of_an_addition(self, child: int, parents: Parents) -> float:
+        masks = math.prod(self._criterion.sizes[member] for member in (*parents, child)) * (self._mean_size - 1)
+        return (kernels.MOST_MASKS if len(self._weights) else min(masks, kernels.MOST_MASKS)) * self.rows / 64
+
+    def by_set(self, constraints: Constraints, progress: Progress) -> ScoresBySet:
+        rule = self._rule
+        check_memory(8 * (len(rule.regrets) + 1) * 2**self.nodes, "An exact search", "Choose fewer columns.")
+        terms = self._subset_terms(constraints, progress)
+        adjustments = self._criterion.adjustments
+
+        def scores(child: int, sets: Integers) -> Floats:
+            found = terms[0, sets | 1 << child] - terms[0, sets]
+            if len(terms) > 1:
+                found -= terms[1 + rule.regret_rows[child], sets]
+            return found + adjustments.of_sets(child, sets) if adjustments else found
+
+        return scores
+
+    def _scored(self, child: int, parents: Parents, candidates: Integers, rule: Rule) -> tuple[float, Floats]:
+        scores = np.empty(len(candidates))
+        members = np.array([*parents, child], dtype=np.int64)
+        columns = (self._codes, self._bits, self._first_bits, self._sizes)
+        return kernels.score_additions(*columns, members, candidates, rule, self._weights, scores), scores
+
+    def _subset_terms(self, constraints: Constraints, progress: Progress) -> Floats:
+        """A column for each set of nodes; NaN for the sets that are too large to be a family.
 
         A family scores terms[0, family] - terms[0, parents], less terms[1 + regret row, parents] under fNML.
         """
-        # Made here, since allocating in a kernel is slow to compile.
-        cell_of_row, cells = np.zeros((free + 1, self.rows), dtype=np.uint32), np.ones(free + 1)
-        counts, tally = np.zeros(most_cells, dtype=np.int32), np.zeros(_TALLIED, dtype=np.int64)
-        _score_subsets(
-            self.codes, self._sizes, chosen, most_members, self.rule, terms, cell_of_row, cells, counts, tally
-        )
+        most_cells = max(self._most_cells(child, required) for child, required in enumerate(constraints.required))
+        largest_pair = math.prod(sorted(self._criterion.sizes)[-2:])
+        room = max(most_cells, min(largest_pair, kernels.MOST_CELLS_OF_A_PAIR))
+        terms = np.full((1 + len(self._rule.regrets), 1 << self.nodes), np.nan)
+        free = int(np.clip(math.log2(_ROWS_IN_A_PIECE / self.rows), 0, min(self.nodes, _MOST_FREE_NODES)))
 
+        def fill(chosen: int) -> None:
+            """The sets that are `chosen` plus any of the first `free` nodes."""
+            progress.report(chosen / 2**self.nodes, "Scoring every set of columns")
+            if progress.stopping:
+                return
+            # Made here, since allocating in a kernel is slow to compile.
+            kernels.score_subsets(
+                self._codes,
+                self._sizes,
+                chosen,
+                constraints.most_parents + 1,
+                most_cells,
+                self._rule,
+                self._weights,
+                terms,
+                np.zeros((free + 1, self.rows), dtype=np.uint32),
+                np.ones(free + 1),
+                np.zeros(room, dtype=np.int32),
+                np.zeros(room),
+                np.zeros(kernels.TALLIED, dtype=np.int64),
+            )
 
-@intrinsic  # type: ignore[untyped-decorator]
-def _count_bits(context: Any, word: Any) -> Any:
-    return word(word), lambda context, builder, signature, arguments: builder.ctpop(arguments[0])
+        parallel_map(fill, range(0, 1 << self.nodes, 1 << free), progress)
+        return terms
 
-
-@kernel
-def _term(count: float, imaginary_cases: float) -> float:
-    if count <= 0:
-        return 0.0
-    if imaginary_cases > 0:
-        return math.lgamma(imaginary_cases + count) - math.lgamma(imaginary_cases)
-    return count * math.log(count)
-
-
-@kernel
-def _table_score(counts: Floats, states: int, child: int, rule: Rule) -> float:
-    penalty, imaginary_cases, regrets, regret_rows, weight = rule
-    configurations = len(counts) // states
-    score = -penalty * configurations * (states - 1)
-    for configuration in range(configurations):
-        total = 0.0
-        for cell in range(configuration * states, (configuration + 1) * states):
-            total += counts[cell] * weight
-            score += _term(counts[cell] * weight, imaginary_cases / len(counts))
-        score -= _term(total, imaginary_cases / configurations)
-        if len(regrets):
-            score -= regrets[regret_rows[child], int(total + 0.5)]
-    return score
-
-
-@kernel
-def _split_cells(cells: Array, column: Array, states: int, into: Array) -> None:
-    for row in range(len(column)):
-        into[row] = cells[row] * np.uint32(states) + np.uint32(column[row])
-
-
-@kernel
-def _rows_in_both(first: Array, second: Array) -> float:
-    total = np.uint64(0)
-    for word in range(len(first)):
-        total += _count_bits(first[word] & second[word])
-    return float(total)
-
-
-@kernel
-def _score_additions(
-    codes: Array, bits: Array, first_bits: Array, sizes: Array, members: Array, candidates: Array, rule: Rule,
-    scores: Floats,
-) -> float:  # fmt: skip
-    """Returns the score of the family `members`, whose last is the child."""
-    child, rows, cells, by_bits = members[-1], codes.shape[1], 1, True
-    for member in members:
-        cells *= sizes[member]
-        by_bits = by_bits and cells <= MOST_MASKS and sizes[member] <= _MOST_STATES_AS_BITS
-    totals, masks = np.zeros(cells), np.empty((cells if by_bits else 0, bits.shape[1]), dtype=np.uint64)
-    cell_of_row = np.zeros(0, dtype=np.uint32)
-    if by_bits:
-        filled = 1
-        for word in range(bits.shape[1]):
-            masks[0, word] = ~np.uint64(0)
-        for member in members:
-            for cell in range(filled * sizes[member] - 1, -1, -1):
-                whole, state, part = (
-                    masks[cell // sizes[member]],
-                    bits[first_bits[member] + cell % sizes[member]],
-                    masks[cell],
-                )
-                for word in range(len(part)):
-                    part[word] = whole[word] & state[word]
-            filled *= sizes[member]
-        for cell in range(cells):
-            totals[cell] = _rows_in_both(masks[cell], masks[cell])
-
-    for index in range(-1 + by_bits, len(candidates)):
-        # Index -1 stands for the family itself, when it is too large for bits.
-        added = candidates[index] if index >= 0 else child
-        states = sizes[added] if index >= 0 else 1
-        if index >= 0 and cells * states > MOST_CELLS:
-            scores[index] = -np.inf
-            continue
-        counts = np.zeros(cells * states) if index >= 0 else totals
-        if by_bits and cells * (states - 1) <= MOST_MASKS and states <= _MOST_STATES_AS_BITS:
-            for cell in range(cells):
-                counts[cell] = totals[cell]
-                for other in range(1, states):
-                    if counts[cell] > 0:
-                        counts[other * cells + cell] = _rows_in_both(masks[cell], bits[first_bits[added] + other])
-                        counts[cell] -= counts[other * cells + cell]
-        else:
-            if not len(cell_of_row):
-                cell_of_row = np.zeros(rows, dtype=np.uint32)
-                for member in members:
-                    _split_cells(cell_of_row, codes[member], sizes[member], cell_of_row)
-            column, stride = codes[added], np.uint64(cells if index >= 0 else 0)
-            whole_counts = np.zeros(len(counts), dtype=np.int32)
-            for row in range(rows):
-                whole_counts[np.uint64(column[row]) * stride + cell_of_row[row]] += 1
-            for cell in range(len(counts)):
-                counts[cell] = whole_counts[cell]
-        if index >= 0:
-            scores[index] = _table_score(counts, sizes[child], child, rule)
-    return _table_score(totals, sizes[child], child, rule)
-
-
-@kernel
-def _score_subsets(
-    codes: Array, sizes: Array, chosen: int, most_members: int, rule: Rule, terms: Floats,
-    cell_of_row: Array, cells: Floats, counts: Array, tally: Array,
-) -> None:  # fmt: skip
-    """Counting upwards visits each set after the set without its lowest node, whose cells it then splits."""
-    penalty, imaginary_cases, regrets, _, weight = rule
-    rows, members, free, most_cells = codes.shape[1], _count_bits(chosen), len(cells) - 1, len(counts)
-    for node in range(len(sizes)):
-        if chosen >> node & 1:
-            cells[0] *= sizes[node]
-            _split_cells(cell_of_row[0], codes[node], sizes[node], cell_of_row[0])
-    for subset in range(1 << free):
-        depth, node = _count_bits(subset), _count_bits((subset & -subset) - 1)
-        if depth:
-            cells[depth] = cells[depth - 1] * sizes[node]
-        if cells[depth] > most_cells or members + depth > most_members:
-            continue
-        here = cell_of_row[depth]
-        if depth:
-            _split_cells(cell_of_row[depth - 1], codes[node], sizes[node], here)
-        for row in range(rows):
-            counts[here[row]] += 1
-        found = terms[:, chosen | subset]
-        for size in range(len(regrets)):
-            found[1 + size] = 0.0
-        found[0] = -penalty * cells[depth]
-        by_row = rows < cells[depth]
-        visits = rows if by_row else int(cells[depth])
-        # Small counts recur, so they are tallied first and each is scored once.
-        for visit in range(visits + _TALLIED):
-            if visit < visits:
-                cell = np.int64(here[visit]) if by_row else visit
-                count, times, counts[cell] = np.int64(counts[cell]), 1, 0
-                if count < _TALLIED:
-                    tally[count] += 1
-                    continue
-            else:
-                count = np.int64(visit - visits)
-                times, tally[count] = tally[count], 0
-            if times:
-                found[0] += times * _term(count * weight, imaginary_cases / cells[depth])
-                for size in range(len(regrets)):
-                    found[1 + size] += times * regrets[size, int(count * weight + 0.5)]
+    def _most_cells(self, child: int, required: Parents) -> int:
+        """Under BIC, a table whose extra penalty exceeds all that parents could explain loses to the required ones."""
+        criterion = self._criterion
+        size = criterion.sizes[child]
+        least = size * math.prod(criterion.sizes[parent] for parent in required)
+        useful = math.inf
+        if self._rule.penalty:
+            useful = least + criterion.cases * math.log(size) / self._rule.penalty * size / max(1, size - 1)
+        if criterion.adjustments:
+            useful = max(useful, size * criterion.adjustments.most_sparse_rows(child))
+        return max(least, int(min(useful, kernels.MOST_CELLS)))

@@ -15,10 +15,10 @@ from workbench.arrays import Array, Floats, Integers
 from workbench.engine.kernel import inlined, kernel
 from workbench.engine.parallel import parallel_map
 from workbench.engine.progress import Progress
-from workbench.engine.structure.constraints import Constraints, Graph
-from workbench.engine.structure.family_scores import FamilyScores, Parents
+from workbench.engine.structure.constraints import Constraints, Graph, Parents
 from workbench.engine.structure.hill_climbing import LEAST_GAIN, summit
 from workbench.engine.structure.parent_sets import good_parent_sets
+from workbench.engine.structure.scores import Scores
 
 _COUNTING_WORK, _ORDERING_WORK = 1.2e10, 1.5e8
 _CHAINS, _ROUNDS, _MOST_SHAKES = 4, 5, 100
@@ -62,7 +62,7 @@ class _Menu(NamedTuple):
 
 
 def search_orderings(
-    scores: FamilyScores, constraints: Constraints, start: Graph, seed: Sequence[int], progress: Progress
+    scores: Scores, constraints: Constraints, start: Graph, seed: Sequence[int], progress: Progress
 ) -> Iterator[tuple[Graph, float]]:
     """Yields each graph that beats the best so far, with its score. The work done depends on the data alone."""
     nodes, best, best_score = scores.nodes, start, scores.graph(start)

@@ -5,14 +5,14 @@ import math
 import numpy as np
 
 from workbench.engine.progress import Progress
-from workbench.engine.structure.constraints import Constraints, members_of
-from workbench.engine.structure.family_scores import MOST_MASKS, FamilyScores, Parents
+from workbench.engine.structure.constraints import Constraints, Parents, members_of
+from workbench.engine.structure.scores import Scores
 
 _WORK_OF_A_CALL, _WORK_OF_A_FAMILY = 100_000, 8_000
 
 
 def good_parent_sets(
-    scores: FamilyScores, constraints: Constraints, child: int, work: float, progress: Progress
+    scores: Scores, constraints: Constraints, child: int, work: float, progress: Progress
 ) -> dict[Parents, float]:
     """Spends about `work`, in 64-row words counted: on each size half of what is left, best sets first.
 
@@ -23,7 +23,7 @@ def good_parent_sets(
     anyone = sum(1 << int(parent) for parent in constraints.candidates(child, required))
     good = {base: scores.family(child, required)}
     helpful: dict[int, int] = {}
-    level, mean_size = dict(good), sum(scores.sizes) / scores.nodes
+    level = dict(good)
     for added in range(constraints.most_parents - len(required)):
         tried: dict[int, float] = {}
         reserve = work / 2
@@ -36,9 +36,8 @@ def good_parent_sets(
             if candidates:
                 found = scores.additions(child, parents, np.array(candidates))
                 tried.update(zip([bits | 1 << other for other in candidates], found.tolist(), strict=True))
-                masks = math.prod(scores.sizes[member] for member in (*parents, child)) * (mean_size - 1)
                 work -= _WORK_OF_A_CALL + len(candidates) * (
-                    _WORK_OF_A_FAMILY + min(masks, MOST_MASKS) * scores.rows / 64
+                    _WORK_OF_A_FAMILY + scores.work_of_an_addition(child, parents)
                 )
             if work < reserve:
                 break

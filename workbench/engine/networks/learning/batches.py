@@ -14,6 +14,8 @@ from workbench.engine.parallel import spans_by_cost
 from workbench.engine.progress import Progress
 from workbench.limits import memory_budget
 
+_MOST_NODES_TO_ORDER = 500
+"""Ordering more takes seconds. Unless some are hidden, the gaps are small parts that find better orders themselves."""
 _READS_IN_A_BATCH = 1_000_000
 _READS_OF_OVERHEAD = 30
 _MOST_BYTES_FOR_A_GAP = 200_000_000
@@ -67,6 +69,8 @@ class Arrangement:
 
 def elimination_ranks(structure: Structure, codes: Integers, progress: Progress) -> Integers:
     """Each node's turn in the order that the gaps of these cases start from."""
+    if len(codes) > _MOST_NODES_TO_ORDER and codes.max(axis=1, initial=-1).min() >= 0:
+        return np.argsort(structure.topological_order[::-1])
     always_observed = [node for node, column in enumerate(codes) if column.min(initial=0) >= 0]
     return np.argsort(eliminate(structure, progress, always_observed).order)
 

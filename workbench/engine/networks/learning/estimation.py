@@ -6,6 +6,7 @@ import numpy as np
 
 from workbench.arrays import Floats, Integers
 from workbench.engine.em import EmOptions, run_em
+from workbench.engine.em_history import EmHistory
 from workbench.engine.networks.learning.counting import whole_family_counts
 from workbench.engine.networks.learning.leaning import Leaning, state_counts
 from workbench.engine.networks.learning.table_learning import TableBeliefs, TableLearning
@@ -15,11 +16,20 @@ from workbench.engine.progress import Progress
 
 @dataclass(frozen=True, eq=False)
 class Estimate:
-    """Flat tables, the (expected) counts behind them, and the log-likelihood of what was observed."""
+    """Flat tables, the (expected) counts behind them, and the log-likelihood of what was observed.
+
+    If EM was needed, `work` is that of one pass, and `history` says how it went.
+    """
 
     tables: Floats
     counts: Floats
     log_likelihood: float
+    work: float = 0.0
+    history: EmHistory | None = None
+
+
+class TooCostlyError(Exception):
+    pass
 
 
 def normalised_tables(structure: Structure, masses: Floats) -> Floats:
@@ -44,10 +54,11 @@ def estimate_tables(
     progress: Progress,
     weights: Floats | None = None,
     start: Floats | None = None,
+    most_work: float = np.inf,
 ) -> Estimate:
     """EM shows nothing in the monitor. Unless given a `start`, it begins from the families that are complete.
 
-    Without `pseudo_counts` the data chooses them.
+    Without `pseudo_counts` the data chooses them. Raises `TooCostlyError` if a pass would take over `most_work`.
     """
     has_gaps = codes.min(axis=1) < 0
     if start is None or not has_gaps.any():
@@ -60,6 +71,9 @@ def estimate_tables(
             return Estimate(start, counts, float(counts @ np.log(start)))
     weights, inner = np.ones(codes.shape[1]) if weights is None else weights, progress.inner()
     model = TableLearning(structure, codes, weights, free_beliefs(structure, pseudo_counts, start), inner)
-    best = run_em(model, options, inner).best
+    if (work := model.expected_counts.work) > most_work:
+        raise TooCostlyError
+    fit = run_em(model, options, inner)
+    best = fit.best
     assert isinstance(best.statistics, np.ndarray)
-    return Estimate(best.parameters, best.statistics, best.log_likelihood)
+    return Estimate(best.parameters, best.statistics, best.log_likelihood, work, fit.history)
