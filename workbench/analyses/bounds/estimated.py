@@ -9,6 +9,7 @@ from workbench.analyses.bounds import confidence as sure
 from workbench.analyses.bounds.choice_settings import ChoiceSettings
 from workbench.analyses.bounds.inputs import input_columns
 from workbench.analyses.bounds.predictions import find_mistakes
+from workbench.analyses.tables.observed import as_observed
 from workbench.analyses.tables.profile import histogram
 from workbench.analyses.tables.roles import one_row_a_subject
 from workbench.arrays import Floats, Integers
@@ -45,6 +46,7 @@ def among_columns(table: Dataset, settings: ChoiceSettings, progress: Progress) 
 
 
 def among_stumps(table: Dataset, settings: ChoiceSettings, progress: Progress) -> Result:
+    table, fill_notes = as_observed(table)
     table, case_notes = one_row_a_subject(table, [table.column(sure.needed(settings, "truth"), "truth").name])
     truth = table.column(sure.needed(settings, "truth"), "truth")
     codes, _ = cell_codes(truth)
@@ -77,7 +79,7 @@ def among_stumps(table: Dataset, settings: ChoiceSettings, progress: Progress) -
     named = {f"the stump {name}": count for name, count in zip(names, errors, strict=True)}
     return replace(
         _result(settings, named, len(rows), suprema, "the inputs were chosen beforehand"),
-        warnings=(*case_notes, *notes),
+        warnings=(*fill_notes, *case_notes, *notes),
     )
 
 

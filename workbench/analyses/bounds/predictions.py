@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from workbench import limits
+from workbench.analyses.tables.observed import as_observed
 from workbench.analyses.tables.roles import Subjects, one_row_a_case, related_rows
 from workbench.arrays import Flags, Integers
 from workbench.errors import InputError
@@ -73,12 +74,13 @@ def likely_columns(table: Dataset) -> dict[str, str]:
 def find_mistakes(table: Dataset, truth_name: str, predictions: Sequence[tuple[str, str]]) -> Mistakes:
     """`predictions` pairs each column's name with the option that chose it."""
     modelled = [table.column(name, field).name for name, field in ((truth_name, "truth"), *predictions)]
+    table, fill_notes = as_observed(table, kept=modelled[1:])
     table, case_notes = one_row_a_case(table, modelled)
     related = related_rows(table, modelled)
     truth = table.column(truth_name, "truth")
     columns = [table.column(name, field) for name, field in predictions]
     known = ~truth.is_missing()
-    notes = list(case_notes)
+    notes = [*fill_notes, *case_notes]
     if not known.any():
         raise InputError(f"“{truth.name}” has no values. Choose the column with the true answers.", "truth")
     if truth.missing:

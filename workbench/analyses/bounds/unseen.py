@@ -13,6 +13,7 @@ from workbench.analyses.bounds.confidence import needed, rounded_down, rounded_u
 from workbench.analyses.bounds.inputs import input_columns
 from workbench.analyses.inputs import Input
 from workbench.analyses.settings import Settings, option
+from workbench.analyses.tables.observed import as_observed
 from workbench.analyses.tables.roles import one_row_a_subject
 from workbench.arrays import Integers
 from workbench.engine.bounds import coverage
@@ -116,9 +117,10 @@ def _typed(settings: UnseenSettings) -> _Sample:
 def _counted(table: Dataset, settings: UnseenSettings, progress: Progress) -> _Sample:
     of_column = settings.source == "column"
     modelled = [table.column(needed(settings, "column"), "column").name] if of_column else settings.columns
+    table, fill_notes = as_observed(table)
     table, notes = one_row_a_subject(table, modelled)
     sample = _values(table.column(modelled[0])) if of_column else _cases(table, settings, progress)
-    return replace(sample, notes=(*notes, *sample.notes))
+    return replace(sample, notes=(*fill_notes, *notes, *sample.notes))
 
 
 def _values(column: Column) -> _Sample:

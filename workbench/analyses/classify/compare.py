@@ -18,8 +18,11 @@ from workbench.analyses.classify.settings import ClassifySettings as ClassifySet
 from workbench.analyses.classify.testing import by_folds, on_test_set
 from workbench.analyses.networks.fitted_nodes import rows_behind
 from workbench.analyses.outputs import Derivation, Derived, Saved
+from workbench.analyses.tables.observed import as_observed
 from workbench.analyses.tables.preparation.replay import with_results
+from workbench.analyses.tables.preparation.row_identity import as_copy_of_any
 from workbench.analyses.tables.roles import one_row_a_case, with_roles_of
+from workbench.analyses.tables.variables import named_columns
 from workbench.arrays import Floats
 from workbench.engine.classify.selection import Task, Trained, train
 from workbench.engine.classify.validation import HeldOut
@@ -46,7 +49,7 @@ class Compared:
 
 
 def run(inputs: ClassifyInputs, settings: ClassifySettings, progress: Progress) -> Result[Compared]:
-    inputs, case_notes = _as_cases(inputs, settings)
+    inputs, case_notes = _as_cases(inputs, settings, progress)
     table, tested, networks = inputs.table, inputs.test or inputs.table, list(inputs.networks.values())
     data = training_data(
         table, tested, settings.target, settings.text, settings.ignore, settings.include, networks, progress
@@ -105,13 +108,24 @@ def run(inputs: ClassifyInputs, settings: ClassifySettings, progress: Progress) 
     )
 
 
-def _as_cases(inputs: ClassifyInputs, settings: ClassifySettings) -> tuple[ClassifyInputs, tuple[str, ...]]:
+def _as_cases(
+    inputs: ClassifyInputs, settings: ClassifySettings, progress: Progress
+) -> tuple[ClassifyInputs, tuple[str, ...]]:
+    """With a row for each case, gaps where cells were filled, and the ids of any training rows in the test set."""
     modelled = [inputs.table.column(settings.target, "target").name]
-    table, notes = one_row_a_case(inputs.table, modelled)
+    kept = named_columns(inputs.table, settings.include, "include")
+    observed, fill_notes = as_observed(inputs.table, kept)
+    table, count_notes = one_row_a_case(observed, modelled)
+    notes = (*fill_notes, *count_notes)
     if inputs.test is None:
         return replace(inputs, table=table), notes
-    test, test_notes = one_row_a_case(with_roles_of(inputs.test, inputs.table), modelled)
-    return replace(inputs, table=table, test=test), (*notes, *(f"In the test set: {note}" for note in test_notes))
+    test, fill_notes = as_observed(with_roles_of(inputs.test, inputs.table), kept)
+    # Parts of one file know their rows already.
+    if test.origin != table.origin and (copy := as_copy_of_any(test, [observed], progress)):
+        test = copy.table
+    test, count_notes = one_row_a_case(test, modelled)
+    test_notes = (f"In the test set: {note}" for note in (*fill_notes, *count_notes))
+    return replace(inputs, table=table, test=test), (*notes, *test_notes)
 
 
 def _rows_scored(scored: int, shared: int, tested: Dataset) -> str:

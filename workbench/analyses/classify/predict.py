@@ -11,6 +11,7 @@ from workbench.analyses.classify.decisions import CostSettings, Decisions, log_o
 from workbench.analyses.classify.inputs import cases_for
 from workbench.analyses.inputs import Input
 from workbench.analyses.settings import Settings, option
+from workbench.analyses.tables.observed import as_observed
 from workbench.analyses.tables.roles import check_cells, counts_of, related_rows
 from workbench.arrays import Flags, Floats, Integers
 from workbench.engine.classify.cases import Cases
@@ -50,7 +51,8 @@ class PredictSettings(CostSettings, _Row):
 
 
 def run(inputs: PredictInputs, settings: PredictSettings, progress: Progress) -> Result[Classified]:
-    classifier, table = inputs.classifier, inputs.table
+    classifier = inputs.classifier
+    table, fill_notes = as_observed(inputs.table)
     if settings.row > table.rows:
         raise InputError(f"“{table.name}” has only {counted(table.rows, 'row')}. Enter a smaller number.", "row")
     decisions, target = Decisions(classifier, settings), Node.uniform(classifier.target, classifier.classes)
@@ -78,7 +80,7 @@ def run(inputs: PredictInputs, settings: PredictSettings, progress: Progress) ->
         f"{decisions.rule()} {_score(cases.labels, called, unseen)}".strip(),
         (_explanation(classifier, cases, settings.row, decisions.positive, progress), decisions.cost_curve()),
         (_predictions(classifier, probabilities, called, cases.labels), confusion),
-        tuple(notes),
+        (*fill_notes, *notes),
         outputs=Classified(tuple(replace(column, trained_on=classifier.trained_on) for column in columns)),
     )
 

@@ -8,7 +8,7 @@ import numpy as np
 from workbench.analyses.bounds.confidence import rounded_up
 from workbench.analyses.classify.inputs import TrainingData, cases_for, has_seen
 from workbench.analyses.classify.settings import ClassifyInputs, ClassifySettings
-from workbench.analyses.tables.roles import related_rows, role_column
+from workbench.analyses.tables.roles import copies_in, related_rows, role_column
 from workbench.arrays import Integers
 from workbench.engine.bounds.tails import binomial_upper
 from workbench.engine.classify.cases import Cases
@@ -54,8 +54,11 @@ def on_test_set(
         notes.append(f"Not scored: {counted(unlabelled, 'test row')} with no “{data.target.name}”.")
     labelled = np.flatnonzero(cases.labels >= 0)
     shared = int(np.isin(test.row_ids(), table.row_ids()).sum())
-    if not shared and (known := _known_subjects(table, test.take(labelled), data)):
-        return _without_own_subjects(test.take(labelled), known, data, task, trained, settings, notes, progress)
+    # Whoever tests on the training table itself is asking for the training error.
+    if not np.array_equal(test.row_ids(), table.row_ids()):
+        scored = test.take(labelled)
+        if known := _known_subjects(table, scored, data) or _known_rows(table, scored, data):
+            return _without_own_subjects(scored, known, data, task, trained, settings, notes, progress)
     held_out = HeldOut.of(trained, cases.labelled(), progress)
     if flaw := _flaw(inputs, settings, shared, data.leaking):
         return Tested(held_out, "", None, shared, (*notes, flaw))
@@ -92,11 +95,15 @@ def _flaw(inputs: ClassifyInputs, settings: ClassifySettings, shared: int, leaki
 
 @dataclass(frozen=True, eq=False)
 class _Known:
-    """Each training and test row's subject, by the training table's numbers; −1 for one that it lacks."""
+    """Each training and test row's subject, by the training table's numbers; −1 for one that it lacks.
 
-    name: str
+    `note` says what was done about them, and `refusal` what to do if that leaves nothing to train on.
+    """
+
     training: Integers
     test: Integers
+    note: str
+    refusal: str
 
 
 def _known_subjects(table: Dataset, test: Dataset, data: TrainingData) -> _Known | None:
@@ -111,7 +118,38 @@ def _known_subjects(table: Dataset, test: Dataset, data: TrainingData) -> _Known
     numbers = {labels[code]: code for code in trained_on.tolist()}
     matches = match_names(test_labels, numbers)
     tested = recoded(test_codes, [numbers.get(matches.get(label, ""), -1) for label in test_labels])
-    return _Known(ours.name, codes, tested) if (tested >= 0).any() else None
+    if not (subjects := len(np.unique(tested[tested >= 0]))):
+        return None
+    note = (
+        f"No guarantee: by “{ours.name}”, {counted(subjects, 'subject')} of the test set also gave training rows. "
+        "Each test row was scored by a model trained without its subject. If you will predict for these same "
+        "subjects, set Subject to none in Data (--group none)."
+    )
+    refusal = (
+        f"The test set has the same “{ours.name}” as nearly every training row. Test on other subjects, "
+        "or set Subject to none in Data (--group none) if you will predict for these same ones."
+    )
+    return _Known(codes, tested, note, refusal)
+
+
+def _known_rows(table: Dataset, test: Dataset, data: TrainingData) -> _Known | None:
+    """None unless a test row is a training row. A row and its copies are one subject."""
+    ids, firsts, codes = np.unique(table.row_ids(), return_index=True, return_inverse=True)
+    if data.related is not None:
+        codes = data.related.codes
+    places = np.minimum(np.searchsorted(ids, test.row_ids()), len(ids) - 1)
+    tested = np.where(ids[places] == test.row_ids(), codes[firsts[places]], -1)
+    if (tested < 0).all():
+        return None
+    if copies := copies_in(test):
+        of_copies = np.full(copies.count, -1)
+        np.maximum.at(of_copies, copies.codes, tested)
+        tested = of_copies[copies.codes]
+    note = (
+        f"No guarantee: training also used {counted(int((tested >= 0).sum()), 'test row')}. "
+        "Each was scored by a model trained without it."
+    )
+    return _Known(codes, tested, note, "The test set holds nearly every training row. Test on other rows.")
 
 
 def _without_own_subjects(
@@ -137,21 +175,13 @@ def _without_own_subjects(
         if fold >= 0:
             others = np.flatnonzero(~np.isin(known.training, known.test[rows]))
             if np.count_nonzero(task.raw.labels[others] >= 0) < 2:
-                raise InputError(
-                    f"The test set has the same “{known.name}” as nearly every training row. Test on other subjects, "
-                    "or set Subject to none in Data (--group none) if you will predict for these same ones."
-                )
+                raise InputError(known.refusal)
             models = train(task, others, progress, roughly=True)
         return HeldOut.of(models, _cases(test.take(rows), data, models, progress)[0], progress)
 
     progress.report(None, "Training without the test set's subjects")
     held_out = HeldOut.joined(parallel_map(fold_result, np.unique(dealt).tolist(), progress))
-    note = (
-        f"No guarantee: by “{known.name}”, {counted(subjects, 'subject')} of the test set also gave training rows. "
-        "Each test row was scored by a model trained without its subject. If you will predict for these same "
-        "subjects, set Subject to none in Data (--group none)."
-    )
-    return Tested(held_out, "", None, 0, (*notes, note))
+    return Tested(held_out, "", None, 0, (*notes, known.note))
 
 
 def by_folds(settings: ClassifySettings, data: TrainingData, task: Task, progress: Progress) -> Tested:

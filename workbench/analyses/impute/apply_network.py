@@ -18,13 +18,13 @@ from workbench.analyses.impute.applied_report import (
 )
 from workbench.analyses.impute.imputations import Refit, imputations
 from workbench.analyses.impute.imputed_columns import Filling, of_numbers, of_states, posterior_columns
+from workbench.analyses.inputs import Input
 from workbench.analyses.networks.binding import binding_warnings
 from workbench.analyses.networks.fit import FitSettings
 from workbench.analyses.networks.fit_numbers import warm_up
 from workbench.analyses.networks.inputs import GivenNetwork
 from workbench.analyses.outputs import Saved
 from workbench.analyses.settings import Settings, option, seed_option
-from workbench.analyses.tables.inputs import Cases
 from workbench.arrays import Floats, Integers
 from workbench.engine.networks.numbers.completion import Completed
 from workbench.engine.progress import Progress
@@ -32,6 +32,7 @@ from workbench.models.networks.network import Network
 from workbench.models.result import Result
 from workbench.models.tables.column import Column
 from workbench.models.tables.dataset import Dataset
+from workbench.models.tables.fills import STACK_NAMES
 from workbench.models.tables.row_set import RowSet
 from workbench.wording import counted, unused_name
 
@@ -48,7 +49,7 @@ _NOT_REFITTED = "The network was taken as it stands, so the imputations hold no 
 @dataclass(frozen=True)
 class ImputeInputs:
     network: GivenNetwork
-    table: Cases
+    table: Annotated[Dataset, Input("Data", "The cases, one a row.")]
 
 
 @dataclass(frozen=True)
@@ -149,7 +150,7 @@ def run(inputs: ImputeInputs, settings: ImputeSettings, progress: Progress) -> R
         copies, rows = np.divmod(np.arange(stacked.rows), table.rows or 1)
         changed = {name: from_own_rows(column) for name, column in drawn.items()}
         made = _extended(stacked, "imputations", changed, [column.take(rows) for column in extra], network)
-        made = _behind(made, {"imputation": copies + 1, "row": rows + 1})
+        made = _behind(made, dict(zip(STACK_NAMES, (copies + 1, rows + 1), strict=True)))
         headline = f"Drew {counted(count, 'imputation')} of “{table.name}”, each with {counted(cells, 'cell')} filled."
         detail = f"{_DRAWN} {_REFITTED if refitted else _NOT_REFITTED}"
     impossible = np.flatnonzero(np.isinf(found.log_likelihoods)) + 1

@@ -12,6 +12,7 @@ from workbench.arrays import Floats, Integers
 from workbench.models.networks.node import Node
 from workbench.models.tables import arrow
 from workbench.models.tables.column import Column, recoded
+from workbench.models.tables.fills import CHANCE_NAME, RANGE_NAME, SD_NAME
 
 
 class Filling(NamedTuple):
@@ -39,18 +40,18 @@ def of_states(column: Column, binding: Binding, codes: Integers, beliefs: Floats
     guesses[missing] = np.where(np.isnan(best), -1, beliefs.argmax(axis=1))
     chances, means, sds = np.full((3, len(codes)), np.nan)
     chances[missing] = best
-    doubt = [Column.of_numbers(f"{column.name} probability", chances)] if with_doubt else []
+    doubt = [Column.of_numbers(CHANCE_NAME.format(column.name), chances)] if with_doubt else []
     if not is_cut(node, column):
         return Filling(with_labels(column, binding, guesses), doubt, best[~np.isnan(best)], np.empty(0))
     means[missing], sds[missing] = RangeValues(node, column, codes).moments(beliefs)
     filling = of_numbers(column, np.where(column.is_missing(), means, np.nan), sds, with_doubt)
-    ranges = Column.of_categories(f"{column.name} range", np.maximum(codes, guesses), node.states)
+    ranges = Column.of_categories(RANGE_NAME.format(column.name), np.maximum(codes, guesses), node.states)
     return filling._replace(added=[ranges, *doubt, *filling.added])
 
 
 def of_numbers(column: Column, means: Floats, sds: Floats, with_doubt: bool) -> Filling:
     is_filled = (column.is_missing() | column.is_limit()) & np.isfinite(means)
-    doubt = Column.of_numbers(f"{column.name} sd", np.where(is_filled, sds, np.nan), column.unit)
+    doubt = Column.of_numbers(SD_NAME.format(column.name), np.where(is_filled, sds, np.nan), column.unit)
     return Filling(with_numbers(column, means), [doubt] if with_doubt else [], np.empty(0), sds[is_filled])
 
 

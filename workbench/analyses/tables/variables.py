@@ -1,5 +1,6 @@
 """Which columns a model can learn from."""
 
+import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
@@ -11,6 +12,7 @@ from workbench import limits
 from workbench.analyses.settings import option
 from workbench.analyses.tables.hidden_codes import hidden_codes
 from workbench.analyses.tables.identifiers import is_identifier
+from workbench.analyses.tables.observed import as_observed
 from workbench.analyses.tables.roles import Counts, bookkeeping_columns, check_cells
 from workbench.arrays import Integers
 from workbench.engine.progress import Progress
@@ -25,6 +27,8 @@ PUT_BACK = "“Use anyway” puts a column back."
 _IDENTIFIER = "an identifier"
 _SUBJECT = "the subject"
 _MOST_STATES_PUT_BACK = 200
+_CHANCE_OF_STATE = re.compile(r"P\((.+?)(?::| =) .+\)")
+_SD_OF_PREDICTION = re.compile(r"(.+ predicted) sd")
 
 
 def ignore_option(advanced: bool = False) -> Any:
@@ -45,8 +49,17 @@ def named_columns(table: Dataset, names: Iterable[str], field: str) -> set[str]:
 def earlier_results(table: Dataset, included: Iterable[str] = ()) -> list[str]:
     """The columns that a model wrote, such as predictions. Learning from them would only find that model again."""
     kept = named_columns(table, included, "include")
-    written = (column for column in table.columns if column.trained_on is not None and not column.intervals)
-    return [column.name for column in written if column.name not in kept]
+    exported = _exported_predictions(table)
+    written = (column for column in table.columns if column.trained_on is not None or column.name in exported)
+    return [column.name for column in written if column.name not in kept and not column.intervals]
+
+
+def _exported_predictions(table: Dataset) -> set[str]:
+    """In a file, this program's predictions are known by the names that it gives them."""
+    chances = [match for name in table.names if (match := _CHANCE_OF_STATE.fullmatch(name))]
+    numbers = [match for name in table.names if (match := _SD_OF_PREDICTION.fullmatch(name))]
+    labels = {f"Predicted {match[1]}" for match in chances}
+    return {*(match[0] for match in (*chances, *numbers)), *labels, *(match[1] for match in numbers)}
 
 
 def earlier_results_notes(table: Dataset, left_out: Sequence[str], used: Collection[str]) -> list[str]:
@@ -61,6 +74,7 @@ def usable_columns(
 ) -> tuple[list[Column], list[str]]:
     """The category and number columns that can carry a pattern, and notes on the others."""
     passed_over, kept = named_columns(table, ignored, "ignore"), named_columns(table, included, "include")
+    table, fill_notes = as_observed(table, {*kept, *passed_over})
     earlier = [name for name in earlier_results(table, kept) if name not in passed_over]
     passed_over.update(earlier)
     bookkeeping = bookkeeping_columns(table)
@@ -82,7 +96,7 @@ def usable_columns(
         f"Left out as {reason}: {quoted(names)}." + f" {PUT_BACK}" * (reason == _IDENTIFIER)
         for reason, names in left_out.items()
     ]
-    return usable, notes + earlier_results_notes(table, earlier, {column.name for column in usable})
+    return usable, [*fill_notes, *notes, *earlier_results_notes(table, earlier, {column.name for column in usable})]
 
 
 def _flaw(column: Column) -> str:

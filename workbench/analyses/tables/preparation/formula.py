@@ -16,6 +16,7 @@ from workbench.errors import InputError
 from workbench.models.tables.censoring import GAP, Bounds
 from workbench.models.tables.column import Column, recoded
 from workbench.models.tables.dataset import Dataset
+from workbench.models.tables.fills import is_wholly_modelled
 from workbench.models.tables.limit_arithmetic import (
     COMPARISONS,
     added,
@@ -75,13 +76,14 @@ def computed_column(name: str, formula: str, table: Dataset) -> Column:
             column = walker.column(walker.value(walker.parse(formula), 0))
     except InputError as error:
         raise InputError(str(error), "formula") from error
+    predictions = [used for used in walker.names.values() if isinstance(used, Column) and is_wholly_modelled(used)]
     shaped_by = [used.trained_on for used in walker.names.values() if isinstance(used, Column) and used.trained_on]
     filled = [used.filled for used in walker.names.values() if isinstance(used, Column) and used.filled is not None]
     return replace(
         column,
         name=name,
         trained_on=reduce(RowSet.union, shaped_by) if shaped_by else None,
-        filled=np.logical_or.reduce(filled) & ~column.is_missing() if filled else None,
+        filled=np.logical_or.reduce(filled) & ~column.is_missing() if filled and not predictions else None,
     )
 
 

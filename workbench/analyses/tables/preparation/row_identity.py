@@ -1,18 +1,22 @@
 """Recognises the rows of a table in another version of it, so that a model still knows which rows shaped it."""
 
 import zlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
 
+from workbench.analyses.tables.identifiers import is_identifier
+from workbench.analyses.tables.preparation.stacking import stacked
 from workbench.arrays import Integers
 from workbench.engine.progress import Progress
+from workbench.engine.tables.overlap import is_beyond_chance
 from workbench.models.matching import folded, pair_names
 from workbench.models.tables import arrow
 from workbench.models.tables.column import Column, recoded
 from workbench.models.tables.dataset import Dataset
+from workbench.models.tables.roles.copies import copy_codes
 from workbench.wording import counted, listed
 
 _MOST_BLOCKS = 8
@@ -62,7 +66,29 @@ def as_copy_of_any(new: Dataset, others: Iterable[Dataset], progress: Progress) 
         shared, anyway = (len(np.intersect1d(rows, yours, assume_unique=True)) for rows in (mine, by_chance))
         if shared >= max(_FEWEST_SHARED_ROWS, _SHARED_ROWS * min(len(mine), len(yours)), 1.25 * anyway):
             return _recognised(new, old, own, theirs, progress)
+        if found := _partial_copy(new, old, pairs, progress):
+            return found
     return None
+
+
+def _partial_copy(new: Dataset, old: Dataset, pairs: Mapping[str, str], progress: Progress) -> Recognised | None:
+    """Rows may have been numbered afresh, so identifiers do not count; nor do counts, whose rows are kinds of case."""
+    cases = {name: was for name, was in pairs.items() if not is_identifier(old.column(was))}
+    if len(cases) < 2 or old.roles.column_of("count") in cases.values():
+        return None
+    own, theirs = (blocks.sum(axis=0) for blocks in _fingerprints(new, old, cases, progress))
+    if not np.isin(own, theirs).any():
+        return None
+    if is_beyond_chance(own, theirs) or _hold_copies(new, old, cases):
+        return _recognised(new, old, own[None], theirs[None], progress)
+    return None
+
+
+def _hold_copies(new: Dataset, old: Dataset, pairs: Mapping[str, str]) -> bool:
+    """A few copies are too few for a permutation test, but may be too exact to be chance."""
+    columns = [(new.column(name), old.column(was)) for name, was in pairs.items()]
+    codes = copy_codes([stacked(ours, theirs) for ours, theirs in columns if ours.kind == theirs.kind])
+    return codes is not None and bool(np.isin(codes[: new.rows], codes[new.rows :]).any())
 
 
 def group_ids(keys: Sequence[Column]) -> Integers:
@@ -118,7 +144,9 @@ def _singles(keys: Integers) -> Integers:
     return distinct[counts == 1]
 
 
-def _fingerprints(new: Dataset, old: Dataset, pairs: dict[str, str], progress: Progress) -> tuple[Integers, Integers]:
+def _fingerprints(
+    new: Dataset, old: Dataset, pairs: Mapping[str, str], progress: Progress
+) -> tuple[Integers, Integers]:
     """For each table a hash of each row's cells in each block of neighbouring columns: (blocks, rows)."""
     blocks = np.zeros((min(_MOST_BLOCKS, len(pairs)), new.rows + old.rows), np.uint64)
     if not pairs:
