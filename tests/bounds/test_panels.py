@@ -2,6 +2,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from scipy.stats import binom
 
 from tests.support.forms import choose, fill, turn_to, type_in
 from workbench.models.tables.column import Column
@@ -66,6 +67,24 @@ def test_editing_a_class_moves_the_winner(user):
 
 def test_planning_a_sample(user):
     page = turn_to(user, user.go_to("bounds"), 3)
-    assert "test 59 cases and find no errors" in fill(user, page)
+    fill(user, page)
+    assert 0.9 <= page.result.values["passing"] < 0.92 and page.result.values["trials"] > 400
+    headline = fill(user, page, errors="0")
+    assert "test 59 cases and find no errors" in headline and "22.5% chance" in headline and "nine times" in headline
     assert "even a faultless test needs 59" in fill(user, page, available="58")
     assert "test 300 cases and find at most 8 errors" in fill(user, page, available="300", expected="2")
+    assert fill(user, page, available="", errors="", expected="6").startswith("No test is likely")
+
+
+def test_a_plan_starts_from_the_counts_already_typed(user):
+    panel = user.go_to("bounds")
+    fill(user, panel.held_out, trials="200", errors="8")
+    page = turn_to(user, panel, 3)
+    fill(user, page, level="6")
+    plan = page.result.values
+    assert page.result.settings["expected"] == 0.04
+    assert binom.cdf(plan["errors"], plan["trials"], 0.04) >= 0.9
+    assert binom.cdf(plan["errors"], plan["trials"], 0.06) <= 0.05
+    fill(user, turn_to(user, panel, 0), errors="4")
+    fill(user, turn_to(user, panel, 3))
+    assert page.result.values["trials"] < plan["trials"] / 3

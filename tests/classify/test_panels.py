@@ -51,9 +51,9 @@ def test_a_drawn_networks_weights_turn_back_into_tables(user):
 def test_the_headline_says_which_rows_were_scored_and_why_it_differs_from_the_leaderboard():
     table = with_guess(customer_table(200, 0))
     settings = ClassifySettings(target="Left", training="generative", folds=3)
-    for training, rows in ((table, "200 rows that it was"), (table.take(np.arange(100)), "200 rows, some of which")):
+    for training, rows in ((table, "200 rows that it was"), (table.take(np.arange(100)), "200 held-out rows")):
         result = CLASSIFY(ClassifyInputs(training, table), settings, Progress())
-        assert rows in result.headline and "held-out" not in result.headline
+        assert rows in result.headline and result.values["upper_bound"] is None
         assert result.warnings[0].startswith("Left out as the results of an earlier model: “Guess”.")
         labels = [result.figures[0].x.title, result.figures[2].layers[-1].label, result.tables[1].title]
         assert all("not held out" in label for label in labels)

@@ -2,9 +2,11 @@
 
 from collections.abc import Mapping
 from dataclasses import MISSING, dataclass, field, fields
-from typing import Any
+from typing import Any, Literal
 
 from workbench.analyses.annotated import marked_fields
+
+Part = Literal["training", "test"]
 
 
 @dataclass(frozen=True)
@@ -15,6 +17,7 @@ class Input:
     behind a flag if the field has a default. Inputs that share an argument are told apart by the kind of file.
     `needed_if` maps options to the values with which the input is used. One that is not `in_form` has no picker.
     A table that is wanted `as_read` from a file keeps the cells that its roles would change, such as missing codes.
+    After a split, a table's picker starts on the `part` that it names; "training" also asks before it takes the other.
     """
 
     label: str
@@ -23,6 +26,7 @@ class Input:
     needed_if: Mapping[str, tuple[object, ...]] = field(default_factory=dict)
     in_form: bool = True
     as_read: bool = False
+    part: Part | None = None
 
 
 @dataclass(frozen=True)

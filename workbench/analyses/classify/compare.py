@@ -84,7 +84,7 @@ def run(inputs: ClassifyInputs, settings: ClassifySettings, progress: Progress) 
         figures.append(telling_words(model, data.words, trained.split.cases, decisions.positive, decisions.name))
     weights, opened = _insides(inputs, task, trained, (target, *nodes), classifier, decisions.positive)
     return Result(
-        _headline(classifier, errors, _rows_scored(len(held_out.labels), test.shared, tested)),
+        _headline(classifier, errors, _rows_scored(len(held_out.labels), test.shared)),
         _detail(test.account, classifier, errors, trained.picked),
         tuple(figures),
         (
@@ -128,10 +128,10 @@ def _as_cases(
     return replace(inputs, table=table, test=test), (*notes, *test_notes)
 
 
-def _rows_scored(scored: int, shared: int, tested: Dataset) -> str:
+def _rows_scored(scored: int, shared: int) -> str:
     if not shared:
         return counted(scored, "held-out row")
-    return f"{counted(scored, 'row')}{' that it' if shared == tested.rows else ', some of which it'} was trained on"
+    return f"{counted(scored, 'row')} that it was trained on"
 
 
 def _headline(classifier: Classifier, errors: Floats, rows: str) -> str:

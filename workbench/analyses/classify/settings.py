@@ -13,8 +13,10 @@ from workbench.models.tables.dataset import Dataset
 
 @dataclass(frozen=True)
 class ClassifyInputs:
-    table: Annotated[Dataset, Input("Training data", "The training cases, one a row.")]
-    test: Annotated[Dataset | None, Input("Test set", "Cases to measure the error on, not cross-validating.")] = None
+    table: Annotated[Dataset, Input("Training data", "The training cases, one a row.", part="training")]
+    test: Annotated[
+        Dataset | None, Input("Test set", "Cases to measure the error on, not cross-validating.", part="test")
+    ] = None
     network: Annotated[Network | None, Input("Also compare a network", "A network to compare too.")] = None
     network_2: Annotated[Network | None, Input("And a second", "A second network to compare.")] = None
     network_3: Annotated[Network | None, Input("And a third", "A third network to compare.")] = None

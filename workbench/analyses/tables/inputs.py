@@ -6,7 +6,7 @@ from typing import Annotated, TypeAlias
 from workbench.analyses.inputs import Input
 from workbench.models.tables.dataset import Dataset
 
-Cases: TypeAlias = Annotated[Dataset, Input("Data", "The cases, one a row.")]
+Cases: TypeAlias = Annotated[Dataset, Input("Data", "The cases, one a row.", part="training")]
 
 
 @dataclass(frozen=True)

@@ -25,12 +25,37 @@ class _TestSetPage(SuggestingPage):
         return likely_columns(table)
 
 
+class _PlanPage(AnalysisPage):
+    """Until they are changed here, the expected error, confidence and models are those of the user's test set."""
+
+    def __init__(self, workspace: Workspace, test: AnalysisPage) -> None:
+        self._test = test
+        super().__init__(workspace, PLAN.name, "Plan a sample", PLAN, live=True)
+
+    def options(self) -> dict[str, Any]:
+        return {**super().options(), **{k: v for k, v in self._carried().items() if k not in self.saved.options}}
+
+    def edit(self, **options: Any) -> None:
+        shown = self.options()
+        super().edit(**{name: value for name, value in options.items() if value != shown[name]})
+
+    def _carried(self) -> dict[str, Any]:
+        """The counts that the tab starts with are made up, so they are not carried over."""
+        test = self._test.result
+        if test is None or not self._test.saved.options or not test.values.get("trials"):
+            return {}
+        error = float(f"{test.values['errors'] / test.values['trials']:.3g}")
+        alike = {name: test.settings[name] for name in ("confidence", "models", "delta")}
+        # No errors in a test do not show that there are none to expect.
+        return {**alike, "expected": error or None}
+
+
 class BoundsPanel(AnalysisPanel):
     def __init__(self, workspace: Workspace) -> None:
         self.held_out = _TestSetPage(workspace, HELD_OUT.name, "Test set", HELD_OUT, live=True)
         self.unseen = AnalysisPage(workspace, UNSEEN.name, "Unseen cases", UNSEEN, live=True)
         self.choice = AnalysisPage(workspace, CHOICE.name, "Choose a model", CHOICE, live=True)
-        self.plan = AnalysisPage(workspace, PLAN.name, "Plan a sample", PLAN, live=True)
+        self.plan = _PlanPage(workspace, self.held_out)
         pages = (self.held_out, self.unseen, self.choice, self.plan)
         super().__init__(workspace, "bounds", "Bounds", {page.title: page for page in pages})
 

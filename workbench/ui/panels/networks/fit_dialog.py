@@ -9,12 +9,14 @@ from workbench.analyses.networks.fit import FitSettings
 from workbench.errors import InputError
 from workbench.models.tables.dataset import Dataset
 from workbench.projects.fits import fit_key
+from workbench.projects.splits import for_learning, part_of
 from workbench.ui.panels.networks.editing import Editing
 from workbench.ui.panels.networks.fitting import start_fit
 from workbench.ui.widgets.column_matcher import ColumnMatcher
 from workbench.ui.widgets.controls import Choice, boxed, column, label, row, scrolling
 from workbench.ui.widgets.dialog import Dialog
 from workbench.ui.widgets.option_form import Field, OptionForm
+from workbench.ui.widgets.set_aside import ask_about_test_table
 
 _ASSUMPTION = (
     "Gaps are assumed to be missing at random. If a gap itself tells you something, tick its column under "
@@ -54,11 +56,24 @@ class FitDialog(Dialog):
         settings = self.form.settings(**self.matcher.choices())
         start_fit(self._editing, self.table.key, settings.model_dump(mode="json"))
 
+    def accept(self) -> None:
+        if part_of(self._tables[self.table.key]) == "test":
+            ask_about_test_table(self.notice, self._tables, self.table.key, self._switch_to, super().accept)
+        else:
+            super().accept()
+
+    def _switch_to(self, key: str) -> None:
+        self.table.choose(key)
+        self.notice.clear()
+        self._take_table({**self.form.values(), **self.matcher.choices()})
+
     def show_problem(self, error: InputError) -> None:
         self.notice.say("" if self.form.blame(error) else str(error))
 
     def _best_table(self) -> str:
-        return max(reversed(self._tables), key=lambda key: len(set(self._network.names) & set(self._tables[key].names)))
+        nodes = set(self._network.names)
+        best = max(reversed(self._tables), key=lambda key: len(nodes & set(self._tables[key].names)))
+        return for_learning(self._tables, best)
 
     def _take_table(self, options: Mapping[str, Any]) -> None:
         table = self._tables[self.table.key]
