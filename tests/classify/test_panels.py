@@ -56,7 +56,7 @@ def test_the_headline_says_which_rows_were_scored_and_why_it_differs_from_the_le
         assert rows in result.headline and result.values["upper_bound"] is None
         assert result.warnings[0].startswith("Left out as the results of an earlier model: “Guess”.")
         labels = [result.figures[0].x.title, result.figures[2].layers[-1].label, result.tables[1].title]
-        assert all("not held out" in label for label in labels)
+        assert all(("not held out" in label) == (training is table) for label in labels)
     classifier = result.outputs.classifier
     assert "own 4.1% below" in _detail("", classifier, np.array([0.4, 0.041, 0.039]), 1)
     assert "fold" not in _detail("", classifier, np.array([0.4, 0.039, 0.039]), 1)

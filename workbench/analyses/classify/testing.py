@@ -134,9 +134,8 @@ def _known_subjects(table: Dataset, test: Dataset, data: TrainingData) -> _Known
 
 def _known_rows(table: Dataset, test: Dataset, data: TrainingData) -> _Known | None:
     """None unless a test row is a training row. A row and its copies are one subject."""
-    ids, firsts, codes = np.unique(table.row_ids(), return_index=True, return_inverse=True)
-    if data.related is not None:
-        codes = data.related.codes
+    ids, firsts, rows = np.unique(table.row_ids(), return_index=True, return_inverse=True)
+    codes = rows if data.related is None else data.related.codes
     places = np.minimum(np.searchsorted(ids, test.row_ids()), len(ids) - 1)
     tested = np.where(ids[places] == test.row_ids(), codes[firsts[places]], -1)
     if (tested < 0).all():

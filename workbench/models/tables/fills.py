@@ -27,7 +27,9 @@ _TYPED_DIGITS = 6
 
 def is_wholly_modelled(column: Column) -> bool:
     """Whether a model shaped more of it than its filled cells, as it does a prediction or a choice of cuts."""
-    return column.trained_on is not None and (column.filled is None or bool(column.intervals) or column.filled.all())
+    if column.trained_on is None:
+        return False
+    return column.filled is None or bool(column.intervals) or bool(column.filled.all())
 
 
 def with_fills_recognised(table: Dataset) -> Dataset:
