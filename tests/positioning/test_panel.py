@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QApplication
 from workbench.analyses.positioning.simulate import SimulatorSettings, simulated_tables
 from workbench.engine.progress import Progress
 from workbench.formats.tables import TABLES
+from workbench.models.report import View
 from workbench.ui.panels.positioning.drawings import located_maps
 from workbench.ui.widgets.picture_export import as_image
 
@@ -189,6 +190,6 @@ def test_each_floor_has_its_own_plan_on_the_map_and_in_the_report(user, tmp_path
         user.choose(page.map.floor, floor)
         user.settle()
         assert page.map.view.shown.plan.image.pixelColor(0, 0).name() == shade
-    drawn = [as_image(picture) for picture in located_maps(user.workspace, page.view.result, {})]
+    drawn = [as_image(picture) for picture in located_maps(user.workspace, page.view.result, {}, View())]
     first, second = (image.pixelColor(image.rect().center()) for image in drawn)
     assert first.red() > first.blue() and second.blue() > second.red()
