@@ -31,13 +31,10 @@ def follow_tutorial(user, folder):
     data = user.panel("data")
     yield "opened"
 
-    user.press_button("Mark a value as missing…")
-    dialog = user.dialog()
-    user.fill(dialog.form.fields["value"], "-999")
-    yield "marking"
-    user.click(dialog.confirm)
+    user.press_button("Change roles")
     user.settle()
-    user.activate(user.window)
+    assert "-999" in data.roles.cell_effects.text()
+    yield "roles"
     user.click(data.tabs, data.tabs.tabRect(1).center())
     user.settle()
     yield "gaps"

@@ -1,4 +1,4 @@
-"""A generated table with the faults that real ones have, and the steps that put them right."""
+"""Generated tables with the faults that real ones have."""
 
 import numpy as np
 
@@ -7,14 +7,17 @@ from workbench.analyses.tables.preparation.replay import with_step, with_steps
 from workbench.engine.progress import Progress
 from workbench.formats.tables.opening import open_pasted
 from workbench.formats.tables.parsed import ImportOptions
-from workbench.models.tables.dataset import Step
+from workbench.models.tables.column import Column
+from workbench.models.tables.dataset import Dataset, Step
+from workbench.models.tables.roles.settling import with_roles
 from workbench.projects.state import ProjectState, new_id
 
 _ROWS = 600
 _USES = ("Drinking", "Garden", "Livestock")
 _MISSPELT_ROW = 4
+_PATIENTS = 60
+_VISITS = 8
 _STEPS = (
-    Step("mark-missing", {"value": "-999", "columns": ("Cholesterol",)}),
     Step("compute", {"name": "BMI", "formula": "round(Weight / (Height / 100)^2, 1)"}),
     Step("discretise", {"column": "Age", "method": "target", "target": "Heart disease", "name": "Age group"}),
 )
@@ -53,6 +56,22 @@ def _survey_export() -> str:
         )
         lines.append("\t".join(cells))
     return "\n".join(lines)
+
+
+def repeat_visits() -> ProjectState:
+    """Each patient's readings are their own, and say nothing about the diagnosis."""
+    random = np.random.default_rng(5)
+    patients = np.repeat(np.arange(_PATIENTS), _VISITS)
+    readings = random.normal(50, 10, (6, _PATIENTS))[:, patients] + random.normal(0, 0.5, (6, len(patients)))
+    columns = (
+        Column.of_categories("Patient", patients, [f"P{number:02}" for number in range(1, _PATIENTS + 1)]),
+        Column.of_numbers("Visit", np.tile(np.arange(1, _VISITS + 1), _PATIENTS)),
+        *(Column.of_numbers(f"Band {band}", values.round(1)) for band, values in enumerate(readings, 1)),
+        Column.of_categories("Diagnosis", random.permutation(_PATIENTS)[patients] % 2, ("ill", "well")),
+    )
+    key = new_id()
+    state = ProjectState().with_item(key, with_roles(Dataset("repeat visits", columns))).with_view("data", key)
+    return state.with_choices("classify/compare", {"table": key}, {"target": "Diagnosis"})
 
 
 def _spreadsheet_export() -> str:

@@ -20,13 +20,14 @@ FEATURE = Feature(
                 Page("Table", "data.md", "cells, rows, columns, sort, histogram, describe, summary, profile"),
                 Page("Missing", "data.md#missing", "missing values, gaps, NA, blanks, patterns"),
                 Page("Plot", "data.md#plot", "scatter, crosstab, correlation, box plot, mosaic, chart"),
+                Page("Roles", "roles.md", "subject, id, group, weight, frequency, time, limit flag, missing code"),
             ),
         ),
     ),
     examples=(
         Example(
             "Tidy a messy table",
-            "Generated clinic visits with a title row, decimal commas and -999 for gaps, put right in three steps.",
+            "Generated clinic visits with a title row, decimal commas and -999 for gaps, and two steps to edit.",
             "data",
             "workbench.examples.tables:clinic",
         ),
@@ -35,6 +36,12 @@ FEATURE = Feature(
             "A generated well survey with detection limits, age bands, lists of options, tick boxes and a typing slip.",
             "data",
             "workbench.examples.tables:survey",
+        ),
+        Example(
+            "Repeat visits",
+            "Generated scans of 60 patients with random diagnoses. Set Subject to None to see how a test can flatter.",
+            "data",
+            "workbench.examples.tables:repeat_visits",
         ),
     ),
     analyses=(

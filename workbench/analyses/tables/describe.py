@@ -7,6 +7,8 @@ import numpy as np
 from workbench.analyses.analysis import Analysis
 from workbench.analyses.settings import Settings
 from workbench.analyses.tables.inputs import TableInputs
+from workbench.analyses.tables.role_choices import OpenQuestionError
+from workbench.analyses.tables.role_summary import RoleSummary
 from workbench.engine.progress import Progress
 from workbench.models.result import Result, Table
 from workbench.models.tables.column import Column
@@ -22,11 +24,13 @@ def run(inputs: TableInputs, settings: Settings, progress: Progress) -> Result:
         described.append({"name": column.name, "kind": column.kind, "missing": column.missing, **facts})
         described[-1] |= {"unit": column.unit} if column.unit else {}
         rows.append((column.name, column.kind, column.missing, values))
+    roles = RoleSummary.of(table)
     return Result(
         f"{table.summary()}.",
+        roles.line(),
         tables=(Table("Columns", ("Column", "Kind", "Missing", "Values"), tuple(rows)),),
-        warnings=table.notes,
-        values={"rows": table.rows, "columns": described},
+        warnings=(*table.notes, *(str(OpenQuestionError(table, asked.roles)) for asked in roles.questions)),
+        values={"rows": table.rows, "columns": described, "roles": roles.values()},
     )
 
 

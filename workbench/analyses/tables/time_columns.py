@@ -5,6 +5,7 @@ from collections.abc import Collection
 
 from workbench.models.tables.column import Column
 from workbench.models.tables.dataset import Dataset
+from workbench.models.tables.roles.role import Roles
 
 _TIME_NAMES = {"time", "year", "date", "day", "t"}
 _TIME_WORDS = {"time", "year", "date", "day", "timestamp", "month", "week", "quarter", "hour"}
@@ -20,7 +21,7 @@ def may_be_time(column: Column) -> bool:
 
 def measured_names(table: Dataset, kinds: Collection[str]) -> list[str]:
     """The columns of these kinds, without the time and the subject unless there is no other."""
-    roles = table.roles
+    roles = table.settled or Roles()
     placing = (roles.column_of("time"), roles.column_of("subject"))
     columns = [column for column in table.columns if column.kind in kinds]
     measured = [column for column in columns if not is_called_time(column) and column.name not in placing]

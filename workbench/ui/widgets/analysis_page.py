@@ -10,7 +10,8 @@ from PySide6.QtWidgets import QMenu, QProgressBar, QStackedWidget, QWidget
 
 from workbench.analyses.analysis import Analysis
 from workbench.analyses.inputs import Source, revisions
-from workbench.analyses.settings import Settings
+from workbench.analyses.settings import ChoiceNeededError, Settings
+from workbench.analyses.tables.role_choices import OpenQuestionError
 from workbench.errors import InputError
 from workbench.models.networks.document import NetworkDocument
 from workbench.models.networks.network import Network
@@ -25,6 +26,7 @@ from workbench.ui.widgets.foldable import Foldable
 from workbench.ui.widgets.option_form import Field, OptionForm
 from workbench.ui.widgets.progress_bar import show_progress
 from workbench.ui.widgets.result_view import ResultView
+from workbench.ui.widgets.role_changes import answer_buttons
 from workbench.ui.workspace import Workspace
 
 SIDEBAR_WIDTH = 284
@@ -313,6 +315,9 @@ class AnalysisPage(QWidget, Generic[Made]):
             self.view.notice.say(f"Open a file for “{problem.args[0]}” first.", "info", ways_out)
             self.result_side.setCurrentIndex(0)
             return
+        if isinstance(problem, OpenQuestionError | ChoiceNeededError):
+            self._ask(problem)
+            return
         assert problem is None or isinstance(problem, InputError)
         beside_its_option = self.form.blame(problem)
         if beside_its_option and problem is not None:
@@ -322,6 +327,26 @@ class AnalysisPage(QWidget, Generic[Made]):
         self.view.notice.say(message, "info" if ways_on else "error", ways_on)
         if self.view.notice.text:
             self.result_side.setCurrentIndex(0)
+
+    def _ask(self, problem: OpenQuestionError | ChoiceNeededError) -> None:
+        """The analysis runs again as soon as it has its answer."""
+
+        def go_on() -> None:
+            if not self._live:
+                self.run()
+
+        def choose(value: str) -> None:
+            self.edit(**{str(problem.field): value})
+            go_on()
+
+        self.form.blame(None)
+        if isinstance(problem, OpenQuestionError):
+            answers = answer_buttons(self.workspace, problem.table.name, problem.question, go_on)
+            self.view.notice.say(problem.question.text, "warning", answers)
+        else:
+            answers = {caption: partial(choose, value) for value, caption in problem.answers.items()}
+            self.view.notice.say(problem.question, "warning", answers)
+        self.result_side.setCurrentIndex(0)
 
     def show_job(self) -> None:
         job = self.workspace.jobs.running.get(self.key)

@@ -11,16 +11,6 @@ def codes_text(codes: Iterable[float]) -> list[str]:
     return [f"{code:.15g}" for code in codes]
 
 
-def statement(role: Role) -> str:
-    """Of a subject, a count or a time."""
-    meaning = {
-        "subject": f"Rows with the same “{role.column}” belong together",
-        "count": f"Each row stands for as many cases as “{role.column}” says",
-        "time": f"“{role.column}” is the time",
-    }[role.kind]
-    return f"{meaning}: {role.reason}." if role.reason else f"{meaning}."
-
-
 def cell_notes(roles: Iterable[Role]) -> tuple[str, ...]:
     """What roles did to cells."""
     notes = []

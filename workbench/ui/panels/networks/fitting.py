@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from workbench.analyses.networks.fit import FIT, FitInputs, FitSettings, Fitted
+from workbench.analyses.tables.role_choices import OpenQuestionError
 from workbench.errors import InputError
 from workbench.models.networks.document import NetworkDocument
 from workbench.models.result import Result
@@ -12,6 +13,7 @@ from workbench.models.tables.dataset import Dataset
 from workbench.projects.fits import fit_key
 from workbench.projects.pages import PageState
 from workbench.ui.panels.networks.editing import Editing
+from workbench.ui.widgets.role_changes import answer_buttons
 
 
 def start_fit(editing: Editing, table_id: str, options: Mapping[str, Any], watch: bool = False) -> None:
@@ -34,7 +36,16 @@ def start_fit(editing: Editing, table_id: str, options: Mapping[str, Any], watch
         workspace.project.apply("Fit to data", state)
 
     def failed(error: InputError) -> None:
-        editing.refused.emit(f"The fit failed. {error}")
+        if isinstance(error, OpenQuestionError):
+            workspace.offered.emit(
+                error.question.text, answer_buttons(workspace, error.table.name, error.question, again)
+            )
+        else:
+            editing.refused.emit(f"The fit failed. {error}")
+
+    def again() -> None:
+        if editing.key == network_id:
+            start_fit(editing, table_id, options, watch)
 
     # Remembered at once, so that a fit that fails or is discarded does not cost the user their choices.
     workspace.project.amend(workspace.state.with_page(key, PageState({"table": table_id}, dict(options))))

@@ -16,6 +16,7 @@ from workbench.models.result import Result
 from workbench.models.tables.dataset import Dataset
 from workbench.ui.panels.tables.cell_edits import CellEdits
 from workbench.ui.panels.tables.importing import Importing
+from workbench.ui.panels.tables.roles_page import RolesLine, RolesOnView, RolesPage
 from workbench.ui.panels.tables.steps_view import StepsView
 from workbench.ui.panels.tables.table_page import TablePage
 from workbench.ui.panels.tables.views import Computed, PairPage, ProfileView, ResultPage
@@ -37,6 +38,7 @@ from workbench.ui.widgets.result_buttons import ResultButtons
 from workbench.ui.workspace import Workspace
 
 _FIRST_OF_A_GROUP = ("mark-missing", "filter", "append")
+_TABS = ("Table", "Missing", "Plot", "Roles")
 _NO_TABLE = Dataset("", ())
 _SEARCH_WORDS = {
     "drop": "delete, remove, select variables",
@@ -69,6 +71,11 @@ class DataPanel(Panel):
         self._importing = Importing(self, workspace, self.cells.seen.update)
         self.steps = StepsView(workspace, lambda preview: self._importing.reload(self._dataset, preview))
         self.missing, self.pairs = ResultPage(workspace, MISSINGNESS, "Mapping the gaps"), PairPage(workspace)
+        self._roles_on_view = RolesOnView(self, workspace)
+        self.roles = RolesPage(workspace, self._roles_on_view)
+        self.roles_line = RolesLine(workspace, self._roles_on_view)
+        self.roles_line.change_requested.connect(self._show_roles)
+        self.cells.above.insertWidget(1, self.roles_line)
         self._described = Computed(self, workspace, DESCRIBE)
         self.table, self.profile = self.cells.grid, ProfileView(workspace, self._add_step)
         self._edits = CellEdits(workspace)
@@ -117,12 +124,13 @@ class DataPanel(Panel):
         self._options.setEnabled(self.steps.reload.isEnabled())
         self._views.setCurrentIndex(self.tabs.currentIndex())
         if shown is not None:
+            self._roles_on_view.ask(self._dataset)
             page = self._result_page()
             page.show_dataset(self._dataset) if page else self._described.ask(self._dataset)
         self.result_buttons.refresh()
 
     def _build_header(self) -> None:
-        self.tabs = tab_bar("Views of the table", ("Table", "Missing", "Plot"))
+        self.tabs = tab_bar("Views of the table", _TABS)
         self.tabs.currentChanged.connect(lambda: self.refresh())
         self.result_buttons = ResultButtons(self.workspace, self._result, self._fill_export_menu, always_export=True)
         self._draw = button("Draw a network", lambda: self.workspace.panel_requested.emit("network"), "primary")
@@ -144,6 +152,7 @@ class DataPanel(Panel):
             boxed(row(boxed(column(self.cells, margins=(0, 0, 1, 0)), "sidebar"), beside, spacing=0)),
             self.missing,
             self.pairs,
+            self.roles,
         ):
             self._views.addWidget(view)
         ways_in = button("Open a table…", self._ask_to_open, "primary"), button("Paste cells", self.paste)
@@ -151,11 +160,15 @@ class DataPanel(Panel):
         self._pages.addWidget(boxed(row(sidebar, self._views, spacing=0)))
         column(self._pages, on=self)
 
+    def _show_roles(self) -> None:
+        self.tabs.setCurrentIndex(_TABS.index("Roles"))
+        self.roles.choices["subject"].setFocus()
+
     def _step_actions(self) -> list[QAction | None]:
         return [part for kind, step in self._commands.items() for part in (None, step)[kind not in _FIRST_OF_A_GROUP :]]
 
     def _result_page(self) -> ResultPage | None:
-        return (None, self.missing, self.pairs)[self.tabs.currentIndex()]
+        return (None, self.missing, self.pairs, None)[self.tabs.currentIndex()]
 
     def _result(self) -> Result | None:
         page = self._result_page()

@@ -48,7 +48,8 @@ class TablePage(QWidget):
         tools = row(
             self.search, *map(tool_button, self.sorting.values()), 4, self.count, None, self._notes_link, spacing=4
         )
-        column(column(tools, self.notes, margins=(10, 8, 10, 8)), self.grid, spacing=0, on=self)
+        self.above = column(tools, self.notes, margins=(10, 8, 10, 8))
+        column(self.above, self.grid, spacing=0, on=self)
 
     def show_dataset(self, dataset: Dataset) -> None:
         previous, self._dataset = self._dataset, dataset
