@@ -9,10 +9,9 @@ from workbench.analyses.positioning.settings import SIGNS, ReadingSettings
 from workbench.analyses.settings import ChoiceNeededError
 
 _TYPICAL_DBM = -20
-_RISING = 0.2
-"""A correlation of level with distance that no real signal shows."""
-_FEWEST_HEARD = 10
-_MOST_LOOKED_AT = 50
+_WEAKEST_DBM = -140
+_SKEWNESS = -0.2
+_FEWEST_READINGS = 100
 
 
 def with_signs(scans: Scans, other: Scans | None, settings: ReadingSettings) -> Scans:
@@ -25,8 +24,8 @@ def with_signs(scans: Scans, other: Scans | None, settings: ReadingSettings) -> 
         return replace(scans, readings=readings, notes=(*scans.notes, note))
     if other is not None and np.fmin.reduce(other.readings, axis=None) < _TYPICAL_DBM:
         evidence = f"those in “{other.table.name}” are negative"
-    elif _rise_with_distance(scans):
-        evidence = "they rise with distance"
+    elif _trail_downwards(scans):
+        evidence = "they are spread as negative ones would be"
     else:
         return scans
     scan, index = np.argwhere(np.isfinite(scans.readings))[0]
@@ -38,16 +37,9 @@ def with_signs(scans: Scans, other: Scans | None, settings: ReadingSettings) -> 
     )
 
 
-def _rise_with_distance(scans: Scans) -> bool:
-    """From the middle of the places where each transmitter is heard, if it is not heard everywhere."""
-    if scans.coordinates is None:
+def _trail_downwards(scans: Scans) -> bool:
+    """Most places are far from a transmitter, so true levels have their long tail on the strong side."""
+    levels = scans.readings[np.isfinite(scans.readings)].astype(np.float64)
+    if len(levels) < _FEWEST_READINGS or not _TYPICAL_DBM > -np.median(levels) > _WEAKEST_DBM:
         return False
-    places = scans.coordinates.values
-    correlations = []
-    for levels in scans.readings.T[:_MOST_LOOKED_AT]:
-        heard = np.isfinite(levels) & np.isfinite(places[:, 0])
-        if _FEWEST_HEARD <= heard.sum() < len(levels):
-            distances = np.hypot(*(places[heard] - places[heard].mean(axis=0)).T)
-            if np.ptp(distances) and np.ptp(levels[heard]):
-                correlations.append(np.corrcoef(distances, levels[heard])[0, 1])
-    return bool(correlations) and bool(np.median(correlations) > _RISING)
+    return bool(np.mean((levels - levels.mean()) ** 3) < _SKEWNESS * levels.std() ** 3)

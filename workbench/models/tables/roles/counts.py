@@ -28,6 +28,8 @@ _OF_A_SURVEY = frozenset(
     ["sample", "sampling", "survey", "case", "design", "freq", "frequency", "p", "f", "pweight", "fweight"]
 )
 _FEW_VALUES = 12
+_WELL_FILLED = 0.2
+_MOSTLY_FILLED = 0.6
 _FEWEST_CELLS = 8
 """Of a full cross-table, for its shape alone to raise the question."""
 _MOST_CLASSIFYING = 40
@@ -61,10 +63,19 @@ def find_count(columns: Sequence[Column]) -> list[Role]:
     if has_time and len(others) < 3:
         # A series of counts, perhaps for each place: there the count is what was measured.
         return []
-    if cells == len(rows) and named and is_whole and not has_time:
+    filled = cells / math.prod(len(np.unique(part)) for part in codes)
+    has_measurement = any(
+        other.kind != "category" and len(group_sizes(part)) > _FEW_VALUES
+        for other, part in zip(others, codes, strict=True)
+    )
+    # Among very many possible combinations, any rows would all differ.
+    is_tabulated = filled >= _WELL_FILLED or words(column.name) == ("freq",)
+    if has_measurement and not is_tabulated:
+        return []
+    if cells == len(rows) and named and is_whole and is_tabulated and not has_time:
         return [Role("count", column.name, "found", reason)]
-    is_cross_table = len(others) > 1 and _FEWEST_CELLS <= cells == math.prod(len(np.unique(part)) for part in codes)
-    if cells == len(rows) and (named or (len(others) > 1 and vague) or (is_cross_table and not has_time)):
+    is_cross_table = len(others) > 1 and cells >= _FEWEST_CELLS and filled >= (_MOSTLY_FILLED if vague else 1)
+    if cells == len(rows) and (named or (is_cross_table and not has_time)):
         return [Role("count", column.name, "asked", reason)]
     if named and is_whole and (words(column.name) == ("freq",) or cells >= len(rows) / 2):
         return [Role("count", column.name, "asked", "it is named as one, and the other columns are categories")]

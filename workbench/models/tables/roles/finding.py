@@ -37,7 +37,8 @@ def found_roles(columns: Sequence[Column], settled: Sequence[Role] = ()) -> Role
         roles = add(find_subject([column for column in columns if column.name != roles.column_of("count")]))
     if not roles.about("time") and free():
         subject = next((column for column in columns if column.name == roles.column_of("subject")), None)
-        roles = add(find_time(free(), subject or series_key(columns)))
+        owner = None if roles.is_declined("subject") else subject or series_key(columns)
+        roles = add(find_time(free(), owner))
     return add(find_missing_codes(free()))
 
 

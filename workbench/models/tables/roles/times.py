@@ -118,9 +118,10 @@ def _direction(times: Column, owners: Integers) -> int:
     if len(present) < max(_FEWEST_ROWS, len(times) / 2):
         return 0
     rows = present[np.argsort(owners[present], kind="stable")]
-    moves = np.diff(times.stored[rows].astype(float))[np.diff(owners[rows]) == 0]
-    rises = int(np.count_nonzero(moves > 0))
-    falls = int(np.count_nonzero(moves < 0))
+    values = times.stored[rows]
+    goes_on = np.diff(owners[rows]) == 0
+    rises = int(np.count_nonzero(goes_on & (values[1:] > values[:-1])))
+    falls = int(np.count_nonzero(goes_on & (values[1:] < values[:-1])))
     if max(rises, falls) < _MOSTLY * (rises + falls):
         return 0
     # Hours of the day also rise nearly always, but they come round again.

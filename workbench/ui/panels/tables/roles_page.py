@@ -187,8 +187,8 @@ class RolesPage(QWidget):
             self._show()
             self.fields[kind].blame(str(error))
 
-        if (summary := self._roles.summary) is not None:
-            change_roles(self._workspace, summary.table.name, {(kind, number): role}, on_error=failed)
+        if shown := self._workspace.state.shown("data", Dataset):
+            change_roles(self._workspace, shown[1].name, {(kind, number): role}, on_error=failed)
 
 
 def _automatic(role: Role | None, found: str) -> str:

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QDialog, QWidget
 
 from workbench.analyses.tables.preparation.replay import OPERATIONS, recipe_of, with_step
 from workbench.analyses.tables.preparation.revising import sharing_step, split_parts, with_step_replaced
+from workbench.analyses.tables.role_choices import OpenQuestionError
 from workbench.engine.progress import Progress
 from workbench.errors import InputError
 from workbench.models.tables.dataset import Dataset, Step
@@ -89,7 +90,10 @@ class StepDialog(Dialog):
         self._typing.start()
 
     def show_problem(self, error: InputError) -> None:
-        self.notice.say("" if self.form.blame(error) else str(error))
+        if isinstance(error, OpenQuestionError):
+            self.notice.say(f"{error.question.text} Cancel, and answer that above the cells first.", "warning")
+        else:
+            self.notice.say("" if self.form.blame(error) else str(error))
         self._make_room()
 
     def accept(self) -> None:
