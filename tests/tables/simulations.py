@@ -63,7 +63,9 @@ def _clustered_hits(seed, subjects, spread):
     random = np.random.default_rng(seed)
     owners = np.repeat(np.arange(subjects), random.integers(1, 13, subjects))
     hits = random.random(len(owners)) < random.beta(0.3 / spread, 0.7 / spread, subjects)[owners]
-    return pd.DataFrame({"patient_id": owners, "hit": np.where(hits, "yes", "no"), "guess": "no"})
+    return pd.DataFrame(
+        {"patient_id": owners, "hit": pd.Categorical(np.where(hits, "yes", "no"), ["no", "yes"]), "guess": "no"}
+    )
 
 
 def bound_holds(runs, subjects, spread):

@@ -59,6 +59,9 @@ def test_a_doubtful_subject_is_asked_about():
     assert "“holder”" in asked(
         patients(name="holder").assign(holder=np.repeat([a + b for a in "abcde" for b in "stuvwxyz"], 6))
     )
+    numbered = np.repeat(RANDOM.choice(90_000, 40, replace=False), 6)
+    assert "“tag”" in asked(patients(name="tag").assign(tag=numbered).sample(frac=1, random_state=0))
+    assert "“tape”" in asked(patients(name="tape", subjects=8, visits=30))
     assert "“patient_id” or “user”" in asked(patients().assign(user=[f"u{row % 12}" for row in range(240)]))
 
 
@@ -87,6 +90,7 @@ def test_a_doubtful_count_is_asked_about():
         (DEPTH - 10, [-200] * 9),
         (AGES * 20 + 500, [-200] * 9),
         (DEPTH, [-999.9, -999.9]),
+        (DEPTH, [-127] * 5),
         (DEPTH, [9.96921e36] * 3),
         (LEVEL * 1000, [9999999] * 5),
     ],
@@ -101,10 +105,15 @@ def test_missing_codes_are_found(values, cells):
 def test_a_doubtful_code_is_asked_about_unless_it_is_the_files_habit():
     assert "Does 99 mean missing in “v”?" in asked(with_cells(AGES, *[99] * 6))
     assert "Does 9 mean" in asked(with_cells(AGES % 5 + 1, *[9] * 6))
+    assert "Does 255 mean" in asked(with_cells(DEPTH, *[255] * 6))
     assert "Does -1 mean" in asked(with_cells(AGES, *[-1] * 6))
     assert "Does 0 mean missing in “BMI”" in asked(with_cells(AGES, *[0] * 6).rename(columns={"v": "BMI"}))
     both = with_cells(AGES, *[99] * 6).assign(mark=[99, 99, *(AGES[2:] % 5)])
     assert roles_of(both) == {"missing_codes": {"v": [99], "mark": [99]}}
+
+
+def test_a_measurement_that_others_follow_is_no_subject():
+    assert not roles_of(pd.DataFrame({"size": AGES, "mass": AGES**3 + DEPTH, "girth": AGES + LEVEL}))
 
 
 def test_a_cap_on_a_long_tail_and_a_price_are_no_codes():

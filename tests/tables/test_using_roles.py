@@ -115,6 +115,15 @@ def test_sequences_break_between_subjects(key):
     assert joined.values["transitions"][1] == [1, 0]
 
 
+def test_blocks_of_rows_are_sequences_if_a_counter_restarts_or_their_name_says_so():
+    rows = [(f"A{one}", step, "gone" if step == 5 else "active") for one in range(9) for step in range(6)]
+    table = pd.DataFrame(rows, columns=["acct", "wk", "status"])
+    for blocks in (table, table.drop(columns="wk").rename(columns={"acct": "session"})):
+        assert wb.run("markov", blocks, column="status").values["transitions"][1] == [0, 1]
+    with pytest.raises(InputError, match="add --group acct; if not, --group none"):
+        wb.run("markov", table.drop(columns="wk"), column="status")
+
+
 def test_each_subjects_signal_is_denoised_by_itself():
     noise = np.random.default_rng(0).normal(0, 0.1, 128)
     table = pd.DataFrame({"subject_id": [1, 2] * 64, "v": np.tile([0, 10], 64) + noise})

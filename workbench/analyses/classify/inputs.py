@@ -29,7 +29,7 @@ from workbench.models.tables.intervals import (
     numbers_to_cut,
     spanning_note,
 )
-from workbench.models.tables.roles.subjects import is_named_as_individual
+from workbench.models.tables.roles.keys import is_named_as_individual
 from workbench.wording import counted, quoted
 
 _FEWEST_LABELLED_ROWS, _MOST_NUMBERS_AS_CLASSES, _TEXTS_SAMPLED = 6, 30, 200

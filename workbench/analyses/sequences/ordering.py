@@ -15,7 +15,8 @@ from workbench.models.tables.column import Column
 from workbench.models.tables.dataset import Dataset
 from workbench.models.tables.roles.clues import cell_codes, holds_whole_numbers, present_numbers, words
 from workbench.models.tables.roles.role import Role
-from workbench.models.tables.roles.subjects import series_key
+from workbench.models.tables.roles.series import find_series
+from workbench.models.tables.roles.settling import with_entries
 from workbench.models.tables.roles.times import find_time
 
 _YEARS = (1600, 2200)
@@ -43,14 +44,18 @@ def ordering_of(
     is_settled = any(role.is_settled_by_user for role in table.roles.about("time"))
     time = role_column(table, "time", modelled)
     sequence = role_column(table, "subject", modelled)
-    if sequence is None and free and not table.roles.is_declined("subject") and not table.roles.is_declined("time"):
-        sequence = series_key(free, time if is_settled else None)
+    has_own_sequence = sequence_name is not None
+    if sequence is None and free and not table.roles.is_declined("subject"):
+        sequence = role_column(
+            with_entries(table, find_series(free, time if is_settled else None)), "subject", modelled
+        )
+        has_own_sequence = sequence is not None
     notes: tuple[str, ...] = ()
     if sequence is not None and sequence_name is None:
         notes = (f"Each “{sequence.name}” is a sequence of its own. For a single one, decline that (--group none).",)
     if is_settled:
         return Ordering(sequence, time and _on_calendar(time, free), notes=notes)
-    if free and (time is None or sequence_name is not None):
+    if free and (time is None or has_own_sequence):
         time = next((table.column(role.column) for role in find_time(free, sequence)), None)
     suspects = [column for column in free if column is not sequence and may_be_time(column)]
     if time is not None:

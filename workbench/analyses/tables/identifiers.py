@@ -6,7 +6,7 @@ import numpy as np
 
 from workbench.models.tables.column import Column
 from workbench.models.tables.roles.clues import cell_codes, group_sizes, holds_whole_numbers, present_numbers
-from workbench.models.tables.roles.subjects import is_named_as_individual
+from workbench.models.tables.roles.keys import is_named_as_individual
 
 _IDENTIFIER_NAME = re.compile(
     r"((^|[\W_])(id|no|nr|number|code|key|uuid|guid|identifier|serial|accession|barcode|ref)|(?-i:[a-z]I[dD]))\.?$",

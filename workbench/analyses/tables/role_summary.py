@@ -68,7 +68,8 @@ class RoleSummary:
 def _effect(table: Dataset, kind: RoleKind, applied: Sequence[Role]) -> str:
     role = next((role for role in applied if role.kind == kind), None)
     if role is None:
-        return _WITHOUT[kind]
+        is_open = any(asked.status == "asked" for asked in present(table, table.roles.about(kind)))
+        return "An analysis that this would change waits for your answer." if is_open else _WITHOUT[kind]
     evidence = f" Found because {role.reason}." if role.reason else ""
     if kind == "time":
         return f"Sequences and signals follow “{role.column}”.{evidence}"

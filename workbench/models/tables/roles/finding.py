@@ -10,7 +10,8 @@ from workbench.models.tables.roles.counts import find_count
 from workbench.models.tables.roles.limit_flags import find_limit_flags, with_limits
 from workbench.models.tables.roles.missing_codes import find_missing_codes
 from workbench.models.tables.roles.role import OF_CELLS, Role, Roles
-from workbench.models.tables.roles.subjects import find_subject, series_key
+from workbench.models.tables.roles.series import series_key
+from workbench.models.tables.roles.subjects import find_subject
 from workbench.models.tables.roles.times import find_time
 
 

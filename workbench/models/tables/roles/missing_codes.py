@@ -8,7 +8,7 @@ import numpy as np
 from workbench.arrays import Floats, Integers
 from workbench.models.tables.column import Column
 from workbench.models.tables.roles.clues import present_numbers, sampled_rows, words
-from workbench.models.tables.roles.role import Role
+from workbench.models.tables.roles.role import Role, Status
 
 Verdict = Literal["found", "asked"] | None
 
@@ -29,6 +29,8 @@ _NEVER_ZERO = frozenset(
 )
 _MOST_CODES = 4
 _FEWEST_OTHERS = 8
+_FEWEST_FOR_A_SPIKE = 15
+_FAR = "the other values lie far from it"
 _SKEWED = 5
 """Where the largest value is this many times the median, distances are judged as ratios."""
 
@@ -48,6 +50,10 @@ def find_missing_codes(columns: Sequence[Column]) -> list[Role]:
             roles |= _by_distance(column, frozenset())
         elif low == 0:
             roles |= _impossible_zero(column)
+    rows = sampled_rows(len(numbers[0])) if numbers else np.arange(0)
+    for column in numbers:
+        if column.name not in roles:
+            roles |= _lone_spike(column, column.stored[rows])
     # A code that is beyond doubt in one column is the file's habit.
     habits = frozenset(code for role in roles.values() if role.applies for code in role.codes)
     for column in doubtful if habits else ():
@@ -107,14 +113,15 @@ def _by_distance(column: Column, habits: frozenset[float]) -> dict[str, Role]:
                 verdicts |= {float(side * code): verdict for code in turned[-codes:]}
     if not verdicts:
         return {}
-    status: Verdict = "asked" if "asked" in verdicts.values() else "found"
-    assert status is not None
-    reason = "the other values lie far from it"
-    return {column.name: Role("missing codes", column.name, status, reason, codes=tuple(sorted(verdicts)))}
+    status: Status = "asked" if "asked" in verdicts.values() else "found"
+    return {column.name: Role("missing codes", column.name, status, _FAR, codes=tuple(sorted(verdicts)))}
 
 
 def _verdict(values: Floats, counts: Integers, codes: int, side: int, habits: frozenset[float]) -> Verdict:
-    """On the last so many of the rising `values`, which are negated if `side` is −1."""
+    """On the last so many of the rising `values`, which are negated if `side` is −1.
+
+    The `gap` is the distance to the other values, in multiples of their range.
+    """
     rest = values[:-codes]
     if len(rest) < 2 or not np.isfinite(rest).all():
         return None
@@ -130,8 +137,11 @@ def _verdict(values: Floats, counts: Integers, codes: int, side: int, habits: fr
     if is_only_negative and code > 9 and (cells > 1 or gap >= 1):
         return "found"
     if is_only_negative and code == 1:
-        stands_out = cells >= 3 and (gap >= 0.1 or cells > 3 * counts[-codes - 3 : -codes].max())
+        is_apart = code - rest[-1] >= 3 * np.median(np.diff(rest))
+        stands_out = cells >= 3 and (is_apart or cells > 3 * counts[-codes - 3 : -codes].max())
         return "asked" if stands_out and len(rest) >= 10 else None
+    if is_only_negative and code >= 9 and gap < 2:
+        return "asked" if gap >= 0.25 and cells > 1 else None
     median = rest[np.searchsorted(counts[:-codes].cumsum(), counts[:-codes].sum() / 2)]
     if side > 0 and rest[0] >= 0 and rest[-1] > max(_SKEWED * median, 10):
         # In a long tail, such as that of incomes, a value may be real or a cap at several times the next.
@@ -144,7 +154,24 @@ def _verdict(values: Floats, counts: Integers, codes: int, side: int, habits: fr
         return "found" if gap >= 5 and code >= 99 else "asked" if gap >= 2 else None
     if gap >= 2 and (code > 9 or side < 0):
         return "found"
-    return "asked" if gap >= 0.5 and cells >= 3 and len(rest) > 2 else None
+    is_spike = code >= 999 and gap >= 0.2 and cells >= max(5, 2 * counts[:-codes].max())
+    return "asked" if is_spike or (gap >= 0.5 and cells >= 3 and (len(rest) > 2 or gap >= 5)) else None
+
+
+def _lone_spike(column: Column, sample: Floats) -> dict[str, Role]:
+    """An unusual code: one whole number that recurs far from many others, as −127 does from a broken thermometer."""
+    values = sample[np.isfinite(sample)]
+    for end in (values.min(), values.max()) if len(values) and column.limits is None else ():
+        rest = values[values != end]
+        if end % 1 or _is_code(end) or len(values) - len(rest) < 3 or len(rest) < _FEWEST_FOR_A_SPIKE:
+            continue
+        gap = min(abs(end - rest.min()), abs(end - rest.max()))
+        if gap <= 2 * np.ptp(rest) or end > rest.max() > _SKEWED * np.median(rest) >= 0:
+            continue
+        if len(np.unique(rest)) >= _FEWEST_FOR_A_SPIKE:
+            status: Status = "found" if end < 0 <= rest.min() else "asked"
+            return {column.name: Role("missing codes", column.name, status, _FAR, codes=(float(end),))}
+    return {}
 
 
 def _impossible_zero(column: Column) -> dict[str, Role]:
