@@ -156,6 +156,13 @@ def test_a_frequency_table_gives_what_its_rows_would(command, options, keys):
         assert counted[key] == pytest.approx(rows[key], rel=1e-6)
 
 
+def test_a_profile_and_a_plot_show_cases():
+    assert (
+        wb.run("profile", table=COUNTS, column="sex").headline == wb.run("profile", table=CASES, column="sex").headline
+    )
+    assert wb.run("pair plot", table=COUNTS, across="sex", up="lived").detail.startswith("603 cases by “Freq”")
+
+
 def test_analyses_that_cannot_honour_a_count_refuse():
     with pytest.raises(InputError, match=r"“Freq”.*--weight none"):
         wb.run("markov", COUNTS, column="lived")

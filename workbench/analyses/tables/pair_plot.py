@@ -9,6 +9,7 @@ from workbench.analyses.analysis import Analysis
 from workbench.analyses.settings import REQUIRED, Settings, option
 from workbench.analyses.tables.inputs import TableInputs
 from workbench.analyses.tables.profile import axis_for, positions, quartile_cells, short, state_counts
+from workbench.analyses.tables.roles import columns_by_case
 from workbench.arrays import Array, Floats, Integers
 from workbench.engine.progress import Progress
 from workbench.models.figures.figure import Axis, Bars, Figure, Layer, Line, Points
@@ -34,7 +35,8 @@ class PairSettings(Settings):
 
 
 def pair_plot(inputs: TableInputs, settings: PairSettings, progress: Progress) -> Result:
-    first, second = inputs.table.column(settings.across, "across"), inputs.table.column(settings.up, "up")
+    names = [inputs.table.column(settings.across, "across").name, inputs.table.column(settings.up, "up").name]
+    (first, second), weighting = columns_by_case(inputs.table, names)
     on_a_scale = [column.kind in ("number", "date") and not column.banded for column in (first, second)]
     absent = [
         np.isnan(positions(c)) if scale else c.is_missing()
@@ -44,7 +46,8 @@ def pair_plot(inputs: TableInputs, settings: PairSettings, progress: Progress) -
     if not len(rows):
         return Result("No row has a value in both columns.", "Choose other columns.")
     left_out = len(first) - len(rows)
-    detail = f"{counted(len(rows), 'row')}" + (f"; {left_out:,} more lack one of the values." if left_out else ".")
+    detail = f"{len(rows):,} {weighting}" if weighting else counted(len(rows), "row")
+    detail += f"; {left_out:,} more lack one of the values." if left_out else "."
     headline = f"“{second.name}” against “{first.name}”"
     if all(on_a_scale):
         return _scatter(first, second, rows, headline, detail)

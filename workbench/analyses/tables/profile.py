@@ -5,6 +5,7 @@ import numpy as np
 from workbench.analyses.analysis import Analysis
 from workbench.analyses.settings import REQUIRED, Settings, option
 from workbench.analyses.tables.inputs import TableInputs
+from workbench.analyses.tables.roles import columns_by_case
 from workbench.arrays import Floats, Integers
 from workbench.engine.progress import Progress
 from workbench.engine.tables.group_statistics import group_quantiles, significant
@@ -102,10 +103,12 @@ class ProfileSettings(Settings):
 
 
 def profile(inputs: TableInputs, settings: ProfileSettings, progress: Progress) -> Result:
-    column = inputs.table.column(settings.column, "column")
+    (column,), weighting = columns_by_case(inputs.table, [settings.column], "column")
     gaps = f"{column.missing:,} missing ({percent(column.missing / len(column))})" if column.missing else "none missing"
     kind = kind_in_words(column)
     detail = f"{kind[0].upper()}{kind[1:]}, {gaps}"
+    if weighting:
+        detail += f", {weighting}"
     if filled := int(column.is_filled().sum()):
         detail += f", {filled:,} filled by a model"
     if column.missing == len(column):

@@ -200,6 +200,22 @@ def one_row_a_case(table: Dataset, modelled: Collection[str] = ()) -> tuple[Data
     return replace(cases, columns=columns), (counts.note,)
 
 
+def columns_by_case(table: Dataset, names: Sequence[str], field: str | None = None) -> tuple[list[Column], str]:
+    """For a view, which asks nothing: the columns with rows in proportion to any count, and a phrase that says so."""
+    columns = [table.column(name, field) for name in names]
+    count = table.roles.column_of("count")
+    if count not in table.names or any(column.name == count for column in columns):
+        return columns, ""
+    try:
+        counts = counts_of(table)
+    except InputError:
+        return columns, f"rows, since “{count}” has a faulty cell"
+    assert counts is not None
+    rows = counts.sample()
+    scale = "" if len(rows) == counts.total else f", scaled to {len(rows):,}"
+    return [column.take(rows) for column in columns], f"cases by “{count}”{scale}"
+
+
 def refuse_counts(table: Dataset, analysis: str, modelled: Collection[str] = ()) -> None:
     """For an `analysis`, such as “A sequence”, in which a count of cases has no meaning."""
     if (column := role_column(table, "count", modelled)) is not None:

@@ -40,6 +40,7 @@ _SOMEWHAT_ALIKE = 0.2
 _STANDARD_ERRORS = 4
 _MOST_COMPARED = 30
 _FEWEST_BLOCKS = 5
+_MOSTLY_PRESENT = 0.9
 _POSITION_WORDS = TIME_WORDS | {"row", "line", "index"}
 _REASON = "rows that share its value are alike"
 _ENOUGH_ROWS = 20_000
@@ -93,7 +94,7 @@ def _could_be_numbered(column: Column) -> bool:
     if column.kind != "number" or not _POSITION_WORDS.isdisjoint(words(column.name)):
         return False
     first = column.take(np.arange(min(len(column), 100)))
-    return holds_whole_numbers(first) and not (first.stored < 0).any()
+    return holds_whole_numbers(first) and bool(np.mean(first.stored >= 0) >= _MOSTLY_PRESENT)
 
 
 def _by_likeness_alone(candidate: Candidate, others: Sequence[Column], rows: Integers) -> list[Role]:
