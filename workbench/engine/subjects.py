@@ -7,6 +7,9 @@ from scipy.special import ndtri, stdtrit
 
 from workbench.arrays import Floats, Integers
 
+_ENOUGH_SUBJECTS = 20
+"""With fewer, an estimate of how alike their rows are is too often too low, so the worst is assumed."""
+
 
 def subject_folds(
     subjects: Integers, folds: int, random: np.random.Generator, labels: Integers | None = None
@@ -72,8 +75,9 @@ def estimated_effective_cases(outcomes: Integers, subjects: Integers, weights: F
     for outcome in np.unique(outcomes):
         hits = np.bincount(members, weights * (outcomes == outcome))
         rate = hits.sum() / total
-        if len(sizes) < 2 or not 0 < rate < 1:
+        if len(sizes) < _ENOUGH_SUBJECTS or not 0 < rate < 1:
             return fewest
-        variance = np.square(hits - rate * sizes).sum() / total**2 * len(sizes) / (len(sizes) - 1)
+        # By the jackknife, since a large subject pulls the rate towards its own.
+        variance = np.square((hits - rate * sizes) / (total - sizes)).sum()
         cases.append(total if variance == 0 else min(total, rate * (1 - rate) / variance))
     return max(fewest, float(min(cases) * (ndtri(0.975) / stdtrit(len(sizes) - 1, 0.975)) ** 2))
