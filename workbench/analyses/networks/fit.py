@@ -22,7 +22,7 @@ from workbench.analyses.networks.fitted_tables import probability_table
 from workbench.analyses.networks.inputs import GivenNetwork
 from workbench.analyses.outputs import Saved
 from workbench.analyses.tables.inputs import Cases
-from workbench.analyses.tables.roles import counts_of, overridden, related_rows
+from workbench.analyses.tables.roles import counts_of, likely_subjects, overridden
 from workbench.analyses.tables.variables import earlier_results_notes
 from workbench.arrays import Flags, Floats
 from workbench.engine.progress import Progress
@@ -66,7 +66,7 @@ def run(inputs: FitInputs, settings: FitSettings, progress: Progress) -> Result[
     modelled = [binding.column for binding in bindings if binding.column]
     counts = counts_of(overridden(table, "count", settings.weight, "weight"), modelled)
     weights = np.ones(table.rows) if counts is None else counts.values
-    related = related_rows(table, modelled)
+    related = likely_subjects(table, modelled)
     learned = learn(network, bindings, table, weights, None if related is None else related.codes, settings, progress)
     history = learned.history
     impossible = learned.impossible_rows
