@@ -5,7 +5,7 @@ from workbench.analyses.tables.preparation.replay import with_step
 from workbench.engine.progress import Progress
 from workbench.errors import InputError
 from workbench.models.tables.dataset import Dataset
-from workbench.ui.panels.tables.table_changes import change_tables
+from workbench.ui.widgets.table_changes import change_tables
 from workbench.ui.workspace import Workspace
 
 

@@ -18,8 +18,8 @@ from workbench.formats.tables.parsed import ImportOptions
 from workbench.models.tables.dataset import Dataset, Recipe
 from workbench.ui.jobs import Job
 from workbench.ui.panels.tables.import_dialog import ImportDialog, Options, Reader
-from workbench.ui.panels.tables.table_changes import change_tables
 from workbench.ui.widgets.file_dialogs import ask_files_to_open
+from workbench.ui.widgets.table_changes import change_tables
 from workbench.ui.workspace import Workspace
 
 

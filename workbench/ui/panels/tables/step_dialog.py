@@ -14,10 +14,10 @@ from workbench.errors import InputError
 from workbench.models.tables.dataset import Dataset, Step
 from workbench.projects.state import new_id
 from workbench.ui.jobs import Job
-from workbench.ui.panels.tables.table_changes import change_tables
 from workbench.ui.widgets.controls import Choice, Part, column, delayed, label
 from workbench.ui.widgets.dialog import Dialog
 from workbench.ui.widgets.option_form import Field, OptionForm
+from workbench.ui.widgets.table_changes import change_tables
 from workbench.ui.workspace import Workspace
 from workbench.wording import listed
 

@@ -19,8 +19,8 @@ from workbench.ui.panels.tables.filter_dialog import FilterDialog
 from workbench.ui.panels.tables.formula_dialog import FormulaDialog
 from workbench.ui.panels.tables.states_dialog import StatesDialog
 from workbench.ui.panels.tables.step_dialog import StepDialog, StepPlace
-from workbench.ui.panels.tables.table_changes import change_tables
 from workbench.ui.widgets.controls import action, as_tooltip, column, label, row, tool_button
+from workbench.ui.widgets.table_changes import change_tables
 from workbench.ui.workspace import Workspace
 from workbench.wording import unused_name
 
