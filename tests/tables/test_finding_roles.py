@@ -162,6 +162,8 @@ def test_copied_rows_are_told_from_rows_that_are_equal_by_chance():
     assert roles_of(pd.concat([labels, labels.sample(100, replace=True, random_state=0)])) == {"copied_rows": 100}
     assert roles_of(pd.concat([labels.iloc[:60, :6]] * 3))["copied_rows"] >= 120
     assert not roles_of(labels.iloc[:, :5])
+    assert not roles_of(pd.DataFrame({"celsius": DEPTH, "fahrenheit": (DEPTH * 1.8 + 32).round(2)}))
+    assert roles_of(pd.concat([once[["m0", "y"]]] * 3))["copied_rows"] >= 200
     assert not roles_of(survivors()[1])
 
 

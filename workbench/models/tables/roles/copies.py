@@ -17,6 +17,7 @@ _FINEST_COLUMNS = 3
 """More columns than this cannot be trusted to vary independently."""
 _ROWS_TO_RANK_BY = 1000
 _HASHED_COLUMNS = 8
+_CLOSELY = 0.8
 _BLOCKS = 4
 _FEWEST_COLUMNS = 6
 _MOST_COPIES = 20
@@ -97,24 +98,35 @@ def _are_multiplied(distinct: Sequence[Column], sizes: Integers) -> bool:
 
 def _are_too_exact(distinct: Sequence[Column], sizes: Integers) -> bool:
     """Whether measurements or texts are equal far more often than they would be by chance."""
-    chances = []
+    fine: list[Column] = []
     for column in distinct[:_FINEST_COLUMNS]:
-        if column.kind in ("number", "text"):
-            shared = group_sizes(cell_codes(column)[0].astype(np.int64) + 1)
-            chances.append(((shared * (shared - 1.0)).sum() + 1) / len(column) ** 2)
-    # Chance is judged on the distinct rows, where a column that alone tells them apart would always pass.
-    is_fine = any(column.kind == "text" or _has_many_digits(column) for column in distinct[:_FINEST_COLUMNS])
-    by_chance = np.prod(chances) * sizes.sum() ** 2 / 2
-    is_rare = np.count_nonzero(sizes > 1) >= _TIMES_CHANCE * by_chance
-    return bool(is_fine and chances and (is_rare or np.prod(chances) * len(sizes) ** 2 / 2 <= 1 / _TIMES_CHANCE))
-
-
-def _has_many_digits(column: Column) -> bool:
-    """Whether its values fill few of the places that their digits allow."""
-    if column.kind != "number":
+        if column.kind in ("number", "text") and not any(_move_together(column, other) for other in fine):
+            fine.append(column)
+    if not fine:
         return False
+    chance = math.prod(map(_chance_of_equal_cells, fine))
+    return _TIMES_CHANCE * chance * len(sizes) ** 2 / 2 <= int(np.count_nonzero(sizes > 1))
+
+
+def _move_together(first: Column, second: Column) -> bool:
+    """As one length does in two units."""
+    if "text" in (first.kind, second.kind):
+        return first.kind == second.kind
+    ranks = [np.argsort(np.argsort(column.stored[:SAMPLED_ROWS])) for column in (first, second)]
+    return bool(abs(np.corrcoef(*ranks)[0, 1]) > _CLOSELY)
+
+
+def _chance_of_equal_cells(column: Column) -> float:
+    """Among distinct rows few cells may be equal, so a number's chance is at least that which its digits allow."""
+    shared = group_sizes(cell_codes(column)[0].astype(np.int64) + 1)
+    seen = float((shared * (shared - 1.0)).sum()) / len(column) ** 2
+    if column.kind == "text":
+        return seen
     values = np.unique(column.stored[np.isfinite(column.stored)])
-    return len(values) > _FEWEST_REPEATED and np.ptp(values) > 3 * len(values) * np.diff(values).min()
+    if len(values) < _FEWEST_REPEATED:
+        return 1.0
+    lower, upper = np.quantile(values, (0.25, 0.75))
+    return max(seen, float(np.diff(values).min() / (upper - lower) / 2))
 
 
 def _lack_near_misses(distinct: Sequence[Column], sizes: Integers) -> bool:
