@@ -169,7 +169,7 @@ def test_analyses_that_cannot_honour_a_count_refuse():
     with pytest.raises(InputError, match="not a whole number"):
         wb.run("classify", COUNTS.eval("Freq = Freq / 7"), target="lived", weight="Freq")
     with pytest.raises(InputError, match="over the limit"):
-        wb.run("structure", COUNTS.eval("Freq = Freq * 1000000"))
+        wb.run("classify", COUNTS.eval("Freq = Freq * 1000000"), target="lived")
 
 
 def test_a_guessed_count_gives_way_when_it_is_the_response():
