@@ -113,7 +113,7 @@ def _move_together(first: Column, second: Column) -> bool:
     if "text" in (first.kind, second.kind):
         return first.kind == second.kind
     ranks = [np.argsort(np.argsort(column.stored[:SAMPLED_ROWS])) for column in (first, second)]
-    return bool(abs(np.corrcoef(*ranks)[0, 1]) > _CLOSELY)
+    return bool(abs(np.corrcoef(np.array(ranks, dtype=float))[0, 1]) > _CLOSELY)
 
 
 def _chance_of_equal_cells(column: Column) -> float:
