@@ -215,7 +215,7 @@ def test_a_chain_bridges_gaps_at_the_maximum_likelihood(command, table):
     np.testing.assert_allclose(answer["stationary"], best.x[::-1] / best.x.sum(), atol=1e-4)
 
 
-def test_bic_finds_the_order_of_a_chain(command, table):
+def test_the_order_of_a_chain_is_found(command, table):
     assert command.json("markov", table(e=[*"aabb"] * 100), "--column", "e")["order"] == 2
     coin = np.random.default_rng(0).choice(["heads", "tails"], 400)
     assert command.json("markov", table(e=coin), "--column", "e")["order"] == 0

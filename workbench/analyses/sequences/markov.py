@@ -1,5 +1,6 @@
 """A Markov chain of observed states: what follows what, where it settles, and how far back the past matters."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,10 +14,11 @@ from workbench.analyses.settings import REQUIRED, Settings, option
 from workbench.arrays import Floats, Integers
 from workbench.engine.em import run_em
 from workbench.engine.progress import Progress
-from workbench.engine.sequences.chains import ChainLearning, Histories, histories, known_before
+from workbench.engine.sequences.chains import ChainLearning, warm_up
 from workbench.engine.sequences.distributions import long_run, mean_durations
+from workbench.engine.sequences.memory import MOST_RUNS, histories, known_before
 from workbench.errors import InputError
-from workbench.models.figures.figure import Axis, Figure, Line, Points
+from workbench.models.figures.figure import Axis, Figure, Layer, Line, Points
 from workbench.models.result import Cell, Result, Table
 from workbench.models.sequences.hidden_markov_tables import transition_table
 from workbench.models.tables.column import Column
@@ -25,6 +27,8 @@ from workbench.wording import counted, percent, quoted
 _MOST_CELLS = 4_000_000
 _MOST_PASTS_SHOWN = 500
 _HIGHEST_ORDER_TRIED = 4
+_ODDS_AGAINST_A_STEP = 20
+"""So that chance alone lengthens the memory less than one time in twenty."""
 _FEW_NUMBERS, _MOST_NUMBERS = 12, 50
 
 
@@ -41,7 +45,7 @@ class ChainSettings(IterativeSettings, OrderSettings, _StateColumn):
     order: int | None = option(
         None,
         "Order (steps remembered)",
-        "How many past steps the next one depends on. Automatic chooses by BIC.",
+        "How many past steps the next one depends on. Automatic chooses by the evidence for each.",
         ge=0,
         le=20,
     )
@@ -61,8 +65,8 @@ def run(inputs: ChainInputs, settings: ChainSettings, progress: Progress) -> Res
     fit = run_em(model, settings.em_options(5 if mostly_gaps else 1), progress)
     transitions, depths = fit.best.parameters, known_before(codes, timeline.opens)
 
-    candidates = _candidates(codes, depths, len(states), progress)
-    best = min(range(len(candidates)), key=lambda order: candidates[order].bic) if candidates else 1
+    evidence = _evidence(codes, depths, len(states), progress)
+    best = int(np.argmax(evidence)) if evidence else 1
     order = best if settings.order is None else settings.order
     endings = long_run(transitions)
     stationary = _first_shares(codes, timeline, len(states)) @ endings
@@ -72,14 +76,14 @@ def run(inputs: ChainInputs, settings: ChainSettings, progress: Progress) -> Res
     method = "The table could be counted directly."
     if model.moves_over_gaps:
         method = f"{fit.history.verdict()} Gaps are bridged, and assumed to be missing at random."
-    choice = "You chose" if settings.order is not None else "BIC favours" if candidates else "Using"
+    choice = "You chose" if settings.order is not None else "The evidence favours" if evidence else "Using"
     memory = {0: "does not depend on the past", 1: "depends on the last step only"}.get(order)
     return Result(
         f"The next “{column.name}” {memory or f'depends on the last {order} steps'}. In the long run, "
         f"“{states[stationary.argmax()]}” takes {percent(stationary.max())} of the time.",
         f"{choice} order {order} for {timeline.summary()}. {method}"
         + " The diagram and the long run look back one step." * (order != 1),
-        (_bic_figure(candidates, best),) if candidates else (),
+        (_evidence_figure(evidence, best),) if evidence else (),
         tuple(tables),
         (*timeline.warnings, *_warnings(states, model, endings), *fit_warnings(fit.history)),
         {
@@ -88,7 +92,8 @@ def run(inputs: ChainInputs, settings: ChainSettings, progress: Progress) -> Res
             "transitions": transitions,
             "stationary": stationary,
             "order": order,
-            "bic": [candidate.bic for candidate in candidates],
+            "evidence": evidence,
+            "bic": _bics(codes, depths, len(states), progress),
         },
         history=fit.history,
     )
@@ -120,7 +125,25 @@ class ChainPreview:
         return Result("The chain at this iteration.", tables=tables, values=values)
 
 
-def _candidates(codes: Integers, depths: Integers, states: int, progress: Progress) -> list[Histories]:
+def _evidence(codes: Integers, depths: Integers, states: int, progress: Progress) -> list[float]:
+    """For orders from 0 up, the log odds against order 0. Each step back is judged on all the runs that show it."""
+    if not (depths >= 1).any():
+        return []
+    evidence = [0.0]
+    for order in range(1, _HIGHEST_ORDER_TRIED + 1):
+        progress.check()
+        steps = np.flatnonzero(depths >= order)
+        if not len(steps):
+            break
+        counted_runs = histories(codes, steps, states, order)
+        evidence.append(evidence[-1] + counted_runs.evidence() - math.log(_ODDS_AGAINST_A_STEP))
+        if len(counted_runs.totals) > len(steps) / 2:
+            # Hardly any longer past would occur twice.
+            break
+    return evidence
+
+
+def _bics(codes: Integers, depths: Integers, states: int, progress: Progress) -> list[float]:
     """Orders from 0 up, all counted on the same steps: at least half of those whose last step is known."""
     pairs = np.count_nonzero(depths >= 1)
     orders = [
@@ -128,11 +151,12 @@ def _candidates(codes: Integers, depths: Integers, states: int, progress: Progre
         for order in range(_HIGHEST_ORDER_TRIED + 1)
         if order <= 1 or (states ** (order + 1) <= min(_MOST_CELLS, pairs) and (depths >= order).sum() >= pairs / 2)
     ]
-    steps, candidates = np.flatnonzero(depths >= orders[-1]), []
+    steps = np.flatnonzero(depths >= orders[-1])
+    bics = []
     for order in orders if pairs else ():
         progress.check()
-        candidates.append(histories(codes, steps, states, order))
-    return candidates
+        bics.append(histories(codes, steps, states, order).bic)
+    return bics
 
 
 def _first_shares(codes: Integers, timeline: Timeline, states: int) -> Floats:
@@ -156,28 +180,39 @@ def _first_order_tables(states: tuple[str, ...], transitions: Floats, stationary
 
 def _higher_order_table(codes: Integers, depths: Integers, states: tuple[str, ...], order: int) -> Table:
     steps = np.flatnonzero(depths >= order)
-    if not len(steps) or len(states) ** (order + 1) > _MOST_CELLS:
-        reason = f"needs over {_MOST_CELLS:,} table cells" if len(steps) else f"needs {order + 1} known steps in a row"
+    if not len(steps) or len(states) ** (order + 1) > MOST_RUNS:
+        reason = "has too many possible pasts" if len(steps) else f"needs {order + 1} known steps in a row"
         raise InputError(f"Order {order} {reason}. Choose a lower order.", "order")
     counted_runs = histories(codes, steps, len(states), order)
-    totals = counted_runs.counts.sum(axis=1)
+    totals = counted_runs.totals.astype(int)
     shown = np.sort(np.argsort(-totals, kind="stable")[:_MOST_PASTS_SHOWN])
-    pasts = [" → ".join(states[code] for code in past) for past in counted_runs.pasts[shown]]
+    past_codes, chances = counted_runs.after(shown)
+    pasts = [" → ".join(states[code] for code in past) for past in past_codes]
     title = f"After the last {order} steps, counted from {counted(len(steps), 'run')} without a gap"
     title += f" (the {len(shown)} commonest pasts)" * (len(shown) < len(totals))
-    table = transition_table(title, pasts, states, counted_runs.counts[shown] / totals[shown, None])
+    table = transition_table(title, pasts, states, chances)
     rows = tuple((*row, seen) for row, seen in zip(table.rows, totals[shown].tolist(), strict=True))
     return Table(title, (*table.headings, "Times seen"), rows, table.styles)
 
 
-def _bic_figure(candidates: list[Histories], best: int) -> Figure:
-    return bic_figure("Order", np.arange(len(candidates)), np.array([entry.bic for entry in candidates]), best)
+def _evidence_figure(evidence: list[float], best: int) -> Figure:
+    layers = _choice_layers(np.arange(len(evidence)), np.array(evidence), best, "Highest")
+    return Figure(
+        "Evidence for each order: higher is better",
+        Axis("Order", style="whole"),
+        Axis("Log odds against order 0"),
+        layers,
+    )
 
 
 def bic_figure(what: str, sizes: Integers, scores: Floats, best: int) -> Figure:
-    chosen = Points(sizes[[best]], scores[[best]], "Lowest", "evidence", "diamond", 14)
-    layers = (Line(sizes, scores, colour="accent"), Points(sizes, scores, colour="accent"), chosen)
+    layers = _choice_layers(sizes, scores, best, "Lowest")
     return Figure(f"{what} by BIC: lower is better", Axis(what, style="whole"), Axis("BIC"), layers)
+
+
+def _choice_layers(sizes: Integers, scores: Floats, best: int, caption: str) -> tuple[Layer, ...]:
+    chosen = Points(sizes[[best]], scores[[best]], caption, "evidence", "diamond", 14)
+    return Line(sizes, scores, colour="accent"), Points(sizes, scores, colour="accent"), chosen
 
 
 def _warnings(states: tuple[str, ...], model: ChainLearning, endings: Floats) -> list[str]:
@@ -189,4 +224,4 @@ def _warnings(states: tuple[str, ...], model: ChainLearning, endings: Floats) ->
     return warnings
 
 
-MARKOV = Analysis("markov", "Markov chain", run)
+MARKOV = Analysis("markov", "Markov chain", run, warm_up)

@@ -5,6 +5,8 @@ import numpy as np
 from workbench.arrays import Floats
 
 LEAST_PROBABILITY = 1e-30
+_SPECK = 1e-140
+_SETTLED = 1e-14
 
 
 def normalised(counts: Floats, previous: Floats) -> Floats:
@@ -33,9 +35,16 @@ def long_run(transitions: Floats) -> Floats:
     """
     power = (np.where(transitions > 2 * LEAST_PROBABILITY, transitions, 0) + np.eye(len(transitions))) / 2
     for _ in range(50):
-        power = power @ power
+        power = without_specks(power @ power)
         power /= power.sum(axis=1, keepdims=True)
+        if np.ptp(power, axis=0).max() < _SETTLED:
+            break
     return power
+
+
+def without_specks(chances: Floats) -> Floats:
+    """Products of tiny chances would be subnormal numbers, with which matrices multiply many times more slowly."""
+    return chances * (chances > _SPECK)
 
 
 def mean_durations(transitions: Floats) -> Floats:
