@@ -12,6 +12,7 @@ from tests.support.clipboard import copied
 from tests.support.network_user import NetworkUser
 from tests.support.pages import show_page
 from tests.tables.simulations import patients, roles_of, survivors
+from workbench.analyses.tables.preparation.edit_cell import edit_step
 from workbench.analyses.tables.preparation.recasting import recast
 from workbench.analyses.tables.preparation.replay import with_steps
 from workbench.analyses.tables.preparation.revising import split_parts
@@ -159,6 +160,20 @@ def test_the_subject_outlasts_its_column(options):
     table = prepared(patients(), ("drop", {"columns": ["patient_id"]}))
     training, test = (set(subjects_of(part).column.values) for part in split_parts(table, options))
     assert (len(training), len(test)) == (30, 10) and not training & test
+
+
+def test_roles_follow_a_new_name_and_appear_when_files_are_appended():
+    renamed = prepared(survivors()[0], ("rename", {"column": "Freq", "name": "people aboard"}))
+    assert counts_of(renamed).total == 603
+    first, second = (wb.table(patients(visits=1, noise=noise))._item for noise in (0.1, 0.2))
+    assert subjects_of(first) is None
+    assert subjects_of(with_steps(first, [Step("append", {}, second)], Progress())).count == 40
+
+
+def test_typing_over_a_flag_changes_its_limit(file):
+    table = prepared(file("level,flag\n0.5,<\n0.5,<\n" + "".join(f"{level},\n" for level in range(1, 20))))
+    corrected = with_steps(table, [edit_step(table, 0, "flag", "")], Progress())
+    assert [corrected.column("level").cell(row) for row in (0, 1)] == ["0.5", "<0.5"]
 
 
 def test_codes_reach_formulas_and_outlast_a_change_of_kind(file):

@@ -30,7 +30,8 @@ class Rename(Operation):
 
     def apply(self, table: Dataset, other: Dataset) -> Outcome:
         old, name = table.column(self.column, "column"), free_name(table, self.name)
-        return Outcome(replace(table, columns=tuple(old.renamed(name) if c is old else c for c in table.columns)))
+        columns = tuple(old.renamed(name) if column is old else column for column in table.columns)
+        return Outcome(replace(table, columns=columns, settled=table.roles.renamed(old.name, name)))
 
 
 class Drop(Operation):

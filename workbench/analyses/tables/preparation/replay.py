@@ -60,7 +60,9 @@ def with_step(table: Dataset, step: Step) -> Dataset:
         raise InputError("Open the other table first.")
     outcome = operation.apply(replace(table, settled=table.roles), step.other or _NO_TABLE)
     done = replace(step, report=outcome.report)
-    return carried(table, outcome.table).made_by(replace(recipe, steps=(*recipe.steps, done)))
+    return carried(table, outcome.table, step.kind in ("append", "join")).made_by(
+        replace(recipe, steps=(*recipe.steps, done))
+    )
 
 
 def with_results(table: Dataset, columns: Sequence[Column]) -> Dataset:

@@ -98,10 +98,6 @@ def without_limits(column: Column, flag: Column) -> Column:
     return column.with_bounds(Bounds.exactly(column.stored).where(marks.rows & ~bounds.is_unstated(), bounds))
 
 
-def could_be_flag(column: Column) -> bool:
-    return _marks(column, is_given=True) is not None
-
-
 def _marks(flag: Column, is_given: bool) -> _Marks | None:
     """Unless it `is_given` as a flag, its name or its marks must say that it is one."""
     name = set(words(flag.name))

@@ -4,9 +4,12 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import TypeAlias
 
+from workbench.models.tables.column import Column
 from workbench.models.tables.dataset import Dataset
 from workbench.models.tables.roles.finding import found_roles, qualified
-from workbench.models.tables.roles.role import OF_CELLS, Role, Topic
+from workbench.models.tables.roles.limit_flags import without_limits
+from workbench.models.tables.roles.role import OF_CELLS, Role, Roles, Topic
+from workbench.models.tables.roles.subjects import find_subject
 from workbench.models.tables.roles.wording import cell_notes
 
 Changes: TypeAlias = Mapping[Topic, Role | None]
@@ -46,23 +49,35 @@ def with_changed_roles(table: Dataset, changes: Changes) -> Dataset:
     return with_roles(table, [*kept, *filter(None, changes.values())])
 
 
-def carried(before: Dataset, after: Dataset) -> Dataset:
-    """The outcome of a step, with the roles that went in. A table of new rows, such as a summary, has its own."""
+def carried(before: Dataset, after: Dataset, is_combined: bool = False) -> Dataset:
+    """The outcome of a step, with the roles that went in. A table of new rows, such as a summary, has its own.
+
+    A table that `is_combined` with another may only now show its subject, as two files of visits do.
+    """
     if after.origin != before.origin:
         return replace(after, settled=after.roles)
     roles = (after.settled or before.roles).for_other_rows()
     subject = roles.column_of("subject")
     if subject is not None and subject in before.names and subject not in after.names:
         roles = replace(roles, dropped=before.column(subject), dropped_ids=before.row_ids())
-    # A column that was read again from its typed cells has its codes back.
     qualifying = {role.column for kind in OF_CELLS for role in roles.applied(kind)} & set(before.names)
     columns = tuple(
-        qualified(column, roles, after.columns)
-        if column.name in qualifying and column.typed is not None and column is not before.column(column.name)
-        else column
+        _qualified_again(column, roles, before, after) if column.name in qualifying else column
         for column in after.columns
     )
+    if is_combined and not roles.about("subject") and not roles.applied("count"):
+        roles = roles.with_entries(find_subject(columns))
     return replace(after, columns=columns, settled=roles)
+
+
+def _qualified_again(column: Column, roles: Roles, before: Dataset, after: Dataset) -> Column:
+    if column is not before.column(column.name):
+        # One that was read again from its typed cells has its codes back.
+        return column if column.typed is None else qualified(column, roles, after.columns)
+    for role in present(before, present(after, roles.about("limit flag", column.name))):
+        if role.applies and (old := before.column(role.flag)) is not after.column(role.flag):
+            return qualified(without_limits(column, old), roles, after.columns)
+    return column
 
 
 def present(table: Dataset, roles: Iterable[Role]) -> list[Role]:
