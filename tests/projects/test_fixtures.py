@@ -24,7 +24,7 @@ from workbench.projects.saved_types import saved_type
 FIXTURES = sorted(Path(__file__).with_name("fixtures").glob("*.wbench"))
 VERSION_1 = Path(__file__).with_name("fixtures") / "version-1.wbench"
 WITH_REPORT = VERSION_1.with_name("version-1-report.wbench")
-REWORDED = {"explain scenarios"}
+REWORDED = {"explain scenarios", "plan"}
 """Live pages whose settings have been renamed since, so that they compute their result again."""
 RETIRED = {"noisy", "deterministic"}
 """Words of an old format for which the present one has a type or a flag."""
@@ -117,6 +117,7 @@ def test_version_1_shows_each_result_as_current_and_survives_another_save(user, 
             page = show_page(user.window, entry.name, key)
             assert page.is_current() and page.view.headline.isVisible(), key
             assert page.view.headline.text() == saved.results[key].headline or key in REWORDED
+            assert page.result.headline.startswith(saved.results[key].headline) or key != "plan"
             assert not page.grab().isNull()
             shown.add(key)
     assert [key for key in saved.results.keys() - shown if not key.startswith(("fit/", "gaps"))] == []

@@ -17,6 +17,8 @@ from workbench.models.result import Result, Style, Table
 from workbench.wording import counted, number, percent
 
 _USUAL_ERRORS = (0, 1, 2, 5, 10, 20, 50, 100)
+_MARGINS = (1.1, 1.25, 1.5, 2.0)
+"""Levels to offer, as multiples of the expected error."""
 _PASSING = "Chance of passing"
 _POWER = 0.9
 """A test is worth its cost if a model as good as expected passes it nine times in ten."""
@@ -71,6 +73,7 @@ def run(inputs: None, settings: PlanSettings, progress: Progress) -> Result:
         return Result(
             f"No test is likely to certify {goal} for a {model}.",
             "The level must be clearly above the true error. Raise it, or improve the model first.",
+            tables=(_levels_within_reach(expected, delta),),
             values={"trials": None, "errors": None, "passing": None},
         )
     is_too_small = errors < 0
@@ -111,6 +114,18 @@ def _table(errors: int, level: float, expected: float, delta: float) -> Table:
     }
     styles: dict[str, Style] = {"Observed error at most": "percent", _PASSING: "percent"}
     return Table("", tuple(columns), tuple(zip(*columns.values(), strict=True)), styles, counts.index(errors))
+
+
+def _levels_within_reach(expected: float, delta: float) -> Table:
+    rows = []
+    for level in (expected * margin for margin in _MARGINS):
+        if not 0 < level < 1:
+            continue
+        errors = errors_to_allow(expected, _POWER, level, delta, min(_MOST_ERRORS, int(level * sure.MOST_CASES)))
+        if errors is not None:
+            rows.append((level, trials_needed(errors, level, delta), errors))
+    headings = ("Certify an error below", "Test cases", "Errors allowed")
+    return Table("Tests that it would pass nine times in ten", headings, tuple(rows), {headings[0]: "percent"})
 
 
 def _figure(errors: int, trials: int, level: float, delta: float) -> Figure:

@@ -9,6 +9,7 @@ _CHANGED_DEFAULTS = {
     "structure": ("pseudo_count", "score"),
     "review": ("score",),
     "cluster": ("pseudo_count",),
+    "plan": ("errors",),
 }
 """By analysis."""
 
