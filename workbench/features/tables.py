@@ -69,5 +69,6 @@ FEATURE = Feature(
         "roles": "workbench.models.tables.roles.role:Roles",
         "recipe": "workbench.models.tables.dataset:Recipe",
         "step": "workbench.models.tables.dataset:Step",
+        "withheld steps": "workbench.models.tables.dataset:Withheld",
     },
 )

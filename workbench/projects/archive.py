@@ -86,4 +86,4 @@ def load_project(path: Path, progress: Progress) -> ProjectState:
 
         large = [name for name, size in sizes.items() if size >= _LARGE_BYTES // 4 and name != MANIFEST]
         parallel_map(read_early, large, progress)
-        return decode(lambda: archive.read(MANIFEST), read)
+        return decode(lambda: archive.read(MANIFEST), read, path.absolute().parent)

@@ -10,6 +10,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import fields
 from functools import cache
 from itertools import count
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -24,6 +25,8 @@ from workbench.projects.consistency import check_entry, check_fields, check_whol
 from workbench.projects.damage import DamagedError
 from workbench.projects.migrations import migrate
 from workbench.projects.saved_types import outputs_tag, saved_type, tag_of
+from workbench.projects.sharing import Sharing
+from workbench.projects.source_files import SourceFile
 from workbench.projects.state import ProjectState
 
 # A new type, or a new field with a default, keeps old files readable. Any other change needs a migration.
@@ -56,6 +59,7 @@ def encode(state: ProjectState, known: Blobs | None = None) -> tuple[bytes, Blob
     blobs: Blobs = {}
     revisions = {item.revision for item in state.items.values()}
     batch, numbers = secrets.token_hex(6), count()
+    sharing = Sharing(state)
 
     def encoded(value: Any, tag: str = "") -> Any:
         if type(value) in _PLAIN:
@@ -76,7 +80,9 @@ def encode(state: ProjectState, known: Blobs | None = None) -> tuple[bytes, Blob
             return None
         if isinstance(value, Mapping):
             return {"map": {key: encoded(item) for key, item in value.items()}}
-        parts = {name: getattr(value, name) for name in _layout(value.__class__)}
+        if isinstance(value, SourceFile):
+            return {"file": value.name, "folder": value.folder}
+        parts = {name: getattr(value, name) for name in _layout(value.__class__)} | sharing.changes_to(value)
         tags = {"outputs": outputs_tag(value.analysis)} if isinstance(value, Result) else {}
         written = {name: encoded(part, tags.get(name, "")) for name, part in parts.items()}
         return {"type": tag or tag_of(value.__class__), "fields": written}
@@ -84,8 +90,8 @@ def encode(state: ProjectState, known: Blobs | None = None) -> tuple[bytes, Blob
     return json.dumps({"format": _FORMAT, "version": FORMAT_VERSION, "project": encoded(state)}).encode(), blobs
 
 
-def decode(read_manifest: Callable[[], bytes], read_blob: Callable[[str], Any]) -> ProjectState:
-    """Raises DamagedError, which holds whatever is still whole."""
+def decode(read_manifest: Callable[[], bytes], read_blob: Callable[[str], Any], folder: Path) -> ProjectState:
+    """Raises DamagedError, which holds whatever is still whole. Source files are also sought in `folder`."""
     blob, lost = cache(read_blob), list[str]()
 
     def decoded(value: Any, depth: int) -> Any:
@@ -96,6 +102,8 @@ def decode(read_manifest: Callable[[], bytes], read_blob: Callable[[str], Any]) 
             return tuple([decoded(item, depth + 1) for item in value])
         if "number" in value:
             return float(value["number"])
+        if "file" in value:
+            return SourceFile(value["file"], value["folder"]).path(folder)
         if "blob" in value:
             return blob(value["blob"])
         if "map" in value:

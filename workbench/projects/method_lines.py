@@ -46,8 +46,8 @@ def _history(key: str, state: ProjectState) -> Iterator[str]:
         recipe = recipe_of(item)
         if recipe.path is not None:
             yield f"From {PurePath(recipe.path).name}."
-        if recipe.steps:
-            yield f"Prepared by: {_shown([summary(step) for step in recipe.steps], '; ')}."
+        if recipe.all_steps:
+            yield f"Prepared by: {_shown([summary(step) for step in recipe.all_steps], '; ')}."
     elif key in state.files:
         path, revision, _ = state.files[key]
         yield f"From {PurePath(path).name}{'' if revision == item.revision else ', changed since'}."

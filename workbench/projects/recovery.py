@@ -95,7 +95,7 @@ class Abandoned:
                 return read_blob(name, file, path.stat().st_size)
 
         with reading(Path("The recovery copy")):
-            return decode((self.folder / _MANIFEST).read_bytes, read)
+            return decode((self.folder / _MANIFEST).read_bytes, read, self.path.parent if self.path else Path.cwd())
 
     def discard(self) -> None:
         shutil.rmtree(self.folder, ignore_errors=True)

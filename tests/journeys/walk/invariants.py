@@ -26,6 +26,10 @@ _MOST_TICKING = 4
 _MOST_OLD_STATES = 40
 
 
+def cells_in(state):
+    return {key: (table.revision, plain(table.columns)) for key, table in state.of_kind(Dataset).items()}
+
+
 def work_in(state):
     """The user's work: all but what is on view and the results, which a live page may recompute."""
     return {

@@ -22,6 +22,7 @@ from workbench.errors import InputError
 from workbench.features.catalogue import PANELS
 from workbench.models.tables.dataset import Dataset
 from workbench.projects.archive import load_project
+from workbench.projects.withholding import loss_of
 from workbench.ui.shell.application import create_window
 
 _USUAL = {
@@ -193,7 +194,11 @@ class Walk:
         saved = self.state
         self.settle()
         assert not self.project.modified, f"the project was not saved: {self.window.notice.text}"
-        assert plain(load_project(self.desk.path, Progress())) == plain(saved), "the file differs from the project"
+        in_file = load_project(self.desk.path, Progress())
+        if any(map(loss_of, saved.of_kind(Dataset).values())):
+            assert invariants.cells_in(in_file) == invariants.cells_in(saved), "the file has other cells"
+            saved = in_file
+        assert plain(in_file) == plain(saved), "the file differs from the project"
         self._shortcut("close project", "Ctrl+N")
         self._open("open", self.desk.folder / "kept.wbench")
         self.settle()

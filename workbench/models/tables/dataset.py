@@ -33,13 +33,35 @@ class Step:
 
 
 @dataclass(frozen=True, eq=False)
+class Withheld:
+    """The first steps of a table that was saved without its dropped columns. Only the file can replay them.
+
+    `source` is what they began with, in the columns that were kept. It serves to recognise the file's rows.
+    """
+
+    source: "Dataset"
+    steps: tuple[Step, ...]
+
+
+@dataclass(frozen=True, eq=False)
 class Recipe:
-    """`base` is the table before any step. It came from the file at `path`, if any, read with the options `reading`."""
+    """`base` is the table before the `steps`. It came from the file at `path`, if any, read with the options `reading`,
+    and through any steps that are `withheld`.
+    """
 
     base: "Dataset"
     steps: tuple[Step, ...] = ()
     path: str | None = None
     reading: Mapping[str, Any] = field(default_factory=dict)
+    withheld: Withheld | None = None
+
+    @property
+    def source(self) -> "Dataset":
+        return self.base if self.withheld is None else self.withheld.source
+
+    @property
+    def all_steps(self) -> tuple[Step, ...]:
+        return self.steps if self.withheld is None else (*self.withheld.steps, *self.steps)
 
 
 @dataclass(frozen=True, eq=False)

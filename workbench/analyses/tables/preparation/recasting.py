@@ -34,6 +34,7 @@ def recast_all(tables: Tables, table: Dataset, changes: Changes, progress: Progr
     for kind, column in changes:
         if kind in OF_CELLS and column not in recipe_of(table).base.names:
             raise InputError(f"A step made “{column}”. Add the step “Mark a value as missing”, or a formula, instead.")
+    _refuse_if_withheld(table, changes)
     bases = {}
     recast_tables = {}
     for key, other in tables.items():
@@ -42,6 +43,19 @@ def recast_all(tables: Tables, table: Dataset, changes: Changes, progress: Progr
             bases[recipe.base.revision] = with_changed_roles(recipe.base, changes)
         recast_tables[key] = replay(other.name, replace(recipe, base=bases[recipe.base.revision]), progress)
     return recast_tables
+
+
+def _refuse_if_withheld(table: Dataset, changes: Changes) -> None:
+    """A step that would follow the change, or the cells that it would restore, may be in the file alone."""
+    recipe = recipe_of(table)
+    kinds = {step.kind for step in recipe.withheld.steps} if recipe.withheld else set()
+    for topic in changes if kinds and "summarise" not in kinds else ():
+        has_changed_cells = any(role.applies for role in recipe.base.roles.about(*topic))
+        if (has_changed_cells or kinds - {"drop", "rename"}) if topic[0] in OF_CELLS else "split" in kinds:
+            raise InputError(
+                "That changes this table's first steps, which need its file, since dropped columns are not saved. "
+                "Reload the table in the Data panel first."
+            )
 
 
 def _start(table: Dataset) -> int:

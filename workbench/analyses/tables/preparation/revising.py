@@ -1,6 +1,6 @@
 """Changes to how tables were made: a file that is read again, and a step that is edited or removed."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -22,13 +22,13 @@ def newly_opened(recipe: Recipe, others: Sequence[Dataset], progress: Progress) 
     """The table of a recipe without steps. Rows that `others` hold already keep their ids."""
     table, recipes = recipe.base, [recipe_of(other) for other in others]
     source = (recipe.path, recipe.reading.get("sheet"))
-    earlier = [old.base for old in recipes if recipe.path and (old.path, old.reading.get("sheet")) == source]
+    earlier = [old.source for old in recipes if recipe.path and (old.path, old.reading.get("sheet")) == source]
     if earlier:
         found: Recognised | None = as_version_of(table, earlier[-1], progress)
     else:
-        prepared = [other for other in others if recipe_of(other).steps]
+        prepared = [other for other in others if recipe_of(other).all_steps]
         found = as_copy_of_any(
-            table, {old.revision: old for old in (*(r.base for r in recipes), *prepared)}.values(), progress
+            table, {old.revision: old for old in (*(r.source for r in recipes), *prepared)}.values(), progress
         )
     if found is not None and (known := found.same + len(found.changed)):
         note = (
@@ -44,23 +44,44 @@ def from_same_source(tables: Tables, table: Dataset) -> dict[str, Dataset]:
     return {key: other for key, other in tables.items() if _source(other) == _source(table)}
 
 
-def reloaded(tables: Tables, fresh: Recipe, progress: Progress) -> tuple[Tables, str]:
-    """The tables with their steps replayed on the base of `fresh`, and what has become of the file's rows."""
-    bases = {(base := recipe_of(table).base).revision: base for table in tables.values()}
-    versions = {
-        revision: as_version_of(_with_choices_of(base, fresh.base), base, progress) for revision, base in bases.items()
-    }
+def reloaded(
+    tables: Tables, fresh: Recipe, progress: Progress, reread: Callable[[Recipe], Dataset] | None = None
+) -> tuple[Tables, str]:
+    """The tables with all their steps replayed on the base of `fresh`, and what has become of the file's rows.
+
+    `reread` reads the file of a joined or appended table that was `left_out` of a saved project.
+    """
+    versions: dict[str, Recognised] = {}
     replayed = {}
     for key, table in tables.items():
-        version = versions[(recipe := recipe_of(table)).base.revision]
-        steps = tuple(_without_results_for(step, version.changed) for step in recipe.steps)
-        replayed[key] = replay(table.name, replace(fresh, base=version.table, steps=steps), progress)
+        recipe = recipe_of(table)
+        if recipe.base.revision not in versions:
+            versions[recipe.base.revision] = as_version_of(
+                _with_choices_of(recipe, fresh.base), recipe.source, progress
+            )
+        version = versions[recipe.base.revision]
+        steps = [_without_results_for(step, version.changed) for step in recipe.all_steps]
+        for place, step in enumerate(steps):
+            if reread and step.other is not None and not step.other.columns:
+                old = recipe_of(step.other)
+                again = Recipe(reread(old), (), old.path, old.reading)
+                steps[place] = replace(step, other=reloaded({"": step.other}, again, progress, reread)[0][""])
+        replayed[key] = replay(table.name, replace(fresh, base=version.table, steps=tuple(steps)), progress)
     return replayed, version.summary()
 
 
-def _with_choices_of(old: Dataset, new: Dataset) -> Dataset:
-    choices = old.settled.choices() if old.settled else ()
-    return with_roles(new, choices) if choices else new
+def left_out(table: Dataset) -> Iterator[Dataset]:
+    """The joined and appended tables of which a saved project holds only the recipe."""
+    for step in recipe_of(table).all_steps:
+        if step.other is not None and not step.other.columns:
+            yield step.other
+            yield from left_out(step.other)
+
+
+def _with_choices_of(old: Recipe, new: Dataset) -> Dataset:
+    same_rows = [table for table in (old.source, old.base) if table.origin == old.source.origin]
+    choices = {role.topic: role for table in same_rows if table.settled for role in table.settled.choices()}
+    return with_roles(new, tuple(choices.values())) if choices else new
 
 
 def split_parts(table: Dataset, options: Mapping[str, Any]) -> list[Dataset]:
@@ -99,7 +120,7 @@ def with_step_replaced(table: Dataset, index: int, step: Step | None, progress: 
 
 def _source(table: Dataset) -> object:
     recipe = recipe_of(table)
-    return recipe.path, recipe.base.origin, recipe.reading
+    return recipe.path, recipe.source.origin, recipe.reading
 
 
 def _without_results_for(step: Step, changed: Integers) -> Step:

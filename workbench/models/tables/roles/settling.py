@@ -37,6 +37,8 @@ def with_roles(table: Dataset, settled: Sequence[Role] = ()) -> Dataset:
     columns = tuple(qualified(column, roles, plain.columns) for column in plain.columns)
     originals = tuple(old for old, new in zip(plain.columns, columns, strict=True) if new is not old)
     notes = (*plain.notes, *(cell_notes(roles.entries) if originals else ()))
+    if table.settled is not None:
+        roles = replace(roles, dropped=table.settled.dropped, dropped_ids=table.settled.dropped_ids)
     return replace(plain, columns=columns, notes=notes, settled=replace(roles, originals=originals))
 
 

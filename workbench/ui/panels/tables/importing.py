@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QWidget
 
 from workbench.analyses.tables.importing import ImportSettings
 from workbench.analyses.tables.preparation.replay import recipe_of
-from workbench.analyses.tables.preparation.revising import from_same_source, newly_opened, reloaded
+from workbench.analyses.tables.preparation.revising import from_same_source, left_out, newly_opened, reloaded
 from workbench.engine.progress import Progress
 from workbench.errors import InputError
 from workbench.formats.tables import TABLES, idle_options
@@ -27,6 +27,7 @@ class Importing:
     def __init__(self, parent: QWidget, workspace: Workspace, previewed: Callable[[tuple[str, ...]], None]) -> None:
         """`previewed` is told the notes that the user has accepted in a preview."""
         self._parent, self._workspace, self._previewed = parent, workspace, previewed
+        self._found: dict[str, Path] = {}
 
     def open_file(self, path: Path) -> None:
         def add(opened: Opened, options: Options) -> None:
@@ -40,37 +41,59 @@ class Importing:
             return
         self._read(text, {}, lambda got, _: self._add("Paste table", Recipe(got.table)))
 
-    def reload(self, table: Dataset, preview: bool) -> None:
+    def reload(self, table: Dataset, preview: bool, then: Callable[[], object] = lambda: None) -> None:
         """Replays the steps of every table that came from the file in the same way, such as both parts of a split."""
-        path = Path(recipe_of(table).path or "")
-        if path.is_file():
-            self._replay(table, path, preview)
-        else:
-            ways_out = {"Find the file…": partial(self.replace_file, table, preview)}
-            self._workspace.offered.emit(f"{path.name} is no longer in {path.parent}.", ways_out)
+        for needed in (*self._left_out(table), table):
+            if (old := recipe_of(needed).path) is None:
+                problem = f"“{needed.name}” came from no file, and its dropped columns were not saved. Add it again."
+                self._workspace.notified.emit(problem, "warning")
+                return
+            if not (path := self._found.get(old, Path(old))).is_file():
+                find = partial(self._find, old, partial(self.reload, table, preview, then))
+                self._workspace.offered.emit(f"{path.name} is no longer in {path.parent}.", {"Find the file…": find})
+                return
+        self._replay(table, path, preview, then)
 
-    def replace_file(self, table: Dataset, preview: bool = False) -> None:
-        if paths := ask_files_to_open(self._parent, self._workspace, {"Tables": tuple(TABLES.readable)}):
-            self._replay(table, paths[0].absolute(), preview)
+    def replace_file(self, table: Dataset) -> None:
+        if path := self._ask_for_file():
+            self._replay(table, path, False, lambda: None)
 
-    def _replay(self, table: Dataset, path: Path, preview: bool) -> None:
+    def _left_out(self, table: Dataset) -> list[Dataset]:
+        same = from_same_source(self._workspace.state.of_kind(Dataset), table)
+        return [other for related in same.values() for other in left_out(related)]
+
+    def _find(self, old: str, then: Callable[[], object]) -> None:
+        if path := self._ask_for_file():
+            self._found[old] = path
+            then()
+
+    def _ask_for_file(self) -> Path | None:
+        paths = ask_files_to_open(self._parent, self._workspace, {"Tables": tuple(TABLES.readable)})
+        return paths[0].absolute() if paths else None
+
+    def _replay(self, table: Dataset, path: Path, preview: bool, then: Callable[[], object]) -> None:
         old = recipe_of(table)
 
         def replay_all(opened: Opened, options: Options) -> None:
             same, rows = from_same_source(self._workspace.state.of_kind(Dataset), table), []
 
             def work(progress: Progress) -> Mapping[str, Dataset]:
-                tables, summary = reloaded(same, Recipe(opened.table, (), str(path), options), progress)
+                def reread(recipe: Recipe) -> Dataset:
+                    source = recipe.path or ""
+                    return _reader(self._found.get(source, Path(source)))(recipe.reading, progress).table
+
+                tables, summary = reloaded(same, Recipe(opened.table, (), str(path), options), progress, reread)
                 rows.append(summary)
                 return tables
 
             def say() -> None:
                 self._workspace.notified.emit(f"Read {path.name}: {rows[0]}.", "info")
+                then()
 
             if same:
                 change_tables(self._workspace, "Reload table", same, work, say)
 
-        self._read(path, old.reading, replay_all, preview, old.base.notes)
+        self._read(path, old.reading, replay_all, preview, old.source)
 
     def _add(self, step: str, recipe: Recipe) -> None:
         others = list(self._workspace.state.of_kind(Dataset).values())
@@ -89,7 +112,7 @@ class Importing:
         options: Options,
         then: Callable[[Opened, Options], object],
         preview: bool = False,
-        answered: tuple[str, ...] = (),
+        earlier: Dataset | None = None,
         key: str = "",
     ) -> None:
         """A file that raises no new question is taken without a preview."""
@@ -107,7 +130,9 @@ class Importing:
             return made
 
         def done(opened: Opened) -> None:
-            if preview or set(opened.questions).difference(answered):
+            # A saved project lacks the notes on dropped columns, but the same content raises the same questions.
+            is_known = earlier is not None and earlier.origin == opened.table.origin
+            if preview or (not is_known and set(opened.questions).difference(earlier.notes if earlier else ())):
                 dialog().show_opened(opened)
             else:
                 then(opened, options)

@@ -69,7 +69,7 @@ class DataPanel(Panel):
         self._key = ""
         self.columns.setLayoutMode(ColumnList.LayoutMode.Batched)
         self._importing = Importing(self, workspace, self.cells.seen.update)
-        self.steps = StepsView(workspace, lambda preview: self._importing.reload(self._dataset, preview))
+        self.steps = StepsView(workspace, lambda preview, then: self._importing.reload(self._dataset, preview, then))
         self.missing, self.pairs = ResultPage(workspace, MISSINGNESS, "Mapping the gaps"), PairPage(workspace)
         self._roles_on_view = RolesOnView(self, workspace)
         self.roles = RolesPage(workspace, self._roles_on_view)

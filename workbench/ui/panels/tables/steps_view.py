@@ -28,7 +28,8 @@ _DIALOGS = {"compute": FormulaDialog, "filter": FilterDialog, "discretise": Cuts
 
 
 class StepsView(QWidget):
-    def __init__(self, workspace: Workspace, reload: Callable[[bool], None]) -> None:
+    def __init__(self, workspace: Workspace, reload: Callable[[bool, Callable[[], object]], None]) -> None:
+        """`reload` is told whether to show the preview, and what to do afterwards."""
         super().__init__()
         self._workspace, self._key, self._table = workspace, "", Dataset("", ())
         self.list, self.report = QListWidget(), label(role="caption", wrap=True)
@@ -38,7 +39,9 @@ class StepsView(QWidget):
         self.list.activated.connect(self._edit)
         self.list.currentRowChanged.connect(self._show_choice)
         self._reload = reload
-        self.reload = action(self, "Reload the file and replay the steps", lambda: reload(False), "F5", "refresh")
+        self.reload = action(
+            self, "Reload the file and replay the steps", lambda: reload(False, lambda: None), "F5", "refresh"
+        )
         self.reload.setShortcutContext(Qt.ShortcutContext.WindowShortcut)
         self.edit = action(self, "Edit step", self._edit, "F2", "pencil-outline")
         self.remove = action(self, "Remove step", self.delete_selection, "", "close")
@@ -52,9 +55,9 @@ class StepsView(QWidget):
         self.list.clear()
         source = QListWidgetItem(f"Open {Path(recipe.path).name}" if recipe.path else "The table as it came", self.list)
         source.setToolTip(as_tooltip(recipe.path or ""))
-        for number, step in enumerate(recipe.steps, 1):
+        for number, step in enumerate(recipe.all_steps, 1):
             QListWidgetItem(f"{number}. {summary(step)}", self.list).setToolTip(as_tooltip(step.report))
-        self.list.setCurrentRow(len(recipe.steps))
+        self.list.setCurrentRow(len(recipe.all_steps))
         self.reload.setEnabled(recipe.path is not None)
 
     def add(self, kind: str, chosen: list[Column]) -> None:
@@ -76,7 +79,7 @@ class StepsView(QWidget):
         self._open(StepPlace(self._key, self._table, self._table), Step(kind, options))
 
     def delete_selection(self) -> None:
-        if (index := self.list.currentRow() - 1) < 0:
+        if self.list.currentRow() < 1 or (index := self._step_at_hand(self.delete_selection)) is None:
             return
         tables = {self._key: self._table}
         if recipe_of(self._table).steps[index].kind != "split":
@@ -88,11 +91,13 @@ class StepsView(QWidget):
         change_tables(self._workspace, "Remove step", tables, work)
 
     def _edit(self) -> None:
-        key, table, recipe, index = self._key, self._table, recipe_of(self._table), self.list.currentRow() - 1
+        key, table, recipe = self._key, self._table, recipe_of(self._table)
         if not self.edit.isEnabled():
             return
-        if index < 0:
-            self._reload(True)
+        if self.list.currentRow() < 1:
+            self._reload(True, lambda: None)
+            return
+        if (index := self._step_at_hand(self._edit)) is None:
             return
         earlier = replace(recipe, steps=recipe.steps[:index])
 
@@ -103,15 +108,32 @@ class StepsView(QWidget):
             Job("data/edit", "Going back", lambda progress: replay(table.name, earlier, progress), show)
         )
 
+    def _step_at_hand(self, again: Callable[[], None]) -> int | None:
+        """The chosen step's place in the recipe. For a withheld one, the file is read and `again` is called."""
+        key = self._key
+        place = self.list.currentRow()
+        withheld = recipe_of(self._table).withheld
+        index = place - 1 - (len(withheld.steps) if withheld else 0)
+
+        def resume() -> None:
+            if self._key == key and isinstance(table := self._workspace.state.items.get(key), Dataset):
+                self.show_dataset(key, table)
+                self.list.setCurrentRow(place)
+                again()
+
+        if index < 0:
+            self._reload(False, resume)
+        return None if index < 0 else index
+
     def _open(self, place: StepPlace, step: Step) -> None:
         _DIALOGS.get(step.kind, StepDialog)(self, self._workspace, place, step).open()
 
     def _show_choice(self, place: int) -> None:
         recipe = recipe_of(self._table)
-        is_step = 0 < place <= len(recipe.steps)
+        is_step = 0 < place <= len(recipe.all_steps)
         self.remove.setEnabled(is_step)
-        self.edit.setEnabled(recipe.steps[place - 1].kind in OPERATIONS if is_step else recipe.path is not None)
+        self.edit.setEnabled(recipe.all_steps[place - 1].kind in OPERATIONS if is_step else recipe.path is not None)
         self.edit.setText("Edit step" if is_step else "Import options")
         self.edit.setToolTip(self.edit.text())
-        self.report.setText(recipe.steps[place - 1].report if is_step else "")
+        self.report.setText(recipe.all_steps[place - 1].report if is_step else "")
         self.report.setVisible(bool(self.report.text()))
