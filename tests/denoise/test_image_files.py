@@ -65,7 +65,7 @@ def test_further_bands_are_denoised_and_are_not_opacity(command, tmp_path, photo
     with tifffile.TiffFile(tmp_path / "b.tif") as result:
         assert result.pages.first.extrasamples == extras
         assert (result.asarray() - clean)[..., 3].std() < 3
-    assert "bands" in command.refusal("denoise", tmp_path / "a.tif", "--out", tmp_path / "b.png")
+    assert "saved as .tif" in command.refusal("denoise", tmp_path / "a.tif", "--out", tmp_path / "b.png")
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Any, Generic, Protocol, TypeVar, cast, get_args, get_type_hints, runtime_checkable
 
 from workbench.analyses.inputs import Source, revisions, sources_of
-from workbench.analyses.outputs import Derived, Product, products_of
+from workbench.analyses.outputs import Derived, Product, products_of, with_tables_marked
 from workbench.analyses.settings import Settings
 from workbench.engine.progress import Progress
 from workbench.models.result import Made, Result
@@ -78,6 +78,7 @@ class Analysis(Generic[Inputs, Chosen, Made]):
         result = self.run(inputs, settings, progress)
         return replace(
             result,
+            outputs=with_tables_marked(result, inputs),
             analysis=self.name,
             settings=settings.model_dump(mode="json"),
             inputs=revisions(inputs),

@@ -1,11 +1,13 @@
 """The outputs that a command can save, declared once."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Any, Generic, NamedTuple, TypeVar, get_origin
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Generic, NamedTuple, TypeVar, cast, get_origin
 
 from workbench.analyses.annotated import marked_fields
 from workbench.engine.progress import Progress
+from workbench.models.result import Result
+from workbench.models.tables.dataset import Dataset
 
 Inputs = TypeVar("Inputs")
 Chosen = TypeVar("Chosen")
@@ -20,6 +22,8 @@ class Saved:
     a command saves the first whose input it `needs` is given and whose formats include the file's.
     `suggested` is the file that Copy as command names; with one, the command insists on a file. `formats` names a
     `FileKind` other than the model's usual one, and `way_out` says how to get an output that a run did not make.
+    `refits` names the input whose file it may replace, as a new fit of the same model. `suits` narrows the formats
+    to the extensions that it gives for the inputs at hand.
     """
 
     help: str
@@ -28,6 +32,8 @@ class Saved:
     suggested: str = ""
     formats: str = ""
     way_out: str = ""
+    refits: str = ""
+    suits: Callable[[Mapping[str, Any]], Sequence[str]] | None = None
 
 
 class Derivation(NamedTuple):
@@ -65,3 +71,15 @@ def products_of(outputs: type[Any] | None, derived: tuple[Derived[Any, Any, Any]
         *(Product(name, get_origin(kind) or kind, saved) for name, kind, saved in marked),
         *(Product(later.name, later.kind, later.saved, later.uses) for later in derived),
     )
+
+
+def with_tables_marked(result: Result[Made], inputs: object) -> Made:
+    """The outputs. Tables that carry columns of a file are marked, so that those are written as they were read."""
+    given = {id(item) for item in vars(inputs).values()}
+    tables = {
+        name: replace(table, is_result=True)
+        for name, table in result.named_outputs().items()
+        if isinstance(table, Dataset) and id(table) not in given and not table.is_result
+        if any(column.as_read for column in table.columns)
+    }
+    return replace(cast(Any, result.outputs), **tables) if tables else result.outputs

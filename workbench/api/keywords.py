@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from workbench.analyses.settings import Option
-from workbench.api.things import item_from
+from workbench.api.things import item_from, origin_of
 from workbench.errors import InputError
 from workbench.scripting.call import Call
 from workbench.scripting.flags import flag_value
@@ -50,7 +50,8 @@ def call_from(usage: Usage, positional: Sequence[object], keywords: Mapping[str,
             raise InputError(f"“{command}” needs {sources[0].name}=…: {sources[0].shown.help}")
     inputs = {argument: item_from(given[argument]) for argument in usage.inputs if argument in given}
     outputs = {argument: _path(argument, given[argument]) for argument in usage.outputs if argument in given}
-    return Call(usage, inputs, outputs, values, reading, roles)
+    origins = {argument: path for argument in inputs if (path := origin_of(given[argument]))}
+    return Call(usage, inputs, outputs, values, reading, roles, origins)
 
 
 def option_values(declared: Mapping[str, Option], keywords: Mapping[str, Any], taker: str) -> dict[str, Any]:

@@ -25,8 +25,9 @@ if TYPE_CHECKING:
 class Model(Displayed):
     """Something that one analysis made and another can take, such as a classifier."""
 
-    def __init__(self, item: Any) -> None:
+    def __init__(self, item: Any, source: object = None) -> None:
         self._item = item
+        self._origin = Path(source).absolute() if isinstance(source, str | os.PathLike) else origin_of(source)
 
     @property
     def name(self) -> str:
@@ -70,8 +71,8 @@ class Network(Model):
 
     _item: NetworkDocument
 
-    def __init__(self, item: NetworkDocument, warnings: tuple[str, ...] = ()) -> None:
-        super().__init__(item)
+    def __init__(self, item: NetworkDocument, warnings: tuple[str, ...] = (), source: object = None) -> None:
+        super().__init__(item, source)
         self.warnings = warnings
 
     @property
@@ -125,6 +126,11 @@ def wrapped(output: object) -> object:
     if isinstance(output, NetworkDocument):
         return Network(output)
     return Model(output) if isinstance(output, Revised) else output
+
+
+def origin_of(given: object) -> Path | None:
+    """The file that one of our things was read from, which no output may replace."""
+    return given._origin if isinstance(given, Model) else None
 
 
 def item_from(given: object) -> object:

@@ -64,6 +64,7 @@ FEATURE = Feature(
         "rows": "workbench.models.tables.row_set:RowSet",
         "dataset": "workbench.models.tables.dataset:Dataset",
         "column": "workbench.models.tables.column:Column",
+        "cells as read": "workbench.models.tables.column:AsRead",
         "cell bounds": "workbench.models.tables.censoring:Bounds",
         "role": "workbench.models.tables.roles.role:Role",
         "roles": "workbench.models.tables.roles.role:Roles",

@@ -7,6 +7,7 @@ from typing import Any
 
 from workbench.models.report import Block
 from workbench.models.result import Result
+from workbench.models.tables.column import with_whole_sources
 from workbench.models.tables.dataset import Dataset, Recipe
 from workbench.projects.fits import last_fit
 from workbench.projects.requests import inputs_are_unchanged
@@ -30,7 +31,8 @@ class Sharing:
         if isinstance(part, Dataset):
             recipe = part.recipe if self._is_on_view_elsewhere(part) else saved_recipe(part, self._revisions)
             notes = notes_on(part) if recipe and recipe.withheld else part.notes
-            return {"recipe": recipe, "notes": notes, "settled": without_labels(part)}
+            columns = with_whole_sources(part.columns)
+            return {"columns": columns, "recipe": recipe, "notes": notes, "settled": without_labels(part)}
         if isinstance(part, Recipe) and part.path is not None:
             return {"path": self._file(part.path)}
         if isinstance(part, Block):

@@ -18,11 +18,11 @@ from workbench.models.tables.column import Column, recoded
 from workbench.models.tables.dataset import Dataset, Recipe, Step, Withheld
 from workbench.models.tables.roles.role import Roles
 
+_RESPELLING = ("states", "edit-cell")
 _KEEP_EVERY_COLUMN = frozenset(
-    {"rename", "retype", "compute", "mark-missing", "missing-state", "states", "filter", "split", "attach", "roles"}
+    {*_RESPELLING, "rename", "retype", "compute", "mark-missing", "missing-state", "filter", "split", "attach", "roles"}
 )
 """These spare a replay. Any other kind of step is tried, to see what it drops."""
-_RESPELLING = ("states", "edit-cell")
 _QUOTED = re.compile("“([^”]*)”")
 
 
@@ -139,7 +139,8 @@ def _needed(steps: Sequence[Step], dropped: Collection[str]) -> tuple[Step, ...]
     for step in reversed(steps):
         column = str(step.options.get("column"))
         lists_cells = step.kind in _RESPELLING and match_names([column], list(dropped))
-        if not lists_cells or any(later.kind != "drop" and _may_use(later, column) for later in needed):
+        users = (later for later in needed if later.kind not in ("drop", "rename"))
+        if not lists_cells or any(_may_use(later, name) for later in users for name in dropped):
             needed.insert(0, step)
     return tuple(needed)
 

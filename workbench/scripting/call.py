@@ -1,6 +1,6 @@
 """One run of an analysis for a script: reads the inputs, runs it, and saves the outputs that were asked for."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -11,21 +11,24 @@ from workbench.analyses.tables.importing import ImportSettings
 from workbench.analyses.tables.role_choices import OpenQuestionError, RoleSettings
 from workbench.engine.progress import Progress
 from workbench.errors import InputError
-from workbench.formats.files import extension
+from workbench.formats.files import check_place, extension
 from workbench.formats.registry import Formats
 from workbench.models.tables.dataset import Dataset
 from workbench.models.tables.roles.settling import as_read
 from workbench.scripting.files import Files, formats_of, item_type
 from workbench.scripting.finished import Finished
 from workbench.scripting.implied import refuse_idle_flags, with_implied
+from workbench.scripting.overwriting import refuse_overwriting
 from workbench.scripting.table_roles import with_roles_named
 from workbench.scripting.usage import Usage
+from workbench.wording import listed
 
 
 @dataclass(frozen=True)
 class Call:
     """`inputs` holds paths, frames or items, and `outputs` paths, by argument. The others are values by name.
 
+    `origins` has, by argument, the files that items were read from.
     With `only_files`, whatever is not saved is lost, so an output that matters must be given a file.
     """
 
@@ -35,11 +38,13 @@ class Call:
     options: Mapping[str, Any] = field(default_factory=dict)
     reading: Mapping[str, Any] = field(default_factory=dict)
     roles: Mapping[str, Any] = field(default_factory=dict)
+    origins: Mapping[str, Path] = field(default_factory=dict)
     only_files: bool = False
 
 
 def carry_out(call: Call, progress: Progress) -> Finished:
     """The result's warnings begin with what reading and saving had to say."""
+    _refuse_overwriting(call)
     analysis = call.usage.analysis
     settings = analysis.settings.parse(call.options)
     files = Files(ImportSettings.parse(call.reading), progress)
@@ -101,15 +106,33 @@ def _refuse_unsaved(call: Call, settings: Settings, given: Collection[str]) -> N
                 raise InputError(f"The {product.name} would be lost. Name a file for that with {argument}.")
 
 
-def _product(usage: Usage, argument: str, path: Path, given: Collection[str]) -> Product:
+def _product(usage: Usage, argument: str, path: Path, given: Mapping[str, object]) -> Product:
     products = _available(usage.outputs[argument], given)
     if not products:
         needed = usage.outputs[argument][0].saved.needs
         source = next(source for source in usage.analysis.sources if source.name == needed)
         raise InputError(f"{argument} and {source.argument} go together. Give both, or neither.")
-    product = next((product for product in products if extension(path) in _formats(product).writable), products[0])
-    _formats(product).check_writable(path)
-    return product
+    by_extension = {suffix: product for product in reversed(products) for suffix in _extensions(product, given)}
+    if extension(path) not in by_extension:
+        known = listed((suffix for product in products for suffix in _extensions(product, given)), 30)
+        raise InputError(f"{path.name}: this result can be saved as {known}. Use one of those.")
+    check_place(path)
+    return by_extension[extension(path)]
+
+
+def _extensions(product: Product, items: Mapping[str, object]) -> Sequence[str]:
+    return product.saved.suits(items) if product.saved.suits else list(_formats(product).writable)
+
+
+def _refuse_overwriting(call: Call) -> None:
+    read = {argument: path for argument, path in call.inputs.items() if isinstance(path, Path)}
+    refits = [
+        (output, argument)
+        for output, products in call.usage.outputs.items()
+        for argument, sources in call.usage.inputs.items()
+        if any(product.saved.refits == source.name for product in products for source in sources)
+    ]
+    refuse_overwriting(call.outputs, {**call.origins, **read}, refits)
 
 
 def _formats(product: Product) -> Formats[Any]:

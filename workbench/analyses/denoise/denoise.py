@@ -1,8 +1,8 @@
 """Removes noise from a signal or an image without being told how much there is."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import numpy as np
 
@@ -76,11 +76,16 @@ class DenoiseSettings(SourceSettings):
         )
 
 
+def _extensions(items: Mapping[str, Any]) -> Sequence[str]:
+    """A table's column is a plain signal."""
+    return items["recording"].extensions if "recording" in items else (".npy",)
+
+
 @dataclass(frozen=True, kw_only=True)
 class Denoised:
     before: Recording
     table: Annotated[Dataset | None, Saved(_WHERE, needs="table", suggested="denoised.csv")] = None
-    after: Annotated[Recording, Saved(_WHERE, suggested="denoised{recording.usual_extension}")]
+    after: Annotated[Recording, Saved(_WHERE, suggested="denoised{recording.usual_extension}", suits=_extensions)]
 
 
 def run(inputs: DenoiseInputs, settings: DenoiseSettings, progress: Progress) -> Result[Denoised]:

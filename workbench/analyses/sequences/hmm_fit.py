@@ -44,7 +44,7 @@ class HmmInputs:
 
 @dataclass(frozen=True)
 class Regimes:
-    model: Annotated[HiddenMarkovModel, Saved("Where to save the model, as .json.", "--save-model")]
+    model: Annotated[HiddenMarkovModel, Saved("Where to save the model, as .json.", "--save-model", refits="model")]
     states: Annotated[Dataset, Saved("Where to save the steps with their decoded states.")]
     forecast: ForecastTable = None
 

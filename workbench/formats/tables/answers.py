@@ -18,7 +18,7 @@ def with_answers_read(read: Sequence[Read], settled: Collection[str]) -> list[Re
     columns = [column for column, _ in read]
     ticks = [place for place in tick_columns(columns) if columns[place].name not in settled]
     for place in ticks:
-        read[place] = (as_ticks(columns[place]), Remarks())
+        read[place] = (as_ticks(columns[place]).read_from(columns[place].cells_read()), Remarks())
     if ticks:
         names = quoted((columns[place].name for place in ticks), 4)
         read[ticks[0]][1].notes.append(f"Read as ticked or not, so that a blank is “no”: {names}. {_WAY_BACK}")
@@ -39,6 +39,7 @@ def _by_option(column: Column, remarks: Remarks, taken: set[str]) -> list[Read]:
     if verdict == "no" or (verdict == "perhaps" and column.kind == "number"):
         return [(column, remarks)]
     options = [option.renamed(unused_name(option.name, taken)) for option in option_columns(column, separator)]
+    options = [option.read_from(column.cells_read(), column.name, len(options)) for option in options]
     taken.update(option.name for option in options)
     note = (
         f"“{column.name}” lists options, so it became {counted(len(options), 'yes/no column')}. "

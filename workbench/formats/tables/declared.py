@@ -28,6 +28,7 @@ from workbench.wording import quoted
 SECONDS = "seconds"
 """The unit of every duration and time of day. One chosen to suit the values would differ between two files."""
 _PER_SECOND = {"s": 1, "ms": 1e3, "us": 1e6, "ns": 1e9}
+_EXTENSION_NAME = b"ARROW:extension:name"
 _LARGEST_EXACT = 2**53
 
 
@@ -41,7 +42,14 @@ def add_declared(parsed: Parsed, field: pa.Field, cells: pa.ChunkedArray, option
                 "Leave it out, or save it as text."
             ) from error
         parsed.names.append(part.name)
-        parsed.columns.append(column)
+        parsed.columns.append(column.read_from(part_cells) if _has_own_type(part) else column)
+
+
+def _has_own_type(field: pa.Field) -> bool:
+    """Whether a column's own values would be written with another type than this one."""
+    tests = (pa.types.is_integer, pa.types.is_boolean, pa.types.is_decimal, pa.types.is_float32, pa.types.is_temporal)
+    is_extension = _EXTENSION_NAME in (field.metadata or {})
+    return any(test(field.type) for test in tests) and not (is_extension or pa.types.is_interval(field.type))
 
 
 def _flattened(field: pa.Field, cells: pa.ChunkedArray, depth: int = 0) -> Iterator[tuple[pa.Field, pa.ChunkedArray]]:
@@ -76,7 +84,7 @@ def _plain(field: pa.Field, cells: pa.ChunkedArray) -> pa.ChunkedArray:
     if pa.types.is_run_end_encoded(cells.type):
         return pc.run_end_decode(cells)
     metadata = field.metadata or {}
-    extension = metadata.get(b"ARROW:extension:name", b"").decode()
+    extension = metadata.get(_EXTENSION_NAME, b"").decode()
     details = metadata.get(b"ARROW:extension:metadata")
     if isinstance(kind := cells.type, pa.BaseExtensionType):
         extension = kind.extension_name
@@ -180,9 +188,9 @@ def without_marked(column: Column, options: ImportOptions, parsed: Parsed) -> Co
         _note_marks(column.name, [state for state in column.states if state in marks], parsed)
         states = tuple(state for state in column.states if state not in marks)
         return replace(column, stored=recoded(column.stored, np.where(kept, kept.cumsum() - 1, -1)), states=states)
-    column, found = without_marked_values(column, marks, options.decimal)
+    marked, found = without_marked_values(column, marks, options.decimal)
     _note_marks(column.name, found, parsed)
-    return column
+    return marked.read_from(column.cells_read()) if found else column
 
 
 def _note_marks(name: str, marks: Sequence[str], parsed: Parsed) -> None:

@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 from workbench.engine.parallel import parallel_map, spans
 from workbench.engine.progress import Progress
 from workbench.formats.files import extension
+from workbench.formats.tables.passing_through import for_text
 from workbench.models.tables import arrow
 from workbench.models.tables.column import Column
 from workbench.models.tables.dataset import Dataset
@@ -23,6 +24,7 @@ _QUOTE = arrow.string('"')
 
 
 def write(dataset: Dataset, file: BinaryIO, path: Path, progress: Progress) -> tuple[str, ...]:
+    dataset = for_text(dataset)
     separator = "\t" if extension(path) == ".tsv" else ","
     guarded = []
 

@@ -135,6 +135,8 @@ def _columns(parsed: Parsed, options: ImportOptions, progress: Progress) -> list
             column, remarks = retyped(cells.renamed(name), kinds[name], given)
         else:
             column, remarks = cells.renamed(name), Remarks()
+        if column.as_read is None and column.typed is not None:
+            column = column.read_from(column.typed)
         # Lets go of the parser's copy at once, since a large table does not fit in memory twice.
         parsed.columns[index] = column
         progress.report(0.7 + 0.3 * index / len(parsed.columns))

@@ -14,6 +14,7 @@ from workbench.errors import InputError
 from workbench.formats.files import read_bytes
 from workbench.formats.tables.declared import add_declared, marks_of
 from workbench.formats.tables.parsed import ImportOptions, Parsed, check_size, checksum
+from workbench.formats.tables.passing_through import for_types
 from workbench.models.tables import arrow
 from workbench.models.tables.cells.kinds import retyped
 from workbench.models.tables.cells.spelled import Conventions
@@ -91,7 +92,12 @@ def add_arrow_column(parsed: Parsed, field: pa.Field, cells: pa.ChunkedArray, op
 
 
 def write(dataset: Dataset, file: BinaryIO, path: Path, progress: Progress) -> tuple[str, ...]:
-    parquet.write_table(as_arrow(dataset, progress), file, compression="zstd")
+    dataset = for_types(dataset)
+    table = as_arrow(dataset, progress)
+    for place, column in enumerate(dataset.columns):
+        if column.as_read is not None and column.as_read.cells is not column.typed:
+            table = table.set_column(place, column.name, column.as_read.cells)
+    parquet.write_table(table, file, compression="zstd")
     return ()
 
 

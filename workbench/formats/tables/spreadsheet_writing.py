@@ -3,6 +3,7 @@
 import datetime
 import io
 import math
+import re
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -12,6 +13,7 @@ import xlsxwriter
 from workbench import limits
 from workbench.engine.parallel import spans
 from workbench.engine.progress import Progress
+from workbench.formats.tables.passing_through import for_types
 from workbench.models.tables.column import Column
 from workbench.models.tables.dataset import Dataset
 from workbench.wording import quoted
@@ -20,10 +22,13 @@ _SHEET_ROWS = limits.Limit(1_048_575, "rows in a sheet")
 _SHEET_COLUMNS = limits.Limit(16_384, "columns in a sheet")
 _CELL_CHARACTERS = 32_767
 _CELLS_AT_ONCE = 50_000
+_PLAIN_NUMBER = re.compile(r"-?(?=.{1,16}$)(?:0|[1-9]\d*)(?:\.\d*[1-9])?", re.ASCII)
+"""Among cells that are written as they were read, one that a sheet shows just as it was typed."""
 _FIRST_DAY = datetime.datetime(1900, 3, 1)
 
 
 def write(dataset: Dataset, file: BinaryIO, path: Path, progress: Progress) -> tuple[str, ...]:
+    dataset = for_types(dataset)
     _SHEET_ROWS.check(dataset.rows, f"“{dataset.name}”", "Export it as CSV or Parquet.")
     _SHEET_COLUMNS.check(len(dataset.columns), f"“{dataset.name}”", "Export it as CSV or Parquet.")
     archive, shortened = io.BytesIO(), set()
@@ -55,6 +60,8 @@ def write(dataset: Dataset, file: BinaryIO, path: Path, progress: Progress) -> t
 def _sheet_values(column: Column) -> list[Any]:
     """Numbers and dates that a sheet can hold stay what they are; all else is text."""
     texts = column.as_text().to_pylist()
+    if column.kind == "text" and column.as_read is not None and column.as_read.cells is column.typed:
+        return [float(text) if text and _PLAIN_NUMBER.fullmatch(text) else text for text in texts]
     if column.kind not in ("number", "date"):
         return texts
     cells = zip(column.stored.tolist(), column.is_limit().tolist(), texts, strict=True)

@@ -74,13 +74,19 @@ class Recording(Revised, Checked):
         return len(self.planes) - self.bands
 
     @property
+    def extensions(self) -> tuple[str, ...]:
+        """Of the formats that can hold it."""
+        if not self.is_image or self.colours not in (1, 3):
+            return (".wav", ".npy") if self.rate else (".npy",)
+        png = (".png",) if self.depth in ("uint8", "uint16") and not self.bands else ()
+        jpeg = (".jpg", ".jpeg") if png and self.depth == "uint8" and self.alpha is None else ()
+        return (*png, ".tif", ".tiff", *jpeg, ".npy")
+
+    @property
     def usual_extension(self) -> str:
         """Of a format that holds it without loss."""
-        if self.is_image and self.colours in (1, 3):
-            has_odd_scale = self.scale is not None and self.scale.unit != "inch"
-            needs_tiff = self.bands or self.is_premultiplied or self.map_tags or has_odd_scale
-            return ".png" if self.depth in ("uint8", "uint16") and not needs_tiff else ".tif"
-        return ".wav" if self.rate else ".npy"
+        has_odd_scale = self.scale is not None and self.scale.unit != "inch"
+        return ".tif" if self.is_premultiplied or self.map_tags or has_odd_scale else self.extensions[0]
 
     def summary(self) -> str:
         channels = len(self.planes)

@@ -1,5 +1,6 @@
 """One column of a table: its cells as they were typed, and what they mean."""
 
+from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -37,6 +38,20 @@ def recoded(codes: Integers, new_codes: Sequence[int] | Integers) -> Integers:
 
 
 @dataclass(frozen=True, eq=False)
+class AsRead:
+    """A column's `cells` as its file held them, as text or with a type. They stand for these `stored` and `states`.
+
+    A file's column that became several `parts`, as a list of options does, has its `heading` in each.
+    """
+
+    cells: pa.ChunkedArray
+    stored: Array
+    states: tuple[str, ...]
+    heading: str = ""
+    parts: int = 1
+
+
+@dataclass(frozen=True, eq=False)
 class Column(Checked):
     """`values` holds indices into `states` (-1 missing), floats (NaN), datetimes (NaT), or for text, presence flags.
 
@@ -48,6 +63,7 @@ class Column(Checked):
     `typed` holds the cells of a column that came from a file or is text, null where a cell was empty.
     `trained_on` is set on predictions, and on states cut against a target. `intervals` are as a node's.
     `unit` is that of numbers, such as `kg`, `%` or `hours`. `filled` marks the cells that a model filled in.
+    `as_read` lets a result pass the column through untouched. It lapses by itself with any change to the cells.
     """
 
     name: str
@@ -61,8 +77,14 @@ class Column(Checked):
     banded: bool = False
     unit: str = ""
     filled: Flags | None = None
+    as_read: AsRead | None = None
+
+    def __post_init__(self) -> None:
+        if self.as_read and (self.as_read.stored is not self.stored or self.as_read.states != self.states):
+            object.__setattr__(self, "as_read", None)
 
     def check(self) -> None:
+        check_shapes((self.stored, "n"), (self.as_read.cells if self.as_read else None, "n"))
         check_shapes((self.stored, "n"), (self.typed, "n"), (self.limits, "n"), (self.filled, "n"))
         require(self.limits is None or self.kind == "number", "only numbers have limits")
         require(self.filled is None or self.filled.dtype == bool, "the marks of filled cells are not flags")
@@ -245,7 +267,24 @@ class Column(Checked):
         typed = None if self.typed is None else self.typed.take(arrow.from_numpy(rows))
         limits = None if self.limits is None else _if_any_limit(self.limits.take(rows))
         filled = None if self.filled is None else self.filled[rows]
-        return replace(self, stored=self.stored[rows], typed=typed, limits=limits, filled=filled)
+        stored = self.stored[rows]
+        if as_read := self.as_read:
+            cells = typed if as_read.cells is self.typed else as_read.cells.take(arrow.from_numpy(rows))
+            as_read = replace(as_read, cells=cells, stored=stored)
+        return replace(self, stored=stored, typed=typed, limits=limits, filled=filled, as_read=as_read)
+
+    def read_from(self, cells: pa.ChunkedArray, heading: str = "", parts: int = 1) -> "Column":
+        return replace(self, as_read=AsRead(cells, self.stored, self.states, heading, parts))
+
+    def cells_read(self) -> pa.ChunkedArray:
+        """Of a column that has just been read."""
+        if self.as_read is not None:
+            return self.as_read.cells
+        if self.typed is not None:
+            return self.typed
+        if self.kind == "category" or self.limits is not None:
+            return self.as_text()
+        return pa.chunked_array([arrow.from_numpy(self.stored, self.is_missing())])
 
     def looked_up(self, rows: Integers) -> "Column":
         """As `take`, but row -1 gives a gap."""
@@ -277,6 +316,15 @@ class Column(Checked):
 
 def _if_any_limit(bounds: Bounds) -> Bounds | None:
     return bounds if bounds.is_limit().any() else None
+
+
+def with_whole_sources(columns: Sequence[Column]) -> tuple[Column, ...]:
+    """The parts of a file's column stand for it only while all of them are there, and unchanged."""
+    parts = Counter(column.as_read.heading for column in columns if column.as_read)
+    return tuple(
+        replace(column, as_read=None) if (read := column.as_read) and parts[read.heading] < read.parts else column
+        for column in columns
+    )
 
 
 def _missing(kind: Kind, values: Array) -> Flags:

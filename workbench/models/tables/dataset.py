@@ -76,6 +76,8 @@ class Dataset(Revised, Checked):
 
     Its roles are `settled` when it is opened, and follow it from there. Ask for `roles`: a table that was made some
     other way has them worked out on first use.
+
+    A table that `is_result` of an analysis is written with its untouched columns as they were read.
     """
 
     columns: tuple[Column, ...]
@@ -83,6 +85,7 @@ class Dataset(Revised, Checked):
     origin: int = field(default_factory=lambda: secrets.randbits(61))
     positions: Integers | None = None
     settled: Roles | None = None
+    is_result: bool = False
     recipe: Recipe | None = field(default=None, init=False, repr=False)
 
     def __post_init__(self) -> None:

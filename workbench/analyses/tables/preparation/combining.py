@@ -146,6 +146,7 @@ class Attach(Operation):
         return "Add results"
 
     def apply(self, table: Dataset, other: Dataset) -> Outcome:
+        table = replace(table, is_result=True)
         own, theirs = table.row_ids(), other.row_ids()
         if np.array_equal(own, theirs):
             return Outcome(with_changed(table, other.columns))

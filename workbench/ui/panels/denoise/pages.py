@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QMenu
 
 from workbench.analyses.analysis import Analysis
 from workbench.analyses.denoise.denoise import DENOISE, Denoised
-from workbench.formats.denoise import ARRAY_FORMAT, IMAGE_FORMATS, RECORDINGS, SOUND_FORMAT
+from workbench.formats.denoise import RECORDINGS
 from workbench.models.figures.figure import Line
 from workbench.models.result import Made, Result
 from workbench.models.tables.dataset import Dataset
@@ -90,7 +90,6 @@ class CleaningPage(InputPage[Denoised]):
             self.workspace.add_item("Add dataset", outputs.table)
             return
         after = outputs.after
-        suitable = {".png": IMAGE_FORMATS, ".tif": IMAGE_FORMATS[1:2], ".wav": (SOUND_FORMAT,)}.get(
-            after.usual_extension, ()
-        )
-        export_model(self, self.workspace, replace(RECORDINGS, formats=(*suitable, ARRAY_FORMAT)), after, after.name)
+        suitable = [form for form in RECORDINGS.formats if form.extensions[0] in after.extensions]
+        suitable.sort(key=lambda form: after.usual_extension not in form.extensions)
+        export_model(self, self.workspace, replace(RECORDINGS, formats=tuple(suitable)), after, after.name)
