@@ -113,7 +113,7 @@ def test_a_collation_is_not_replaced_by_its_stemma(command, folder):
         ("cluster", "t.csv", "--classes", "2", "--ignore", "x,y,lab,rate"),
         ("classify", "t.csv", "--target", "b", "--predict", "t.csv"),
         ("regress", "t.csv", "--response", "y", "--predictors", "x", "--predict", "t.csv"),
-        ("denoise", "t.csv", "--column", "x"),
+        ("denoise", "t.csv", "--column", "x", "--time", "none"),
     ],
     ids=lambda words: words[0],
 )

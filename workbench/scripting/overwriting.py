@@ -17,7 +17,7 @@ def refuse_overwriting(
         for other, read in inputs.items():
             if (argument, other) not in allowed and any(_are_one_file(path, file) for file in _files_of(read)):
                 raise InputError(
-                    f"Saving {path.name} would replace {read.name}, which is read here. Give {argument} another name."
+                    f"{argument} would replace {read.name}, which is read here. Name another file."
                 )
         for other, earlier in list(outputs.items())[:place]:
             if _are_one_file(path, earlier):
