@@ -51,6 +51,7 @@ def roles_to_ask(columns: Sequence[Column]) -> Roles:
 
 def qualified(column: Column, roles: Roles, columns: Sequence[Column]) -> Column:
     """With its missing codes as gaps and its flagged cells as limits. Its flag is among `columns`."""
+    plain = column
     if column.kind != "number":
         return column
     for role in roles.about("missing codes", column.name):
@@ -59,4 +60,5 @@ def qualified(column: Column, roles: Roles, columns: Sequence[Column]) -> Column
     for role in roles.about("limit flag", column.name):
         if role.applies and (flag := next((other for other in columns if other.name == role.flag), None)):
             column = with_limits(column, flag, columns)
-    return column
+    is_as_read = plain.as_read is not None or plain.typed is None
+    return column.read_from(plain.cells_read()) if column is not plain and is_as_read else column

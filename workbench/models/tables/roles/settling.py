@@ -36,8 +36,6 @@ def with_roles(table: Dataset, settled: Sequence[Role] = ()) -> Dataset:
     roles = found_roles(plain.columns, settled)
     columns = tuple(qualified(column, roles, plain.columns) for column in plain.columns)
     originals = tuple(old for old, new in zip(plain.columns, columns, strict=True) if new is not old)
-    pairs = zip(plain.columns, columns, strict=True)
-    columns = tuple(new if new is old else new.read_from(old.cells_read()) for old, new in pairs)
     notes = (*plain.notes, *(cell_notes(roles.entries) if originals else ()))
     if table.settled is not None:
         roles = replace(roles, dropped=table.settled.dropped, dropped_ids=table.settled.dropped_ids)
