@@ -123,16 +123,18 @@ def _columns(sheet: calamine.CalamineSheet, progress: Progress) -> tuple[list[pa
     texts: list[list[pa.Array]] = []
     sorts = []
     while block := list(zip(*islice(rows, size), strict=True)):
-        block = [_with_long_times(cells) for cells in block]
+        sorts.append([_sorts_of(cells) for cells in block])
+        for place in (place for place, found in enumerate(sorts[-1]) if _DURATION in found):
+            block[place] = tuple(map(_as_time, block[place]))
+            sorts[-1][place] = _sorts_of(block[place])
         texts.append([arrow.strings(list(map(_as_typed, cells))) for cells in block])
-        sorts.append([bytes(map(_SORTS.__getitem__, map(type, cells))) for cells in block])
         progress.report(min(0.7, 0.7 * len(texts) * size / sheet.height))
     columns = [pa.chunked_array(chunks) for chunks in zip(*texts, strict=True)]
     return columns, [np.frombuffer(bytearray().join(parts), np.int8) for parts in zip(*sorts, strict=True)]
 
 
-def _with_long_times(cells: tuple[Any, ...]) -> tuple[Any, ...]:
-    return tuple(map(_as_time, cells)) if datetime.time in set(map(type, cells)) else cells
+def _sorts_of(cells: tuple[Any, ...]) -> bytes:
+    return bytes(map(_SORTS.__getitem__, map(type, cells)))
 
 
 def _as_time(cell: Any) -> Any:
