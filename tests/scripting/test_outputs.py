@@ -77,8 +77,8 @@ def test_no_input_and_no_project_is_replaced_even_through_a_link(command, folder
 def test_a_model_may_be_replaced_by_its_own_refitted_self(command, folder):
     command.text("fit", "n.bif", "t.csv", "--out", "n.bif")
     assert (folder / "n.bif").read_text() != NETWORK
-    command.text("hmm", "t.csv", "--columns", "x", "--states", "2", "--save-model", "m.json")
-    command.text("hmm", "t.csv", "--adapt", "m.json", "--save-model", "m.json")
+    command.text("hmm", "t.csv", "--time", "none", "--columns", "x", "--states", "2", "--save-model", "m.json")
+    command.text("hmm", "t.csv", "--time", "none", "--adapt", "m.json", "--save-model", "m.json")
     assert "would replace m.json" in command.refusal("hmm", "t.csv", "--adapt", "m.json", "--out", "m.json")
 
 

@@ -75,7 +75,7 @@ def products_of(outputs: type[Any] | None, derived: tuple[Derived[Any, Any, Any]
 
 def with_tables_marked(result: Result[Made], inputs: object) -> Made:
     """The outputs. Tables that carry columns of a file are marked, so that those are written as they were read."""
-    given = {id(item) for item in vars(inputs).values()}
+    given = {id(item) for item in getattr(inputs, "__dict__", {}).values()}
     tables = {
         name: replace(table, is_result=True)
         for name, table in result.named_outputs().items()

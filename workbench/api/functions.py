@@ -38,7 +38,7 @@ def table(source: object, name: str | None = None, **flags: Any) -> Table:
     values = option_values({**ImportSettings.options(), **RoleSettings.options()}, flags, "wb.table")
     roles = RoleSettings.parse({name: values.pop(name) for name in RoleSettings.options() if name in values})
     item = with_roles_named({"": _dataset(source, ImportSettings.parse(values))}, roles, Progress())[""]
-    return Table(item if name is None else item.renamed(name))
+    return Table(item if name is None else item.renamed(name), source)
 
 
 def network(source: AnyPath | Iterable[tuple[str, str]], table: object = None, numbers: str = "auto") -> Network:
@@ -56,7 +56,7 @@ def network(source: AnyPath | Iterable[tuple[str, str]], table: object = None, n
     files = Files(ImportSettings(), Progress())
     document = files.read(Path(source), [NetworkDocument])
     assert isinstance(document, NetworkDocument)
-    return Network(document, tuple(files.notes))
+    return Network(document, tuple(files.notes), source)
 
 
 def project(path: AnyPath) -> Project:

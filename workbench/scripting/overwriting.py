@@ -16,9 +16,7 @@ def refuse_overwriting(
     for place, (argument, path) in enumerate(outputs.items()):
         for other, read in inputs.items():
             if (argument, other) not in allowed and any(_are_one_file(path, file) for file in _files_of(read)):
-                raise InputError(
-                    f"{argument} would replace {read.name}, which is read here. Name another file."
-                )
+                raise InputError(f"{argument} would replace {read.name}, which is read here. Name another file.")
         for other, earlier in list(outputs.items())[:place]:
             if _are_one_file(path, earlier):
                 raise InputError(f"{other} and {argument} are one file, {path.name}. Give each a name of its own.")

@@ -46,7 +46,7 @@ class FitInputs:
 class Fitted:
     """A project also keeps the network as it was `before`, so that the fit can be repeated."""
 
-    network: Annotated[Network, Saved("Where to save the fitted network.", suggested="fitted.xdsl")]
+    network: Annotated[Network, Saved("Where to save the fitted network.", suggested="fitted.xdsl", refits="network")]
     before: NetworkDocument | None = None
 
 

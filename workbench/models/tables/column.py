@@ -291,7 +291,11 @@ class Column(Checked):
         if not len(self):
             return self.all_gaps(len(rows))
         typed = None if self.typed is None else self.typed.take(arrow.from_numpy(rows, rows < 0))
-        return replace(replace(self, typed=None).take(rows).with_gaps(rows < 0), typed=typed)
+        found = replace(replace(self, typed=None, as_read=None).take(rows).with_gaps(rows < 0), typed=typed)
+        if (read := self.as_read) is None:
+            return found
+        cells = typed if read.cells is self.typed else read.cells.take(arrow.from_numpy(rows, rows < 0))
+        return found.read_from(cells, read.heading, read.parts)
 
     def all_gaps(self, rows: int) -> "Column":
         """A column like this one, of so many missing cells."""
