@@ -50,7 +50,9 @@ class Importing:
                 return
             if not (path := self._found.get(old, Path(old))).is_file():
                 find = partial(self._find, old, partial(self.reload, table, preview, then))
-                self._workspace.offered.emit(f"{path.name} is no longer in {path.parent}.", {"Find the file…": find})
+                why = " It is needed, since dropped columns are not saved." * (recipe_of(table).withheld is not None)
+                problem = f"{path.name} is no longer in {path.parent}.{why}"
+                self._workspace.offered.emit(problem, {"Find the file…": find})
                 return
         self._replay(table, path, preview, then)
 
