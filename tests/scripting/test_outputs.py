@@ -78,8 +78,10 @@ def test_a_model_may_be_replaced_by_its_own_refitted_self(command, folder):
     command.text("fit", "n.bif", "t.csv", "--out", "n.bif")
     assert (folder / "n.bif").read_text() != NETWORK
     command.text("hmm", "t.csv", "--time", "none", "--columns", "x", "--states", "2", "--save-model", "m.json")
-    command.text("hmm", "t.csv", "--time", "none", "--adapt", "m.json", "--save-model", "m.json")
-    assert "would replace m.json" in command.refusal("hmm", "t.csv", "--adapt", "m.json", "--out", "m.json")
+    command.text("hmm", "t.csv", "--time", "none", "--columns", "x", "--adapt", "m.json", "--save-model", "m.json")
+    assert "would replace m.json" in command.refusal(
+        "hmm", "t.csv", "--columns", "x", "--adapt", "m.json", "--out", "m.json"
+    )
 
 
 def test_two_outputs_are_two_files(command):
