@@ -147,3 +147,8 @@ def test_a_project_keeps_the_cases_of_a_fit_only_while_it_keeps_their_table(tmp_
     assert asked(reopened(state)) == asked(network)
     alone = reopened(ProjectState())
     assert alone.fit_record.cases is None and "Bag" in asked(alone)["no_interval"]
+
+
+def test_a_table_that_nobody_filled_in_is_not_taken_as_known():
+    network = fitted_to([("cause", "never asked")], cause=[0, 1] * 20)
+    assert asked(network)["no_interval"] == ["never asked"]

@@ -3,9 +3,11 @@ import pytest
 from scipy.stats import dirichlet_multinomial
 
 from tests.support.nodes import chance_node
+from workbench.analyses.impute.apply_network import IMPUTE, ImputeInputs
 from workbench.analyses.networks.fit import FIT, FitInputs, FitSettings
 from workbench.analyses.networks.infer import INFER, InferSettings, NetworkInputs
 from workbench.analyses.structure.cluster import CLUSTER
+from workbench.analyses.structure.review import REVIEW, ReviewInputs
 from workbench.analyses.structure.search import STRUCTURE
 from workbench.analyses.tables.inputs import TableInputs
 from workbench.engine.networks.learning import leaning
@@ -98,3 +100,14 @@ def test_a_learned_model_does_not_change_when_it_is_fitted_again(analysis, table
     learned = analysis(TableInputs(table), analysis.settings(), Progress()).outputs.network
     again = fitted(learned, table)
     assert discrete_form(again).tables == pytest.approx(discrete_form(learned).tables, abs=1e-4)
+
+
+def test_filled_cells_teach_a_fit_and_a_review_nothing():
+    table = customer_table(400, 0.4)
+    network = STRUCTURE(TableInputs(table), STRUCTURE.settings(resamples=0), Progress()).outputs.network
+    filled = IMPUTE(ImputeInputs(network, table), IMPUTE.settings(), Progress()).outputs.table
+    again = fitted(network, filled)
+    assert discrete_form(again).tables == pytest.approx(discrete_form(network).tables, abs=1e-4)
+    assert again.fit_record.cases.table_revision == filled.revision
+    reviews = (REVIEW(ReviewInputs(network, cases), REVIEW.settings(), Progress()) for cases in (table, filled))
+    assert next(reviews).values["scores"] == pytest.approx(next(reviews).values["scores"])

@@ -17,6 +17,7 @@ from workbench.engine.networks.explain.identification import flat_steps, never_w
 from workbench.engine.networks.learning.refits import CountedDraws, Draws, FittedTables, Refits
 from workbench.engine.networks.numbers.refits import MixedRefits
 from workbench.engine.progress import Progress
+from workbench.models.networks.definitions.table import Table
 from workbench.models.networks.discrete_form import DiscreteForm, Tabular
 from workbench.models.networks.fit_record import FitRecord
 from workbench.models.networks.mixed_form import mixed_form
@@ -118,6 +119,8 @@ def variation_of(network: Network, prior: OldPrior, draws: int, seed: int, progr
     if (is_counted := ~np.isnan(cases) & ~is_recorded).any():
         prior = prior if record is None else OldPrior(0.0, 0.0)
         parts.append((is_counted, _from_counts(form, is_counted, prior, draws, seed, progress)))
+    if (is_blank := _blank_tables(form)).any():
+        parts.append((is_blank, _anything(form, is_blank, draws)))
     in_tables = np.zeros(len(form.tables), dtype=np.bool_)
     behind = number_cases(mixed)
     if recorded is not None and (is_drawn := of_numbers >= 0).any():
@@ -144,6 +147,23 @@ def _joined(parameters: Floats, parts: list[tuple[Flags, Variation]]) -> Variati
             steps.append(np.tile(parameters, (len(part.flat_steps), 2, 1)))
             steps[-1][..., entries] = part.flat_steps
     return Variation(draws, thin, np.concatenate(steps))
+
+
+def _blank_tables(form: DiscreteForm) -> Flags:
+    """The entries of tables that still have the even chances of a new node, which nobody has typed, locked or fitted."""
+    flat = np.zeros(len(form.tables), dtype=np.bool_)
+    for node, rows in zip(form.nodes, form.definitions, strict=True):
+        if isinstance(rows, Table) and rows.cases is None and not node.locked and not np.ptp(rows.probabilities):
+            form.table_in(flat, node.name)[...] = True
+    return flat
+
+
+def _anything(form: DiscreteForm, is_blank: Flags, draws: int) -> Variation:
+    """No belief that moves with these tables has an interval."""
+    masses = np.random.default_rng(0).exponential(size=(1, 2, len(is_blank)))
+    steps = (masses / form.structure.row_totals(masses))[..., is_blank]
+    own = form.tables[is_blank]
+    return Variation(np.tile(own, (draws, 1)), np.zeros(len(own), dtype=np.bool_), steps)
 
 
 def _by_entry(form: DiscreteForm, field: str) -> Floats:

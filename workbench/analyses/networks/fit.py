@@ -18,10 +18,12 @@ from workbench.analyses.networks.fit_numbers import (
 )
 from workbench.analyses.networks.fit_settings import FitSettings as FitSettings
 from workbench.analyses.networks.fit_states import with_missing_states, with_rechosen_cuts
+from workbench.analyses.networks.fitted_nodes import recorded_from
 from workbench.analyses.networks.fitted_tables import probability_table
 from workbench.analyses.networks.inputs import GivenNetwork
 from workbench.analyses.outputs import Saved
 from workbench.analyses.tables.inputs import Cases
+from workbench.analyses.tables.observed import as_observed
 from workbench.analyses.tables.roles import counts_of, likely_subjects, overridden
 from workbench.analyses.tables.variables import earlier_results_notes
 from workbench.arrays import Flags, Floats
@@ -52,7 +54,7 @@ class Fitted:
 
 def run(inputs: FitInputs, settings: FitSettings, progress: Progress) -> Result[Fitted]:
     network = inputs.network
-    table = inputs.table
+    table, fill_notes = as_observed(inputs.table)
     bindings = bind(network, table, settings.columns, settings.values, progress)
     locked = {network.find(name).name for name in settings.lock}
     changes: list[str] = []
@@ -73,7 +75,7 @@ def run(inputs: FitInputs, settings: FitSettings, progress: Progress) -> Result[
     used = ~impossible & (weights > 0)
     shaped_by = (table.column(name).trained_on for name in modelled)
     trained_on = reduce(RowSet.union, shaped_by, RowSet.of(table.row_ids()[used]).union(network.trained_on))
-    fitted = replace(learned.network, trained_on=trained_on)
+    fitted = replace(recorded_from(learned.network, inputs.table), trained_on=trained_on)
 
     rows = int(used.sum())
     some = f"{rows:,} of {table.rows:,} rows" if rows < table.rows else f"all {rows:,} rows" if rows > 1 else "1 row"
@@ -89,6 +91,7 @@ def run(inputs: FitInputs, settings: FitSettings, progress: Progress) -> Result[
         tables=tuple(shown for shown in (probability_table(fitted), equation_table(fitted)) if shown.rows),
         warnings=(
             *uncut,
+            *fill_notes,
             *([counts.note] if counts else []),
             *([related.note("Intervals on beliefs allow for that")] if related else []),
             *binding_warnings(bindings),

@@ -14,6 +14,7 @@ from workbench.models.networks.fit_record import FitRecord, FittedCases
 from workbench.models.networks.network import Network
 from workbench.models.networks.node import Node, same_step
 from workbench.models.tables.column import Column
+from workbench.models.tables.dataset import Dataset
 from workbench.models.tables.row_set import RowSet
 
 
@@ -56,3 +57,11 @@ def with_record(
     if counts is not None and cases.subjects is None:
         return replace(network, fit_record=FitRecord(network.nodes, free, known_counts, counts=counts))
     return replace(network, fit_record=FitRecord(network.nodes, free, known_counts, cases=cases))
+
+
+def recorded_from(network: Network, table: Dataset) -> Network:
+    """For a fit to a working copy of the table. A project saves the cases only while it holds this one."""
+    record = network.fit_record
+    if record is None or record.cases is None:
+        return network
+    return replace(network, fit_record=replace(record, cases=replace(record.cases, table_revision=table.revision)))

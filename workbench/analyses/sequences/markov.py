@@ -200,7 +200,7 @@ def _evidence_figure(evidence: list[float], best: int) -> Figure:
     return Figure(
         "Evidence for each order: higher is better",
         Axis("Order", style="whole"),
-        Axis("Log odds against order 0"),
+        Axis("Log odds"),
         layers,
     )
 

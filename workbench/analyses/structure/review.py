@@ -13,12 +13,14 @@ from workbench.analyses.networks.inputs import GivenNetwork
 from workbench.analyses.settings import seed_option
 from workbench.analyses.structure.search import TABLE_EM, ScoreSettings, score_name, subject_notes
 from workbench.analyses.tables.inputs import Cases
+from workbench.analyses.tables.observed import as_observed
 from workbench.analyses.tables.roles import Subjects, one_row_a_case, related_rows
 from workbench.analyses.tables.variables import (
     MISSING_AT_RANDOM,
     earlier_results,
     earlier_results_notes,
     include_option,
+    named_columns,
 )
 from workbench.arrays import Integers
 from workbench.engine.networks.learning.estimation import estimate_tables
@@ -130,7 +132,8 @@ class _Entry:
 
 def run(inputs: ReviewInputs, settings: ReviewSettings, progress: Progress) -> Result:
     modelled = [binding.column or "" for binding in bind(inputs.network, inputs.table, settings.columns, {}, progress)]
-    table, case_notes = one_row_a_case(inputs.table, modelled)
+    table, fill_notes = as_observed(inputs.table, named_columns(inputs.table, settings.include, "include"))
+    table, case_notes = one_row_a_case(table, modelled)
     related = related_rows(table, modelled)
     if table.rows < _FOLDS:
         raise InputError(f"“{table.name}” has too few rows to hold any out. Choose a table with at least {_FOLDS}.")
@@ -169,7 +172,7 @@ def run(inputs: ReviewInputs, settings: ReviewSettings, progress: Progress) -> R
                 emphasised=best,
             ),
         ),
-        warnings=(*case_notes, *subject_notes(related, settings, "each is held out whole"), *warnings),
+        warnings=(*fill_notes, *case_notes, *subject_notes(related, settings, "each is held out whole"), *warnings),
         values={"changes": changes, "scores": [row[2] for row in rows], "held_out": [row[3] for row in rows]},
     )
 
