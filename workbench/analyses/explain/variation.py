@@ -150,7 +150,7 @@ def _joined(parameters: Floats, parts: list[tuple[Flags, Variation]]) -> Variati
 
 
 def _blank_tables(form: DiscreteForm) -> Flags:
-    """The entries of tables that still have the even chances of a new node, which nobody has typed, locked or fitted."""
+    """The entries of tables that have the even chances of a new node, which nobody has typed, locked or fitted."""
     flat = np.zeros(len(form.tables), dtype=np.bool_)
     for node, rows in zip(form.nodes, form.definitions, strict=True):
         if isinstance(rows, Table) and rows.cases is None and not node.locked and not np.ptp(rows.probabilities):
