@@ -1,4 +1,4 @@
-"""How often a regression's intervals hold and its claims are false, through the analysis with default settings."""
+"""How often the intervals of regressions and summaries hold, and their claims are false, with default settings."""
 
 from contextlib import suppress
 from dataclasses import replace
@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from tests.regression import worlds
+from tests.regression import summary_worlds, worlds
 from tests.regression.worlds import SLOPES, regress
 from tests.support.rates import Rate
 from workbench.analyses.regression.forecast import Forecast
@@ -107,3 +107,12 @@ def rates(runs=1000):
         yield Rate(f"a claim in noise: {name}", 0.05, false_claims(name, runs), runs, most=0.07)
     others = [result.values["errors"] != "classical" for result in fits(partial(worlds.independent, rows=100), runs)]
     yield Rate("other errors than least squares' where those are right", 0.05, np.mean(others), runs, most=0.08)
+    for name in summary_worlds.COLUMNS:
+        for what, simulated in zip(summary_worlds.STATED, summary_worlds.coverage(name, runs), strict=True):
+            yield rate(f"{what}: {name}", simulated)
+    yield rate("share: 20 rows", summary_worlds.share_coverage(summary_worlds.exact, 20, runs))
+    yield rate("share: 12 subjects of 6 rows", summary_worlds.share_coverage(summary_worlds.subjects, 72, runs))
+    for name in summary_worlds.ALIKE:
+        yield Rate(
+            f"a difference in noise: {name}", 0.05, summary_worlds.false_differences(name, runs), runs, most=0.07
+        )

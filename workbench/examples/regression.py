@@ -28,6 +28,14 @@ def weak_signals() -> ProjectState:
 
 
 def well_water() -> ProjectState:
+    return _project(_wells(), response="solvent (µg/l)", predictors=("depth (m)", "land use"))
+
+
+def solvent_by_land() -> ProjectState:
+    return _project(_wells(), "summarise", response="solvent (µg/l)", by="land use")
+
+
+def _wells() -> Dataset:
     """ln(µg/l) is 1.2 - 0.03 a metre of depth, plus 0.7 for housing or 1.8 for industry, σ = 1.1."""
     random = np.random.default_rng(0)
     depth, land = np.round(random.uniform(5, 120, 200)), random.integers(0, 3, 200)
@@ -39,11 +47,15 @@ def well_water() -> ProjectState:
         Column.of_categories("land use", land, ("farm", "housing", "industry")),
         retyped(Column.of_text("solvent (µg/l)", cells), "number", Conventions())[0],
     )
-    return _project(Dataset("wells", columns), response="solvent (µg/l)", predictors=("depth (m)", "land use"))
+    return Dataset("wells", columns)
 
 
 def pump_lifetimes() -> ProjectState:
     return _project(_pumps(), given_as="event", response="months", event="state", predictors=("seal", "load (%)"))
+
+
+def seal_survival() -> ProjectState:
+    return _project(_pumps(), "summarise", given_as="event", response="months", event="state", by="seal")
 
 
 def _pumps() -> Dataset:
@@ -62,6 +74,6 @@ def _pumps() -> Dataset:
     return Dataset("pumps", columns)
 
 
-def _project(table: Dataset, **options: Any) -> ProjectState:
+def _project(table: Dataset, page: str = "regression", **options: Any) -> ProjectState:
     key = new_id()
-    return ProjectState().with_item(key, table).handed_over(PageId("regression", "regression"), {"table": key}, options)
+    return ProjectState().with_item(key, table).handed_over(PageId("regression", page), {"table": key}, options)

@@ -17,6 +17,12 @@ FEATURE = Feature(
                 Page("Fit", "regression.md#fit", "coefficients, slope, line, lifetimes, hazard ratio, time to event"),
                 Page("Residuals", "regression.md#residuals", "Q-Q plot, diagnostics, normality"),
                 Page("Predict", "regression.md#predict", "prediction interval, exceed a limit"),
+                Page(
+                    "Summarise",
+                    "summaries.md",
+                    "summarize, median, mean, percentile, UCL, Kaplan-Meier, non-detects, log-rank, t-test, ANOVA, "
+                    "chi-squared, compare groups",
+                ),
             ),
         ),
     ),
@@ -28,6 +34,11 @@ FEATURE = Feature(
         ),
         AnalysisEntry("regression residuals", "workbench.analyses.regression.residuals:CHECK_RESIDUALS"),
         AnalysisEntry("regression prediction", "workbench.analyses.regression.predict:PREDICT"),
+        AnalysisEntry(
+            "summarise",
+            "workbench.analyses.regression.summaries.summarise:SUMMARISE",
+            command="Sum up a column by group, respecting its limits.",
+        ),
     ),
     examples=(
         Example(
@@ -47,6 +58,18 @@ FEATURE = Feature(
             "Find what shortens a lifetime, when many pumps are still running. Simulated data.",
             "regression",
             "workbench.examples.regression:pump_lifetimes",
+        ),
+        Example(
+            "Which seal survives longer",
+            "Compare two groups' Kaplan-Meier curves, with no model to choose. Simulated data.",
+            "regression",
+            "workbench.examples.regression:seal_survival",
+        ),
+        Example(
+            "A mean despite non-detects",
+            "Get each group's mean and its upper limit, without substituting for “<0.5”. Simulated data.",
+            "regression",
+            "workbench.examples.regression:solvent_by_land",
         ),
     ),
     saved_types={

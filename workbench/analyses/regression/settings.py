@@ -29,9 +29,9 @@ def column_option(label: str, help: str, blank: str = "Choose…", **details: An
     return option(None, label, help, columns=(), blank=blank, metavar="COLUMN", **details)
 
 
-def group_option() -> Any:
+def group_option(label: str, advanced: bool = False) -> Any:
     help = "Rows that share this column's value may be alike; errors then allow for it."
-    return column_option("Group rows by", help, "The table's Subject, if any", role="subject")
+    return column_option(label, help, "The table's Subject, if any", role="subject", advanced=advanced)
 
 
 class ReadingSettings(Settings):
@@ -120,7 +120,7 @@ class RegressionSettings(IterativeSettings, ReadingSettings):
         choices={"auto": "The likeliest", **{name: title.capitalize() for name, title in DISTRIBUTIONS.items()}},
         shown_if=WITH_EVENTS,
     )
-    group: str | None = group_option()
+    group: str | None = group_option("Group rows by")
     group_repeats: bool = option(
         False,
         "Group repeated predictor rows",

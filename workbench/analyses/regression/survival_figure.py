@@ -14,7 +14,7 @@ from workbench.models.regression.model import DISTRIBUTIONS, Scene, on_scale
 from workbench.wording import number
 
 SURVIVING = Axis("Surviving", style="percent", limits=(0, 1))
-_MOST_CURVES = 6
+MOST_CURVES = 6
 _STEPS = 80
 MOST_POINTS = 600
 _MARKS = 4
@@ -46,7 +46,7 @@ def survival_figure(scene: Scene, coefficients: Floats, sigma: float) -> Figure:
     layers.append(Line(np.empty(0), np.empty(0), f"{DISTRIBUTIONS[scene.distribution].capitalize()} fit", "text", True))
     title = f"Kaplan-Meier curves by {scene.against}" if scene.against else "Kaplan-Meier curve"
     if left_out:
-        title += f", the {_MOST_CURVES} largest groups"
+        title += f", the {MOST_CURVES} largest groups"
     return Figure(title + sample_note(scene), Axis(scene.response), SURVIVING, tuple(layers))
 
 
@@ -69,6 +69,6 @@ def _groups(scene: Scene) -> tuple[dict[str, Flags], bool]:
             ends = (values[rows].min(), values[rows].max())
             groups[" to ".join(f"{end:.1f}" if predictor.is_date else number(end) for end in ends)] = rows
     present = [label for label, rows in groups.items() if rows.any()]
-    largest = sorted(present, key=lambda label: -groups[label].sum())[:_MOST_CURVES]
+    largest = sorted(present, key=lambda label: -groups[label].sum())[:MOST_CURVES]
     kept = {f"{label} ({groups[label].sum():,})": groups[label] for label in present if label in largest}
-    return kept, len(present) > _MOST_CURVES
+    return kept, len(present) > MOST_CURVES

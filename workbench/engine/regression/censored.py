@@ -19,6 +19,8 @@ _PILOT_ROWS = 16_000
 _PILOT_TERMS = 50
 _PILOT_OPTIONS = EmOptions(max_iterations=12, tolerance=1e-2)
 _RUNAWAY_SIGMA = 1e7
+# Relative to the most in any direction. One with none gets a vast error, where a pseudo-inverse would give it none.
+LEAST_INFORMATION = 1e-13
 # In units of σ. Newton's method gains only about one unit a pass on a row far up an extreme-value tail.
 _FARTHEST_START = 8.0
 
@@ -214,7 +216,8 @@ class CensoredFit:
         return combined(self.readings.columns, self.slopes, 0, len(self.readings.lower))
 
     def inverse_information(self) -> Floats:
-        return np.linalg.pinv(self.information, hermitian=True).astype(float)
+        sizes, axes = np.linalg.eigh(self.information)
+        return axes / sizes.clip(LEAST_INFORMATION * sizes[-1]) @ axes.T
 
     def covariance(self) -> Floats:
         """Of (coefficients, ln σ), by maximum likelihood alone. `uncertainty_of` gives the one for intervals."""

@@ -18,12 +18,14 @@ class Curve:
     """A path through every finite end among the rows, twice: just before it, and just after.
 
     `cuts` are the numbers of places that lie wholly below each point. Across a range the path runs straight.
+    `measured_rows` have two finite ends.
     """
 
     places: Places
     masses: Floats
     x: Floats
     cuts: Integers
+    measured_rows: int
 
     @classmethod
     def of(cls, lower: Floats, upper: Floats, progress: Progress) -> "Curve":
@@ -33,7 +35,12 @@ class Curve:
         after = np.searchsorted(places.upper, ends, "right")
         before = np.searchsorted(places.lower, ends, "left").clip(max=after)
         masses = places.masses(np.ones(len(lower)), progress)
-        return cls(places, masses, ends.repeat(2), np.column_stack([before, after]).ravel())
+        measured = int(np.count_nonzero(np.isfinite(upper - lower)))
+        return cls(places, masses, ends.repeat(2), np.column_stack([before, after]).ravel(), measured)
+
+    @property
+    def rows(self) -> int:
+        return len(self.places.first)
 
     @cached_property
     def above(self) -> Floats:

@@ -8,7 +8,7 @@ import numpy as np
 
 from workbench.arrays import Floats, Integers
 from workbench.engine.progress import Progress
-from workbench.engine.regression.censored import CensoredFit
+from workbench.engine.regression.censored import LEAST_INFORMATION, CensoredFit
 
 # A group with less leverage than this in all is adjusted as if it were one row, which errs high by under that share.
 _SLIGHT_LEVERAGE = 0.005
@@ -22,7 +22,8 @@ def jackknife(
 
     `groups` numbers each row's from 0 up. `spreads` are the rows' relative σ, as far as those are known.
     """
-    root = np.linalg.cholesky(fit.information[:-1, :-1])
+    sizes, axes = np.linalg.eigh(fit.information[:-1, :-1])
+    root = axes * np.sqrt(sizes.clip(LEAST_INFORMATION * sizes[-1]))
     inverse_root = np.linalg.inv(root)
     white = inverse_root @ fit.readings.columns
     scores = _by_group(white * fit.rows.pull, groups)

@@ -27,6 +27,8 @@ _STEPS_AGAINST = 0.1
 # The correlation with the row's number above which values rise through the whole table, not afresh in each group.
 _RUNS_THROUGH = 0.8
 _SMOOTH = 0.6
+_FEWEST_STRETCHES = 3
+_MEMORIES_IN_A_STRETCH = 8
 _BANDS_IN_A_DECADE = 16
 _MOST_SPECTRA = 400
 _FEWEST_SPECTRA = 16
@@ -82,6 +84,15 @@ def carries_over(columns: Floats, residuals: Floats, is_timed: bool) -> bool:
     if is_series and neighbour_correlation(residuals) > _HARMLESS - terms / rows:
         return True
     return (bool(ordered) or is_timed or terms == 1) and near < _LEVEL_IN_ORDER
+
+
+def stretch_length(deviations: Floats) -> int:
+    """How many successive rows make a stretch whose mean is nearly independent of the next one's. 1 if rows are."""
+    rows = len(deviations)
+    correlation = neighbour_correlation(deviations)
+    if rows < FEWEST_ROWS or correlation < max(_HARMLESS / 2, -special.ndtri(_LEVEL_IN_ORDER) / np.sqrt(rows)):
+        return 1
+    return int(min(rows // _FEWEST_STRETCHES, np.ceil(_MEMORIES_IN_A_STRETCH / (1 - correlation))))
 
 
 def _is_sorted(values: Floats) -> bool:

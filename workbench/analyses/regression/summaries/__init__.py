@@ -1,0 +1,1 @@
+"""Summaries of one column by group, with limits taken as limits."""

@@ -1,0 +1,1 @@
+"""Curves, means and tests for groups of values that may be limits, with no shape assumed."""
