@@ -36,11 +36,13 @@ class Cases:
     terms: Terms
     values: Mapping[str, Floats]
     averages: Bases
-    design: Floats
     layout: Layout
     is_lifetime: bool
     notes: tuple[str, ...]
     swap_warning: str
+
+    def design(self) -> Floats:
+        return self.terms.design(self.terms.bases(self.values), len(self.rows))
 
 
 def gather_cases(table: Dataset, settings: RegressionSettings) -> Cases:
@@ -85,7 +87,6 @@ def gather_cases(table: Dataset, settings: RegressionSettings) -> Cases:
     else:
         layout = _suspected_layout(table, settings, rows, terms, values, is_lifetime)
     _check_groups(layout, settings)
-    design = terms.design(bases, len(rows))
     return Cases(
         response.name,
         rows,
@@ -94,7 +95,6 @@ def gather_cases(table: Dataset, settings: RegressionSettings) -> Cases:
         terms,
         values,
         averages,
-        design,
         layout,
         is_lifetime,
         (*response.notes, *notes),

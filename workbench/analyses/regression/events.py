@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from workbench.arrays import Flags
+from workbench.arrays import Array, Flags
 from workbench.errors import InputError
 from workbench.models.matching import folded, match_names
 from workbench.models.tables.column import Column
@@ -38,7 +38,7 @@ class Events:
 
 
 def read_events(column: Column, wanted: tuple[str, ...]) -> Events:
-    codes, labels = column.categories()
+    keys, labels = _values_of(column)
     if len(labels) > _MOST_VALUES:
         raise InputError(
             f"“{column.name}” has {len(labels):,} different values, but an event column has a few, such as 1 and 0 or "
@@ -57,7 +57,21 @@ def read_events(column: Column, wanted: tuple[str, ...]) -> Events:
     notes: tuple[str, ...] = ()
     if len(others) > 1:
         notes = (f"Rows marked {quoted(others)} count as censored: as if the event could still have come.",)
-    return Events(np.array([*(label in chosen for label in labels), False])[codes], codes < 0, notes)
+    cells = column.stored if column.kind == "number" else column.categories()[0]
+    happened = np.isin(cells, [key for key, label in zip(keys, labels, strict=True) if label in chosen])
+    return Events(happened, column.is_missing(), notes)
+
+
+def _values_of(column: Column) -> tuple[Array, tuple[str, ...]]:
+    """Each value as the cells hold it, and its label. Coding every row of a number column would take far longer."""
+    if column.kind != "number":
+        labels = column.categories()[1]
+        return np.arange(len(labels)), labels
+    keys = np.unique(column.stored)
+    keys = keys[~np.isnan(keys)]
+    if len(keys) > _MOST_VALUES:
+        return keys, tuple(map(str, keys))
+    return keys, column.take(np.array([(column.stored == key).argmax() for key in keys], int)).categories()[1]
 
 
 def obvious_event_values(column: Column) -> tuple[str, ...]:

@@ -15,6 +15,8 @@ def cell_intervals(
     """Lower and upper ends, ±inf where there is none. `ND` lies below `floor`. `option` is the setting to blame."""
     column = column if column.kind == "number" else _as_numbers(column, option)
     bounds = column.as_bounds(option)
+    if column.limits is None:
+        return bounds.lower, bounds.upper
     for ends, given, name in ((bounds.upper, floor, "floor"), (bounds.lower, ceiling, "ceiling")):
         if given is None and np.isnan(ends).any():
             raise InputError(

@@ -84,7 +84,8 @@ def _from_two_columns(table: Dataset, settings: ReadingSettings) -> Response:
     low, high = _chosen(table, settings, "lower"), _chosen(table, settings, "upper")
     first, second = (re.split(r"[\s_.]+", column.name) for column in (low, high))
     name = low.name if low is high else " ".join(word for word in first if word in second) or "response"
-    lower, upper = cell_intervals(low, "lower")[0], cell_intervals(high, "upper")[1]
+    lower = cell_intervals(low, "lower")[0]
+    upper = cell_intervals(high, "upper")[1]
     return Response(name, lower, upper, swap_warning=swap_warning(low.name, high.name, lower, upper))
 
 
@@ -119,7 +120,7 @@ def _from_events(table: Dataset, settings: ReadingSettings) -> Response:
     lower, upper = cell_intervals(column, "response")
     if (negative := (lower < 0) & np.isfinite(lower)).any():
         raise InputError(f"{column.first_cell(negative)} is a negative time. Correct it, or mark it as missing.")
-    upper = np.where(events.happened, upper, np.inf)
+    upper[np.flatnonzero(~events.happened)] = np.inf
     lower[events.unknown] = -np.inf
     return Response(column.name, lower, upper, events.notes, is_lifetime=True)
 

@@ -72,10 +72,11 @@ def _choose_distribution(cases: Cases, wanted: str, progress: Progress) -> tuple
 
 
 def _scaled(cases: Cases, logged: bool, progress: Progress) -> Scaled:
-    lower = on_scale(cases.lower, logged)
-    upper = on_scale(cases.upper, logged)
-    readings = prepare_readings(cases.design, lower, upper, names=cases.terms.names(), progress=progress)
-    return Scaled(logged, readings, -float(np.compress(lower == upper, lower).sum()) if logged else 0.0)
+    lower, upper = (on_scale(end, True) if logged else end.copy() for end in (cases.lower, cases.upper))
+    log_jacobian = -float(np.compress(lower == upper, lower).sum()) if logged else 0.0
+    names = cases.terms.names()
+    readings = prepare_readings(cases.design(), lower, upper, names=names, progress=progress, overwrite=True)
+    return Scaled(logged, readings, log_jacobian)
 
 
 def _log_likelihood(scaled: Scaled, progress: Progress) -> float:

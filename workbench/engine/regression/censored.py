@@ -79,8 +79,8 @@ class CensoredRegression:
         self._naive_sigma = float(np.sqrt(max(unexplained, 1e-12 * self._unit**2)))
         self._retreat: _Retreat | None = None
         self._reach = 1.0
-        self._rows = np.empty((len(RowDerivatives._fields), len(readings.lower)))
-        self._rows_at: Estimate | None = None
+        self._pulls = np.empty((2, len(readings.lower)))
+        self._pulls_at: Estimate | None = None
 
     def start(self, index: int, random: np.random.Generator) -> Estimate:
         """Least squares with each limit taken as a reading; later starts scatter around it."""
@@ -93,7 +93,9 @@ class CensoredRegression:
         if self._noise is not EXTREME_VALUE:
             return start
         slopes = self._slopes(start)
-        farthest = (data.lower - combined(data.columns, slopes, 0, len(data.lower))).max()
+        farthest = max(
+            (data.lower[slice(*span)] - combined(data.columns, slopes, *span)).max() for span in pieces(data.columns)
+        )
         return self._estimate(slopes, max(start.sigma, farthest / _FARTHEST_START))
 
     def one_pass(self, parameters: Estimate) -> Pass[Estimate]:
@@ -125,11 +127,11 @@ class CensoredRegression:
             self._estimate(vector[:-1] * self._unit, np.exp(vector[-1]) * self._unit) if abs(vector[-1]) < 100 else None
         )
 
-    def row_derivatives(self, estimate: Estimate) -> RowDerivatives:
-        """They hold until the next pass."""
-        if self._rows_at is not estimate:
+    def pulls(self, estimate: Estimate) -> Floats:
+        """Each row's `pull` and `spread_pull`, which hold until the next pass."""
+        if self._pulls_at is not estimate:
             self._derivatives(estimate)
-        return RowDerivatives(*self._rows)
+        return self._pulls
 
     def _pilot(self) -> Estimate | None:
         """For many rows, the fit to a sample of them is a start that saves several passes."""
@@ -158,12 +160,13 @@ class CensoredRegression:
         def piece(span: tuple[int, int]) -> Floats:
             rows = slice(*span)
             fitted = combined(data.columns, slopes, *span)
-            self._noise.fill_derivatives(
-                data.lower[rows], data.upper[rows], fitted, estimate.sigma, self._rows, span[0]
-            )
-            return summed_derivatives(data.columns, data.weights, self._rows, *span)
+            derivatives = self._noise.derivatives(data.lower[rows], data.upper[rows], fitted, estimate.sigma)
+            named = RowDerivatives(*derivatives)
+            self._pulls[0, rows] = named.pull
+            self._pulls[1, rows] = named.spread_pull
+            return summed_derivatives(data.columns, data.weights, derivatives, *span)
 
-        self._rows_at = estimate
+        self._pulls_at = estimate
         sums = np.sum(parallel_map(piece, pieces(data.columns), self._progress), axis=0)
         return float(sums[0, -1]), sums[-1], np.tril(sums[:-1]) + np.tril(sums[:-1], -1).T
 
@@ -190,7 +193,7 @@ class CensoredRegression:
 
 @dataclass(frozen=True, eq=False)
 class CensoredFit:
-    """`information` is the observed one, of (slopes / σ, ln σ)."""
+    """`information` is the observed one, of (slopes / σ, ln σ). The pulls are as in `RowDerivatives`."""
 
     estimate: Estimate
     log_likelihood: float
@@ -198,7 +201,8 @@ class CensoredFit:
     readings: Readings
     information: Floats
     noise: Noise
-    rows: RowDerivatives
+    pulls: Floats
+    spread_pulls: Floats
 
     @property
     def slopes(self) -> Floats:
@@ -214,6 +218,10 @@ class CensoredFit:
     def fitted(self) -> Floats:
         """Measured from the same level as the `readings`."""
         return combined(self.readings.columns, self.slopes, 0, len(self.readings.lower))
+
+    def curvatures(self) -> Floats:
+        rows = self.noise.derivatives(self.readings.lower, self.readings.upper, self.fitted(), self.estimate.sigma)
+        return RowDerivatives(*rows).curvature
 
     def inverse_information(self) -> Floats:
         sizes, axes = np.linalg.eigh(self.information)
@@ -261,8 +269,10 @@ def fit_readings(
     model = CensoredRegression(readings, progress, options.accelerate, log_jacobian, scene, noise)
     fit = run_em(model, replace(options, accelerate=False), progress)
     information = np.asarray(fit.best.statistics)
-    rows = model.row_derivatives(fit.best.parameters)
-    return CensoredFit(fit.best.parameters, fit.best.log_likelihood, fit.history, readings, information, noise, rows)
+    pulls, spread_pulls = model.pulls(fit.best.parameters)
+    return CensoredFit(
+        fit.best.parameters, fit.best.log_likelihood, fit.history, readings, information, noise, pulls, spread_pulls
+    )
 
 
 def fit_without_censored(readings: Readings, progress: Progress) -> Floats | None:

@@ -26,17 +26,17 @@ def jackknife(
     root = axes * np.sqrt(sizes.clip(LEAST_INFORMATION * sizes[-1]))
     inverse_root = np.linalg.inv(root)
     white = inverse_root @ fit.readings.columns
-    scores = _by_group(white * fit.rows.pull, groups)
-    white *= np.sqrt(fit.rows.curvature)
+    scores = _by_group(white * fit.pulls, groups)
+    white *= np.sqrt(fit.curvatures())
     unseen = _leave_out(scores, white, groups, progress)
 
-    moves = np.vstack([root @ scores, _by_group(fit.rows.spread_pull[None], groups)])
+    moves = np.vstack([root @ scores, _by_group(fit.spread_pulls[None], groups)])
     count = moves.shape[1]
     products = moves @ moves.T * (1 if groups is None else (count - 1) / count)
     products[:-1, :-1] += root @ unseen @ root.T
     bread = fit.inverse_information()
     influences = fit.readings.basis @ inverse_root.T @ white * spreads
-    return bread @ products @ bread, _freedom(influences, fit.rows.pull, groups)
+    return bread @ products @ bread, _freedom(influences, fit.pulls, groups)
 
 
 def likeness(residuals: Floats, groups: Integers) -> float:

@@ -36,12 +36,13 @@ class Noise:
     log_sigma_variance: float
     survival: Callable[[Floats], Floats]
     quantile: Callable[[Floats | float], Floats]
-    fill_derivatives: Callable[[Floats, Floats, Floats, float, Floats, int], None]
+    fill_derivatives: Callable[[Floats, Floats, Floats, float, Floats], None]
 
-    def derivatives(self, lower: Floats, upper: Floats, fitted: Floats, sigma: float) -> RowDerivatives:
+    def derivatives(self, lower: Floats, upper: Floats, fitted: Floats, sigma: float) -> Floats:
+        """`RowDerivatives` as one array."""
         out = np.empty((len(RowDerivatives._fields), len(lower)))
-        self.fill_derivatives(lower, upper, fitted, sigma, out, 0)
-        return RowDerivatives(*out)
+        self.fill_derivatives(lower, upper, fitted, sigma, out)
+        return out
 
 
 def _extreme_survival(z: Floats) -> Floats:

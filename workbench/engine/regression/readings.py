@@ -8,7 +8,7 @@ import numpy as np
 
 from workbench.arrays import Flags, Floats
 from workbench.engine.progress import Progress
-from workbench.engine.regression.tall_matrices import cross_products, transformed
+from workbench.engine.regression.tall_matrices import cross_products, transform
 from workbench.errors import InputError
 from workbench.wording import quoted
 
@@ -56,7 +56,8 @@ class Readings:
 
 def stand_in_values(lower: Floats, upper: Floats) -> Floats:
     """The middle of each interval, or its only finite end."""
-    middles = (lower + upper) / 2
+    middles = lower + upper
+    middles /= 2
     for end, open_side in ((upper, -np.inf), (lower, np.inf)):
         rows = np.flatnonzero(middles == open_side)
         middles[rows] = end[rows]
@@ -70,14 +71,18 @@ def prepare_readings(
     weights: Floats | None = None,
     names: Sequence[str] = (),
     progress: Progress | None = None,
+    overwrite: bool = False,
 ) -> Readings:
-    """`design` is (rows, terms), with any intercept first. Each row needs lower ≤ upper and one finite end."""
+    """`design` is (rows, terms), with any intercept first. Each row needs lower ≤ upper and one finite end.
+
+    With `overwrite`, the design and the ends are used up. On large tables, fresh memory costs as much as the fit.
+    """
     rows, terms = design.shape
     names = tuple(names) or tuple(f"term {index + 1}" for index in range(terms))
     row_weights = np.ones(rows) if weights is None else np.array(weights, float)
     total = float(row_weights.sum())
     stand_in = stand_in_values(lower, upper)
-    columns = np.require(design.T, float, ["C", "W"])
+    columns = np.array(design.T, float, order="C", copy=None if overwrite else True)
     means, shift = np.zeros((2, terms))
     if (columns[0] == 1).all():
         means = np.einsum("tr,r->t", columns, row_weights) / total
@@ -85,9 +90,10 @@ def prepare_readings(
     progress = progress or Progress()
     products = cross_products(columns, means, row_weights, progress) / total
     whitening = np.linalg.inv(_cholesky(products, means, names)).astype(float)
-    columns = transformed(whitening, columns, means, progress)
-    bounded = np.isfinite(upper - lower)
-    lower, upper, stand_in = lower - shift[0], upper - shift[0], stand_in - shift[0]
+    transform(whitening, columns, means, progress)
+    bounded = np.isfinite(lower) & np.isfinite(upper)
+    lower, upper = (np.subtract(end, shift[0], out=end if overwrite else None) for end in (lower, upper))
+    stand_in -= shift[0]
     return Readings(columns, lower, upper, stand_in, bounded, row_weights, total, whitening, shift, names, means)
 
 

@@ -53,10 +53,10 @@ def unequal_spread(fit: CensoredFit, related: Integers | None) -> UnequalSpread 
     if terms > 2 and along_fit.any():
         directions = np.vstack([directions, along_fit])
         places.append(along_fit @ columns)
-    scores = np.array([_score_tests(place, fit.rows.spread_pull) for place in places])
+    scores = np.array([_score_tests(place, fit.spread_pulls) for place in places])
     best = int(scores.max(axis=1).argmax())
     place = places[best]
-    chance = _design_effect(place, fit.rows.spread_pull, related)
+    chance = _design_effect(place, fit.spread_pulls, related)
     by_score = (len(places) * special.ndtr(-scores / np.sqrt(chance)) < _SCORE_LEVELS).any()
     if rows > _MOST_ROWS and not by_score:
         return None
@@ -113,7 +113,8 @@ def _climb(
     def scored(point: Floats) -> tuple[float, RowDerivatives, Floats]:
         log_sigma = point[split:] @ hats
         precision = np.exp(-log_sigma)
-        rows = noise.derivatives(lower * precision, upper * precision, point[:split] @ moves * precision, 1.0)
+        fitted = point[:split] @ moves * precision
+        rows = RowDerivatives(*noise.derivatives(lower * precision, upper * precision, fitted, 1.0))
         total = rows.log_likelihood.sum() - log_sigma[lower == upper].sum() - point @ prior @ point / 2
         return float(total), rows, moves * precision
 

@@ -42,23 +42,26 @@ def cross_products(columns: Floats, origin: Floats, weights: Floats, progress: P
 
 
 @summing_kernel
-def _transform(triangle: Floats, columns: Floats, origin: Floats, out: Floats, start: int, stop: int) -> None:
+def _transform(triangle: Floats, columns: Floats, origin: Floats, start: int, stop: int) -> None:
+    total = np.empty(_BLOCK)
     for first in range(start, stop, _BLOCK):
         last = min(stop, first + _BLOCK)
-        for term in range(len(columns)):
-            target = out[term, first:last]
-            target[:] = 0.0
+        # The last term first, since each is made from those before it.
+        for term in range(len(columns) - 1, -1, -1):
+            total[:] = 0.0
             for other in range(term + 1):
                 column, factor, centre = columns[other, first:last], triangle[term, other], origin[other]
                 for row in range(last - first):
-                    target[row] += factor * (column[row] - centre)
+                    total[row] += factor * (column[row] - centre)
+            target = columns[term, first:last]
+            for row in range(last - first):
+                target[row] = total[row]
 
 
-def transformed(triangle: Floats, columns: Floats, origin: Floats, progress: Progress) -> Floats:
-    """triangle @ (x - origin) for each row x, where `triangle` is lower triangular."""
-    out, triangle = np.empty(columns.shape), np.ascontiguousarray(triangle)
-    parallel_map(lambda span: _transform(triangle, columns, origin, out, *span), pieces(columns), progress)
-    return out
+def transform(triangle: Floats, columns: Floats, origin: Floats, progress: Progress) -> None:
+    """Replaces each row x by triangle @ (x - origin), where `triangle` is lower triangular."""
+    triangle = np.ascontiguousarray(triangle)
+    parallel_map(lambda span: _transform(triangle, columns, origin, *span), pieces(columns), progress)
 
 
 @summing_kernel
@@ -86,7 +89,7 @@ def _dot(first: Floats, second: Floats) -> float:
 
 @summing_kernel
 def summed_derivatives(columns: Floats, weights: Floats, derivatives: Floats, start: int, stop: int) -> Floats:
-    """Adds up `RowDerivatives` over the rows from `start` to `stop`, with respect to (slopes / σ, ln σ).
+    """Adds up the `RowDerivatives` of the rows from `start` to `stop`, with respect to (slopes / σ, ln σ).
 
     Returns (terms + 2, terms + 1): the lower triangle of the observed information, then the gradient. The unused top
     right corner holds the log-likelihood.
@@ -98,17 +101,18 @@ def summed_derivatives(columns: Floats, weights: Floats, derivatives: Floats, st
     for first in range(start, stop, _BLOCK):
         last = min(stop, first + _BLOCK)
         block_weights = weights[first:last]
-        curvature = derivatives[2, first:last]
-        sums[0, terms] += _dot(block_weights, derivatives[0, first:last])
-        sums[terms + 1, terms] += _dot(block_weights, derivatives[4, first:last])
-        sums[terms, terms] += _dot(block_weights, derivatives[5, first:last])
+        own = slice(first - start, last - start)
+        curvature = derivatives[2, own]
+        sums[0, terms] += _dot(block_weights, derivatives[0, own])
+        sums[terms + 1, terms] += _dot(block_weights, derivatives[4, own])
+        sums[terms, terms] += _dot(block_weights, derivatives[5, own])
         for term in range(terms):
             column = columns[term, first:last]
             for row in range(last - first):
                 weighted[row] = column[row] * block_weights[row]
                 curved[row] = weighted[row] * curvature[row]
-            sums[terms + 1, term] += _dot(derivatives[1, first:last], weighted)
-            sums[terms, term] += _dot(derivatives[3, first:last], weighted)
+            sums[terms + 1, term] += _dot(derivatives[1, own], weighted)
+            sums[terms, term] += _dot(derivatives[3, own], weighted)
             for other in range(term + 1):
                 sums[term, other] += _dot(columns[other, first:last], curved)
     return sums

@@ -14,6 +14,10 @@ _ROOT_HALF = math.sqrt(0.5)
 _LOG_PEAK = -0.5 * math.log(2 * math.pi)
 _NARROW = 5e-3
 _FAR = 25.0
+# Within this many σ, a series about the nearest node is exact to about 1e-13.
+_TABLED = 10
+_NODES_IN_A_UNIT = 32
+_POWERS = 7
 
 Moments = tuple[float, float, float, float, float]
 
@@ -87,22 +91,73 @@ def interval_moments(lower: Floats | float, upper: Floats | float, mean: Floats,
     return out.reshape(3, *shape)
 
 
+def _log_survival_series() -> Floats:
+    """(nodes, powers): Taylor's series of ln S about each node. Its derivative is -h, and h' = h(h - z)."""
+    nodes = np.arange(-_TABLED * _NODES_IN_A_UNIT, _TABLED * _NODES_IN_A_UNIT + 1) / _NODES_IN_A_UNIT
+    log_survival = np.array([math.log(math.erfc(node * _ROOT_HALF) / 2) for node in nodes])
+    hazard = [np.exp(_LOG_PEAK - nodes**2 / 2 - log_survival)]
+    for power in range(_POWERS - 2):
+        square = sum(hazard[index] * hazard[power - index] for index in range(power + 1))
+        hazard.append((square - nodes * hazard[power] - (hazard[power - 1] if power else 0)) / (power + 1))
+    return np.column_stack([log_survival, *(-term / (power + 1) for power, term in enumerate(hazard))])
+
+
+_SERIES = _log_survival_series()
+
+
+@inlined
+def _tabled(z: float) -> tuple[float, float]:
+    """ln S and the hazard, several times as fast as by erfc, exp and log."""
+    node = int((z + _TABLED) * _NODES_IN_A_UNIT + 0.5)
+    step = z - (node / _NODES_IN_A_UNIT - _TABLED)
+    value = _SERIES[node, _POWERS - 1]
+    slope = 0.0
+    for power in range(_POWERS - 2, -1, -1):
+        slope = slope * step + value
+        value = value * step + _SERIES[node, power]
+    return value, -slope
+
+
 @kernel
-def normal_derivatives(lower: Floats, upper: Floats, fitted: Floats, sigma: float, out: Floats, start: int) -> None:
-    """Fills `RowDerivatives` from row `start` on. The moments give the observed information too (Louis 1982)."""
-    log_sigma = math.log(sigma)
+def normal_derivatives(lower: Floats, upper: Floats, fitted: Floats, sigma: float, out: Floats) -> None:
+    """Fills `RowDerivatives`. The moments give the observed information too (Louis 1982).
+
+    Every row is first taken as exact, and the others are then put right, since a branch would often be mispredicted.
+    """
+    log_peak = _LOG_PEAK - math.log(sigma)
     precision = 1 / sigma
+    others = np.empty(len(lower) + 1, np.int64)
+    count = 0
     for row in range(len(lower)):
-        low = lower[row]
-        high = upper[row]
-        log_probability, mean, variance, covariance, square_variance = _standard_moments(
-            (low - fitted[row]) * precision, (high - low) * precision, (high - fitted[row]) * precision
-        )
-        square = variance + mean * mean
-        at = start + row
-        out[0, at] = log_probability - log_sigma if low == high else log_probability
-        out[1, at] = mean
-        out[2, at] = 1 - variance
-        out[3, at] = 2 * mean - covariance
-        out[4, at] = square - 1
-        out[5, at] = 2 * square - square_variance
+        z = (lower[row] - fitted[row]) * precision
+        out[0, row] = log_peak - z * z / 2
+        out[1, row] = z
+        out[2, row] = 1.0
+        out[3, row] = 2 * z
+        out[4, row] = z * z - 1
+        out[5, row] = 2 * z * z
+    for row in range(len(lower)):
+        others[count] = row
+        count += lower[row] != upper[row]
+    for row in others[:count]:
+        low = (lower[row] - fitted[row]) * precision
+        high = (upper[row] - fitted[row]) * precision
+        sign = 1.0 if high == math.inf else -1.0
+        z = low if high == math.inf else -high
+        if high - low == math.inf and abs(z) < _TABLED:
+            log_probability, hazard = _tabled(z)
+            mean = sign * hazard
+            square = 1 + z * hazard
+            variance = min(1.0, max(0.0, square - hazard * hazard))
+            covariance = mean * (z * z + 2 - square)
+            square_variance = z**3 * hazard + square * (3 - square)
+        else:
+            width = (upper[row] - lower[row]) * precision
+            log_probability, mean, variance, covariance, square_variance = _standard_moments(low, width, high)
+            square = variance + mean * mean
+        out[0, row] = log_probability
+        out[1, row] = mean
+        out[2, row] = 1 - variance
+        out[3, row] = 2 * mean - covariance
+        out[4, row] = square - 1
+        out[5, row] = 2 * square - square_variance

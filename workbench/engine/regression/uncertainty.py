@@ -78,7 +78,7 @@ def uncertainty_of(
     errors = _dependence(fit, layout) if wanted == "auto" else wanted
     groups = layout.groups_for(errors)
     order = slice(None) if layout.order is None else layout.order
-    related = _stretches(len(fit.rows.pull), order) if errors == "serial" else groups
+    related = _stretches(len(fit.pulls), order) if errors == "serial" else groups
     spread = None if wanted == "classical" else unequal_spread(fit, related)
     if errors == "classical" and spread is not None:
         errors = "robust"
@@ -89,12 +89,12 @@ def uncertainty_of(
         least_for_sigma = covariance[-1, -1]
         if groups is not None:
             # The jackknife of a few groups says little about σ, so it is held to their design effect.
-            least_for_sigma *= 1 + (len(groups) / (groups.max() + 1) - 1) * likeness(fit.rows.pull, groups)
+            least_for_sigma *= 1 + (len(groups) / (groups.max() + 1) - 1) * likeness(fit.pulls, groups)
         covariance, own_freedom = jackknife(fit, groups, spreads, progress)
         covariance[-1, -1] = max(covariance[-1, -1], least_for_sigma)
         freedom = np.minimum(freedom, own_freedom)
     if errors == "serial":
-        carried = serial.carry_over(fit.readings.columns[:, order], fit.rows.pull[order], fit.readings.basis, progress)
+        carried = serial.carry_over(fit.readings.columns[:, order], fit.pulls[order], fit.readings.basis, progress)
         widened = serial.at_least(_widened(covariance, carried), covariance)
         # Noise that jumps when the predictors do, as from one batch to the next, shows in no spectrum.
         covariance = serial.at_least(jackknife(fit, related, 1.0, progress)[0], widened)
@@ -128,7 +128,7 @@ def _dependence(fit: CensoredFit, layout: Layout) -> Errors:
 
 def _are_alike(fit: CensoredFit, repeats: Integers) -> bool:
     """The F test for lack of fit."""
-    residuals = fit.rows.pull
+    residuals = fit.pulls
     sizes = np.bincount(repeats)
     between = (np.square(np.bincount(repeats, residuals)) / sizes).sum()
     freedoms = (len(sizes) - len(fit.slopes), len(residuals) - len(sizes))
@@ -141,7 +141,7 @@ def _carries_over(fit: CensoredFit, order: Integers | slice, is_timed: bool) -> 
     terms, rows = fit.readings.columns.shape
     if rows - terms < serial.FEWEST_ROWS:
         return False
-    if not serial.carries_over(fit.readings.columns[:, order], fit.rows.pull[order], is_timed):
+    if not serial.carries_over(fit.readings.columns[:, order], fit.pulls[order], is_timed):
         return False
     return is_timed or not serial.is_sorted_by(fit.readings.stand_in[order], fit.fitted()[order])
 

@@ -51,7 +51,11 @@ class Scene(Checked):
 
 def on_scale(values: Floats, logged: bool) -> Floats:
     """On the log scale, a limit of zero or less is no limit."""
-    return np.log(values, out=np.full(np.shape(values), -np.inf), where=values > 0) if logged else values
+    if not logged:
+        return values
+    positive = np.asarray(np.maximum(values, 0.0))
+    with np.errstate(divide="ignore"):
+        return np.log(positive, out=positive)
 
 
 @dataclass(frozen=True, eq=False)

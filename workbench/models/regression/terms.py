@@ -99,7 +99,8 @@ class Terms:
 
     def design(self, bases: Bases, rows: int) -> Floats:
         """(rows, terms). A basis of one row stands for every row."""
-        columns = np.ones((self.count(), rows))
+        columns = np.empty((self.count(), rows))
+        columns[0] = 1
         for index, term in enumerate(self._terms(bases), 1):
             columns[index] = term
         return columns.T
