@@ -29,6 +29,9 @@ def first_warm_ups() -> Iterator[Callable[[], None]]:
     from workbench.engine.networks.exact import propagation
 
     yield propagation.warm_up
+    from workbench.engine import arc_routes
+
+    yield arc_routes.warm_up
     from workbench.engine.networks.learning import expected_counts
 
     yield expected_counts.warm_up

@@ -23,11 +23,12 @@ from workbench.ui.widgets.controls import as_tooltip
 from workbench.ui.widgets.dragging import COLUMNS_TYPE, dropped_columns
 from workbench.ui.widgets.graph.canvas import GraphCanvas
 from workbench.ui.widgets.graph.geometry import Graph
-from workbench.ui.widgets.graph.painting import paint_arcs
+from workbench.ui.widgets.graph.names import Gist
+from workbench.ui.widgets.graph.painting import point_along
 from workbench.wording import percent
 
 _THINNEST, _THICKEST = 0.5, 6.0
-_MOST_ARCS_SHOWING_THROUGH = 60
+_CUT_FROM_THE_HEAD = 16
 
 
 class NetworkCanvas(GraphCanvas):
@@ -36,6 +37,7 @@ class NetworkCanvas(GraphCanvas):
     columns_dropped = Signal(str, list, QPointF)
     focus_changed = Signal()
     resized = Signal()
+    routes_arcs = True
 
     def __init__(self) -> None:
         super().__init__("Network canvas")
@@ -112,26 +114,21 @@ class NetworkCanvas(GraphCanvas):
     def paint_content(self, painter: QPainter, node: int, box: QRectF) -> None:
         self.cards.paint(painter, self._nodes[node], box)
 
-    def paint_beneath(self, painter: QPainter, area: QRectF) -> None:
+    def node_gist(self, node: int) -> Gist:
+        return self.cards.gist(self._nodes[node])
+
+    def paint_beneath(self, painter: QPainter, graph: Graph, area: QRectF, selected: set[str]) -> None:
         for note in self.notes:
             paint_note(painter, note)
-        graph, arcs = self.graph, self.graph.arcs_in(area)
+        arcs = graph.arcs_in(area)
         is_cut = self._are_cut(arcs)
-        paint_arcs(painter, graph, arcs[~is_cut], "muted")
-        for ends in graph.arc_ends[arcs[is_cut]].reshape(-1, 4).tolist():
-            line = QLineF(*ends)
+        self.paint_plain_arcs(painter, graph, arcs[~is_cut], selected)
+        for path in map(graph.path, arcs[is_cut]):
             painter.setPen(QPen(colour("faint"), 1.3, Qt.PenStyle.DashLine))
-            painter.drawLine(line)
+            painter.drawPolyline([QPointF(*point) for point in path.tolist()])
             painter.setPen(QPen(colour("good"), 2))
-            cut = line.pointAt(max(0.5, 1 - 16 / max(1.0, line.length())))
+            cut = point_along(path, 0.5, _CUT_FROM_THE_HEAD)
             painter.drawLines([QLineF(cut - arm, cut + arm) for arm in (QPointF(4, 4), QPointF(4, -4))])
-
-    def paint_above(self, painter: QPainter, area: QRectF) -> None:
-        """An arc that passes behind a card would seem to end there, so a few arcs show through faintly."""
-        if len(arcs := self.graph.arcs_in(area)) <= _MOST_ARCS_SHOWING_THROUGH:
-            painter.setOpacity(0.25)
-            paint_arcs(painter, self.graph, arcs[~self._are_cut(arcs)], "muted")
-            painter.setOpacity(1)
 
     def _are_cut(self, arcs: Integers) -> Flags:
         set_nodes = [self.graph.index.get(name, -1) for name in self.document.scenario.interventions]
@@ -154,9 +151,9 @@ class NetworkCanvas(GraphCanvas):
 
     def tip_at(self, position: QPointF) -> str:
         point, network = self.to_surface(position), self.document.network
-        if (node := self.graph.node_at(point)) is not None:
+        if (node := self.drawn().node_at(point)) is not None:
             return self.cards.tip(self._nodes[node])
-        if (found := self.graph.arc_at(point, 6 / self.zoom)) is None:
+        if (found := self.drawn().arc_at(point, 6 / self.zoom)) is None:
             return ""
         arc = self.graph.arc_names(found)
         lines = [(" – " if arc in network.undecided_arcs else " → ").join(arc)]

@@ -14,6 +14,7 @@ from workbench.models.networks.node import Node
 from workbench.ui.panels.networks.kind import Mark, Shown
 from workbench.ui.panels.networks.kinds import kind_of
 from workbench.ui.theme import colour, font, icon, theme
+from workbench.ui.widgets.graph.names import Gist
 from workbench.ui.widgets.grid import LEFT
 
 _ELIDE = Qt.TextElideMode.ElideRight
@@ -80,6 +81,9 @@ class Cards:
         body = box.adjusted(layout.PADDING, layout.TITLE_HEIGHT, -layout.PADDING, 0)
         kind_of(node).card.paint(painter, node, body, self.document.scenario, self.shown)
         painter.setOpacity(1)
+
+    def gist(self, node: Node) -> Gist:
+        return kind_of(node).card.gist(node, self.document.scenario, self.shown)
 
     def marks(self, node: Node) -> list[Mark]:
         name = node.name

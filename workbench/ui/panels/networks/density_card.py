@@ -16,6 +16,7 @@ from workbench.models.networks.scenario import Scenario
 from workbench.ui.panels.networks.evidence_commands import EvidenceCommands
 from workbench.ui.panels.networks.kind import Shown
 from workbench.ui.theme import colour, font
+from workbench.ui.widgets.graph.names import Gist
 from workbench.wording import number
 
 _HEIGHT = 38
@@ -57,6 +58,15 @@ class DensityCard:
         else:
             figures = (about + belief.shown(belief.mean), f"90%: {_range_text(belief)}" if belief.sd else "certain")
         _paint_figures(painter, body, *figures)
+
+    def gist(self, node: Node, scenario: Scenario, shown: Shown) -> Gist:
+        known = scenario.known(node.name)
+        if isinstance(known, AtValue):
+            return Gist(f"= {known.text}", "", 1.0, "good" if node.name in scenario.interventions else "evidence")
+        if (belief := shown.beliefs.numbers.get(node.name)) is None:
+            return Gist("–")
+        about = "" if shown.beliefs.exact else "≈"
+        return Gist(f"{about}{belief.shown(belief.mean)} ± {belief.shown(belief.sd)}")
 
     def tip_lines(self, node: Node, shown: Shown) -> list[str]:
         belief = shown.beliefs.numbers.get(node.name)

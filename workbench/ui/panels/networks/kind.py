@@ -16,6 +16,7 @@ from workbench.models.networks.scenario import Scenario
 from workbench.models.tables.number_columns import ColumnOf
 from workbench.ui.panels.networks.editing import Editing
 from workbench.ui.panels.networks.evidence_commands import EvidenceCommands
+from workbench.ui.widgets.graph.names import Gist
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,9 @@ class Card(Protocol):
     """The part of a card below its title. Each `y` is measured from the top of the whole card."""
 
     def paint(self, painter: QPainter, node: Node, body: QRectF, scenario: Scenario, shown: Shown) -> None: ...
+
+    def gist(self, node: Node, scenario: Scenario, shown: Shown) -> Gist:
+        """The belief in one line, for a middle zoom and for the list of nodes."""
 
     def tip_lines(self, node: Node, shown: Shown) -> list[str]: ...
 

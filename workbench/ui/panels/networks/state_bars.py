@@ -13,6 +13,7 @@ from workbench.models.networks.scenario import Scenario
 from workbench.ui.panels.networks.evidence_commands import EvidenceCommands
 from workbench.ui.panels.networks.kind import Shown
 from workbench.ui.theme import colour, font
+from workbench.ui.widgets.graph.names import Gist
 from workbench.wording import counted, percent
 
 _ELIDE = Qt.TextElideMode.ElideRight
@@ -22,6 +23,7 @@ _BASELINE = 4.3
 _ROUNDED_ZOOM = 0.75
 """Below it nobody sees the corners, and square ones are quicker."""
 _MOST_STATES_IN_A_TIP = 40
+_NEARLY_SURE = 0.99
 
 
 class StateBars:
@@ -70,6 +72,17 @@ class StateBars:
             text = f"in state {settled}" if settled in more else f"{counted(len(more), 'more state')}…"
             middle = top + (layout.MOST_STATES_SHOWN + 0.5) * layout.STATE_HEIGHT
             painter.drawText(QPointF(left, middle + _BASELINE), _fitted(text, right - left)[0])
+
+    def gist(self, node: Node, scenario: Scenario, shown: Shown) -> Gist:
+        if (settled := scenario.settled_state(node.name)) is not None:
+            return Gist(f"= {settled}", "", 1.0, "good" if node.name in scenario.interventions else "evidence")
+        if not (beliefs := shown.beliefs.posteriors.get(node.name)):
+            return Gist("–")
+        state = max(beliefs, key=beliefs.__getitem__)
+        belief = beliefs[state]
+        about = "" if shown.beliefs.exact else "≈"
+        figure = ">99%" if _NEARLY_SURE < belief < 1 else f"{about}{belief:.0%}"
+        return Gist(state, figure, belief, "faint" if shown.stale else "accent")
 
     def tip_lines(self, node: Node, shown: Shown) -> list[str]:
         sampling = shown.beliefs.sampling

@@ -46,7 +46,9 @@ class Sketch:
 
 
 class StructureCanvas(GraphCanvas):
-    in_page, content_zoom = True, 0.8
+    in_page = True
+    content_zoom = 0.8
+    routes_arcs = True
 
     def __init__(self) -> None:
         super().__init__("Columns and their arcs")
@@ -91,7 +93,7 @@ class StructureCanvas(GraphCanvas):
         )
 
     def paint_overlay(self, painter: QPainter) -> None:
-        graph = self.graph
+        graph = self.drawn()
         for arcs, role in ((self.sketch.required, "good"), (self.sketch.forbidden, "bad")):
             shown = [graph.arc_index[arc] for arc in arcs if arc in graph.arc_index and arc not in self.selected_arcs]
             paint_arcs(painter, graph, shown, role)

@@ -8,6 +8,7 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 
 from workbench.arrays import Flags, Floats, Integers
+from workbench.ui.widgets.graph.courses import Courses
 
 _ARC_CLEARANCE = 3.0
 
@@ -16,7 +17,8 @@ _ARC_CLEARANCE = 3.0
 class Graph:
     """`centres` and `sizes` have shape (nodes, 2); `arcs` holds (from, to) node indices.
 
-    `widths`, `directed` and `labels`, if given, have an entry for each arc.
+    `widths`, `directed` and `labels`, if given, have an entry for each arc. So has `course_of`: the arc's place among
+    the `courses`, or -1 if it is straight.
     """
 
     names: tuple[str, ...] = ()
@@ -26,6 +28,8 @@ class Graph:
     widths: Floats | None = None
     directed: Flags | None = None
     labels: tuple[str, ...] = ()
+    courses: Courses | None = None
+    course_of: Integers | None = None
 
     @cached_property
     def index(self) -> dict[str, int]:
@@ -36,12 +40,46 @@ class Graph:
         return {(self.names[tail], self.names[head]): index for index, (tail, head) in enumerate(self.arcs.tolist())}
 
     @cached_property
+    def is_bent(self) -> Flags:
+        return np.zeros(len(self.arcs), dtype=bool) if self.course_of is None else self.course_of >= 0
+
+    @cached_property
+    def arc_aims(self) -> Floats:
+        """Shape (arcs, 2, 2): the point that each end of an arc faces, which is a bend or else the other box."""
+        aims = self.centres[self.arcs[:, ::-1]].astype(float)
+        if self.courses is not None and self.course_of is not None:
+            aims[self.is_bent] = self.courses.ends[self.course_of[self.is_bent]]
+        return aims
+
+    @cached_property
     def arc_ends(self) -> Floats:
         """Shape (arcs, 2, 2): where each arc leaves one box and meets the other."""
         centres = self.centres[self.arcs]
-        outwards = centres[:, ::-1] - centres
+        outwards = self.arc_aims - centres
         reach = (self.sizes[self.arcs] / 2 + _ARC_CLEARANCE) / np.maximum(np.abs(outwards), 1e-9)
-        return centres + outwards * np.minimum(reach.min(axis=2, keepdims=True), 0.5)
+        farthest = np.where(self.is_bent, 0.99, 0.5)[:, None, None]
+        return centres + outwards * np.minimum(reach.min(axis=2, keepdims=True), farthest)
+
+    @cached_property
+    def _arc_bounds(self) -> tuple[Floats, Floats]:
+        low = self.arc_ends.min(axis=1)
+        high = self.arc_ends.max(axis=1)
+        if self.courses is not None and self.course_of is not None:
+            corners = self.courses.corners[self.course_of[self.is_bent]]
+            low[self.is_bent] = np.minimum(low[self.is_bent], corners[:, 0])
+            high[self.is_bent] = np.maximum(high[self.is_bent], corners[:, 1])
+        return low, high
+
+    def path(self, arc: int) -> Floats:
+        """The points of an arc, from its tail to its head."""
+        ends = self.arc_ends[arc]
+        if self.courses is None or self.course_of is None or not self.is_bent[arc]:
+            return ends
+        return np.vstack([ends[0], self.courses.points(self.course_of[arc]), ends[1]])
+
+    def arcs_at(self, nodes: Collection[int]) -> Integers:
+        """Those that begin or end at one of the nodes."""
+        return np.flatnonzero(np.isin(self.arcs, list(nodes)).any(axis=1))
 
     def arc_names(self, arc: int) -> tuple[str, str]:
         return self.names[self.arcs[arc, 0]], self.names[self.arcs[arc, 1]]
@@ -62,7 +100,7 @@ class Graph:
 
     def arcs_in(self, area: QRectF) -> Integers:
         """The arcs whose bounding boxes meet the area."""
-        low, high = self.arc_ends.min(axis=1), self.arc_ends.max(axis=1)
+        low, high = self._arc_bounds
         return np.flatnonzero(
             ((high >= (area.left(), area.top())) & (low <= (area.right(), area.bottom()))).all(axis=1)
         )
@@ -72,13 +110,17 @@ class Graph:
         return found[-1] if found else None
 
     def arc_at(self, point: QPointF, margin: float) -> int | None:
-        if not len(self.arcs):
+        near = self.arcs_in(QRectF(point.x() - margin, point.y() - margin, 2 * margin, 2 * margin))
+        if not len(near):
             return None
-        along = self.arc_ends[:, 1] - self.arc_ends[:, 0]
-        offset = np.array([point.x(), point.y()]) - self.arc_ends[:, 0]
+        paths = [self.path(arc) for arc in near]
+        starts = np.vstack([path[:-1] for path in paths])
+        along = np.vstack([path[1:] for path in paths]) - starts
+        offset = np.array([point.x(), point.y()]) - starts
         share = np.clip((offset * along).sum(axis=1) / np.maximum((along**2).sum(axis=1), 1e-9), 0, 1)
         distances = np.hypot(*(offset - share[:, None] * along).T)
-        return int(distances.argmin()) if distances.min() <= margin else None
+        owners = np.repeat(near, [len(path) - 1 for path in paths])
+        return int(owners[distances.argmin()]) if distances.min() <= margin else None
 
     def neighbour(self, node: int, direction: tuple[int, int]) -> int | None:
         """The nearest node in a direction, for the arrow keys."""

@@ -2,40 +2,71 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from dataclasses import replace
 from itertools import starmap
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
 
+from workbench.arrays import Flags, Integers
 from workbench.ui.theme import colour, font, theme
 from workbench.ui.widgets.graph.geometry import Graph
-from workbench.ui.widgets.graph.names import LINE_HEIGHT, room_for_names
-from workbench.ui.widgets.graph.painting import name_fits, paint_arcs, paint_name
+from workbench.ui.widgets.graph.names import (
+    LINE_HEIGHT,
+    Gist,
+    name_size,
+    paint_names,
+    room_for_names,
+    width_wanted,
+)
+from workbench.ui.widgets.graph.painting import paint_arcs, paint_name
+from workbench.ui.widgets.graph.router import Router
 from workbench.ui.widgets.graph.viewport import DETAIL_ZOOM, Viewport
 from workbench.ui.widgets.picture_export import Picture, export_picture
 from workbench.ui.workspace import Workspace
 
 Arc = tuple[str, str]
-_CROWD, _CROWD_NAME_ZOOM, _WIDEST_NAME = 160, 0.22, 150
+GIST_ZOOM = 0.29
+"""From here on the smallest card has room for two lines."""
+_CROWD = 160
+"""With more nodes than this, boxes do not widen for their names."""
+_NARROWEST_NAMED = 34
+_WIDEST_NAME = 150
+_MANY_BOXES = 100
+_FEW_ARCS = 20
+_MANY_ARCS = 400
 
 
 class GraphView(Viewport):
-    """`selected` lists node names in the order in which they were selected.
+    """`selected_boxes` lists names in the order in which they were selected.
 
-    Below `content_zoom` a node shows only its name, which then keeps a size that can be read.
+    Below `content_zoom` a node shows only its name and perhaps its gist, which then keep a size that can be read. Its
+    box widens for them where there is room. With `routes_arcs`, arcs go round the boxes in their way.
     """
 
     selection_changed = Signal()
     content_zoom = DETAIL_ZOOM
+    routes_arcs = False
 
     def __init__(self, name: str) -> None:
         super().__init__()
         self.graph = Graph()
-        self.selected: list[str] = []
+        self.selected_boxes: list[str] = []
         self.selected_arcs: list[Arc] = []
+        self._router = Router(self, self.update)
+        self._widened: tuple[object, Graph, Flags | None] = (None, self.graph, None)
         self.setAccessibleName(name)
         theme().changed.connect(self.update)
+
+    @property
+    def selected(self) -> list[str]:
+        """The selected nodes. A subclass that has other boxes too leaves those out."""
+        return self.selected_boxes
+
+    @property
+    def is_moving(self) -> bool:
+        return False
 
     @property
     def shows_detail(self) -> bool:
@@ -43,13 +74,14 @@ class GraphView(Viewport):
 
     def show_graph(self, graph: Graph) -> None:
         self.graph = graph
-        self.select(self.selected, self.selected_arcs)
+        self.select(self.selected_boxes, self.selected_arcs)
 
     def select(self, names: Iterable[str] = (), arcs: Iterable[Arc] = ()) -> None:
         nodes = [name for name in dict.fromkeys(names) if name in self.graph.index]
         present = [arc for arc in dict.fromkeys(arcs) if arc in self.graph.arc_index]
-        if (nodes, present) != (self.selected, self.selected_arcs):
-            self.selected, self.selected_arcs = nodes, present
+        if (nodes, present) != (self.selected_boxes, self.selected_arcs):
+            self.selected_boxes = nodes
+            self.selected_arcs = present
             self.selection_changed.emit()
         self.update()
 
@@ -64,6 +96,13 @@ class GraphView(Viewport):
         elif not self.visible_area().contains(box):
             self.look_at(box.center(), self.zoom)
 
+    def drawn(self, wait: bool = False) -> Graph:
+        """The graph as it is on screen: its boxes widened for their names, and its arcs led round them."""
+        return self._routed(self._with_room_for_names()[0], wait)
+
+    def _routed(self, graph: Graph, wait: bool) -> Graph:
+        return self._router.routed(graph, self.is_moving, wait) if self.routes_arcs else graph
+
     def content_bounds(self) -> QRectF:
         return self.graph.bounds()
 
@@ -72,7 +111,7 @@ class GraphView(Viewport):
 
         def paint(painter: QPainter, area: QRectF) -> None:
             painter.translate(-bounds.topLeft())
-            self._paint_graph(painter, bounds, 1.0, set())
+            self._paint_graph(painter, self._routed(self.graph, wait=True), bounds, 1.0, set())
 
         return Picture(title, bounds.size().toSize(), paint)
 
@@ -87,18 +126,27 @@ class GraphView(Viewport):
     def node_label(self, node: int) -> str:
         return self.graph.names[node]
 
-    def paint_beneath(self, painter: QPainter, area: QRectF) -> None:
+    def node_gist(self, node: int) -> Gist | None:
+        """The one line that stands for a node's content at a middle zoom."""
+        return None
+
+    def paint_beneath(self, painter: QPainter, graph: Graph, area: QRectF, selected: set[str]) -> None:
         """The arcs in this area, and anything else that lies under the nodes."""
-        paint_arcs(painter, self.graph, self.graph.arcs_in(area), "muted")
+        self.paint_plain_arcs(painter, graph, graph.arcs_in(area), selected)
+
+    def paint_plain_arcs(self, painter: QPainter, graph: Graph, arcs: Integers, selected: set[str]) -> None:
+        """Among routed arcs, which may run side by side, those of the selected nodes stand out."""
+        own = graph.arcs_at([graph.index[name] for name in selected] if self.routes_arcs else [])
+        is_own = np.isin(arcs, own)
+        is_faint = len(arcs) > _MANY_ARCS or (len(own) and len(graph.arcs) > _FEW_ARCS)
+        paint_arcs(painter, graph, arcs[~is_own], "faint" if is_faint else "muted")
+        paint_arcs(painter, graph, arcs[is_own], "text" if is_faint else "muted")
 
     def paint_content(self, painter: QPainter, node: int, box: QRectF) -> None:
         """What is inside a node, when it is large enough to be read."""
         painter.setFont(font(bold=True))
         painter.setPen(colour("text"))
         paint_name(painter, box, self.node_label(node))
-
-    def paint_above(self, painter: QPainter, area: QRectF) -> None:
-        """What lies over nodes that are large enough to be read, in exports too."""
 
     def paint_overlay(self, painter: QPainter) -> None:
         """Whatever lies on top, in the surface's coordinates."""
@@ -108,24 +156,28 @@ class GraphView(Viewport):
             painter.fillRect(self.rect(), colour("canvas"))
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setTransform(self.transform)
-            self._paint_graph(painter, self.visible_area(), self.zoom, set(self.selected))
-            paint_arcs(painter, self.graph, [self.graph.arc_index[arc] for arc in self.selected_arcs], "accent", 1.2)
+            graph = self.drawn()
+            self._paint_graph(painter, graph, self.visible_area(), self.zoom, set(self.selected_boxes))
+            paint_arcs(painter, graph, [graph.arc_index[arc] for arc in self.selected_arcs], "accent", 1.2)
             self.paint_overlay(painter)
 
-    def _paint_graph(self, painter: QPainter, area: QRectF, zoom: float, selected: set[str]) -> None:
-        graph = self.graph
-        self.paint_beneath(painter, area)
+    def _paint_graph(self, painter: QPainter, graph: Graph, area: QRectF, zoom: float, selected: set[str]) -> None:
+        self.paint_beneath(painter, graph, area, selected)
         shown = graph.nodes_in(area)
+        has_name = self._with_room_for_names()[1] if zoom < self.content_zoom else None
         places = np.hstack([graph.centres - graph.sizes / 2, graph.sizes])[shown].tolist()
         boxes = dict(zip(shown, starmap(QRectF, places), strict=True))
         by_look = defaultdict(list)
         for node in boxes:
-            by_look[graph.names[node] in selected, *self.node_colours(node)].append(node)
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing, zoom >= DETAIL_ZOOM or len(boxes) < 100)
-        for (is_selected, fill, rim), nodes in sorted(by_look.items(), key=lambda group: group[0][0]):
+            is_named = has_name is not None and bool(has_name[node])
+            by_look[is_named, graph.names[node] in selected, *self.node_colours(node)].append(node)
+        is_rough = zoom < DETAIL_ZOOM and len(boxes) >= _MANY_BOXES
+        radius = max(7, 3 / zoom)
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing, not is_rough)
+        for (_, is_selected, fill, rim), nodes in sorted(by_look.items(), key=lambda group: group[0][:2]):
             pen = QPen(_tint("accent" if is_selected else rim), 2 if is_selected else 1, Qt.PenStyle.SolidLine)
             pen.setCosmetic(True)
-            if zoom < DETAIL_ZOOM and len(boxes) >= 100:
+            if is_rough:
                 painter.setPen(pen)
                 painter.setBrush(_tint(fill))
                 painter.drawRects([boxes[node] for node in nodes])
@@ -133,48 +185,51 @@ class GraphView(Viewport):
             for node in nodes:
                 painter.setPen(pen)
                 painter.setBrush(_tint(fill))
-                painter.drawRoundedRect(boxes[node], 7, 7)
+                painter.drawRoundedRect(boxes[node], radius, radius)
                 if zoom >= self.content_zoom:
                     self.paint_content(painter, node, boxes[node])
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        if zoom < self.content_zoom and (len(boxes) <= _CROWD or zoom >= _CROWD_NAME_ZOOM):
-            self._paint_names(painter, boxes, zoom, selected)
-        if zoom >= DETAIL_ZOOM:
-            self.paint_above(painter, area)
+        if has_name is not None:
+            self._paint_names(painter, {node: box for node, box in boxes.items() if has_name[node]})
 
-    def _paint_names(self, painter: QPainter, boxes: dict[int, QRectF], zoom: float, selected: set[str]) -> None:
+    def _paint_names(self, painter: QPainter, boxes: dict[int, QRectF]) -> None:
         transform = painter.transform()
         painter.resetTransform()
-        painter.setFont(font(min(12, max(10, round(7 + 10 * zoom))), bold=True))
-        painter.setPen(colour("text"))
-        on_screen = {node: transform.mapRect(box) for node, box in boxes.items() if self.node_label(node)}
-        if len(boxes) <= _CROWD:
-            self._widen_for_names(painter, on_screen, selected)
-        for node, box in on_screen.items():
-            paint_name(painter, box, self.node_label(node))
+        entries = [(transform.mapRect(box), self.node_label(node), self._gist(node)) for node, box in boxes.items()]
+        paint_names(painter, entries, name_size(self.zoom))
         painter.setTransform(transform)
 
-    def _widen_for_names(self, painter: QPainter, boxes: dict[int, QRectF], selected: set[str]) -> None:
-        """Repaints boxes larger where their names need it, and drops those with no room. Hubs are named first."""
-        nodes, metrics = list(boxes), painter.fontMetrics()
-        widths = np.array([min(_WIDEST_NAME, metrics.horizontalAdvance(self.node_label(node)) + 6) for node in nodes])
-        degrees = np.bincount(self.graph.arcs.ravel(), minlength=len(self.graph.names))[nodes]
-        order = np.lexsort((-degrees, np.array([self.graph.names[node] not in selected for node in nodes]))).tolist()
-        centres = np.array([box.center().toTuple() for box in boxes.values()]).reshape(-1, 2)
-        for node, width in zip(nodes, room_for_names(centres, widths, order).tolist(), strict=True):
-            box = boxes.pop(node)
-            if not width:
-                continue
-            boxes[node] = tag = QRectF(0, 0, max(width, box.width()), max(LINE_HEIGHT, box.height()))
-            tag.moveCenter(box.center())
-            if name_fits(painter, box, self.node_label(node)):
-                boxes[node] = box
-            else:
-                (fill, rim), is_selected = self.node_colours(node), self.graph.names[node] in selected
-                painter.setPen(QPen(_tint("accent" if is_selected else rim), 1 + is_selected))
-                painter.setBrush(_tint(fill))
-                painter.drawRoundedRect(tag, 3, 3)
-        painter.setPen(colour("text"))
+    def _gist(self, node: int) -> Gist | None:
+        return self.node_gist(node) if self.zoom >= GIST_ZOOM else None
+
+    def _with_room_for_names(self) -> tuple[Graph, Flags | None]:
+        """The graph with wider boxes, and which of them show a name, if names are shown."""
+        graph = self.graph
+        if self.zoom >= self.content_zoom or not graph.names:
+            return graph, None
+        if len(graph.names) > _CROWD:
+            return graph, graph.sizes[:, 0] * self.zoom >= _NARROWEST_NAMED
+        case = (graph, self.zoom, self.selected_boxes)
+        if self._widened[0] != case:
+            self._widened = (case, *self._widen(graph))
+        return self._widened[1:]
+
+    def _widen(self, graph: Graph) -> tuple[Graph, Flags]:
+        """Hubs are named first, and before them a selected node that would go without."""
+        size = name_size(self.zoom)
+        boxes = graph.sizes * self.zoom
+        heights = np.maximum(boxes[:, 1], LINE_HEIGHT)
+        labels = [self.node_label(node) for node in range(len(graph.names))]
+        wanted = [width_wanted(label, heights[node], size, self.zoom >= GIST_ZOOM) for node, label in enumerate(labels)]
+        widths = np.maximum(np.minimum(wanted, _WIDEST_NAME), boxes[:, 0])
+        degrees = np.bincount(graph.arcs.ravel(), minlength=len(graph.names))
+        order = [node for node in np.argsort(-degrees, kind="stable").tolist() if labels[node]]
+        room = room_for_names(graph.centres * self.zoom, boxes[:, 0], widths, heights, order)
+        if unnamed := [node for node in order if not room[node] and graph.names[node] in self.selected_boxes]:
+            order = list(dict.fromkeys([*unnamed, *order]))
+            room = room_for_names(graph.centres * self.zoom, boxes[:, 0], widths, heights, order)
+        sizes = np.where(room[:, None] > 0, np.column_stack([room, heights]) / self.zoom, graph.sizes)
+        return replace(graph, sizes=sizes), room > 0
 
     def position_of(self, name: str) -> QPointF:
         """Where a node's centre is on screen."""

@@ -12,7 +12,8 @@ class Viewport(QWidget):
     """`centre` is the point of the surface at the widget's middle.
 
     After `zoom_to_fit` the content stays fitted as the widget is resized, until the user zooms or pans. One that is
-    `in_page` leaves the wheel to the page around it until it has been clicked.
+    `in_page` leaves the wheel to the page around it until it has been clicked. While it `is_held`, which lasts until
+    the view next changes, a change of height alone does not refit it.
     """
 
     view_changed = Signal()
@@ -23,6 +24,7 @@ class Viewport(QWidget):
         super().__init__(mouseTracking=True, focusPolicy=Qt.FocusPolicy.StrongFocus)
         self.centre, self.zoom = QPointF(), 1.0
         self._fitted = self._space_held = False
+        self.is_held = False
         self._pan_from: QPointF | None = None
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.setMinimumSize(200, 140)
@@ -43,6 +45,7 @@ class Viewport(QWidget):
 
     def look_at(self, centre: QPointF, zoom: float, fitted: bool = False) -> None:
         self.centre, self.zoom, self._fitted = centre, min(max(zoom, _LEAST_ZOOM), self.most_zoom), fitted
+        self.is_held = False
         self.view_changed.emit()
         self.update()
 
@@ -64,9 +67,12 @@ class Viewport(QWidget):
         self.look_at(anchor + (self.centre - anchor) * (self.zoom / zoom), zoom)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        """Losing room does not by itself zoom out so far that the detail goes."""
-        if self._fitted:
+        """Losing room does not by itself zoom out so far that the detail goes. Unless refitted, the view stays put."""
+        growth = event.size() - event.oldSize()
+        if self._fitted and not (self.is_held and growth.width() == 0):
             self.zoom_to_fit(DETAIL_ZOOM if self.zoom >= DETAIL_ZOOM else _LEAST_ZOOM)
+        elif event.oldSize().isValid():
+            self.centre = self.centre + QPointF(growth.width(), growth.height()) / 2 / self.zoom
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         if not self.in_page or self.hasFocus() or event.modifiers() & Qt.KeyboardModifier.ControlModifier:
