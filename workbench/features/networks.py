@@ -71,6 +71,8 @@ FEATURE = Feature(
         "network": "workbench.models.networks.network:Network",
         "node": "workbench.models.networks.node:Node",
         "parent": "workbench.models.networks.node:Parent",
+        "fault": "workbench.models.networks.diagnostic_parts:Fault",
+        "observable": "workbench.models.networks.diagnostic_parts:Observable",
         "states": "workbench.models.networks.domains:States",
         "probability table": "workbench.models.networks.definitions.table:Table",
         "deterministic rule": "workbench.models.networks.definitions.rule:Rule",

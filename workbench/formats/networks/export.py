@@ -17,6 +17,7 @@ from workbench.formats.networks.names import Spelling, free_name, legal_names
 from workbench.formats.networks.spelled_out import with_chains
 from workbench.models.networks.definitions.noisy_max import NoisyMax
 from workbench.models.networks.definitions.table import Table
+from workbench.models.networks.diagnostic_parts import Observable
 from workbench.models.networks.discrete_form import Tabular, refuse_lags, tabular
 from workbench.models.networks.document import NetworkDocument
 from workbench.models.networks.domains import States
@@ -34,7 +35,7 @@ _SAVE = "Save the project to keep those"
 _NOUNS = {
     "title": "titles", "description": "descriptions", "position": "positions", "colour": "colours",
     "intervals": "intervals", "kind": "kinds of node", "locked": "locks", "undecided_parents": "undecided arcs",
-    "about": "the network's description", "notes": "notes",
+    "about": "the network's description", "notes": "notes", "faulty": "faults", "cost": "the costs of tests",
 }  # fmt: skip
 
 
@@ -174,6 +175,7 @@ class Export:
         definition = self._tabular(self._original.network, node)
         kind = "table" if definition is None else kind_of(definition)
         is_held = kind in holds and kind_of(tabular(self.document.network, written)) == kind
+        test = node.diagnostic if isinstance(node.diagnostic, Observable) else None
         return NodeExtras(
             **{key: value for key, value in looks.items() if key not in holds},
             name="" if written.name == node.name else node.name,
@@ -182,6 +184,8 @@ class Export:
             kind="table" if is_held else kind,
             helpers=[self._names[helper] for helper in self._helpers.get(node.name, ())],
             locked=node.locked,
+            faulty=[] if "diagnostic" in holds else list(written.faulty_states),
+            cost=None if test is None or ("diagnostic" in holds and test == Observable()) else test.cost,
             zeros_fixed=definition is None or definition.zeros_fixed,
             logarithmic=node.is_number and node.scale.logarithmic and "logarithmic" not in holds,
             undecided_parents=[self._names[parent] for parent, child in undecided if child == node.name],

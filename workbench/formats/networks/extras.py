@@ -16,6 +16,7 @@ from workbench.formats.networks.spelled_out import without_chains
 from workbench.models.networks.definitions.noisy_max import NoisyMax
 from workbench.models.networks.definitions.rule import Rule
 from workbench.models.networks.definitions.table import Table
+from workbench.models.networks.diagnostic_parts import DiagnosticPart, Fault, Observable
 from workbench.models.networks.discrete_form import Tabular, tabular
 from workbench.models.networks.document import Drawing, NetworkDocument, Note
 from workbench.models.networks.domains import Real, States
@@ -61,6 +62,8 @@ class NodeExtras(BaseModel):
     zeros_fixed: bool = True
     logarithmic: bool = False
     undecided_parents: list[str] = []
+    faulty: list[str] = []
+    cost: float | None = None
 
 
 class Extras(BaseModel):
@@ -122,6 +125,7 @@ def _with_extras(document: NetworkDocument, extras: Extras) -> NetworkDocument:
 
 
 def _node(network: Network, node: Node, extra: NodeExtras) -> Node:
+    diagnostic = _diagnostic(node, extra)
     if node.is_number:
         node = replace(node, domain=Real(extra.logarithmic or node.scale.logarithmic))
     else:
@@ -134,7 +138,14 @@ def _node(network: Network, node: Node, extra: NodeExtras) -> Node:
         title=extra.title if extra.name else extra.title or node.title,
         description=extra.description or node.description,
         locked=extra.locked,
+        diagnostic=diagnostic,
     )
+
+
+def _diagnostic(node: Node, extra: NodeExtras) -> DiagnosticPart | None:
+    if extra.faulty:
+        return Fault(tuple(map(node.states.index, extra.faulty)))
+    return node.diagnostic if extra.cost is None else Observable(extra.cost)
 
 
 def _definition(network: Network, node: Node, kind: Kind) -> Tabular:

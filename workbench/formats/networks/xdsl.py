@@ -18,6 +18,7 @@ from workbench.formats.networks.equations import equation_text, read_equation
 from workbench.formats.networks.export import Dialect, Export, numbers_text
 from workbench.formats.networks.names import identifier
 from workbench.formats.networks.tokens import parse_numbers
+from workbench.formats.networks.xdsl_diagnosis import diagnostic_of, mark_diagnostic
 from workbench.formats.networks.xml_tree import XmlFile, add, at_line, xml_lines, xml_safe
 from workbench.models.networks.definitions.noisy_max import NoisyMax
 from workbench.models.networks.definitions.rule import Rule
@@ -40,7 +41,7 @@ def _legal(name: str) -> str:
 
 _DIALECT = Dialect(
     "XDSL",
-    frozenset({"title", "description", "position", "colour", "about", "notes"} | _KINDS_HELD),
+    frozenset({"title", "description", "position", "colour", "about", "notes", "diagnostic"} | _KINDS_HELD),
     _legal,
     _legal,
     xml_safe,
@@ -67,9 +68,9 @@ def read(path: Path, progress: Progress) -> NetworkFile:
             look, states = drawn.get(name, Element("node")), [state.get("id", "") for state in element.findall("state")]
             details = {"title": _text(look, "name"), "description": _text(look, "comment")}
             if kind == "equation":
-                builder.add_number(name, **details)
+                builder.add_number(name, diagnostic=diagnostic_of(element), **details)
             else:
-                builder.add_node(name, states, None, **details)
+                builder.add_node(name, states, None, diagnostic=diagnostic_of(element), **details)
     for element in _parents_first(nodes):
         parents = element.findtext("parents", "").split()
         if genie.get("app", "").startswith("aGrUM"):
@@ -190,6 +191,7 @@ def _declare(nodes: Element, tag: str, node: Node) -> Element:
     element = add(nodes, tag, id=node.name)
     for state in node.states_if_any:
         add(element, "state", id=state)
+    mark_diagnostic(element, node)
     if node.parents:
         add(element, "parents", " ".join(node.parent_names))
     return element

@@ -171,7 +171,8 @@ def as_tables(network: Network) -> Network:
 def set_states(network: Network, name: str, plan: StatePlan) -> Network:
     """The probabilities follow their states, in the node and in its children."""
     old = network[name]
-    restated = replace(old, domain=States(old.states, old.intervals).following(plan))
+    diagnostic = old.diagnostic and old.diagnostic.following(plan)
+    restated = replace(old, domain=States(old.states, old.intervals).following(plan), diagnostic=diagnostic)
 
     def followed(node: Node) -> Node:
         family = network.family(node)

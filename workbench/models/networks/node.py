@@ -14,6 +14,7 @@ from workbench.errors import InputError
 from workbench.models.matching import match_names
 from workbench.models.networks.definition import Definition
 from workbench.models.networks.definitions.table import Table
+from workbench.models.networks.diagnostic_parts import DiagnosticPart, Fault
 from workbench.models.networks.domains import Domain, Intervals, Real, States
 from workbench.wording import quoted
 
@@ -43,6 +44,7 @@ class Node:
     locked: bool = False
     title: str = ""
     description: str = ""
+    diagnostic: DiagnosticPart | None = None
 
     @classmethod
     def uniform(cls, name: str, states: Sequence[str], intervals: Intervals | None = None) -> "Node":
@@ -95,6 +97,11 @@ class Node:
     def states_if_any(self) -> tuple[str, ...]:
         """For lists and menus, in which a node of numbers simply has nothing to offer."""
         return self.domain.names if isinstance(self.domain, States) else ()
+
+    @property
+    def faulty_states(self) -> tuple[str, ...]:
+        marked = self.diagnostic.states if isinstance(self.diagnostic, Fault) else ()
+        return tuple(state for index, state in enumerate(self.states_if_any) if index in marked)
 
     @property
     def intervals(self) -> Intervals | None:
