@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 from scipy import sparse
+from scipy.special import softmax
 
 from workbench.engine.indicators import Indicators
 from workbench.engine.networks.learning.expected_counts import ExpectedCounts
@@ -43,4 +44,5 @@ def test_latent_classes_count_as_any_network_does(variables, rows):
     counts, log_likelihood = ExpectedCounts(model.structure, with_class, np.ones(rows), tables > 0, Progress())(tables)
     found = model.expectation(tables)
     assert np.allclose(found[0], counts) and found[1] == pytest.approx(log_likelihood)
-    assert np.allclose(model.memberships(tables)[codes.max(axis=0) >= 0].sum(axis=0), counts[:3])
+    shares = softmax(model.joint_logs(tables), axis=0) * (codes.max(axis=0) >= 0)
+    assert np.allclose(model.counts(shares), counts)

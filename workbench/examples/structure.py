@@ -1,11 +1,12 @@
 """Examples for the Structure panel. All are simulated from figures made up for the purpose."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.special import expit
 
+from workbench.arrays import Floats
 from workbench.models.tables.column import Column
 from workbench.models.tables.dataset import Dataset
 from workbench.projects.pages import PageId
@@ -37,6 +38,24 @@ _COMMUTERS = {
 }
 
 
+class _Style(NamedTuple):
+    """The figures are for alcohol, acidity and the logarithm of sugar."""
+
+    share: float
+    means: tuple[float, float, float]
+    with_ripeness: tuple[float, float, float]
+    oaked: float
+
+
+_WINES = (
+    _Style(0.45, (13.6, 5.2, 0.8), (0.6, -0.3, 0.1), 0.8),
+    _Style(0.35, (12.0, 7.4, 1.1), (0.45, -0.55, 0.2), 0.25),
+    _Style(0.2, (10.2, 6.3, 2.0), (0.5, 0.5, -0.3), 0.05),
+)
+_WINE_NOISE = (0.3, 0.28, 0.45)
+_WINE_GAPS = 0.08
+
+
 def customers() -> ProjectState:
     return example_project("structure", "search", {"table": customer_table(5000, 0.1)})
 
@@ -46,6 +65,32 @@ def commuters() -> ProjectState:
     kinds = random.choice(3, 1500, p=[0.5, 0.3, 0.2])
     answers = {name: random.random(len(kinds)) < np.array(chances)[kinds] for name, chances in _COMMUTERS.items()}
     return example_project("structure", "classes", {"table": _yes_or_no("travel survey", answers, 0.08, random)})
+
+
+def wines() -> ProjectState:
+    return example_project("structure", "classes", {"table": wine_table(600)})
+
+
+def wine_table(rows: int, seed: int = 4) -> Dataset:
+    """Three styles, whose alcohol, acidity and sugar are correlated within each."""
+    random = np.random.default_rng(seed)
+    styles = random.choice(len(_WINES), rows, p=[style.share for style in _WINES])
+    ripeness = random.standard_normal((rows, 1))
+    means = np.array([style.means for style in _WINES])[styles]
+    with_ripeness = np.array([style.with_ripeness for style in _WINES])[styles]
+    alcohol, acidity, log_sugar = (means + ripeness * with_ripeness + random.normal(0, _WINE_NOISE, (rows, 3))).T
+    is_oaked = random.random(rows) < np.array([style.oaked for style in _WINES])[styles]
+
+    def with_gaps(values: Floats) -> Floats:
+        return np.where(random.random(rows) < _WINE_GAPS, np.nan, values)
+
+    columns = (
+        Column.of_numbers("Alcohol (%)", with_gaps(alcohol.round(1))),
+        Column.of_numbers("Acidity (g/L)", with_gaps(acidity.round(2))),
+        Column.of_numbers("Sugar (g/L)", with_gaps(np.exp(log_sugar).round(2))),
+        Column.of_categories("Oak aged", is_oaked.astype(int), ("no", "yes")),
+    )
+    return Dataset("wines", columns)
 
 
 def customer_table(rows: int, missing: float, seed: int = 1) -> Dataset:

@@ -32,6 +32,12 @@ FEATURE = Feature(
             "structure",
             "workbench.examples.structure:commuters",
         ),
+        Example(
+            "Styles of wine",
+            "Watch ellipses settle on the groups in laboratory measurements that have gaps. Simulated data.",
+            "structure",
+            "workbench.examples.structure:wines",
+        ),
     ),
     analyses=(
         AnalysisEntry(

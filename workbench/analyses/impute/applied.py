@@ -5,8 +5,9 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from workbench.analyses.networks.binding import Binding, bind, case_codes
-from workbench.analyses.networks.fit_numbers import log_jacobians, number_cells, number_columns
+from workbench.analyses.networks.fit_numbers import number_cells, number_columns
 from workbench.analyses.networks.fit_states import MISSING, with_missing_states
+from workbench.analyses.tables.number_variables import log_jacobians
 from workbench.arrays import Floats, Integers
 from workbench.engine.gaussian.cells import Cells
 from workbench.engine.networks.numbers.completion import Completed, complete
@@ -87,7 +88,8 @@ class Applied:
         return found, dict(zip(discrete, found.posteriors, strict=True))
 
     def in_own_units(self, log_likelihoods: Floats) -> Floats:
-        return log_likelihoods - log_jacobians(self.form, self.cells) if self.form.numbers else log_likelihoods
+        scales = [node.scale for node in self.form.numbers]
+        return log_likelihoods - log_jacobians(scales, self.cells, len(log_likelihoods))
 
     def surprise(self, log_likelihoods: Floats) -> Floats:
         """For each known cell. A number is measured in its standard deviations, so that its units do not matter."""

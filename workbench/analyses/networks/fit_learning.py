@@ -33,7 +33,7 @@ from workbench.wording import quoted
 
 FREE_THE_ZEROS = "To use them, change those zeros, or start from random tables, which frees the unlocked ones."
 _STARTS_AGAINST_LOCAL_OPTIMA = 5
-_CLOSER_FOR_NUMBERS = 20
+CLOSER_FOR_NUMBERS = 20
 """An intercept lies many standard deviations from the data, and magnifies what is left in the slopes."""
 
 
@@ -110,7 +110,7 @@ def _climb(
     if not model.has_gaps:
         options = replace(options, starts=1)
     if isinstance(model, MixedLearning):
-        options = replace(options, tolerance=options.tolerance / _CLOSER_FOR_NUMBERS)
+        options = replace(options, tolerance=options.tolerance / CLOSER_FOR_NUMBERS)
     return run_em(Previewed(model, network), options, progress)
 
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from workbench.analyses.networks.binding import Binding
+from workbench.analyses.tables.number_variables import log_jacobians
 from workbench.arrays import Floats, Integers
 from workbench.engine.gaussian.cells import Cells, recording_step
 from workbench.engine.networks.learning import expected_counts
@@ -42,12 +43,6 @@ def number_cells(form: MixedForm, columns: Sequence[Column]) -> Cells:
     return cells_of(zip(columns, (node.scale for node in form.numbers), strict=True))
 
 
-def log_jacobians(form: MixedForm, cells: Cells) -> Floats:
-    """For each row, what a log density loses in going from the nodes' scales to the columns' own units."""
-    logged = (values for node, values in zip(form.numbers, cells.columns, strict=True) if node.scale.logarithmic)
-    return sum(map(np.nan_to_num, logged), np.zeros(cells.rows))
-
-
 class NumberPrior(NamedTuple):
     """How many imaginary cases each equation gets, and whether they follow the current one or the pooled fit."""
 
@@ -76,17 +71,15 @@ def mixed_problem(
         prior.leans_on_current,
         tables.start_from_tables,
         np.array([node.locked or node.name in locked for node in form.numbers], dtype=np.bool_),
-        np.array(
-            [_rounding_variance(column, scale.logarithmic) for column, scale in zip(columns, scales, strict=True)]
-        ),
+        np.array([rounding_variance(column, scale.logarithmic) for column, scale in zip(columns, scales, strict=True)]),
         means,
         variances,
     )
-    jacobians = log_jacobians(form, cells) if form.numbers else np.zeros(len(weights))
+    jacobians = log_jacobians([node.scale for node in form.numbers], cells, len(weights))
     return MixedProblem(form.discrete.structure, form.equations, codes, cells, weights, tables, beliefs, jacobians)
 
 
-def _rounding_variance(column: Column, logarithmic: bool) -> float:
+def rounding_variance(column: Column, logarithmic: bool) -> float:
     """On a log scale a step is smallest at the largest number."""
     column = replace(column, typed=None).take(np.arange(0, len(column), 1 + len(column) // _CELLS_EXAMINED))
     numbers = column.stored[~column.is_limit() & ~column.is_missing()]

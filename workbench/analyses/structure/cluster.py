@@ -1,19 +1,32 @@
-"""Groups the rows into hidden classes, within each of which the columns are independent."""
+"""Groups the rows into hidden classes. Within each, the numbers are normal and the categories independent."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Annotated, TypeAlias
+from typing import Annotated, Any, Literal
 
 import numpy as np
 
 from workbench import limits
 from workbench.analyses.analysis import Analysis
 from workbench.analyses.iterative import IterativeSettings, fit_values, fit_warnings
-from workbench.analyses.networks.fitted_nodes import fitted_nodes, rows_behind, with_record
+from workbench.analyses.networks.fit_learning import CLOSER_FOR_NUMBERS
+from workbench.analyses.networks.fit_numbers import limits_sentence
 from workbench.analyses.networks.prior import pseudo_count_option
 from workbench.analyses.outputs import Saved
 from workbench.analyses.settings import option
-from workbench.analyses.structure.class_profiles import bic_figure, profile_figure, profile_table
+from workbench.analyses.structure import class_profiles
+from workbench.analyses.structure.class_account import Scouted, account, choice_warnings, headline
+from workbench.analyses.structure.class_clouds import cloud_figure, telling_numbers
+from workbench.analyses.structure.class_frames import Moving, Watched, as_saved
+from workbench.analyses.structure.class_rows import class_network, mixed_rows, mixture_scale
 from workbench.analyses.tables.inputs import TableInputs
+from workbench.analyses.tables.number_variables import (
+    SCALE_OF,
+    NumbersAs,
+    log_scale_names,
+    log_scale_sentence,
+    numbers_option,
+)
 from workbench.analyses.tables.roles import counts_of, likely_subjects, related_rows
 from workbench.analyses.tables.variables import (
     MISSING_AT_RANDOM,
@@ -23,62 +36,56 @@ from workbench.analyses.tables.variables import (
     include_option,
 )
 from workbench.arrays import Floats
-from workbench.engine.em import Pass, run_em
+from workbench.engine.em import EmFit, run_em
+from workbench.engine.networks.numbers.learning import Expected
 from workbench.engine.progress import Progress
-from workbench.engine.structure.latent_classes import Answers, LatentClasses, class_structure
+from workbench.engine.structure.latent_classes import of_classes
+from workbench.engine.structure.mixtures.choice import Trial, Trials, best_by_bic, chosen
+from workbench.engine.structure.mixtures.learning import MixtureLearning, MixtureProblem, warm_up
+from workbench.engine.structure.mixtures.model import Mixture
 from workbench.errors import InputError
-from workbench.models.networks.fit_record import FittedCases
+from workbench.models.figures.figure import Figure
+from workbench.models.networks.definitions.linear_gaussian import LinearGaussian
 from workbench.models.networks.network import Network
 from workbench.models.networks.node import Node
 from workbench.models.result import Result
 from workbench.models.tables.column import Column
+from workbench.models.tables.dataset import Dataset
 from workbench.models.tables.intervals import node_for
-from workbench.wording import counted, percent, unused_name
+from workbench.wording import counted, quoted, unused_name
 
-_STARTS, _TRIAL_STARTS, _TRIAL_ITERATIONS, _TRIAL_TOLERANCE = 10, 4, 60, 1e-3
-_MOST_AUTOMATIC_CLASSES, _PATIENCE = 20, 2
+_STARTS = 10
+_MOST_CASES_IN_TRIALS = 20_000
+"""A class of one case in a thousand still has twenty."""
+_WITH_NUMBERS = {"numbers": ("auto", "gaussian")}
 
 
 class ClusterSettings(IterativeSettings):
     classes: int | None = option(
-        None, "Classes", "How many classes to find; left empty, the number with the best BIC.", ge=1
+        None, "Classes", "How many classes to find; left empty, as many as the data clearly shows.", ge=1
+    )
+    numbers: NumbersAs = numbers_option(
+        "Automatic keeps measurements as numbers, on a log scale if skewed, and takes the rest as categories."
     )
     ignore: tuple[str, ...] = ignore_option()
+    covariance: Literal["auto", "full", "diagonal"] = option(
+        "auto",
+        "Numbers within a class",
+        "Whether a class's numbers may be correlated (full covariances) or not (diagonal). Automatic goes by BIC.",
+        choices={"auto": "Automatic", "full": "Vary together", "diagonal": "Are independent"},
+        shown_if=_WITH_NUMBERS,
+        advanced=True,
+    )
+    plot: tuple[str, ...] = option(
+        (),
+        "Numbers to plot",
+        "One or two number columns to draw the classes on. With none, the two that part them best.",
+        columns=("number",),
+        shown_if=_WITH_NUMBERS,
+        advanced=True,
+    )
     include: tuple[str, ...] = include_option()
     pseudo_count: float | None = pseudo_count_option(ge=0, le=1e6, advanced=True)
-
-
-Frame: TypeAlias = tuple[tuple[Node, ...], Floats]
-"""The monitor's parameters: the hidden node and the columns' nodes, and their flat tables."""
-
-
-class _Watched:
-    """Gives each of the model's parameters its names, so that a panel can draw the profiles as they move."""
-
-    def __init__(self, model: LatentClasses, nodes: tuple[Node, ...]) -> None:
-        self._model, self._nodes, self.objective_name = model, nodes, model.objective_name
-
-    def start(self, index: int, random: np.random.Generator) -> Frame:
-        return self._nodes, self._model.start(index, random)
-
-    def one_pass(self, parameters: Frame) -> Pass[Frame]:
-        done = self._model.one_pass(parameters[1])
-        return Pass(parameters, done.objective, done.log_likelihood, (self._nodes, done.improved), done.statistics)
-
-    def to_vector(self, parameters: Frame) -> Floats:
-        return self._model.to_vector(parameters[1])
-
-    def from_vector(self, vector: Floats) -> Frame:
-        return self._nodes, self._model.from_vector(vector)
-
-
-def while_fitting(frame: Frame) -> Result:
-    (hidden, *nodes), tables = frame
-    structure = class_structure(tuple(len(node.states) for node in nodes), len(hidden.states))
-    network = Network("", fitted_nodes(frame[0], structure, tables))
-    return Result(
-        f"Fitting {counted(len(hidden.states), 'class', 'classes')}…", figures=(profile_figure(network, moving=True),)
-    )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -96,86 +103,172 @@ def run(inputs: TableInputs, settings: ClusterSettings, progress: Progress) -> R
         raise InputError(f"“{table.name}” has only {counted(table.rows, 'row')}. Ask for fewer classes.", "classes")
     cases = counts_of(table)
     related = likely_subjects(table) if settings.classes else related_rows(table)
-    variables = Variables.of(table, settings.ignore, settings.include, progress, cases)
-    worth = 1.0 if related is None else related.row_worth(variables.columns)
-    case_notes = [*([cases.note] if cases else []), *([related.worth_note(worth)] if related else [])]
-    row_weights = np.ones(table.rows) if cases is None else cases.values
-    answers = Answers(variables.codes, variables.sizes, progress, None if cases is None else cases.values, worth)
-    trials = {} if settings.classes else _trials(answers, settings, progress)
-    classes = settings.classes or max(trials, key=lambda count: trials[count][0])
-    model = LatentClasses(answers, classes, settings.pseudo_count, progress)
-    options = settings.em_options(_STARTS if classes > 1 else 1)
-    if trials:
-        model.given_starts[options.starts - 1] = trials[classes][1]
-    labels = [f"class {number}" for number in range(1, classes + 1)]
-    taken = set(table.names).difference(earlier_results(table, settings.include))
-    hidden = Node.uniform(unused_name("Hidden class", taken), labels)
-    unfitted = (hidden, *map(node_for, variables.columns))
-    fit = run_em(_Watched(model, unfitted), options, progress)
-    bics = {**{count: bic for count, (bic, _) in trials.items()}, classes: model.bic(fit.best.log_likelihood)}
+    scale_of = mixture_scale if settings.numbers == "auto" else SCALE_OF[settings.numbers]
+    variables = Variables.of(table, settings.ignore, settings.include, progress, cases, scale_of, True)
+    way_out = "Leave some out, or set Number columns to Cut into ranges (--numbers ranges)."
+    limits.MIXTURE_NUMBERS.check(len(variables.numbers), f"“{table.name}”", way_out)
+    asked_to_draw = _asked_to_draw(table, variables, settings)
+    worth = 1.0 if related is None else related.row_worth(variables.every_column)
+    weights = np.ones(table.rows) if cases is None else cases.values
+    problem = MixtureProblem(mixed_rows(variables, weights, worth), settings.pseudo_count, progress)
 
-    assert isinstance(fit.best.statistics, np.ndarray)
-    tables, counts = model.largest_first(fit.best.parameters[1], fit.best.statistics)
-    nodes = fitted_nodes(unfitted, model.structure, tables, counts, seen=np.zeros_like(counts))
-    network = Network(f"{table.name} classes", nodes, rows_behind(table.row_ids(), variables.columns))
-    codes = np.pad(variables.codes, ((1, 0), (0, 0)), constant_values=-1)
-    network = with_record(
-        network, FittedCases(table.revision, codes, row_weights, related.codes if related else None), None
-    )
-    memberships, weights = model.memberships(tables), model.structure.table(tables, 0)
-    columns = [Column.of_categories(hidden.name, memberships.argmax(axis=1), labels)]
-    columns += [
-        Column.of_numbers(f"P({hidden.name}: {label})", memberships[:, index]) for index, label in enumerate(labels)
+    scouted = _scout(problem, settings, progress)
+    learning = problem.learning(scouted.classes, scouted.is_full)
+    taken = set(table.names).difference(earlier_results(table, settings.include))
+    hidden = Node.uniform(unused_name("Hidden class", taken), class_profiles.class_labels(scouted.classes))
+    categories = [node_for(column) for column in variables.columns]
+    numbers = [Node(column.name, scale, (), LinearGaussian.normal(0, 1)) for column, scale in variables.numbers]
+    drawn = asked_to_draw or (telling_numbers(scouted.leader.mixture) if scouted.leader and numbers else [])
+    watched = Watched(learning, (hidden, *categories, *numbers), tuple(drawn))
+    fit = _fit(watched, learning, scouted, settings, progress)
+
+    assert isinstance(fit.best.statistics, Expected)
+    order = np.argsort(-fit.best.parameters[1].weights, kind="stable")
+    mixture = fit.best.parameters[1].of_classes(order)
+    counts = of_classes(mixture.form.structure, fit.best.statistics.counts, order)
+    network = class_network(table, variables, hidden, mixture, counts, weights, related.codes if related else None)
+    shares = mixture.memberships(problem.rows, progress)
+    bic = problem.rows.bic(fit.best.log_likelihood, mixture.form.parameter_count)
+    final = scouted.as_trial(Trial(mixture, mixture, bic, False))
+    sentences = [
+        *account(scouted, mixture),
+        log_scale_sentence(variables.numbers),
+        limits_sentence([number.column for number in variables.numbers]),
+        MISSING_AT_RANDOM if variables.has_gaps else "",
     ]
-    sure = float(np.average(memberships.max(axis=1) >= 0.9, weights=row_weights))
-    counted_cases = counted(answers.cases, "row" if cases is None else "case")
-    headline = f"The {counted_cases} fall into {classes} classes, {percent(sure)} of them with over 90% certainty."
     return Result(
-        headline
-        if classes > 1
-        else f"One class: {'the columns look independent' if trials else 'nothing to tell apart'}.",
-        " ".join(
-            ["That number fits best for its size (by BIC)."] * bool(trials)
-            + ["Within a class, the columns are assumed to be independent."]
-            + [MISSING_AT_RANDOM] * bool(variables.codes.min() < 0)
+        headline(scouted, shares, weights, "row" if cases is None else "case"),
+        " ".join(filter(None, sentences)),
+        (
+            *_figures(mixture, variables, categories, numbers, drawn, shares, weights),
+            *([] if settings.classes else [class_profiles.bic_figure(scouted.trials, final)]),
         ),
-        (profile_figure(network), *([bic_figure(bics, classes)] if trials else [])),
-        (profile_table(network),),
-        (*case_notes, *variables.notes, *fit_warnings(fit.history), *_limit_warning(bics, classes, bool(trials))),
+        (
+            class_profiles.profile_table(mixture, categories),
+            *([class_profiles.number_table(mixture, numbers)] if numbers else []),
+        ),
+        (
+            *([cases.note] if cases else []),
+            *([related.worth_note(worth)] if related else []),
+            *variables.notes,
+            *_floor_warnings(learning, mixture, numbers),
+            *fit_warnings(fit.history),
+            *choice_warnings(scouted),
+        ),
         {
             **fit_values(fit.history),
-            "classes": classes,
-            "weights": weights.tolist(),
-            "bic": {str(count): bics[count] for count in sorted(bics)},
+            **_values(mixture, variables, [*scouted.trials, final] if scouted.is_automatic else [final]),
         },
-        Clustered(network=network, table=tuple(replace(column, trained_on=network.trained_on) for column in columns)),
-        # Every frame is saved with all its nodes, so a wide table keeps fewer.
-        replace(fit.history, frames=fit.history.frames[:: -1 - len(nodes) // 50][::-1]),
+        Clustered(network=network, table=_membership_columns(hidden, shares, network)),
+        as_saved(fit.history, order),
     )
 
 
-def _trials(answers: Answers, settings: ClusterSettings, progress: Progress) -> dict[int, tuple[float, Floats]]:
-    """The BIC and tables of a short fit with 1, 2, 3… classes, until more classes have stopped helping."""
-    options = replace(settings.em_options(), max_iterations=_TRIAL_ITERATIONS, tolerance=_TRIAL_TOLERANCE)
-    trials: dict[int, tuple[float, Floats]] = {}
-    for classes in range(1, _MOST_AUTOMATIC_CLASSES + 1):
-        progress.report(None, f"Trying {counted(classes, 'class', 'classes')}")
-        model = LatentClasses(answers, classes, settings.pseudo_count, progress.inner())
-        if classes > 1:
-            model.given_starts[0] = model.with_largest_split(
-                trials[classes - 1][1], np.random.default_rng(settings.seed)
-            )
-        best = run_em(model, replace(options, starts=_TRIAL_STARTS if classes > 1 else 1), progress.inner()).best
-        trials[classes] = model.bic(best.log_likelihood), best.parameters
-        if classes - max(trials, key=lambda count: trials[count][0]) >= _PATIENCE or progress.stopping:
-            break
-    return trials
+def _asked_to_draw(table: Dataset, variables: Variables, settings: ClusterSettings) -> list[int]:
+    names = [number.column.name for number in variables.numbers]
+    asked = list(dict.fromkeys(table.column(name, "plot").name for name in settings.plot))
+    if settings.numbers == "ranges":
+        return []
+    if len(asked) > 2:
+        raise InputError(f"A plot has room for two numbers, and {len(asked)} are chosen. Choose one or two.", "plot")
+    if others := [name for name in asked if name not in names]:
+        raise InputError(f"Not taken as numbers here: {quoted(others)}. Choose among {quoted(names)}.", "plot")
+    return [names.index(name) for name in asked]
 
 
-def _limit_warning(bics: dict[int, float], classes: int, automatic: bool) -> list[str]:
-    if automatic and classes == max(bics):
-        return [f"BIC was still rising at {classes} classes, the most that were tried. Enter a number to try more."]
-    return []
+def _scout(problem: MixtureProblem, settings: ClusterSettings, progress: Progress) -> Scouted:
+    """Short fits that settle what the options leave open, and give the real fit a start."""
+    rows = problem.rows
+    if settings.classes and not rows.numbers:
+        return Scouted([], None, settings.classes, False, None)
+    sample = replace(problem, rows=rows.one_row_a_case(_MOST_CASES_IN_TRIALS)) if rows.numbers else problem
+    is_sampled = rows.numbers > 0 and rows.cases > _MOST_CASES_IN_TRIALS
+    scout = Trials(sample, _kinds_of_covariance(rows.numbers, settings), settings.em_options(), progress)
+    if settings.classes:
+        trials = scout.of_classes(settings.classes)
+        leader = best_by_bic(trials)
+    else:
+        trials = scout.of_every_size()
+        leader = scout.bettered(chosen(trials)) if rows.numbers else chosen(trials)
+    return Scouted(trials, leader, leader.classes, not settings.classes, len(sample.rows) if is_sampled else None)
 
 
-CLUSTER = Analysis("cluster", "Hidden classes", run)
+def _kinds_of_covariance(numbers: int, settings: ClusterSettings) -> list[bool]:
+    """Whether each is full. In the network, the last number then has all the others as its parents."""
+    if numbers < 2 or settings.covariance == "diagonal":
+        return [False]
+    if settings.covariance == "auto":
+        return [False, True] if numbers <= limits.NODE_PARENTS.most else [False]
+    if numbers > limits.NODE_PARENTS.most:
+        problem = f"At most {limits.NODE_PARENTS.most} numbers can vary together, and there are {numbers}."
+        raise InputError(f"{problem} Leave some out, or let them be independent.", "covariance")
+    return [True]
+
+
+def _fit(
+    watched: Watched, learning: MixtureLearning, scouted: Scouted, settings: ClusterSettings, progress: Progress
+) -> EmFit[Moving]:
+    """With numbers the trials have tried the starts, and the best is run again, to its end and on view."""
+    has_numbers = learning.form.numbers > 0
+    options = settings.em_options(1 if scouted.classes == 1 or has_numbers else _STARTS)
+    if has_numbers:
+        options = replace(options, tolerance=options.tolerance / CLOSER_FOR_NUMBERS)
+    if leader := scouted.leader:
+        is_replayed = has_numbers and scouted.sample is None
+        learning.given_starts[options.starts - 1] = leader.start if is_replayed else leader.mixture
+    return run_em(watched, options, progress)
+
+
+def _figures(
+    mixture: Mixture,
+    variables: Variables,
+    categories: Sequence[Node],
+    numbers: Sequence[Node],
+    drawn: Sequence[int],
+    shares: Floats,
+    weights: Floats,
+) -> Iterator[Figure]:
+    if drawn:
+        yield cloud_figure(mixture, {at: variables.numbers[at] for at in drawn}, shares.argmax(axis=0), weights)
+    if len(numbers) > len(drawn) and mixture.form.classes > 1:
+        yield class_profiles.number_profile_figure(mixture, numbers)
+    if categories:
+        yield class_profiles.profile_figure(mixture, categories)
+
+
+def _floor_warnings(learning: MixtureLearning, mixture: Mixture, numbers: Sequence[Node]) -> Iterator[str]:
+    if not numbers:
+        return
+    held_up = learning.on_the_floor(mixture)
+    names = np.array([node.name for node in numbers])
+    if determined := quoted(names[held_up.all(axis=1)]):
+        yield f"Determined by the class and the other numbers, to within rounding: {determined}."
+    if in_part := quoted(names[held_up.any(axis=1) & ~held_up.all(axis=1)]):
+        yield f"Some classes have no spread left in {in_part}, so they may fit a few equal rows. Try fewer classes."
+
+
+def _values(mixture: Mixture, variables: Variables, trials: Sequence[Trial]) -> dict[str, Any]:
+    form = mixture.form
+    covariances = mixture.covariances if form.numbers else np.empty((form.classes, 0, 0))
+    return {
+        "classes": form.classes,
+        "weights": mixture.weights.tolist(),
+        "bic": {str(count): bic for count, bic in class_profiles.best_bics(trials).items()},
+        "parameters": form.parameter_count,
+        "columns": [number.column.name for number in variables.numbers],
+        "log_scale": log_scale_names(variables.numbers),
+        "covariance": "full" if form.is_full else "diagonal",
+        "means": mixture.means.tolist(),
+        "covariances": (covariances if form.is_full else np.diagonal(covariances, axis1=1, axis2=2)).tolist(),
+    }
+
+
+def _membership_columns(hidden: Node, shares: Floats, network: Network) -> tuple[Column, ...]:
+    columns = [Column.of_categories(hidden.name, shares.argmax(axis=0), hidden.states)]
+    columns += [
+        Column.of_numbers(f"P({hidden.name}: {label})", own) for label, own in zip(hidden.states, shares, strict=True)
+    ]
+    return tuple(replace(column, trained_on=network.trained_on) for column in columns)
+
+
+CLUSTER = Analysis("cluster", "Hidden classes", run, warm_up)

@@ -12,9 +12,11 @@ from workbench import limits
 from workbench.analyses.settings import option
 from workbench.analyses.tables.hidden_codes import hidden_codes
 from workbench.analyses.tables.identifiers import is_identifier
+from workbench.analyses.tables.number_variables import Number, ScaleOf, as_numbers, in_ranges
 from workbench.analyses.tables.observed import as_observed
 from workbench.analyses.tables.roles import Counts, bookkeeping_columns, check_cells
 from workbench.arrays import Integers
+from workbench.engine.parallel import parallel_map
 from workbench.engine.progress import Progress
 from workbench.errors import InputError
 from workbench.models.tables.column import Column
@@ -126,11 +128,16 @@ def _as_states(column: Column, counts: Counts | None) -> Column:
 
 @dataclass(frozen=True, eq=False)
 class Variables:
-    """Category columns, and their `codes` in the shape (columns, rows)."""
+    """Category `columns`, and their `codes` in the shape (columns, rows). `numbers` are those that stay numbers.
+
+    `order` has the names of both, as the table has them.
+    """
 
     columns: tuple[Column, ...]
     codes: Integers
     notes: tuple[str, ...]
+    numbers: tuple[Number, ...]
+    order: tuple[str, ...]
 
     @classmethod
     def of(
@@ -140,27 +147,37 @@ class Variables:
         included: Collection[str],
         progress: Progress,
         counts: Counts | None = None,
+        scale_of: ScaleOf = in_ranges,
+        one_number_will_do: bool = False,
     ) -> "Variables":
         usable, notes = usable_columns(table, ignored, included, progress)
-        if len(usable) < 2:
+        limits.STRUCTURE_COLUMNS.check(len(usable), f"“{table.name}”", "Leave some columns out.")
+        as_cases = usable if counts is None else [column.take(counts.sample()) for column in usable]
+        scales = parallel_map(scale_of, as_cases, progress)
+        if len(usable) < 2 and not (one_number_will_do and any(scales)):
             problem = f"“{table.name}” has {counted(len(usable), 'column')} to learn from, and two are needed."
             raise InputError(" ".join([problem, *notes, "Add or include more category or number columns."]))
-        limits.STRUCTURE_COLUMNS.check(len(usable), f"“{table.name}”", "Leave some columns out.")
-        columns, codes = [], np.empty((len(usable), table.rows), dtype=np.int16)
-        for index, column in enumerate(usable):
-            progress.check()
-            columns.append(_as_states(column, counts))
-            codes[index] = columns[-1].values
-            notes += spanning_note(column, codes[index] < 0)
-        coded = hidden_codes(usable, columns, progress)
-        for index, column in coded.items():
-            columns[index] = column
-            codes[index] = column.values
+        cut = parallel_map(lambda column: _as_states(column, counts), usable, progress)
+        coded = {} if scale_of is as_numbers else hidden_codes(usable, cut, progress)
+        columns = []
+        numbers = []
+        ranged = []
+        for index, (column, scale) in enumerate(zip(usable, scales, strict=True)):
+            if scale is not None and index not in coded:
+                numbers.append(Number(column, scale))
+                continue
+            columns.append(coded.get(index, cut[index]))
+            notes += spanning_note(column, columns[-1].values < 0)
+            if columns[-1].intervals and not column.intervals:
+                ranged.append(column.name)
         if coded:
             notes.append(f"Each number is a state, since they act as codes: {quoted(c.name for c in coded.values())}.")
-        if cut := [new.name for new, old in zip(columns, usable, strict=True) if new.intervals and not old.intervals]:
-            notes.append(f"Cut into ranges: {quoted(cut)}. To choose the ranges, cut them in the Data panel first.")
-        return cls(tuple(columns), codes, tuple(notes))
+        if ranged:
+            why = "" if scale_of is in_ranges else ", since no bell curve suits them"
+            way = "To choose the ranges, cut them in the Data panel first."
+            notes.append(f"Cut into ranges{why}: {quoted(ranged)}. {way}")
+        codes = np.array([column.values for column in columns], dtype=np.int16).reshape(len(columns), table.rows)
+        return cls(tuple(columns), codes, tuple(notes), tuple(numbers), tuple(column.name for column in usable))
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -169,3 +186,12 @@ class Variables:
     @property
     def sizes(self) -> tuple[int, ...]:
         return tuple(len(column.states) for column in self.columns)
+
+    @property
+    def every_column(self) -> tuple[Column, ...]:
+        """The categories, then the numbers."""
+        return (*self.columns, *(number.column for number in self.numbers))
+
+    @property
+    def has_gaps(self) -> bool:
+        return any(column.missing for column in self.every_column)

@@ -31,17 +31,23 @@ _THIRD = 0.4307
 """The standard deviations from the mean that cut a normal into thirds."""
 
 
-def scale_for(column: Column) -> Real | None:
-    """None unless a normal distribution suits the column, as it is or in logarithms."""
+def is_measured(column: Column) -> bool:
+    """Whether it holds many different numbers, and none that a large share of the rows have in common."""
     if column.kind != "number" or column.banded:
-        return None
+        return False
     numbers = _examined(column)
     is_exact = ~column.is_limit() & np.isfinite(column.stored)
     counts = np.unique(column.stored[is_exact][:: 1 + len(column) // _CELLS_EXAMINED], return_counts=True)[1]
     if len(counts) <= MOST_NUMBERS_AS_STATES or counts.max() > _SPIKE_SHARE * len(numbers):
+        return False
+    return bool(np.abs(numbers).max() <= math.sqrt(LARGEST))
+
+
+def scale_for(column: Column) -> Real | None:
+    """None unless a normal distribution suits the column, as it is or in logarithms."""
+    if not is_measured(column):
         return None
-    if np.abs(numbers).max() > math.sqrt(LARGEST):
-        return None
+    numbers = _examined(column)
     skewness = _skewness(numbers)
     if skewness > _SKEWED and not _not_positive(column).any() and _is_likelier_in_logarithms(numbers[numbers > 0]):
         return Real(logarithmic=True)

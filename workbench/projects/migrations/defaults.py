@@ -8,10 +8,12 @@ _CHANGED_DEFAULTS = {
     "fit": ("pseudo_count",),
     "structure": ("pseudo_count", "score"),
     "review": ("score",),
-    "cluster": ("pseudo_count",),
+    "cluster": ("pseudo_count", "numbers"),
     "plan": ("errors",),
 }
 """By analysis."""
+_BEFORE_THE_OPTION = {"numbers": "ranges"}
+"""What version 1 did, where it had no option."""
 
 
 def keep_old_defaults(project: Tree) -> None:
@@ -24,6 +26,9 @@ def _change(project: Tree) -> None:
         # A damaged result or page stays as it is, to be named as lost.
         with suppress(*DAMAGED):
             for name in _CHANGED_DEFAULTS.get(result["fields"]["analysis"], ()):
-                used = result["fields"]["settings"]["map"][name]
+                settings = result["fields"]["settings"]["map"]
+                if name in _BEFORE_THE_OPTION:
+                    settings[name] = _BEFORE_THE_OPTION[name]
+                used = settings[name]
                 page = pages.setdefault(key, saved("page", items=mapping({}), options=mapping({})))
                 page["fields"]["options"]["map"].setdefault(name, used)

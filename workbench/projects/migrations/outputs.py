@@ -17,6 +17,9 @@ def _change(result: Tree) -> None:
         outputs["table"] = outputs.pop("columns")
     if analysis == "regress":
         outputs.pop("suggests_groups", None)
+    if analysis == "cluster" and result.get("history"):
+        for _, frame in result["history"]["fields"]["frames"]:
+            frame.append([])
     if analysis == "classify":
         drawn = [name for name in outputs if name.startswith("drawn")]
         outputs["drawn"] = mapping({name.replace("drawn", "network"): outputs.pop(name) for name in drawn})

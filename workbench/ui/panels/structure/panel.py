@@ -23,7 +23,7 @@ class StructurePanel(AnalysisPanel):
         purpose = "Choose a network that you drew or opened, and a table. Run shows which arcs to add or remove."
         self.review = ReviewPage(workspace, empty("Review a network", purpose, "network", "network"))
         self.classes = ClassesPage(
-            workspace, empty("Find hidden classes", "Choose a table and press Run to group the rows that answer alike.")
+            workspace, empty("Find hidden classes", "Choose a table and press Run to group the rows that are alike.")
         )
         super().__init__(
             workspace, "structure", "Structure", {"Arcs": self.search, "Review": self.review, "Classes": self.classes}
