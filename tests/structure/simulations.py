@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from tests.structure.clouds import class_rates
 from tests.support.rates import Rate
 from workbench.analyses.structure.search import STRUCTURE, StructureSettings
 from workbench.analyses.tables.inputs import TableInputs
@@ -92,3 +93,4 @@ def rates(runs=200):
         yield Rate(
             what, CONFIDENT, float(np.mean(are_real)), runs // 2, least=CONFIDENT, remark=f"{len(are_real)} arcs"
         )
+    yield from class_rates(runs // 2)
