@@ -30,7 +30,7 @@ def clustered(table, **options):
 
 def with_limits(rows=300):
     numbers = np.exp(planted(np.random.default_rng(1), rows, 2, 2, 5)[0] / 2).round(3)
-    return opened("a,b\n" + "".join(f"{'<0.3' if a < 0.3 else a},{b}\n" for a, b in numbers))
+    return opened("a,b\n" + "".join(f"{'<0.3' if a < 0.3 else a},{b}\n" for a, b in numbers)).table
 
 
 def test_the_published_maxima_are_reached(reference):
@@ -138,7 +138,7 @@ def test_the_model_completes_and_draws_a_row_as_its_formulas_have_it():
 
 
 def test_the_command_takes_numbers_as_asked(command, saved, tmp_path):
-    path = saved("a", wine_table(300))
+    path = saved("a", wine_table(600))
     automatic = command.json("cluster", path, "--network", tmp_path / "a.json")
     assert (automatic["classes"], automatic["log_scale"]) == (3, ["Sugar (g/L)"])
     assert set(command.json("infer", tmp_path / "a.json")["numbers"]) == set(automatic["columns"])

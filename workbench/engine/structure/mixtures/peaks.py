@@ -41,7 +41,9 @@ def find_peaks(mixture: Mixture, rows: MixedRows, progress: Progress) -> Peaks:
     pairs = _Pairs(mixture, rows, progress)
     distance = cache(pairs.distance)
     are_apart = cache(pairs.are_apart)
-    groups: list[Group] = [(each,) for each in range(mixture.form.classes)]
+    every: list[Group] = [(each,) for each in range(mixture.form.classes)]
+    # Joined to a class, a few outliers would stretch it over its neighbours.
+    groups = [group for group in every if pairs.cases(group).sum() >= _FEWEST_CASES] or [sum(every, ())]
     while True:
         progress.check()
         nearest_first = sorted(combinations(groups, 2), key=lambda pair: distance(*pair))
@@ -71,14 +73,15 @@ class _Pairs:
     def share(self, group: Group) -> Floats:
         return np.asarray(self._shares[list(group)].sum(axis=0))
 
+    def cases(self, group: Group) -> Floats:
+        return self.share(group) * self._cases
+
     def distance(self, one: Group, other: Group) -> float:
         """The square of Mahalanobis's."""
         return float((self._moments(other)[0] - self._moments(one)[0]) @ self._direction(one, other))
 
     def are_apart(self, one: Group, other: Group) -> bool:
-        cases = np.array([self.share(one), self.share(other)]) * self._cases
-        if cases.sum(axis=1).min() < _FEWEST_CASES:
-            return False
+        cases = np.array([self.cases(one), self.cases(other)])
         direction = self._direction(one, other)
         # A drawn gap only repeats the model's own valley, so a row counts as far as its place is known.
         parts = np.square(direction) * np.diag(self._moments(one)[1] + self._moments(other)[1])
