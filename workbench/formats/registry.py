@@ -21,6 +21,7 @@ class Format:
     """`reader(path, progress)` gives a model; `writer(model, file, path, progress)` says what it could not hold.
 
     Where other kinds of model share an extension, a `signature` is a pattern that the start of such a file matches.
+    A format that goes `under_any_name` can be saved under any extension, and is known again by its signature.
     """
 
     title: str
@@ -28,6 +29,7 @@ class Format:
     reader: str | None
     writer: str | None = None
     signature: bytes = b""
+    under_any_name: bool = False
 
 
 @dataclass(frozen=True)
@@ -49,12 +51,17 @@ class Formats(Generic[Model]):
     def claim_on(self, path: Path) -> int:
         """0 if the extension is not theirs. Otherwise 2, or with a signature 3 if the file bears it and 1 if not."""
         form = next((form for form in self.formats if form.reader and extension(path) in form.extensions), None)
-        if form is None or not form.signature:
-            return 0 if form is None else 2
-        with suppress(OSError), path.open("rb") as file:
-            if re.search(form.signature, file.read(_SIGNED_BYTES)):
-                return 3
-        return 1
+        if form is not None and not form.signature:
+            return 2
+        if signed := form or self.under_any_name:
+            with suppress(OSError), path.open("rb") as file:
+                if re.search(signed.signature, file.read(_SIGNED_BYTES)):
+                    return 3
+        return 0 if form is None else 1
+
+    @property
+    def under_any_name(self) -> Format | None:
+        return next((form for form in self.formats if form.under_any_name), None)
 
     def read(self, path: Path, progress: Progress) -> Model:
         if self.folder_reader and path.is_dir():
@@ -74,6 +81,8 @@ class Formats(Generic[Model]):
             return resolve(writer)(model, file, path, progress)
 
     def _choose(self, path: Path, known: dict[str, str], verb: str) -> str:
+        if extension(path) not in known and self.under_any_name:
+            return known[self.under_any_name.extensions[0]]
         if extension(path) not in known:
             raise InputError(f"{path.name}: {self.noun} can be {verb} as {listed(known, 30)}. Use one of those.")
         return known[extension(path)]

@@ -32,13 +32,16 @@ def _is_worth_deflating(array: Any) -> bool:
 
 
 def save_project(state: ProjectState, path: Path, progress: Progress) -> None:
+    with writing(path, as_project=True) as file:
+        write_archive(state, file, progress)
+
+
+def write_archive(state: ProjectState, file: BinaryIO, progress: Progress, mark: str = "") -> None:
+    """A `mark` names an empty first member, which tells the file's kind from its opening bytes."""
     manifest, blobs = encode(state)
     total, turn = sum(blob.nbytes for blob in blobs.values()), threading.Lock()
     done = 0
-    with (
-        writing(path, as_project=True) as file,
-        zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
-    ):
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
 
         def add(name: str) -> None:
             nonlocal done
@@ -55,6 +58,8 @@ def save_project(state: ProjectState, path: Path, progress: Progress) -> None:
                 with archive.open(name, "w", force_zip64=blob.nbytes >= _LARGE_BYTES) as member:
                     write_blob(blob, cast(BinaryIO, member)) if is_streamed else member.write(content.getbuffer())
 
+        if mark:
+            archive.writestr(mark, b"")
         archive.writestr(MANIFEST, manifest)
         for name in (name for name, blob in blobs.items() if blob.nbytes < _LARGE_BYTES):
             add(name)
@@ -63,27 +68,31 @@ def save_project(state: ProjectState, path: Path, progress: Progress) -> None:
 
 def load_project(path: Path, progress: Progress) -> ProjectState:
     with reading(path), path.open("rb") as file:
-        try:
-            archive = zipfile.ZipFile(file)
-        except DAMAGE as error:
-            raise InputError("it is damaged, cut short or not a project. Open a backup copy.") from error
-        sizes = {member.filename: member.file_size for member in archive.infolist()}
-        limits.PROJECT_BYTES.check(sum(sizes.values()), "the project")
-        early: dict[str, Any] = {}
+        return read_archive(file, progress, path.absolute().parent)
 
-        def read(name: str) -> Any:
-            progress.check()
-            if name in early:
-                return early[name]
-            with archive.open(name) as member:
-                return read_blob(name, cast(BinaryIO, member), sizes[name])
 
-        def read_early(name: str) -> None:
-            """A damaged blob is met again, and named, when the manifest asks for it."""
-            with suppress(*DAMAGE):
-                early[name] = read(name)
-            progress.report(len(early) / len(large))
+def read_archive(file: BinaryIO, progress: Progress, folder: Path) -> ProjectState:
+    try:
+        archive = zipfile.ZipFile(file)
+    except DAMAGE as error:
+        raise InputError("it is damaged, cut short or not a project. Open a backup copy.") from error
+    sizes = {member.filename: member.file_size for member in archive.infolist()}
+    limits.PROJECT_BYTES.check(sum(sizes.values()), "the project")
+    early: dict[str, Any] = {}
 
-        large = [name for name, size in sizes.items() if size >= _LARGE_BYTES // 4 and name != MANIFEST]
-        parallel_map(read_early, large, progress)
-        return decode(lambda: archive.read(MANIFEST), read, path.absolute().parent)
+    def read(name: str) -> Any:
+        progress.check()
+        if name in early:
+            return early[name]
+        with archive.open(name) as member:
+            return read_blob(name, cast(BinaryIO, member), sizes[name])
+
+    def read_early(name: str) -> None:
+        """A damaged blob is met again, and named, when the manifest asks for it."""
+        with suppress(*DAMAGE):
+            early[name] = read(name)
+        progress.report(len(early) / len(large))
+
+    large = [name for name, size in sizes.items() if size >= _LARGE_BYTES // 4 and name != MANIFEST]
+    parallel_map(read_early, large, progress)
+    return decode(lambda: archive.read(MANIFEST), read, folder)

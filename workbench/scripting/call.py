@@ -113,11 +113,12 @@ def _product(usage: Usage, argument: str, path: Path, given: Mapping[str, object
         source = next(source for source in usage.analysis.sources if source.name == needed)
         raise InputError(f"{argument} and {source.argument} go together. Give both, or neither.")
     by_extension = {suffix: product for product in reversed(products) for suffix in _extensions(product, given)}
-    if extension(path) not in by_extension:
+    under_any_name = next((product for product in products if _formats(product).under_any_name), None)
+    if (chosen := by_extension.get(extension(path), under_any_name)) is None:
         known = listed((suffix for product in products for suffix in _extensions(product, given)), 30)
         raise InputError(f"{path.name}: this result can be saved as {known}. Use one of those.")
     check_place(path)
-    return by_extension[extension(path)]
+    return chosen
 
 
 def _extensions(product: Product, items: Mapping[str, object]) -> Sequence[str]:
