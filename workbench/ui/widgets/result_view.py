@@ -4,18 +4,19 @@ from functools import partial
 from itertools import takewhile
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtGui import QAction, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QGridLayout, QMenu, QSizePolicy, QWidget
 
 from workbench.formats.tables import TABLES
 from workbench.models.result import Cell, Result, Table
 from workbench.models.tables.dataset import Dataset
 from workbench.ui.theme import colour
-from workbench.ui.widgets.controls import boxed, column, delayed, label, literal
+from workbench.ui.widgets.controls import ElidedLabel, boxed, column, delayed, label, literal
 from workbench.ui.widgets.file_dialogs import export_model
 from workbench.ui.widgets.grid import ROW_HEIGHT, Grid, GridModel
 from workbench.ui.widgets.notice import Notice
 from workbench.ui.widgets.plot import Plot
+from workbench.ui.widgets.stage import Stage
 from workbench.ui.workspace import Workspace
 
 _MOST_VISIBLE_ROWS = 12
@@ -97,18 +98,36 @@ class ResultView(QWidget):
         self.headline, self.detail = label(role="headline", wrap=True), label(role="muted", wrap=True)
         for text in (self.headline, self.detail):
             text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self._gist = ElidedLabel(role="muted")
         self.notice, self.warnings = Notice(), Notice()
         self.plots: list[Plot] = []
         self.tables: list[ResultTable] = []
         self.extras, self._plot_box, self._table_box = column(spacing=14), QGridLayout(), column(spacing=6)
         self._plot_box.setSpacing(14)
         self._arranged = (0, 1)
-        sentence = column(self.headline, self.detail, spacing=6)
-        self._layout = column(sentence, self.warnings, self.extras, self._plot_box, self._table_box, spacing=14)
+        self._sentence = column(self.headline, self.detail, spacing=6)
+        self._layout = column(self._sentence, self.warnings, self.extras, self._plot_box, self._table_box, spacing=14)
         self._layout.addStretch(1)
         self._body = boxed(self._layout)
         self._veil = _Veil(self._body)
-        column(self.notice, self._body, margins=(12, 20, 20, 12), spacing=14, on=self).setStretchFactor(self._body, 1)
+        self._margins = column(self.notice, self._body, margins=(12, 20, 20, 12), spacing=14, on=self)
+        self._margins.setStretchFactor(self._body, 1)
+
+    def give_room_to(self, main: QWidget) -> QAction:
+        """`main` then fills the view below the headline. The action shows the detail, the tables and the plots."""
+        self._sentence.removeWidget(self.detail)
+        self._sentence.addWidget(self._gist)
+        self._sentence.setSpacing(2)
+        for box in (self._plot_box, self._table_box):
+            self._layout.removeItem(box)
+            box.setParent(None)
+        figures = column(self.detail, self._table_box, self._plot_box, None, margins=(8, 4, 8, 4), spacing=14)
+        stage = Stage(main, boxed(figures))
+        self.extras.addWidget(stage)
+        self._layout.setSpacing(8)
+        self._margins.setContentsMargins(4, 12, 12, 6)
+        stage.toggle.toggled.connect(self._gist.setHidden)
+        return stage.toggle
 
     def set_dimmed(self, dimmed: bool) -> None:
         self._veil.raise_()
@@ -120,6 +139,7 @@ class ResultView(QWidget):
         self.result, result = result, result or Result("")
         self.headline.setText(result.headline)
         self.detail.setText(result.detail)
+        self._gist.setText(result.detail)
         self.detail.setVisible(bool(result.detail))
         self.warnings.warn(result.warnings)
         # Those that are still waiting keep their turn, or a running fit would never let the last be drawn.
