@@ -12,7 +12,7 @@ from workbench.analyses.positioning.simulate import SimulatorSettings, simulatio
 from workbench.engine.em import EmOptions
 from workbench.engine.positioning.fingerprints import Powing, Prints
 from workbench.engine.positioning.grid import Grid, normalised, summarise
-from workbench.engine.positioning.propagation import Propagation
+from workbench.engine.positioning.propagation import Likelihood, Propagation
 from workbench.engine.positioning.propagation_fit import fit_heard_only, fit_propagation, links_of
 from workbench.engine.positioning.survey import Survey, divide
 from workbench.engine.positioning.tracking import _moved, filtered, smoothed
@@ -43,7 +43,7 @@ def test_the_mix_of_weak_and_absent_maximises_its_likelihood():
     links = links_of(surveyed(120, lost=0.2), NETWORK.transmitters)
 
     def log_likelihood(vector):
-        means, sigma, absent = links.design @ vector[:3], vector[3], vector[4]
+        means, sigma, absent = links.design[:, :3] @ vector[:3], vector[3], vector[4]
         inside = norm.cdf(links.upper, means, sigma) - norm.cdf(links.lower, means, sigma)
         return links.counts @ np.log((1 - absent) * inside + absent * links.silent)
 
@@ -63,7 +63,8 @@ def test_a_scans_likelihood_matches_the_formula():
     model = Propagation(NETWORK.model.coefficients, 6.0, 0.05)
     survey = surveyed(30)
     levels = model.levels(NETWORK.transmitters, survey.points)
-    for scan, scores in zip(survey.readings[:4], model.log_likelihoods(levels, survey.readings[:4]), strict=True):
+    likelihood = Likelihood(model, NETWORK.transmitters, survey.points)
+    for scan, scores in zip(survey.readings[:4], likelihood(survey.readings[:4]), strict=True):
         heard = np.isfinite(scan)
         expected = norm.logpdf(scan[heard, None], levels[heard], 6).sum(axis=0)
         expected += np.log(0.05 + 0.95 * norm.cdf(np.nanmin(scan), levels[~heard], 6)).sum(axis=0)
@@ -72,7 +73,8 @@ def test_a_scans_likelihood_matches_the_formula():
 
 def test_fingerprint_distances_are_bray_curtis():
     powed = Powing(-130, 1.5)(surveyed(40).readings)
-    assert Prints(powed[5:]).distances(powed[:5]) == pytest.approx(cdist(powed[:5], powed[5:], "braycurtis"), abs=1e-5)
+    distances = Prints(powed[5:].T).distances(powed[:5])
+    assert distances == pytest.approx(cdist(powed[:5], powed[5:], "braycurtis"), abs=1e-5)
 
 
 def test_tracking_matches_the_sum_over_all_paths():
@@ -94,7 +96,8 @@ def test_weights_are_recovered_and_misleading_evidence_gets_none():
     random = np.random.default_rng(0)
     scores = random.normal(size=(3000, 3, 20)).astype(np.float32)
     cells = (np.array([1.5, 0.5, -1.0]) @ scores + random.gumbel(size=(3000, 20))).argmax(axis=1)
-    weights = fit_weights(scores, np.arange(3000), cells, np.ones(3), 3000, Progress())
+    true_last = (cells[:, None, None] + np.arange(1, 21)) % 20
+    weights = fit_weights([np.take_along_axis(scores, true_last, 2)], np.ones(3), 3000, Progress())
     assert weights[0] / weights[1] == pytest.approx(3, rel=0.2)
     assert weights[2] == pytest.approx(0, abs=1e-9)
 

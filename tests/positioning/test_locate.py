@@ -57,12 +57,11 @@ def test_auto_beats_the_simpler_methods_and_truth_never_moves_a_position(locate)
     assert same.equals(table[same.columns])
 
 
-def test_positions_end_with_the_time_and_id_of_their_scans(locate):
+def test_positions_keep_the_time_and_id_of_their_scans(locate):
     walk = WALK.assign(id=[f"s{row}" for row in WALK.index], time=WALK.time + 1_700_000_000.25)
     log = walk.rename(columns={"id": "scan"}).melt(["scan", "time"], list("ABCDE"), "sensor", "rssi")
     for scans in (walk, log):
         table = locate(SURVEY, scans, *QUICK)[1]
-        assert list(table.columns[-2:]) == ["time", "scan"]
         assert (list(table.time), list(table.scan)) == (list(walk.time), list(walk.id))
     assert "holds signal strengths" in locate(SURVEY, log, "--track", "rssi", how="refusal")
 
@@ -84,11 +83,40 @@ def test_a_scan_that_hears_nothing_known_gets_no_position(locate):
     assert "1 scan heard nothing" in answer["warnings"][1]
 
 
-def test_surveyed_points_are_no_test(locate):
-    answer, table = locate(SURVEY, SURVEY[:10], *QUICK)
-    assert answer["mean_error"] is None
-    assert table.x.notna().all()
-    assert "not scored" in answer["warnings"][0]
+def test_scans_at_surveyed_points_are_scored_and_the_surveys_own_are_no_test(locate):
+    answer, table = locate(SURVEY, scans_at(SURVEY[["x", "y"]].to_numpy()[:10], 5), *QUICK)
+    assert answer["mean_error"] == pytest.approx(table.error.mean(), abs=1e-3)
+    assert answer["at_surveyed_points"] == 10
+    assert not answer["warnings"]
+    assert "are no test" in locate(SURVEY, SURVEY[:10], *QUICK)[0]["warnings"][0]
+
+
+def test_errors_are_broken_down_by_any_column_which_the_positions_keep(locate):
+    walk = WALK.assign(device=["old", "new"] * 25, wing=["west"] * 20 + ["east"] * 30)
+    assert list(locate(SURVEY, walk, *QUICK)[0]["errors_by"]) == ["device"]
+    answer, table = locate(SURVEY, walk, *QUICK, "--by", "wing")
+    assert np.array_equal(table[["true_x", "true_y", "device", "wing"]], walk[["x", "y", "device", "wing"]])
+    means = {wing: figures["mean_error"] for wing, figures in answer["errors_by"]["wing"].items()}
+    assert means == pytest.approx(table.groupby("wing").error.mean().to_dict(), abs=1e-3)
+
+
+@pytest.mark.parametrize("name", ["office.wsite", "office.json", "office"])
+def test_a_saved_site_gives_the_same_positions(locate, command, tmp_path, name):
+    first, table = locate(SURVEY, WALK, "--save-site", tmp_path / name, stations=STATIONS)
+    again = command.json("locate", tmp_path / name, tmp_path / "scans.csv", "--out", tmp_path / "again.csv")
+    assert again["mean_error"] == pytest.approx(first["mean_error"])
+    assert pd.read_csv(tmp_path / "again.csv").equals(table)
+
+
+def test_a_site_that_cannot_serve_says_why(locate, command, tmp_path):
+    site = tmp_path / "office.wsite"
+    scans = tmp_path / "scans.csv"
+    locate(SURVEY, WALK, *QUICK, "--save-site", site)
+    assert "fitted without the method “auto”" in command.refusal("locate", site, scans)
+    assert "Give scans" in command.refusal("locate", site)
+    assert "fitted without Auto" in command.refusal("plan-site", site)
+    site.write_bytes(site.read_bytes()[:500])
+    assert "Fit the survey again" in command.refusal("locate", site, scans)
 
 
 def as_log(table):
@@ -109,7 +137,7 @@ def as_log(table):
 )
 def test_other_layouts_give_the_same_positions(locate, rewrite):
     plain, other = (locate(shape(SURVEY), shape(WALK), *QUICK)[1] for shape in (lambda table: table, rewrite))
-    plain = plain.drop(columns="time")
+    plain = plain.drop(columns=["time", "track"])
     assert other[plain.columns].to_numpy() == pytest.approx(plain.to_numpy(), abs=2e-3)
 
 

@@ -35,9 +35,11 @@ def trigger(menu, text):
 def test_a_survey_is_fitted_watched_exported_and_reopened(user, page, tmp_path):
     assert "60 scans of 9 transmitters" in page.view.headline.text()
     user.choose(page.form.fields["track"], "track")
+    user.choose(page.form.fields["method"], "Propagation, posterior mean")
     user.press_button("Run")
     user.settle()
     assert page.view.headline.text().endswith("on 60 scans.")
+    user.choose(page.map.shade, "Predicted signal")
     fitted = page.map.view.shown.shading.values
     user.click(slider := user.panel("monitor").slider)
     slider.setFocus()

@@ -7,12 +7,23 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from workbench.analyses.positioning.settings import METHODS
-from workbench.arrays import Array, Floats
+from workbench.arrays import Array, Flags, Floats
 from workbench.engine.positioning.grid import Grid
+from workbench.engine.positioning.survey import floors_apart
 from workbench.models.figures.figure import Axis, Figure, Line
-from workbench.models.result import Table
+from workbench.models.positioning.fitted_site import FIGURES, Figures
+from workbench.models.result import Style, Table
 
-_HEADINGS = ("Method", "Mean (m)", "Median (m)", "95th (m)", "In 90% circle", "Located")
+_HEADINGS = {
+    "mean_error": "Mean (m)",
+    "median_error": "Median (m)",
+    "error_95": "95th (m)",
+    "coverage_90": "In 90% circle",
+    "scored": "Located",
+    "floor_accuracy": "Right floor",
+}
+_MAP_NEIGHBOURS = 16
+_MAP_REACH_IN_CELLS = 5
 _CURVE_POINTS = 400
 
 
@@ -29,35 +40,44 @@ class Score:
         """NaN for a scan without a position."""
         return np.hypot(*(self.estimates[:, :2] - self.truth[:, :2]).T)
 
+    def take(self, scans: Flags) -> "Score":
+        return Score(self.estimates[scans], self.radii[scans], self.truth[scans])
+
     def values(self, has_floors: bool) -> dict[str, float | None]:
         located = np.isfinite(self.errors)
-        keys = ("mean_error", "median_error", "error_95", "coverage_90")
         if not located.any():
-            return {**dict.fromkeys(keys), "scored": 0}
+            return {**dict.fromkeys(FIGURES), "scored": 0}
         errors = self.errors[located]
-        figures = (errors.mean(), np.median(errors), np.quantile(errors, 0.95), np.mean(errors <= self.radii[located]))
-        values: dict[str, float | None] = {**dict(zip(keys, map(float, figures), strict=True)), "scored": len(errors)}
+        radii = self.radii[located]
+        figures = (errors.mean(), np.median(errors), np.quantile(errors, 0.95), np.mean(errors <= radii), radii.mean())
+        values: dict[str, float | None] = {
+            **dict(zip(FIGURES, map(float, figures), strict=True)),
+            "scored": len(errors),
+        }
         floors = np.column_stack([self.estimates[:, 2], self.truth[:, 2]])
         if has_floors and len(floors := floors[np.isfinite(floors).all(axis=1)]):
             values["floor_accuracy"] = float(np.mean(floors[:, 0] == floors[:, 1]))
         return values
 
 
-def metres(distance: float) -> str:
-    return f"{distance:,.0f} m" if distance >= 99.95 else f"{distance:.3g} m"
+def metres(distance: float, digits: int = 3) -> str:
+    return f"{distance:,.0f} m" if abs(distance) >= 10**digits - 0.5 else f"{distance:.{digits}g} m"
 
 
 def title_of(method: str) -> str:
     return METHODS.get(method, "With tracking")
 
 
-def comparison_table(title: str, scores: Mapping[str, Score], chosen: str, has_floors: bool) -> Table:
-    keys = ("mean_error", "median_error", "error_95", "coverage_90", "scored", *(["floor_accuracy"] * has_floors))
-    rows = tuple((title_of(name), *map(score.values(has_floors).get, keys)) for name, score in scores.items())
-    headings = (*_HEADINGS, *(["Right floor"] * has_floors))
-    return Table(
-        title, headings, rows, {"In 90% circle": "percent", "Right floor": "percent"}, list(scores).index(chosen)
-    )
+def figures_table(title: str, noun: str, rows: Mapping[str, Figures], emphasised: int | None = None) -> Table:
+    keys = [key for key in _HEADINGS if any(key in figures for figures in rows.values())]
+    cells = tuple((name, *map(figures.get, keys)) for name, figures in rows.items())
+    styles: dict[str, Style] = {"In 90% circle": "percent", "Right floor": "percent"}
+    return Table(title, (noun, *(_HEADINGS[key] for key in keys)), cells, styles, emphasised)
+
+
+def comparison_table(title: str, methods: Mapping[str, Figures], chosen: str) -> Table:
+    rows = {title_of(name): figures for name, figures in methods.items()}
+    return figures_table(title, "Method", rows, list(methods).index(chosen))
 
 
 def error_curves(title: str, scores: Mapping[str, Score]) -> Figure:
@@ -78,9 +98,11 @@ def error_map(score: Score, area: Grid) -> Array | None:
     known = np.isfinite(score.errors)
     if not known.any():
         return None
-    points, errors = score.truth[known, :2], np.append(score.errors[known], 0)
-    reach = 4 * area.step
-    distances, nearest = KDTree(points).query(area.points[:, :2], list(range(1, 17)), distance_upper_bound=reach)
+    points = np.where(np.isfinite(score.truth), score.truth, score.estimates)[known]
+    errors = np.append(score.errors[known], 0)
+    reach = _MAP_REACH_IN_CELLS * area.step
+    tree = KDTree(floors_apart(np.nan_to_num(points)))
+    distances, nearest = tree.query(floors_apart(area.points), _MAP_NEIGHBOURS, distance_upper_bound=reach)
     weights = np.exp(-4 * np.square(distances / reach))
     with np.errstate(invalid="ignore"):
         return ((weights * errors[nearest]).sum(axis=1) / weights.sum(axis=1)).astype(np.float32)

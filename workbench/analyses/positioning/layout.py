@@ -10,11 +10,14 @@ from workbench.analyses.positioning.settings import LocateInputs, ReadingSetting
 from workbench.analyses.positioning.site import Site, read_site
 from workbench.arrays import Array
 from workbench.engine.positioning.grid import grid_over
+from workbench.engine.positioning.locator import SUMMARIES, Locator
 from workbench.engine.positioning.survey import distinct
 from workbench.engine.progress import Progress
-from workbench.models.positioning.site_map import SiteMap
+from workbench.models.positioning.site_map import Signals, SiteMap
 from workbench.models.result import Result
 from workbench.wording import counted
+
+_HARDLY_HEARD = 0.1
 
 
 @dataclass(frozen=True)
@@ -40,9 +43,20 @@ def bare_map(site: Site) -> SiteMap:
         site.transmitters,
         spots,
         grid_over(spots),
-        strengths_of(site.survey.readings),
+        strengths_of(site.survey.heard[2]),
         site.floors,
     )
+
+
+def signals_of(locator: Locator, method: str) -> Signals | None:
+    if locator.auto is not None and method not in SUMMARIES:
+        signals = locator.auto.signals
+        levels = np.where(signals.chances > _HARDLY_HEARD, signals.levels, np.nan)
+    elif locator.propagation is not None:
+        levels = locator.propagation.levels(locator.transmitters, locator.grid.points)
+    else:
+        return None
+    return Signals(locator.grid, levels.astype(np.float16))
 
 
 def run(inputs: LocateInputs, settings: ReadingSettings, progress: Progress) -> Result[Layout]:
@@ -53,7 +67,8 @@ def run(inputs: LocateInputs, settings: ReadingSettings, progress: Progress) -> 
         f"at {counted(len(drawn.survey), 'point')}."
     )
     aim = f"locate {counted(len(site.readings), 'scan')}" if site.scans else "see how well held-out places are found"
-    detail = " ".join([f"A run will {aim}.", *site.notes])
+    needs_scans = inputs.site is not None and site.scans is None
+    detail = " ".join(["Choose scans to locate with it." if needs_scans else f"A run will {aim}.", *site.notes])
     return Result(headline, detail, warnings=site.warnings, outputs=Layout(drawn, site.matches))
 
 

@@ -1,99 +1,93 @@
-"""Fits the methods to a survey, locates scans, and says how far to trust the positions."""
+"""Fits the methods to a survey or takes a fitted site, locates scans, and says how far to trust the positions."""
 
 from dataclasses import dataclass, replace
 from typing import Annotated, Any
 
 import numpy as np
-from scipy.spatial import KDTree
 
 from workbench.analyses.analysis import Analysis
-from workbench.analyses.iterative import fit_values, fit_warnings
 from workbench.analyses.outputs import Saved
 from workbench.analyses.positioning import roles
+from workbench.analyses.positioning.breakdown import errors_by
 from workbench.analyses.positioning.evaluation import Score, comparison_table, error_curves, error_map, metres
-from workbench.analyses.positioning.layout import Mapped, bare_map
-from workbench.analyses.positioning.positions import TRACKED, locate_scans, positions_table
-from workbench.analyses.positioning.propagation_report import attenuation_figure, propagation_values, transmitter_table
+from workbench.analyses.positioning.exported import positions_table
+from workbench.analyses.positioning.fit_report import with_models
+from workbench.analyses.positioning.layout import Mapped, bare_map, signals_of
+from workbench.analyses.positioning.positions import TRACKED, Positions, locate_scans
 from workbench.analyses.positioning.settings import METHODS, LocateInputs, LocateSettings
+from workbench.analyses.positioning.shift_report import with_shift
 from workbench.analyses.positioning.site import Site, read_site
-from workbench.arrays import Flags
+from workbench.analyses.positioning.surveyed import at_surveyed_points
 from workbench.engine.em import EmOptions
-from workbench.engine.positioning import evidence
-from workbench.engine.positioning.locator import Locator, fit_locator
-from workbench.engine.positioning.methods import held_out_radii
-from workbench.engine.positioning.survey import distinct
+from workbench.engine.positioning import warming
+from workbench.engine.positioning.fingerprints import Fingerprints
+from workbench.engine.positioning.fitting import Fit, fit_locator
+from workbench.engine.positioning.methods import by_fingerprints
 from workbench.engine.progress import Progress
-from workbench.engine.regression import censored
 from workbench.errors import InputError
-from workbench.models.positioning.site_map import Located, Signals
-from workbench.models.result import Result, Table
+from workbench.models.positioning.fitted_site import Figures, FittedSite
+from workbench.models.positioning.site_map import Located
+from workbench.models.result import Result
 from workbench.models.tables.dataset import Dataset
 from workbench.wording import counted, percent
 
-_WHERE = "Where to save the positions, as a table or .geojson."
-_HARDLY_HEARD = 0.1
-_COINCIDENCES = 0.05
+_POSITIONS = "Where to save the positions, as a table or .geojson."
+_SITE = "Where to save the fitted site, to locate more scans from it."
+_HELD_OUT = "at held-out survey places"
+_ASSUMPTION = "Positions are sought in and around the surveyed area."
+_FIRST_LOOK_SCANS = 1000
 
 
 @dataclass(frozen=True)
 class Locations(Mapped):
-    positions: Annotated[Dataset, Saved(_WHERE, suggested="positions.csv", formats="positions")]
+    positions: Annotated[Dataset, Saved(_POSITIONS, formats="positions")]
+    site: Annotated[FittedSite | None, Saved(_SITE, "--save-site")] = None
 
 
 def run(inputs: LocateInputs, settings: LocateSettings, progress: Progress) -> Result[Locations]:
     progress.report(None, "Reading the tables")
     site = read_site(inputs, settings, progress, settings.track)
-    locator = _fit(site, settings, progress)
-    sample, has_floors = locator.trial.sample, bool(site.floors)
-    held_out = {
-        name: Score(method.held_out.points, held_out_radii(method, locator.trial), sample.points)
-        for name, method in locator.methods.items()
-    }
-    notes, warnings = list(site.notes), list(site.warnings)
-    tables = [comparison_table("Errors at held-out survey places", held_out, settings.method, has_floors)]
-    values: dict[str, Any] = {"method": settings.method, "held_out": _values(held_out, has_floors)}
-    judged, chosen, where = held_out, str(settings.method), "at held-out survey places"
+    _check_ids(site)
+    if inputs.site is not None:
+        return _from_fitted(site, inputs.site, settings, progress)
+    assert inputs.survey is not None
+    fit = _fit(site, settings, progress)
+    truth = fit.trial.sample.points
+    held_out = {name: Score(found.points, fit.trial.radii(name, found), truth) for name, found in fit.held_out.items()}
+    figures = _figures(held_out, site)
+    fitted = FittedSite(f"{inputs.survey.name} site", site.frame, site.ids, site.floors, fit.locator, figures)
     if site.scans is None:
-        own, count = held_out[chosen], len(sample.points)
-        located = Located("Held-out scan", own.estimates, own.radii, own.truth, np.arange(count), np.full(count, -1))
+        result = _of_held_out(site, fitted, fit, held_out, settings)
     else:
-        positions = locate_scans(site, locator, settings, progress)
-        located, fair = positions.located, _fair_scans(site, warnings)
-        notes.append(positions.note or _tracking_advice(inputs))
-        values |= {"scans": len(located.radii), "located": int(np.isfinite(located.estimates[:, 0]).sum())}
-        values |= {} if positions.stride is None else {"stride": positions.stride}
-        if lost := values["scans"] - values["located"]:
-            warnings.append(f"{counted(lost, 'scan')} heard nothing that this method knows, and got no position.")
-        final = TRACKED if TRACKED in positions.scores else chosen
-        scores = {name: Score(s.estimates[fair], s.radii[fair], s.truth[fair]) for name, s in positions.scores.items()}
-        if np.isfinite(site.truth[:, 0]).any():
-            values |= {**scores[final].values(has_floors), "methods": _values(scores, has_floors)}
-        if values.get("scored"):
-            judged, chosen, where = scores, final, f"on {counted(values['scored'], 'scan')}"
-            tables.insert(0, comparison_table("Errors on the scans", scores, final, has_floors))
-    progress.check()
-    drawn = bare_map(site)
-    drawn = replace(
-        drawn, located=located, errors=error_map(judged[chosen], drawn.area), signals=_signals(site, locator, settings)
-    )
-    result = Result(
-        _headline(judged[chosen], where, values),
-        " ".join(filter(None, [_assumption(judged[chosen], has_floors), *notes])),
-        (error_curves(f"Errors {where}", judged),),
-        tuple(tables),
-        tuple(warnings),
-        values,
-        Locations(drawn, positions_table(site, located, f"{(inputs.scans or inputs.survey).name} located")),
-    )
-    return _with_models(result, site, locator, progress)
+        positions = locate_scans(site, fit.locator, fit.prints, list(held_out), settings, progress)
+        result = _of_scans(site, fitted, positions, held_out, settings)
+    return with_models(result, site, fit, progress)
 
 
-def _fit(site: Site, settings: LocateSettings, progress: Progress) -> Locator:
+def _check_ids(site: Site) -> None:
     if site.scans is not None and site.scans.ids and not any(site.matches[name] for name in site.scans.ids):
         raise InputError(
             f"The scans name their transmitters like “{site.scans.ids[0]}” and the survey like “{site.ids[0]}”, "
             "and none match. Match the ids, or give a table that lists each transmitter's names."
         )
+
+
+def _from_fitted(site: Site, fitted: FittedSite, settings: LocateSettings, progress: Progress) -> Result[Locations]:
+    locator = fitted.locator
+    if site.scans is None:
+        raise InputError(f"“{fitted.name}” is fitted already. Give scans to locate with it.")
+    if settings.method not in locator.scales:
+        raise InputError(
+            f"“{fitted.name}” was fitted without the method “{settings.method}”. Choose "
+            f"{' or '.join(locator.scales)}, or fit the survey again.",
+            "method",
+        )
+    prints = Fingerprints(locator.survey, locator.powing, locator.neighbours)
+    positions = locate_scans(site, locator, prints, [settings.method], settings, progress)
+    return _of_scans(site, fitted, positions, {}, settings)
+
+
+def _fit(site: Site, settings: LocateSettings, progress: Progress) -> Fit:
     needs_coordinates = InputError(
         f"{METHODS[settings.method]} needs the positions of transmitters, heard at several places of the survey. "
         "Give a table of transmitters whose ids match the survey's, or choose Auto.",
@@ -101,89 +95,143 @@ def _fit(site: Site, settings: LocateSettings, progress: Progress) -> Locator:
     )
     if settings.method not in ("auto", "fingerprint") and not len(site.transmitters.placed):
         raise needs_coordinates
+
+    def first_look(fit: Fit) -> None:
+        if progress.is_shown:
+            progress.publish(_first_look(site, fit, progress))
+
     wanted = list(METHODS) if settings.compare else [settings.method]
     options = EmOptions(1, settings.max_iterations, settings.tolerance, settings.seed)
-    locator = fit_locator(site.survey, site.transmitters, wanted, settings.silence, options, progress)
-    if settings.method not in locator.methods:
+    fit = fit_locator(site.survey, site.transmitters, wanted, settings.silence, options, progress, first_look)
+    if settings.method not in fit.held_out:
         raise needs_coordinates
-    return locator
+    return fit
 
 
-def _tracking_advice(inputs: LocateInputs) -> str:
-    tracks = roles.named(inputs.scans, "track") if inputs.scans else []
-    return f"Each scan was located alone; following “{tracks[0].name}” as the track may do better." if tracks else ""
+def _first_look(site: Site, fit: Fit, progress: Progress) -> Result[Mapped]:
+    found = fit.held_out["fingerprint"]
+    truth = fit.trial.sample.points
+    if site.scans is not None:
+        found = by_fingerprints(fit.locator, fit.prints, site.readings[:_FIRST_LOOK_SCANS], progress)
+        truth = site.truth[:_FIRST_LOOK_SCANS]
+    located = _untracked("Scan", Score(found.points, found.spreads * fit.locator.scales["fingerprint"], truth))
+    return Result("A first look, by fingerprints alone.", outputs=Mapped(replace(bare_map(site), located=located)))
 
 
-def _values(scores: dict[str, Score], has_floors: bool) -> dict[str, Any]:
-    return {name: score.values(has_floors) for name, score in scores.items()}
+def _untracked(noun: str, score: Score) -> Located:
+    count = len(score.radii)
+    return Located(noun, score.estimates, score.radii, score.truth, np.arange(count), np.full(count, -1))
 
 
-def _fair_scans(site: Site, warnings: list[str]) -> Flags:
-    """The scans that can be scored. Those from surveyed points are no test, unless they are rare coincidences."""
-    known = np.isfinite(site.truth[:, 0])
-    truth, surveyed = site.truth[known], site.survey.points
-    axes = 3 if np.isfinite(truth[:, 2]).all() else 2
-    repeated = KDTree(distinct(surveyed[:, :axes])).query(truth[:, :axes])[0] < 0.005
-    if repeated.sum() > _COINCIDENCES * len(truth):
-        known[known] = ~repeated
-        warnings.append(
-            f"{counted(repeated.sum(), 'scan')} came from points of the survey. They were located but not scored, "
-            "since finding a surveyed point again is no test."
-        )
-    return known
+def _figures(scores: dict[str, Score], site: Site) -> dict[str, Figures]:
+    return {name: score.values(bool(site.floors)) for name, score in scores.items()}
 
 
-def _signals(site: Site, locator: Locator, settings: LocateSettings) -> Signals | None:
-    if (auto := locator.auto) is not None and not settings.method.startswith("propagation"):
-        levels = np.where(auto.chances > _HARDLY_HEARD, auto.levels, np.nan)
-        return Signals(auto.method.grid, levels.astype(np.float16))
-    if locator.propagation is None:
-        return None
-    levels = locator.propagation.model.levels(site.transmitters, locator.grid.points)
-    return Signals(locator.grid, levels.astype(np.float16))
+def _outputs(site: Site, fitted: FittedSite, located: Located, judged: Score | None, method: str) -> Locations:
+    grid = fitted.locator.grid
+    drawn = replace(
+        bare_map(site),
+        transmitters=fitted.locator.transmitters,
+        located=located,
+        signals=signals_of(fitted.locator, method),
+        errors=None if judged is None else error_map(judged, grid),
+        error_grid=grid,
+    )
+    return Locations(drawn, positions_table(site, located), fitted)
 
 
-def _headline(score: Score, where: str, values: dict[str, Any]) -> str:
-    error = f"mean error is {metres(score.values(False)['mean_error'] or 0)} {where}."
-    if "scans" in values and not values.get("scored"):
-        return f"Located {counted(values['located'], 'scan')}; the {error}"
-    return f"The {error}"
-
-
-def _assumption(score: Score, has_floors: bool) -> str:
-    values = score.values(has_floors)
-    floor = "" if (right := values.get("floor_accuracy")) is None else f", and the floor was right {percent(right)}"
-    return (
-        f"The 90% circles held the true position {percent(values['coverage_90'] or 0)} of the time{floor}. "
-        "Positions are sought in and around the surveyed area."
+def _of_held_out(
+    site: Site, fitted: FittedSite, fit: Fit, held_out: dict[str, Score], settings: LocateSettings
+) -> Result[Locations]:
+    assert site.surveyed is not None
+    score = held_out[settings.method]
+    figures = fitted.held_out[settings.method]
+    rows = site.surveyed.rows[site.used[fit.trial.rows]]
+    tables, groups = errors_by(site.surveyed.table, rows, score, bool(site.floors), settings)
+    return Result(
+        f"The mean error is {metres(figures['mean_error'] or 0)} {_HELD_OUT}.",
+        " ".join(
+            [_circles(figures, ""), "Scans from another day or device are usually harder.", _ASSUMPTION, *site.notes]
+        ),
+        (error_curves(f"Errors {_HELD_OUT}", held_out),),
+        (comparison_table(f"Errors {_HELD_OUT}", fitted.held_out, settings.method), *tables),
+        site.warnings,
+        {"method": settings.method, "held_out": fitted.held_out, "errors_by": groups},
+        _outputs(site, fitted, _untracked("Held-out scan", score), score, settings.method),
     )
 
 
-def _with_models(result: Result[Locations], site: Site, locator: Locator, progress: Progress) -> Result[Locations]:
-    """Adds what the fitted models have to say for themselves."""
-    if (fit := locator.propagation) is not None:
-        sampled = f" The propagation model was fitted to {fit.scans:,} of the survey's scans, spread over its places."
-        result = replace(
-            result,
-            detail=result.detail + sampled * (fit.scans < len(site.survey.points)),
-            figures=(*result.figures, attenuation_figure(fit, bool(site.transmitters.powers.any()), progress)),
-            tables=(*result.tables, transmitter_table(site, fit, progress)),
-            warnings=(*result.warnings, *(f"Propagation model: {text}" for text in fit_warnings(fit.history))),
-            values={**result.values, **fit_values(fit.history), "propagation": propagation_values(fit)},
-            history=fit.history,
+def _of_scans(
+    site: Site, fitted: FittedSite, positions: Positions, held_out: dict[str, Score], settings: LocateSettings
+) -> Result[Locations]:
+    """Scans that have true positions are scored, and that leads. `held_out` is empty for a site fitted earlier."""
+    assert site.scans is not None
+    final = TRACKED if TRACKED in positions.scores else settings.method
+    score = positions.scores[final]
+    located = int(np.isfinite(score.estimates[:, 0]).sum())
+    values: dict[str, Any] = {"method": settings.method, "held_out": fitted.held_out}
+    values |= {"scans": len(score.radii), "located": located}
+    values["expected_error"] = _expected_error(positions.located, fitted.held_out[settings.method])
+    if positions.stride is not None:
+        values["stride"] = positions.stride
+    warnings = list(site.warnings)
+    if lost := len(score.radii) - located:
+        warnings.append(f"{counted(lost, 'scan')} heard nothing that this method knows, and got no position.")
+    if np.isfinite(site.truth[:, 0]).any():
+        values |= {**score.values(bool(site.floors)), "methods": _figures(positions.scores, site)}
+    tables = [comparison_table(f"Errors {_HELD_OUT}", fitted.held_out, settings.method)]
+    if values.get("scored"):
+        surveyed = at_surveyed_points(site, np.isfinite(score.errors))
+        where = f"on {counted(values['scored'], 'scan')}"
+        headline = f"The mean error is {metres(values['mean_error'])} {where}{surveyed.remark}."
+        detail = _circles(values, "")
+        by_column, values["errors_by"] = errors_by(
+            site.scans.table, site.scans.rows, score, bool(site.floors), settings
         )
-    if locator.auto is not None:
-        weights = dict(zip(evidence.USUAL_WEIGHTS, locator.auto.weights.round(3).tolist(), strict=True))
-        table = Table(
-            "What Auto weighs", ("Evidence", "Weight"), tuple(zip(weights, locator.auto.weights.tolist(), strict=True))
-        )
-        result = replace(result, tables=(*result.tables, table), values={**result.values, "weights": weights})
-    return result
+        values["at_surveyed_points"] = surveyed.count
+        warnings += surveyed.warnings
+        tables[:0] = [comparison_table("Errors on the scans", values["methods"], final), *by_column]
+        curves = [error_curves(f"Errors {where}", positions.scores)]
+        judged: Score | None = score
+    else:
+        if settings.by:
+            warnings.append("The scans have no true positions, so there are no errors to break down.")
+        expected = values["expected_error"]
+        outlook = f"; expect a mean error of about {metres(expected, 2)}" if expected else ""
+        headline = f"Located {counted(located, 'scan')}{outlook}."
+        detail = _circles(fitted.held_out[settings.method], f" {_HELD_OUT}")
+        curves = [error_curves(f"Errors {_HELD_OUT}", held_out)] if held_out else []
+        judged = held_out.get(settings.method)
+    result = Result(
+        headline,
+        detail,
+        tuple(curves),
+        tuple(tables),
+        tuple(warnings),
+        values,
+        _outputs(site, fitted, positions.located, judged, settings.method),
+    )
+    result = with_shift(result, site, positions)
+    notes = [result.detail, positions.note or _tracking_advice(site.scans.table), _ASSUMPTION, *site.notes]
+    return replace(result, detail=" ".join(filter(None, notes)))
 
 
-def _warm_up() -> None:
-    censored.warm_up()
-    evidence.warm_up()
+def _expected_error(located: Located, held_out: Figures) -> float | None:
+    """Errors are taken to be the same share of their circles as at held-out places."""
+    usual = np.isfinite(located.radii) & (True if located.unlike is None else ~located.unlike)
+    if not usual.any() or not held_out["mean_radius"]:
+        return None
+    return float(located.radii[usual].mean()) * (held_out["mean_error"] or 0) / held_out["mean_radius"]
 
 
-LOCATE = Analysis("locate", "Positioning", run, _warm_up)
+def _circles(figures: Figures, where: str) -> str:
+    floor = "" if (right := figures.get("floor_accuracy")) is None else f", and the floor was right {percent(right)}"
+    return f"The 90% circles held {percent(figures['coverage_90'] or 0)} of the true positions{where}{floor}."
+
+
+def _tracking_advice(scans: Dataset) -> str:
+    tracks = roles.named(scans, "track")
+    return f"Following “{tracks[0].name}” as the track may do better." if tracks else ""
+
+
+LOCATE = Analysis("locate", "Positioning", run, warming.warm_up)

@@ -1,20 +1,24 @@
-"""Locates the scans by each method, follows their tracks, and writes the table of positions."""
+"""Locates the scans by each method, and follows their tracks."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
+from workbench.analyses.positioning import roles
 from workbench.analyses.positioning.evaluation import Score
+from workbench.analyses.positioning.scans import Scans
 from workbench.analyses.positioning.settings import LocateSettings
 from workbench.analyses.positioning.site import Site
 from workbench.analyses.positioning.tracks import in_order, track_codes, tracks_of
-from workbench.engine.positioning.locator import Locator
-from workbench.engine.positioning.methods import locate, radius_scale
+from workbench.arrays import Integers
+from workbench.engine.positioning.adapting import by_auto
+from workbench.engine.positioning.fingerprints import Fingerprints
+from workbench.engine.positioning.locator import SUMMARIES, Locator
+from workbench.engine.positioning.methods import Found, by_cell_id, by_fingerprints, by_model
 from workbench.engine.positioning.tracking import follow
 from workbench.engine.progress import Progress
 from workbench.models.positioning.site_map import Located
-from workbench.models.tables.column import Column
-from workbench.models.tables.dataset import Dataset
 from workbench.wording import number
 
 TRACKED = "tracked"
@@ -23,61 +27,91 @@ _PICTURE_BYTES = 50_000_000
 
 @dataclass(frozen=True, eq=False)
 class Positions:
-    """`scores` are by method, and under `TRACKED` for the chosen one with tracking. `located` is the final answer."""
+    """`scores` are by method, and under `TRACKED` for the chosen one with tracking. `located` is the final answer.
+
+    `found` is the chosen method's, before any tracking. `devices` gives each scan's place among `device_names`.
+    """
 
     scores: dict[str, Score]
     located: Located
+    found: Found
+    devices: Integers
+    device_names: list[str]
     stride: float | None
     note: str
 
 
-def locate_scans(site: Site, locator: Locator, settings: LocateSettings, progress: Progress) -> Positions:
+def locate_scans(
+    site: Site,
+    locator: Locator,
+    prints: Fingerprints,
+    methods: Sequence[str],
+    settings: LocateSettings,
+    progress: Progress,
+) -> Positions:
+    """The other `methods` are tried only if there are true positions to compare them on."""
     assert site.scans is not None
-    trial, chosen = locator.trial, locator.methods[settings.method]
+    readings = site.readings
+    method = settings.method
+    methods = methods if np.isfinite(site.truth[:, 0]).any() else [method]
     codes, names = track_codes(site.scans, settings.track)
-    cells = len(chosen.grid.points)
-    kept = min(len(site.readings), _PICTURE_BYTES // cells) if chosen.scores or names else 0
-    pictures, scores, stride, note = np.zeros((kept, cells), np.uint8), {}, None, ""
-    for name, method in locator.methods.items():
-        if method is not chosen and np.isnan(site.truth[:, 0]).all():
-            continue
-        progress.report(0.9, "Locating the scans")
-        scale = radius_scale(
-            method.held_out.errors(trial.sample.points), method.held_out.spreads, trial.division.blocks
-        )
-        found = locate(method, site.readings, pictures if method is chosen else pictures[:0], progress)
-        scores[name] = Score(found.points, scale * found.spreads, site.truth)
-        if method is chosen and settings.track is not None:
-            progress.report(0.95, "Following the tracks")
-            tracks, timed = tracks_of(site.scans, codes, np.isfinite(found.spreads))
-            smooth = settings.tracking == "smoothed"
-            found, stride = follow(
-                method, site.readings, found, scale, tracks, smooth, settings.stride, pictures, progress
-            )
-            scores[TRACKED] = Score(found.points, scale * found.spreads, site.truth)
-            note = f"Tracks were {settings.tracking} with moves of about {number(stride, 2)} m between scans"
-            note += "." if timed else ", in the table's order for want of times."
-    final = scores.get(TRACKED) or scores[settings.method]
+    devices, device_names = _devices(site.scans, settings)
+    cells = len(locator.grid.points)
+    has_posteriors = method in ("auto", *SUMMARIES) or names
+    pictures = np.zeros((min(len(readings), _PICTURE_BYTES // cells) if has_posteriors else 0, cells), np.uint8)
+    found: dict[str, Found] = {}
+    if "auto" in methods:
+        own = pictures if method == "auto" else pictures[:0]
+        found["auto"] = by_auto(locator, prints, readings, devices, settings.adapt, own, progress)
+    progress.report(0.9, "Locating the scans")
+    if "fingerprint" in methods:
+        found["fingerprint"] = Found(by_fingerprints(locator, prints, readings, progress))
+    if SUMMARIES.keys() & set(methods):
+        found |= by_model(locator, readings, pictures if method in SUMMARIES else pictures[:0], progress)
+    if "cell-id" in methods:
+        found["cell-id"] = Found(by_cell_id(locator.transmitters, readings))
+    scores = {
+        name: Score(found[name].estimates.points, locator.scales[name] * found[name].estimates.spreads, site.truth)
+        for name in methods
+    }
+    chosen = found[method]
+    stride = None
+    note = ""
+    if settings.track is not None:
+        progress.report(0.95, "Following the tracks")
+        tracks, timed = tracks_of(site.scans, codes, np.isfinite(chosen.estimates.spreads))
+        smooth = settings.tracking == "smoothed"
+        scale = locator.scales[method]
+        followed, stride = follow(chosen, locator.grid, scale, tracks, smooth, settings.stride, pictures, progress)
+        scores[TRACKED] = Score(followed.points, scale * followed.spreads, site.truth)
+        note = f"Tracks were {settings.tracking} with moves of about {number(stride, 2)} m between scans"
+        note += "." if timed else ", in the table's order for want of times."
+    final = scores.get(TRACKED) or scores[method]
     order = in_order(site.scans, codes)
     located = Located(
-        "Scan", final.estimates, final.radii, site.truth, order, codes, names, site.scans.times, chosen.grid, pictures
+        "Scan",
+        final.estimates,
+        final.radii,
+        site.truth,
+        order,
+        codes,
+        names,
+        site.scans.times,
+        locator.grid,
+        pictures,
+        chosen.unlike,
     )
-    return Positions(scores, located, stride, note)
+    return Positions(scores, located, chosen, devices, device_names, stride, note)
 
 
-def positions_table(site: Site, located: Located, name: str) -> Dataset:
-    coordinates = site.frame.from_metres(located.estimates).round(3 if site.frame.centre is None else 8)
-    numbers = {**site.frame.as_written(coordinates), "radius_90": located.radii.round(3)}
-    columns = [Column.of_numbers(heading, values) for heading, values in numbers.items()]
-    if site.floors:
-        columns.append(Column.of_categories("floor", np.nan_to_num(located.estimates[:, 2], nan=-1), site.floors))
-    if located.track_names:
-        columns.append(Column.of_categories("track", located.tracks, located.track_names))
-    if site.scans is not None and len(site.scans.rows) < site.scans.table.rows:
-        columns.append(Column.of_numbers("first_row", site.scans.rows + 1))
-    errors = Score(located.estimates, located.radii, located.truth).errors
-    if np.isfinite(errors).any():
-        columns.append(Column.of_numbers("error", errors.round(3)))
-    if site.scans is not None:
-        columns += [label.take(site.scans.rows) for label in site.scans.labels]
-    return Dataset(name, tuple(columns))
+def _devices(scans: Scans, settings: LocateSettings) -> tuple[Integers, list[str]]:
+    column = (
+        scans.table.column(settings.device, "device")
+        if settings.device
+        else roles.find(scans.table, "handset", settings)
+    )
+    if column is None:
+        return np.zeros(len(scans.rows), np.intp), [""]
+    codes, labels = column.take(scans.rows).categories()
+    used, devices = np.unique(codes, return_inverse=True)
+    return devices, [labels[code] if code >= 0 else "(empty)" for code in used]

@@ -27,10 +27,12 @@ _NAMES = {
     "reading": "rssi rss rsrp rxlev signal signalstrength strength dbm level reading value power",
     "station": "id transmitter tx receiver rx station sensor gateway bssid mac ap accesspoint beacon anchor cell name",
     "device": "device deviceid phone phoneid user userid track trackid",
+    "handset": "device deviceid phone phoneid user userid",
+    "building": "building buildingid",
     "track": "track trackid",
     "direction": "direction azimuth bearing heading",
     "power": "power txpower eirp",
-    "other": "z height altitude alt elevation building buildingid room space spaceid scene sceneid relativeposition "
+    "other": "z height altitude alt elevation room space spaceid scene sceneid relativeposition "
     "sampletimes index row point place location label speed accuracy hdop sf",
 }
 _UNIT = re.compile(r"[ _]*[(\[].*[)\]]$|[ _](m|metres|meters|deg|degrees|dbm|db|s)$")

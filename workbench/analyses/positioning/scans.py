@@ -23,7 +23,8 @@ _PLAUSIBLE_DB = 300
 class Scans:
     """`readings` are (scans, ids), NaN where not heard. `rows` gives each scan's first row in `table`.
 
-    `labels` are the table's columns that tell its scans apart, renamed `time` and `scan`.
+    `labels` are the table's columns that tell its scans apart, renamed `time` and `scan`. `others` are the rest of
+    those that hold neither readings nor positions.
     """
 
     table: Dataset
@@ -35,6 +36,7 @@ class Scans:
     floors: Column | None
     notes: tuple[str, ...]
     labels: tuple[Column, ...]
+    others: tuple[Column, ...] = ()
 
 
 def read_scans(
@@ -53,13 +55,19 @@ def read_scans(
     labels = tuple(column.renamed(name) for name, column in (("time", time), ("scan", scan_id)) if column is not None)
     scans = Scans(table, (), np.empty(0), np.arange(table.rows), where, times, floors, (), labels)
     tracks = [table.column(track, "track")] if track else []
+    taken = {*(where.columns if where else ()), *(part.name for part in (time, floors, *tracks) if part is not None)}
     if reading is not None and station is not None:
         if tracks and tracks[0].name in (reading.name, station.name):
             raise not_a_track(tracks[0].name, "signal strengths" if tracks[0].name == reading.name else "transmitters")
-        return _from_long(scans, station, reading, tracks, settings, is_survey)
-    taken = {*(where.columns if where else ()), *(part.name for part in (time, floors, *tracks) if part is not None)}
-    taken.update(bookkeeping_columns(table))
-    return _from_wide(scans, [column for column in table.columns if column.name not in taken], settings)
+        scans = _from_long(scans, station, reading, tracks, settings, is_survey)
+        taken.update((station.name, reading.name))
+    else:
+        passed_over = {*taken, *bookkeeping_columns(table), getattr(settings, "device", None)}
+        scans = _from_wide(scans, [column for column in table.columns if column.name not in passed_over], settings)
+        taken.update(scans.ids)
+    return replace(
+        scans, others=tuple(column for column in table.columns if column.name not in taken and column is not scan_id)
+    )
 
 
 def not_a_track(name: str, holds: str) -> InputError:

@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal
 from workbench.analyses.inputs import Input
 from workbench.analyses.iterative import tolerance_option
 from workbench.analyses.settings import Settings, option, seed_option
+from workbench.models.positioning.fitted_site import FittedSite
 from workbench.models.tables.dataset import Dataset
 
 METHODS = {
@@ -18,18 +19,20 @@ METHODS = {
 SIGNS = {"lost": "Lost: put them back", "kept": "Right as they are"}
 
 _SCANS = "The signal strengths to find positions for. Without them, parts of the survey are held out and located."
-_TRANSMITTERS = "The fixed stations: an id and a position, and any direction and power."
+_SITE = "A site that was fitted and saved earlier, in place of a survey."
+_TRANSMITTERS = "The fixed stations: an id and a position, and any floor, direction and power."
 _IDS = "If your tables name transmitters differently: a table with a row of names for each transmitter."
 
 
 @dataclass(frozen=True)
 class LocateInputs:
-    """Each row of `ids` lists names that mean the same transmitter."""
+    """Either a `survey` or a `site`. Each row of `ids` lists names that mean the same transmitter."""
 
-    survey: Annotated[Dataset, Input("Survey", "Signal strengths measured at known positions.")]
+    survey: Annotated[Dataset | None, Input("Survey", "Signal strengths measured at known positions.", "survey")] = None
     scans: Annotated[Dataset | None, Input("Scans to locate", _SCANS, "scans")] = None
     transmitters: Annotated[Dataset | None, Input("Transmitters (or fixed receivers)", _TRANSMITTERS)] = None
     ids: Annotated[Dataset | None, Input("Other names of transmitters", _IDS)] = None
+    site: Annotated[FittedSite | None, Input("Fitted site", _SITE, "survey")] = None
 
 
 def _column(label: str, help: str, role: str = "") -> Any:
@@ -88,6 +91,29 @@ class LocateSettings(ReadingSettings):
         None, "Track", "The column that says which scans follow one moving device.",
         columns=(), of="scans", blank="None: each scan alone", metavar="COLUMN",
     )  # fmt: skip
+    by: tuple[str, ...] = option(
+        (),
+        "Errors by",
+        "Columns of the scans to break the errors down by. With none chosen: floor, building, device and track.",
+        columns=(),
+        of="scans",
+        advanced=True,
+    )
+    adapt: bool = option(
+        True,
+        "Adapt to the scans",
+        "Auto learns from all the scans how they differ from the survey. Without it, each is located by itself.",
+        advanced=True,
+    )
+    device: str | None = option(
+        None,
+        "Device",
+        "The column that names the scans' devices, which may read differently. By default it is found by its name.",
+        columns=(),
+        of="scans",
+        metavar="COLUMN",
+        advanced=True,
+    )
     tracking: Literal["smoothed", "filtered"] = option(
         "smoothed",
         "Tracks, if any",

@@ -11,8 +11,9 @@ from workbench.analyses.positioning.settings import placed_option
 from workbench.analyses.positioning.stations import as_compass, with_placed
 from workbench.analyses.settings import Settings, option, seed_option
 from workbench.arrays import Array, Floats
+from workbench.engine.positioning import grid
 from workbench.engine.positioning.grid import Estimates, Grid, normalised, summarise
-from workbench.engine.positioning.propagation import Propagation
+from workbench.engine.positioning.propagation import Likelihood, Propagation
 from workbench.engine.positioning.simulator import driven_route, reported, scattered_transmitters
 from workbench.engine.positioning.survey import Transmitters
 from workbench.engine.progress import Progress
@@ -77,7 +78,7 @@ def run(inputs: None, settings: SimulatorSettings, progress: Progress) -> Result
     truth = _square(settings.side, _TRIALS_ACROSS).points
     readings, levels = network.scans_at(truth, 0), network.model.levels(network.transmitters, area.points)
     progress.check()
-    posteriors = normalised(network.model.log_likelihoods(levels, readings))
+    posteriors = normalised(Likelihood(network.model, network.transmitters, area.points)(readings))
     progress.check()
     strongest = network.transmitters.positions[np.nanargmax(readings, axis=1)]
 
@@ -90,7 +91,9 @@ def run(inputs: None, settings: SimulatorSettings, progress: Progress) -> Result
         "cell-id": score(Estimates(np.column_stack([strongest, truth[:, 2]]), np.ones(len(truth)))),
     }
     errors = {name: float(found.errors.mean()) for name, found in scores.items()}
-    table = comparison_table("Expected errors", scores, "propagation", False)
+    table = comparison_table(
+        "Expected errors", {name: own.values(False) for name, own in scores.items()}, "propagation"
+    )
     errors_only = replace(table, headings=table.headings[:4], rows=tuple(row[:4] for row in table.rows))
     drawn = SiteMap(
         Frame(), network.ids, network.transmitters, np.empty((0, 3)), area, strengths_of(readings),
@@ -106,7 +109,7 @@ def run(inputs: None, settings: SimulatorSettings, progress: Progress) -> Result
     )
 
 
-SIMULATE = Analysis("simulate network", "Simulated radio network", run)
+SIMULATE = Analysis("simulate network", "Simulated radio network", run, grid.warm_up)
 
 
 def simulated_tables(settings: SimulatorSettings) -> dict[str, Dataset]:

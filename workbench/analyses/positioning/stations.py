@@ -1,6 +1,7 @@
 """The fixed stations: their table, their ids in each table, and those placed by hand."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from workbench.engine.positioning.survey import Transmitters
 from workbench.errors import InputError
 from workbench.models.matching import match_names, pair_names
 from workbench.models.positioning.frame import Frame
+from workbench.models.tables.column import Column
 from workbench.models.tables.dataset import Dataset
 
 
@@ -31,7 +33,16 @@ def check_same_units(table: Dataset, in_degrees: bool, frame: Frame) -> None:
         )
 
 
-def read_transmitters(table: Dataset, frame: Frame, settings: ReadingSettings) -> tuple[tuple[str, ...], Transmitters]:
+def floors_among(column: Column, floors: Sequence[str], other: float) -> Floats:
+    """Each cell's place among the survey's `floors`: `other` if it is none of them, and NaN if it is empty."""
+    codes, labels = column.categories()
+    matches = match_names(labels, floors)
+    return np.array([*(floors.index(matches[label]) if label in matches else other for label in labels), np.nan])[codes]
+
+
+def read_transmitters(
+    table: Dataset, frame: Frame, floors: Sequence[str], settings: ReadingSettings
+) -> tuple[tuple[str, ...], Transmitters]:
     where = roles.coordinates(table, settings, frame.centre is not None)
     if where is None:
         raise InputError(f"“{table.name}” has no positions. Transmitters need columns id, and x and y or lat and lon.")
@@ -50,7 +61,9 @@ def read_transmitters(table: Dataset, frame: Frame, settings: ReadingSettings) -
         roles.numbers(table, found[0]) if (found := roles.named(table, role)) else np.full(table.rows, np.nan)
         for role in ("direction", "power")
     )
-    return tuple(ids), Transmitters(frame.to_metres(where.values), from_compass(directions), powers)
+    column = roles.find(table, "floor", settings)
+    storeys = floors_among(column, floors, np.nan) if floors and column else np.full(table.rows, np.nan)
+    return tuple(ids), Transmitters(frame.to_metres(where.values), from_compass(directions), powers, storeys)
 
 
 def survey_ids_of(
@@ -96,4 +109,4 @@ def with_placed(
         index = ids.index(match)
         positions[index] = frame.to_metres(np.array([values[:2] if frame.centre is None else values[1::-1]]))
         directions[index] = from_compass(values[2]) if len(values) == 3 else np.nan
-    return Transmitters(positions, directions, transmitters.powers)
+    return replace(transmitters, positions=positions, directions=directions)

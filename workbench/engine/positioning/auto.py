@@ -1,124 +1,126 @@
-"""Auto: propagation, a residual map and fingerprints, weighed by how well they find held-out places."""
+"""Auto: a map of the signals, fingerprints and the propagation model, weighed by how well they find held-out places."""
 
+import copy
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
-from workbench.arrays import Array, Flags, Floats, Integers
-from workbench.engine.parallel import parallel_map, spans
-from workbench.engine.positioning.evidence import DENSITY, PROPAGATION, USUAL_WEIGHTS, Evidence, tune_smoothing
-from workbench.engine.positioning.fingerprints import Fingerprints, Neighbours
-from workbench.engine.positioning.grid import Estimates, Grid, grid_near, summarise
-from workbench.engine.positioning.methods import SCANS_AT_ONCE, Method, Trial
-from workbench.engine.positioning.propagation import Propagation
-from workbench.engine.positioning.weighing import fit_weights, posteriors_of
+from workbench.arrays import Array, Floats
+from workbench.checks import Checked, check_shapes, require
+from workbench.engine.positioning.agreement import Agreement, Baseline, agreement, drawn_cells
+from workbench.engine.positioning.evidence import PROPAGATION, USUAL_WEIGHTS, Evidence, least_distances
+from workbench.engine.positioning.fingerprints import Fingerprints
+from workbench.engine.positioning.grid import Estimates, Grid, normalised, summarise
+from workbench.engine.positioning.propagation import Likelihood
+from workbench.engine.positioning.radio_map import RadioMap, TypicalSignal
+from workbench.engine.positioning.shift import Shift
+from workbench.engine.positioning.survey import Survey
 from workbench.engine.progress import Progress
 
-_NO_FOLD = -1
-_REACH_IN_GAPS = 1.5
-_DRIFT_DB, _LOST, _STRAY = 3.0, 0.08, 0.02
+_READINGS_BEHIND_USUAL_MISFIT = 10
+_OWN_MISFIT_POWER = 0.5
+"""A misfit is a variance, and errors grow with its root."""
 
 
 @dataclass(frozen=True, eq=False)
-class Auto:
-    """`weights` follow `USUAL_WEIGHTS`. `levels` and `chances` (transmitters, cells) are the map of the signals."""
+class Auto(Checked):
+    """`weights` follow `USUAL_WEIGHTS`, and `log_prior` is for each cell. `places` (n, 3) are the survey's, pooled.
 
-    method: Method
+    `spacing` is the metres between them, and `usual_error` the mean error of held-out scans, whose likest
+    fingerprints are `usual_nearest` away.
+    """
+
+    signals: RadioMap
+    typical: TypicalSignal
     weights: Floats
-    levels: Array
+    log_prior: Array
+    places: Floats
+    spacing: float
+    usually_heard: float
+    usual_error: float
+    usual_nearest: float
+    baseline: Baseline
+
+    def check(self) -> None:
+        check_shapes((self.weights, str(len(USUAL_WEIGHTS))), (self.places, "n 3"))
+        check_shapes((self.log_prior, "cells"), (self.signals.levels, "n cells"))
+        numbers = (self.weights, self.log_prior, self.places, self.usually_heard, self.usual_nearest)
+        require(all(np.isfinite(part).all() for part in numbers), "a figure is not a number")
+        require(len(self.places) > 0 and 0 < self.spacing < np.inf, "the places have no spacing")
+        require(0 < self.usual_error < np.inf and self.usual_nearest > 0, "the usual error is out of range")
+
+
+@dataclass(frozen=True, eq=False)
+class Posteriors:
+    """The `chances` (scans, candidates) of each scan's `cells`."""
+
+    cells: Array
     chances: Array
 
+    def everywhere(self, count: int) -> Array:
+        dense = np.zeros((len(self.cells), count), self.chances.dtype)
+        np.put_along_axis(dense, self.cells, self.chances, 1)
+        return dense
+
 
 @dataclass(frozen=True, eq=False)
-class _Scorer:
-    """Scores scans with the places that are `kept`, and with any propagation model fitted to them."""
+class Finding:
+    """`nearest` are the scans' distances from the survey's likest fingerprints."""
 
-    trial: Trial
-    kept: Flags
-    evidence: Evidence
-    model: Propagation | None
-    grid: Grid
-
-    @cached_property
-    def _levels(self) -> Array:
-        assert self.model is not None
-        return self.model.levels(self.trial.transmitters.take(self.trial.transmitters.placed), self.grid.points)
-
-    def __call__(self, readings: Array, neighbours: Neighbours) -> Array:
-        by_place = neighbours.by_place(self.trial.division.place_of_row, len(self.kept))[:, self.kept]
-        scores = self.evidence.scores(readings, by_place, neighbours.estimates(self.trial.survey))
-        if self.model is not None:
-            scores[:, PROPAGATION] = self.model.log_likelihoods(
-                self._levels, readings[:, self.trial.transmitters.placed]
-            )
-        return scores
+    posteriors: Posteriors
+    estimates: Estimates
+    agreement: Agreement
+    nearest: Array
 
 
-def drifted(readings: Array, random: np.random.Generator) -> Array:
-    """The scans as another device might make them on another day: offset, noisier, and with lost and stray readings."""
-    changed = readings + random.normal(0, _DRIFT_DB, (len(readings), 1)) + random.normal(0, _DRIFT_DB, readings.shape)
-    luck = random.random(readings.shape)
-    changed = np.where(luck < _STRAY, random.permutation(readings), np.where(luck > 1 - _LOST, np.nan, changed))
-    changed[changed < np.nanmin(readings)] = np.nan
-    return np.where(np.isfinite(changed).any(axis=1, keepdims=True), changed, readings).astype(np.float32)
+def posteriors_of(cells: Array, scores: Array, weights: Floats, log_prior: Array) -> Posteriors:
+    return Posteriors(cells, normalised(weights.astype(np.float32) @ scores + log_prior.take(cells)))
 
 
-def fit_auto(
-    trial: Trial, prints: Fingerprints, models: list[Propagation], random: np.random.Generator, progress: Progress
-) -> Auto:
-    """`models`, if any, are fits without each fold and then with all."""
-    division, transmitters, gaps = trial.division, trial.transmitters, trial.division.gaps()
-    grid = grid_near(division.places.points, _REACH_IN_GAPS * float(np.quantile(gaps, 0.9)))
-    smoothing = tune_smoothing(division.places, transmitters, max(float(gaps.mean()), grid.step), progress)
-    # Real scans never come from the survey's own session, so every other one that teaches the weights has drifted.
-    count = len(trial.rows)
-    originals = np.append(np.arange(count), np.arange(1, count, 2))
-    readings = np.vstack([trial.sample.readings, drifted(trial.sample.readings[1::2], random)])
-    folds = trial.folds[originals]
-    neighbours = prints.neighbours(readings, progress, (folds, division.fold_of_row))
-    scores, finished = np.empty((len(folds), len(USUAL_WEIGHTS), len(grid.points)), np.float32), []
-
-    def try_fold(fold: int) -> _Scorer | None:
-        kept, rows = division.places.folds != fold, np.flatnonzero(folds == fold)
-        evidence = Evidence(division.places.take(kept), transmitters, smoothing, prints.powing, grid, progress)
-        scorer = _Scorer(trial, kept, evidence, models[fold] if models else None, grid)
-        for span in spans(len(rows), SCANS_AT_ONCE):
-            progress.check()
-            some = rows[slice(*span)]
-            scores[some] = scorer(readings[some], neighbours.take(some))
-        finished.append(fold)
-        progress.report(0.3 + 0.5 * len(finished) / (len(division.folds) + 1), "Mapping signals, holding places out")
-        return scorer if fold == _NO_FOLD else None
-
-    final = parallel_map(try_fold, [_NO_FOLD, *division.folds], progress)[0]
-    assert final is not None
-    progress.report(0.8, "Weighing the evidence")
-    usual = np.array(list(USUAL_WEIGHTS.values()))
-    usual[PROPAGATION] *= bool(models)
-    true_cells = grid.nearest(trial.sample.points)[originals]
-    teaching = np.append(np.arange(0, count, 2), np.arange(count, len(folds)))
-    by_half = [
-        fit_weights(scores, teaching[folds[teaching] % 2 == half], true_cells, usual, division.blocks // 2, progress)
-        for half in (0, 1)
-    ]
-    weights = np.mean(by_half, axis=0).astype(np.float32)
-    method = Method(
-        np.isfinite(trial.survey.readings).any(axis=0) | np.isfinite(transmitters.positions[:, 0]),
-        _judged(scores, trial.folds, by_half, grid, progress),
-        grid,
-        scores=lambda scans: weights @ final(scans, prints.neighbours(scans, progress)),
-        log_prior=weights[DENSITY] * final.evidence.density,
-    )
-    return Auto(method, weights.astype(float), final.evidence.levels, final.evidence.chances)
+def widened(found: Estimates, scans: Agreement, baseline: Baseline) -> Estimates:
+    """A scan that strays further from the map than the survey's did is less sure of its place."""
+    behind = _READINGS_BEHIND_USUAL_MISFIT
+    own = (scans.heard * scans.misfit / baseline.misfit + behind) / (scans.heard + behind)
+    return Estimates(found.points, found.spreads * own**_OWN_MISFIT_POWER)
 
 
-def _judged(scores: Array, folds: Integers, by_half: list[Floats], grid: Grid, progress: Progress) -> Estimates:
-    """Each half of the folds is located with the other half's weights, so that its error owes them nothing."""
+class Finder:
+    """Auto, ready to locate scans. `propagation` is None if that model is no help on this site."""
 
-    def judge(piece: tuple[Integers, Floats]) -> tuple[Integers, Estimates]:
-        return piece[0], summarise(posteriors_of(scores[piece[0]], piece[1]), grid, "median")
+    def __init__(
+        self, auto: Auto, grid: Grid, survey: Survey, prints: Fingerprints, propagation: Likelihood | None
+    ) -> None:
+        self.auto = auto
+        self.grid = grid
+        self.prints = prints
+        self.evidence = Evidence(auto.signals, grid, prints.powing, auto.spacing, auto.usually_heard)
+        self._survey = survey
+        self._propagation = propagation
+        self._noise = 0.0
+        self._weakest = auto.baseline.weakest
 
-    halves = [(np.flatnonzero(folds % 2 == half), by_half[1 - half]) for half in (0, 1)]
-    pieces = [(rows[slice(*span)], weights) for rows, weights in halves for span in spans(len(rows), SCANS_AT_ONCE)]
-    return Estimates.gathered(len(folds), parallel_map(judge, pieces, progress))
+    def allowing_for(self, shift: Shift) -> "Finder":
+        """It is then to be given corrected readings."""
+        changed = copy.copy(self)
+        changed._noise = shift.noise
+        changed._weakest = shift.limit
+        if shift.limit > shift.weakest:
+            changed.evidence = self.evidence.of(self.auto.signals.deafened(shift.weakest, shift.limit))
+        if (lost := shift.lost).any():
+            changed.evidence = changed.evidence.without(lost)
+            changed.prints = self.prints.without(lost)
+            changed._propagation = self._propagation and self._propagation.without(lost)
+        return changed
+
+    def find(self, readings: Array, progress: Progress) -> Finding:
+        readings = np.where(self.evidence.known, readings, np.float32(np.nan))
+        neighbours = self.prints.neighbours(readings, progress)
+        cells, scores = self.evidence.scores(readings, neighbours, self._survey)
+        if self._propagation is not None:
+            scores[:, PROPAGATION] = np.take_along_axis(self._propagation(readings), cells, 1)
+        posteriors = posteriors_of(cells, scores, self.auto.weights, self.auto.log_prior)
+        drawn = drawn_cells(cells, posteriors.chances)
+        agreed = agreement(readings, self.auto.signals, drawn, self._noise, self._weakest, least_distances(scores))
+        found = summarise(posteriors.chances, self.grid, "median", cells)
+        found = widened(found, agreed, self.auto.baseline)
+        return Finding(posteriors, found, agreed, neighbours.distances[:, 0])

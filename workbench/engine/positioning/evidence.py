@@ -1,25 +1,21 @@
-"""The kinds of evidence that Auto weighs, each a score for every scan in every cell."""
+"""The kinds of evidence that Auto weighs, each a score for a scan in each of its candidate cells."""
 
-from dataclasses import dataclass
+import copy
 
 import numpy as np
-from scipy import sparse
 
-from workbench.arrays import Array
-from workbench.engine.kernel import kernel
-from workbench.engine.positioning.fingerprints import Powing, Prints
-from workbench.engine.positioning.grid import Estimates, Grid
-from workbench.engine.positioning.hearing import Hearing, closeness
-from workbench.engine.positioning.path_loss import find_sources
-from workbench.engine.positioning.radio_map import Shadowing, map_levels, tune_shadowing
-from workbench.engine.positioning.survey import Places, Transmitters
-from workbench.engine.progress import Progress
+from workbench.arrays import Array, Flags, Floats, Integers
+from workbench.engine.positioning.closeness import FLOOR_IN_WIDTHS
+from workbench.engine.positioning.fingerprints import Neighbours, Powing, Prints
+from workbench.engine.positioning.grid import Grid
+from workbench.engine.positioning.radio_map import RadioMap
+from workbench.engine.positioning.scoring import score_levels, sum_around, sum_over_heard
+from workbench.engine.positioning.survey import Survey
 
 USUAL_WEIGHTS = {
     "Propagation model": 0.02,
-    "Survey density": 0.1,
-    "Levels on the residual map": 0.15,
-    "Levels, less each scan's own offset": 0.25,
+    "Levels on the residual map": 0.2,
+    "Levels, less each scan's own offset": 0.15,
     "Levels of the strongest readings": 0.25,
     "Strongest levels, less their offset": 0.2,
     "Transmitters heard": 0.4,
@@ -29,130 +25,97 @@ USUAL_WEIGHTS = {
     "Places of the nearest fingerprints": 0.1,
     "Estimate from the nearest fingerprints": 0.35,
 }
-PROPAGATION, DENSITY = 0, 1
-_EMPHASIS_DB = 12
-_NO_OFFSET = 1e6
-_DEGREES_OF_FREEDOM = 6.0
-_OFFSET_PRECISION = 1 / 6.0**2
+PROPAGATION = 0
+_LEVELS = slice(1, 5)
+_HEARD, _HEARD_ON_AVERAGE, _NOT_HEARD, _LIKENESS, _PLACES, _ESTIMATE = range(5, len(USUAL_WEIGHTS))
 
-
-@dataclass(frozen=True)
-class Smoothing:
-    """The widths, in metres, over which hearing and the survey's places are spread."""
-
-    shadowing: Shadowing
-    hearing: float
-    places: float
-
-
-def tune_smoothing(places: Places, transmitters: Transmitters, spacing: float, progress: Progress) -> Smoothing:
-    sources = find_sources(places, transmitters)
-    return Smoothing(
-        tune_shadowing(places, sources, progress), Hearing(places, sources, progress).best_width(), spacing
-    )
-
-
-@kernel
-def _misfits(
-    readings: Array, means: Array, precisions: Array, emphases: Array, offset_precision: float, misfits: Array
-) -> None:
-    """Adds Σ ln(1 + emphasis · z²/ν) over the readings heard, once their best common offset is taken away."""
-    cells = means.shape[1]
-    offsets, totals, products = np.empty(cells, np.float32), np.empty(cells, np.float32), np.empty(cells)
-    for scan in range(len(readings)):
-        for cell in range(cells):
-            offsets[cell], totals[cell] = 0, offset_precision
-        for transmitter in range(len(means)):
-            reading, mean, precision = readings[scan, transmitter], means[transmitter], precisions[transmitter]
-            if not np.isnan(reading):
-                for cell in range(cells):
-                    offsets[cell] += (reading - mean[cell]) * precision[cell]
-                    totals[cell] += precision[cell]
-        for cell in range(cells):
-            offsets[cell] /= totals[cell]
-            products[cell] = 1 + offsets[cell] ** 2 * offset_precision / _DEGREES_OF_FREEDOM
-        factors = 0
-        for transmitter in range(len(means)):
-            reading, mean, precision = readings[scan, transmitter], means[transmitter], precisions[transmitter]
-            if not np.isnan(reading):
-                emphasis = emphases[scan, transmitter] / _DEGREES_OF_FREEDOM
-                for cell in range(cells):
-                    gap = reading - mean[cell] - offsets[cell]
-                    products[cell] *= 1 + gap * gap * precision[cell] * emphasis
-                factors += 1
-            # One logarithm serves many factors, as long as their product cannot overflow.
-            if factors == 40 or transmitter == len(means) - 1:
-                for cell in range(cells):
-                    misfits[scan, cell] += np.log(products[cell])
-                    products[cell] = 1
-                factors = 0
+_CANDIDATES = 512
+"""Only the cells whose mapped fingerprints are likest are scored in full. They reach three times the usual error."""
+_LEAST_DISTANCE = 0.02
+"""Between fingerprints. Two scans from one spot differ by more."""
+_LEAST_SUPPORT = 0.003
+"""A cell near no neighbour is unlikely, but not ruled out."""
+_BUMP_IN_SPACINGS = 1.0
+_LEAST_WIDTH_IN_CELLS = 2
 
 
 class Evidence:
-    """The maps that some places give, and the scores of scans against them."""
+    """Scores scans against a map. `spacing` is the metres between the survey's places."""
 
-    def __init__(
-        self,
-        places: Places,
-        transmitters: Transmitters,
-        smoothing: Smoothing,
-        powing: Powing,
-        grid: Grid,
-        progress: Progress,
-    ) -> None:
-        sources, cells = find_sources(places, transmitters), grid.points
-        self._cells, self._least_width = cells, np.float32(2 * grid.step)
-        self._usually_heard = np.float32(np.median(places.heard.sum(axis=1) / places.rows))
-        self._known, self._powing = np.isfinite(sources.points[:, 0]), powing
-        self.levels, variances = map_levels(places, sources, smoothing.shadowing, cells, progress)
-        self.chances = Hearing(places, sources, progress).chances(cells, smoothing.hearing)
-        progress.check()
-        self._precisions, self._log_heights = 1 / variances, -0.5 * np.log(variances)
-        self._log_heard, self._log_silent = np.log(self.chances), np.log1p(-self.chances)
+    def __init__(self, signals: RadioMap, grid: Grid, powing: Powing, spacing: float, usually_heard: float) -> None:
+        self.signals = signals
+        self.known = signals.known
+        self._grid = grid
+        self._powing = powing
+        self._usually_heard = usually_heard
+        self._spacing = spacing
+        self._log_heard = np.log(signals.chances)
+        self._log_silent = np.log(1 - signals.chances)
         self._all_silent = self._log_silent.sum(axis=0)
-        self._prints = Prints((powing(self.levels) * self.chances).T)
-        self._around = closeness(places.points, cells, smoothing.places)
-        self.density = np.log(self._around.sum(axis=0) + 0.01)
+        self._prints = Prints(powing.heights(signals.levels) * signals.chances)
 
-    def scores(self, readings: Array, neighbours: sparse.csr_array, estimates: Estimates) -> Array:
-        """(scans, kinds, cells) in the order of `USUAL_WEIGHTS`, with the propagation model's left at 0.
+    def of(self, signals: RadioMap) -> "Evidence":
+        return Evidence(signals, self._grid, self._powing, self._spacing, self._usually_heard)
 
-        `neighbours` (scans, places) weigh the nearest fingerprints' places, and `estimates` are what those give.
+    def without(self, lost: Flags) -> "Evidence":
+        """As if these transmitters had never been there, so that their silence says nothing."""
+        fewer = copy.copy(self)
+        fewer.known = self.known & ~lost
+        fewer._all_silent = self._all_silent - self._log_silent[lost].sum(axis=0)
+        fewer._prints = self._prints.without(lost)
+        return fewer
+
+    def scores(
+        self, readings: Array, neighbours: Neighbours, survey: Survey, also: Integers | None = None
+    ) -> tuple[Array, Array]:
+        """Each scan's cells, and its scores (scans, kinds, cells) with the propagation model's left at 0.
+
+        With `also`, each scan gets that cell as its last one.
         """
-        readings = np.ascontiguousarray(np.where(self._known, readings, np.nan), np.float32)
-        heard = sparse.csr_array(np.isfinite(readings).astype(np.float32))
-        heights, evenly = heard @ self._log_heights, np.ones_like(readings)
-        by_strength = np.exp((readings - np.fmax.reduce(readings, axis=1, keepdims=True)) / _EMPHASIS_DB)
-        hearing = heard @ self._log_heard
-        east, north = ((self._cells[:, axis] - estimates.points[:, axis, None]).astype(np.float32) for axis in (0, 1))
-        widths = estimates.spreads[:, None].astype(np.float32) + self._least_width
-        kinds = (
-            0,
-            self.density,
-            heights + self._fit(readings, evenly, _NO_OFFSET),
-            heights + self._fit(readings, evenly, _OFFSET_PRECISION),
-            self._fit(readings, by_strength, _NO_OFFSET),
-            self._fit(readings, by_strength, 4 * _OFFSET_PRECISION),
-            hearing,
-            hearing * (self._usually_heard / np.maximum(1, heard.sum(axis=1)))[:, None],
-            self._all_silent - heard @ self._log_silent,
-            -np.log(self._prints.distances(self._powing(readings)) + 0.02),
-            np.log(neighbours @ self._around + 0.003),
-            -np.log1p((east * east + north * north) / widths**2),
-        )
-        scores = np.empty((len(readings), len(kinds), len(self._cells)), np.float32)
-        for index, kind in enumerate(kinds):
-            scores[:, index] = kind
+        readings = np.where(self.known, readings, np.nan).astype(np.float32, order="C")
+        distances = self._prints.distances(self._powing(readings))
+        count = min(_CANDIDATES, distances.shape[1])
+        cells = np.sort(np.argpartition(distances, count - 1, axis=1)[:, :count].astype(np.uint32), axis=1)
+        if also is not None:
+            cells = np.column_stack([cells, also.astype(np.uint32)])
+        scores = np.zeros((len(cells), len(USUAL_WEIGHTS), cells.shape[1]), np.float32)
+        scores[:, _LEVELS] = self._levels(readings, cells)
+        scores[:, _HEARD] = _summed(readings, cells, self._log_heard)
+        heard = np.maximum(1, np.isfinite(readings).sum(axis=1, keepdims=True))
+        scores[:, _HEARD_ON_AVERAGE] = scores[:, _HEARD] * (self._usually_heard / heard).astype(np.float32)
+        scores[:, _NOT_HEARD] = self._all_silent.take(cells) - _summed(readings, cells, self._log_silent)
+        scores[:, _LIKENESS] = -np.log(np.take_along_axis(distances, cells, 1) + _LEAST_DISTANCE)
+        candidates = self._grid.axes.take(cells, axis=1)
+        scores[:, _PLACES] = self._near_places(candidates, survey.points[neighbours.rows], neighbours.weights)
+        found = neighbours.estimates(survey)
+        east, north = candidates[:2] - (found.points[:, :2] - self._grid.corner).T.astype(np.float32)[..., None]
+        widths = (found.spreads[:, None] + _LEAST_WIDTH_IN_CELLS * self._grid.step).astype(np.float32)
+        scores[:, _ESTIMATE] = -np.log(1 + (east * east + north * north) / widths**2)
+        return cells, scores
+
+    def _levels(self, readings: Array, cells: Array) -> Array:
+        signals = self.signals
+        scores = np.zeros((len(cells), _LEVELS.stop - _LEVELS.start, cells.shape[1]), np.float32)
+        strongest = np.argsort(-readings, axis=1, kind="stable")
+        maps = (signals.levels, signals.variances, signals.correlations)
+        score_levels(readings, strongest, cells, *maps, scores)
         return scores
 
-    def _fit(self, readings: Array, emphases: Array, offset_precision: float) -> Array:
-        """Student's t log-likelihood, which a few wild readings cannot dominate."""
-        misfits = np.zeros((len(readings), len(self._cells)), np.float32)
-        _misfits(readings, self.levels, self._precisions, emphases, offset_precision, misfits)
-        return -(_DEGREES_OF_FREEDOM + 1) / 2 * misfits
+    def _near_places(self, candidates: Array, points: Floats, weights: Floats) -> Array:
+        width = _BUMP_IN_SPACINGS * self._spacing
+        scale = np.array([1 / width, 1 / width, FLOOR_IN_WIDTHS], np.float32)
+        points = ((points - (*self._grid.corner, 0)) * scale).astype(np.float32)
+        support = np.full(candidates.shape[1:], _LEAST_SUPPORT, np.float32)
+        sum_around(points, weights.astype(np.float32), candidates * scale[:, None, None], support)
+        return np.log(support)
 
 
-def warm_up() -> None:
-    ones = np.ones((2, 2), np.float32)
-    _misfits(ones, ones, ones, ones, 1.0, ones.copy())
-    Prints(ones).distances(ones)
+def _summed(readings: Array, cells: Array, table: Array) -> Array:
+    sums = np.zeros(cells.shape, np.float32)
+    sum_over_heard(readings, cells, table, sums)
+    return sums
+
+
+def least_distances(scores: Array) -> Array:
+    """Each scan's distance from the likest mapped fingerprint."""
+    return np.exp(-scores[:, _LIKENESS].max(axis=1)) - _LEAST_DISTANCE

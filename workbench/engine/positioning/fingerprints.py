@@ -1,65 +1,107 @@
 """Nearest-neighbour fingerprints: Bray-Curtis distance on powed readings, neighbours weighted by 1/d²."""
 
+import copy
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
-from scipy import sparse
 
-from workbench.arrays import Array, Floats, Integers
+from workbench.arrays import Array, Flags, Floats, Integers
+from workbench.checks import Checked, require
 from workbench.engine.kernel import kernel
 from workbench.engine.parallel import parallel_map, spans
 from workbench.engine.positioning.grid import Estimates
 from workbench.engine.positioning.survey import Survey
+from workbench.engine.positioning.trial import Trial
 from workbench.engine.progress import Progress
 
 _EXPONENTS = (1.0, 1.5, 2.7)
 _COUNTS = (1, 3, 5, 9, 15, 25, 51, 121)
+_USUAL_HEIGHT_DB = 50
 _QUANTA = 2**16
-_PAIRS_AT_ONCE = 2_000_000
+_LEAST_DISTANCE = 1e-4
+_PAIRS_AT_ONCE = 1_000_000
 
 
 @dataclass(frozen=True)
-class Powing:
+class Powing(Checked):
     """A reading's height above `silence`, raised to `exponent` so that strong readings count most."""
 
     silence: float
     exponent: float
 
+    def check(self) -> None:
+        require(bool(np.isfinite(self.silence)) and self.exponent in _EXPONENTS, "a setting is out of range")
+
+    def heights(self, levels: Array) -> Array:
+        """For levels without gaps."""
+        heights = np.maximum(levels - np.float32(self.silence), np.float32(_LEAST_DISTANCE)) / _USUAL_HEIGHT_DB
+        return heights if self.exponent == 1 else np.exp(np.float32(self.exponent) * np.log(heights))
+
+    def quantised(self, levels: Array) -> Array:
+        """Whole multiples of a power of two add up exactly, so the order of the columns cannot break a tie."""
+        return np.ceil(self.heights(levels.astype(np.float32)) * _QUANTA) / _QUANTA
+
     def __call__(self, readings: Array) -> Array:
-        heard, powed = readings > self.silence, np.zeros(readings.shape, np.float32)
-        heights = (readings[heard] - self.silence).astype(np.float32) / np.float32(50)
-        # Whole multiples of a power of two add up exactly, so the order of the columns cannot break a tie.
-        powed[heard] = np.ceil(heights ** np.float32(self.exponent) * _QUANTA) / _QUANTA
+        heard = readings > self.silence
+        powed = np.zeros(readings.shape, np.float32)
+        powed[heard] = self.quantised(readings[heard])
         return powed
 
 
 @kernel
 def _bray_curtis(scans: Array, prints: Array, totals: Array, distances: Array) -> None:
     for scan in range(len(scans)):
-        shared, total = distances[scan], np.float32(1e-12)
+        shared = distances[scan]
+        shared[:] = 0
+        total = np.float32(1e-12)
         for transmitter in range(len(prints)):
-            height, others = scans[scan, transmitter], prints[transmitter]
+            height = scans[scan, transmitter]
             if height > 0:
+                others = prints[transmitter]
                 total += height
                 for other in range(len(shared)):
                     shared[other] += min(height, others[other])
         for other in range(len(shared)):
-            shared[other] = max(
-                np.float32(1e-4), np.float32(1) - np.float32(2) * shared[other] / (total + totals[other])
-            )
+            distance = np.float32(1) - np.float32(2) * shared[other] / (total + totals[other])
+            shared[other] = max(np.float32(_LEAST_DISTANCE), distance)
 
 
 class Prints:
-    """Powed fingerprints (prints, transmitters), ready to be compared with powed scans."""
+    """Powed fingerprints (transmitters, prints), ready to be compared with powed scans (scans, transmitters)."""
 
-    def __init__(self, powed: Array) -> None:
-        self._by_transmitter = np.ascontiguousarray(powed.T, np.float32)
-        self._totals = self._by_transmitter.sum(axis=0)
+    def __init__(self, powed: Array, totals: Array | None = None) -> None:
+        self._powed = np.ascontiguousarray(powed, np.float32)
+        self._totals = self._powed.sum(axis=0) if totals is None else totals.astype(np.float32)
+
+    def without(self, lost: Flags) -> "Prints":
+        """For scans that have no readings of these transmitters."""
+        return Prints(self._powed, self._totals - self._powed[lost].sum(axis=0))
 
     def distances(self, scans: Array) -> Array:
-        distances = np.zeros((len(scans), len(self._totals)), np.float32)
-        _bray_curtis(np.ascontiguousarray(scans), self._by_transmitter, self._totals, distances)
+        distances = np.empty((len(scans), len(self._totals)), np.float32)
+        _bray_curtis(np.ascontiguousarray(scans), self._powed, self._totals, distances)
         return distances
+
+
+@kernel
+def _nearest(distances: Array, limits: Array, rows: Integers, least: Array) -> None:
+    """Fills `rows` and `least` (scans, count) in order of distance, from those within each scan's limit."""
+    last = rows.shape[1] - 1
+    for scan in range(len(distances)):
+        own = distances[scan]
+        limit = limits[scan]
+        found = 0
+        for row in range(len(own)):
+            if own[row] <= limit and (found <= last or own[row] < least[scan, last]):
+                place = min(found, last)
+                while place > 0 and least[scan, place - 1] > own[row]:
+                    least[scan, place] = least[scan, place - 1]
+                    rows[scan, place] = rows[scan, place - 1]
+                    place -= 1
+                least[scan, place] = own[row]
+                rows[scan, place] = row
+                found += 1
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,59 +114,74 @@ class Neighbours:
     def take(self, scans: Array | slice = slice(None), count: int | None = None) -> "Neighbours":
         return Neighbours(self.rows[scans, :count], self.distances[scans, :count])
 
-    @property
+    @cached_property
     def weights(self) -> Floats:
-        weights = self.distances.astype(float) ** -2
+        weights = 1 / np.square(self.distances, dtype=float)
         return weights / weights.sum(axis=1, keepdims=True)
 
-    def by_place(self, place_of_row: Integers, places: int) -> sparse.csr_array:
-        """(scans, places): the neighbours' weights, pooled."""
-        scans = np.repeat(np.arange(len(self.rows)), self.rows.shape[1])
-        entries = self.weights.ravel().astype(np.float32), (scans, place_of_row[self.rows].ravel())
-        return sparse.csr_array(entries, shape=(len(self.rows), places))
-
     def estimates(self, survey: Survey) -> Estimates:
-        weights, points = self.weights, survey.points[self.rows]
-        centres = np.einsum("sn,snd->sd", weights, points[..., :2])
-        spreads = (weights * np.linalg.norm(points[..., :2] - centres[:, None], axis=2)).sum(axis=1)
-        votes = [(weights * (points[..., 2] == floor)).sum(axis=1) for floor in range(int(points[..., 2].max()) + 1)]
-        return Estimates(np.column_stack([centres, np.argmax(votes, axis=0)]), spreads)
+        east, north, floors = (axis.take(self.rows) for axis in survey.axes)
+        x, y = (np.einsum("sn,sn->s", self.weights, axis) for axis in (east, north))
+        distances = np.sqrt(np.square(east - x[:, None]) + np.square(north - y[:, None]))
+        votes = [np.einsum("sn,sn->s", self.weights, floors == floor) for floor in range(int(floors.max()) + 1)]
+        spreads = np.einsum("sn,sn->s", self.weights, distances)
+        return Estimates(np.column_stack([x, y, np.argmax(votes, axis=0)]), spreads)
 
 
 class Fingerprints:
     def __init__(self, survey: Survey, powing: Powing, count: int) -> None:
-        self.powing, self.count = powing, min(count, len(survey.points))
-        self._prints, self._rows = Prints(powing(survey.readings)), len(survey.points)
+        self.powing = powing
+        self._count = min(count, len(survey.points))
+        self._rows = len(survey.points)
+        rows, transmitters, levels = survey.heard
+        heights = powing.quantised(levels)
+        powed = np.zeros(survey.readings.shape[::-1], np.float32)
+        powed[transmitters, rows] = heights
+        self._prints = Prints(powed, np.bincount(rows, heights, self._rows))
+
+    def without(self, lost: Flags) -> "Fingerprints":
+        fewer = copy.copy(self)
+        fewer._prints = self._prints.without(lost)
+        return fewer
 
     def neighbours(
         self, readings: Array, progress: Progress, folds: tuple[Integers, Integers] | None = None
     ) -> Neighbours:
         """`folds` are those of the scans and of the survey's rows; a scan then has no neighbour in its own fold."""
+        rows = np.zeros((len(readings), self._count), np.intp)
+        least = np.full(rows.shape, np.inf, np.float32)
+        barred = {}
+        if folds is not None:
+            barred = {fold: np.where(folds[1] == fold, np.inf, 0).astype(np.float32) for fold in np.unique(folds[0])}
 
-        def search(span: tuple[int, int]) -> tuple[Array, Array]:
-            distances = self._prints.distances(self.powing(readings[slice(*span)]))
-            if folds is not None:
-                distances[folds[0][slice(*span), None] == folds[1]] = np.inf
-            rows = np.argpartition(distances, self.count - 1, axis=1)[:, : self.count]
-            rows = np.take_along_axis(rows, np.take_along_axis(distances, rows, 1).argsort(axis=1), 1)
-            return rows, np.take_along_axis(distances, rows, 1)
+        def search(span: tuple[int, int]) -> None:
+            some = slice(*span)
+            distances = self._prints.distances(self.powing(readings[some]))
+            for own, fold in zip(distances, () if folds is None else folds[0][some], strict=False):
+                own += barred[fold]
+            limits = np.partition(distances, self._count - 1, axis=1)[:, self._count - 1].copy()
+            _nearest(distances, limits, rows[some], least[some])
 
-        found = parallel_map(search, spans(len(readings), _PAIRS_AT_ONCE // self._rows), progress)
-        return Neighbours(*map(np.concatenate, zip(*found, strict=True)))
+        parallel_map(search, spans(len(readings), _PAIRS_AT_ONCE // self._rows), progress)
+        return Neighbours(rows, least)
 
 
-def tune_fingerprints(
-    survey: Survey, held_out: Integers, fold_of_row: Integers, progress: Progress
-) -> tuple[Fingerprints, Neighbours]:
-    """The exponent and number of neighbours with the least error on the `held_out` rows, and those rows' neighbours."""
-    silence, trials = float(np.nanmin(survey.readings)) - 1, []
-    for exponent in _EXPONENTS:
+def tune_fingerprints(trial: Trial, progress: Progress) -> tuple[Powing, Neighbours]:
+    """The exponent with the least error on the trial's rows, and the best number of those rows' neighbours."""
+    survey = trial.survey
+    silence = float(survey.heard[2].min()) - 1
+
+    def best_with(exponent: float) -> tuple[float, Powing, Neighbours]:
         widest = Fingerprints(survey, Powing(silence, exponent), max(_COUNTS))
-        found = widest.neighbours(survey.readings[held_out], progress, (fold_of_row[held_out], fold_of_row))
-        for count in _COUNTS:
-            progress.check()
-            nearest = found.take(count=count)
-            error = nearest.estimates(survey).errors(survey.points[held_out]).mean()
-            trials.append((error, widest.powing, count, nearest))
-    _, powing, count, nearest = min(trials, key=lambda trial: trial[0])
-    return Fingerprints(survey, powing, count), nearest
+        found = widest.neighbours(trial.sample.readings, progress, (trial.folds, trial.division.fold_of_row))
+        weights = 1 / np.square(found.distances, dtype=float)
+        counts = np.minimum(_COUNTS, weights.shape[1])
+        totals = np.cumsum(weights, axis=1)[:, counts - 1]
+        east, north = (
+            np.cumsum(weights * (axis.take(found.rows) - truth[:, None]), axis=1)[:, counts - 1] / totals
+            for axis, truth in zip(survey.axes[:2], trial.sample.axes[:2], strict=True)
+        )
+        errors = np.hypot(east, north).mean(axis=0)
+        return float(errors.min()), widest.powing, found.take(count=int(counts[errors.argmin()]))
+
+    return min(map(best_with, _EXPONENTS), key=lambda tried: tried[0])[1:]

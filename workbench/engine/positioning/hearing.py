@@ -4,70 +4,124 @@ A silence is evidence only where that chance differs between cells. A signal tha
 says that the device is far away; one that is absent, from a lost packet or a receiver that was off, says nothing.
 """
 
+from dataclasses import dataclass
+
 import numpy as np
-from scipy.spatial.distance import cdist
-from scipy.special import expit
 
 from workbench.arrays import Array, Floats
-from workbench.engine.positioning.path_loss import Sources
+from workbench.engine.positioning.closeness import closeness
+from workbench.engine.positioning.path_loss import TERMS, Sources
 from workbench.engine.positioning.survey import Places
-from workbench.engine.progress import Progress
 
-_SURPRISE = 0.005
-_TRUST_IN_TREND = 0.3
-_STRAYING = np.array([2.0, 1.0, 0.7, 0.7, 0.7])
+LEAST_CHANCE = 0.005
+"""Of being heard, and of not being heard. One stray or lost reading must not rule a cell out."""
+_PLACES_BEHIND_TREND = 0.3
+"""The trend counts as this many places at the spot, so it decides only where none is near."""
+_SHARED_PRIOR_SD = np.array([5.0, 5.0, 5.0, 1e-3, 1e-3])
+"""In log odds for each of the TERMS. It is vague, except that transmitters share no direction."""
+_OWN_PRIOR_SD = np.array([2.0, 1.0, 0.7, 0.7, 0.7])
+"""In log odds, about the shared trend. Transmitters differ more in their reach than in how they fade."""
+_LONGEST_STEP = 1.5
+"""In log odds. A full Newton step overshoots for a transmitter that is heard everywhere or nowhere."""
+_MOST_STEPS = 10
+_SETTLED_STEP = 0.1
+"""In log odds. Newton's next step would be about its square."""
+_LARGEST_LOG_ODDS = 30.0
+"""Keeps the exponential within single precision."""
+_TUNING_TRANSMITTERS = 48
+"""Enough to settle the shared trend and the one width."""
+_WIDTHS = (0.02, 0.04, 0.08, 0.16, 0.32, 0.64)
+"""As shares of the usual distance to a transmitter: from a desk to most of its range."""
 
 
-def closeness(first: Floats, second: Floats, width: float) -> Array:
-    """A weight that falls from 1 with distance and with each floor between."""
-    scale = (1 / width, 1 / width, 2.5)
-    return np.exp(-np.minimum(cdist(first * scale, second * scale), 30).astype(np.float32))
+def chances_of(log_odds: Array) -> Array:
+    return 1 / (1 + np.exp(-np.clip(log_odds, -_LARGEST_LOG_ODDS, _LARGEST_LOG_ODDS)))
 
 
-def _logistic(terms: Array, shares: Array, usual: Floats, straying: Floats) -> Floats:
-    """A ridge logistic regression for each fit in `terms` (fits, places, terms), by damped Newton steps."""
-    coefficients, across = np.tile(usual, (len(terms), 1)), terms.transpose(0, 2, 1)
-    for _ in range(10):
-        chances = expit(terms @ coefficients[..., None].astype(np.float32))
-        slope = (across @ (shares[..., None] - chances))[..., 0] - (coefficients - usual) / straying**2
-        bend = across @ (terms * (chances * (1 - chances))) + np.diag(straying**-2.0)
-        step = np.linalg.solve(bend, slope[..., None])[..., 0]
-        coefficients += step / np.maximum(1, np.abs(step).max(axis=1, keepdims=True) / 1.5)
+def _trend(terms: Array, coefficients: Floats) -> Array:
+    return chances_of((coefficients[:, None].astype(np.float32) @ terms)[:, 0])
+
+
+def _logistic(terms: Array, shares: Array, start: Floats, prior_mean: Floats, prior_sd: Floats) -> Floats:
+    """A ridge logistic regression for each fit in `terms` (fits, TERMS, places), by damped Newton steps."""
+    coefficients = start.copy()
+    unsettled = np.arange(len(terms))
+    for _ in range(_MOST_STEPS):
+        chances = _trend(terms, coefficients[unsettled])
+        gradient = (terms @ (shares - chances)[..., None])[..., 0]
+        gradient = gradient - (coefficients[unsettled] - prior_mean) / prior_sd**2
+        hessian = (terms * (chances * (1 - chances))[:, None]) @ terms.transpose(0, 2, 1) + np.diag(prior_sd**-2.0)
+        step = np.linalg.solve(hessian, gradient[..., None])[..., 0]
+        lengths = np.abs(step).max(axis=1)
+        coefficients[unsettled] += step / np.maximum(1, lengths / _LONGEST_STEP)[:, None]
+        if not (moving := lengths > _SETTLED_STEP).any():
+            break
+        unsettled = unsettled[moving]
+        terms = terms[moving]
+        shares = shares[moving]
     return coefficients
 
 
+def _shares(places: Places) -> Array:
+    """(transmitters, places): how often each was heard."""
+    return np.ascontiguousarray((places.heard / places.rows[:, None]).T, np.float32)
+
+
+def _sample(places: Places) -> Array:
+    heard = np.flatnonzero(places.heard.any(axis=0))
+    return heard[:: -(-len(heard) // _TUNING_TRANSMITTERS)]
+
+
+def _corrected(trend: Array, shares: Array, fitted: Array, weights: Array) -> Array:
+    """The odds of `trend`, times those heard at the places nearby over those `fitted` there."""
+    seen = shares @ weights + _PLACES_BEHIND_TREND
+    expected = fitted @ weights + _PLACES_BEHIND_TREND
+    total = weights.sum(axis=0) + 2 * _PLACES_BEHIND_TREND
+    heard = trend * seen / expected
+    silent = (1 - trend) * (total - seen) / (total - expected)
+    return LEAST_CHANCE + (1 - 2 * LEAST_CHANCE) * heard / (heard + silent)
+
+
+@dataclass(frozen=True, eq=False)
 class Hearing:
-    """A logistic trend for each transmitter, whose odds are corrected by what the places nearby heard."""
+    """A logistic trend for each transmitter, whose odds are corrected by what the `places` nearby heard.
 
-    def __init__(self, places: Places, sources: Sources, progress: Progress) -> None:
-        self._places, self._sources = places, sources
-        self._shares = (places.heard / places.rows[:, None]).T.astype(np.float32)
-        terms = np.array([sources.terms(index, places.points) for index in range(len(self._shares))], np.float32)
-        known = np.flatnonzero(np.isfinite(sources.points[:, 0]))
-        sample = known[:: -(-len(known) // 64)]
-        pooled = terms[sample].reshape(1, -1, terms.shape[2]), self._shares[sample].reshape(1, -1)
-        usual = _logistic(*pooled, np.zeros(5), np.array([5, 5, 5, 1e-3, 1e-3]))[0]
-        progress.check()
-        self._coefficients = _logistic(terms, self._shares, usual, _STRAYING)
-        self._trend = expit(terms @ self._coefficients[..., None].astype(np.float32))[..., 0]
+    `shared` (TERMS) and `coefficients` (transmitters, TERMS) are log odds. `fitted` is the trend at the places.
+    """
 
-    def _corrected(self, trend: Array, weights: Array) -> Array:
-        seen, expected, total = self._shares @ weights, self._trend @ weights, weights.sum(axis=0)
-        heard = trend * (seen + _TRUST_IN_TREND) / (expected + _TRUST_IN_TREND)
-        silent = (1 - trend) * (total - seen + _TRUST_IN_TREND) / (total - expected + _TRUST_IN_TREND)
-        return _SURPRISE + (1 - 2 * _SURPRISE) * heard / (heard + silent)
+    places: Places
+    shared: Floats
+    coefficients: Floats
+    fitted: Array
 
-    def best_width(self) -> float:
-        """How far "nearby" reaches, by the likelihood of each fold's places given the others."""
-        points, folds = self._places.points, self._places.folds
+    def chances(self, log_odds: Array, weights: Array) -> Array:
+        """(transmitters, points), from the trend at the points and the `closeness` of the places to them."""
+        return _corrected(chances_of(log_odds), _shares(self.places), self.fitted, weights)
 
-        def fit(width: float) -> float:
-            chances = self._corrected(self._trend, closeness(points, points, width) * (folds[:, None] != folds))
-            return float((self._shares * np.log(chances) + (1 - self._shares) * np.log1p(-chances)).sum())
+    def refitted(self, places: Places, terms: Array) -> "Hearing":
+        coefficients = _logistic(terms, _shares(places), self.coefficients, self.shared, _OWN_PRIOR_SD)
+        return Hearing(places, self.shared, coefficients, _trend(terms, coefficients))
 
-        return max(self._sources.usual_distance * np.array([0.02, 0.04, 0.08, 0.16, 0.32, 0.64]), key=fit)
+    def best_width(self, sources: Sources) -> float:
+        """How many metres "nearby" reaches, by the likelihood of each fold's places given the others."""
+        points = self.places.points
+        sample = _sample(self.places)
+        shares = _shares(self.places)[sample]
+        fitted = self.fitted[sample]
+        in_other_fold = self.places.folds[:, None] != self.places.folds
 
-    def chances(self, cells: Floats, width: float) -> Array:
-        """(transmitters, cells)."""
-        logits = [self._sources.terms(index, cells) @ own for index, own in enumerate(self._coefficients)]
-        return self._corrected(expit(np.array(logits, np.float32)), closeness(self._places.points, cells, width))
+        def log_likelihood(width: float) -> float:
+            chances = _corrected(fitted, shares, fitted, closeness(points, points, width) * in_other_fold)
+            return float((shares * np.log(chances) + (1 - shares) * np.log(1 - chances)).sum())
+
+        return max((sources.usual_distance * share for share in _WIDTHS), key=log_likelihood)
+
+
+def fit_hearing(places: Places, terms: Array) -> Hearing:
+    """`terms` (transmitters, TERMS, places) are those of the sources."""
+    sample = _sample(places)
+    pooled_terms = terms[sample].transpose(1, 0, 2).reshape(1, len(TERMS), -1)
+    pooled_shares = _shares(places)[sample].reshape(1, -1)
+    nothing = np.zeros((1, len(TERMS)))
+    shared = _logistic(pooled_terms, pooled_shares, nothing, nothing, _SHARED_PRIOR_SD)[0]
+    return Hearing(places, shared, np.tile(shared, (len(terms), 1)), np.empty(0)).refitted(places, terms)

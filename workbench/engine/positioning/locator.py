@@ -1,108 +1,56 @@
-"""Fits the wanted methods to a survey."""
+"""Everything that a fit to a survey leaves behind for locating scans."""
 
-from collections.abc import Collection
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass
 
 import numpy as np
 
-from workbench.engine.em import EmOptions
-from workbench.engine.em_history import EmHistory
-from workbench.engine.parallel import parallel_map
-from workbench.engine.positioning import methods
-from workbench.engine.positioning.auto import Auto, fit_auto
-from workbench.engine.positioning.fingerprints import tune_fingerprints
-from workbench.engine.positioning.grid import Grid, grid_over
-from workbench.engine.positioning.methods import Method, Trial
+from workbench.checks import Checked, check_shapes, require
+from workbench.engine.positioning.auto import Auto
+from workbench.engine.positioning.fingerprints import Powing
+from workbench.engine.positioning.grid import Grid
 from workbench.engine.positioning.propagation import Propagation
-from workbench.engine.positioning.propagation_fit import Links, Silence, fit_propagation, links_of
-from workbench.engine.positioning.survey import Survey, Transmitters, divide
-from workbench.engine.progress import Progress
-from workbench.engine.regression.readings import NoUniqueFitError
+from workbench.engine.positioning.survey import Survey, Transmitters
 
-_HELD_OUT_SCANS = 1000
-_MOST_LINKS, _MOST_LINKS_IN_A_FOLD = 700_000, 20_000
-_SUMMARIES = {"propagation": "mean", "propagation-ml": "mode"}
+SUMMARIES = {"propagation": "mean", "propagation-ml": "mode"}
+"""The methods that rest on the propagation model, and what each makes of a posterior."""
 
 
 @dataclass(frozen=True, eq=False)
-class PropagationFit:
-    """`links` come from `scans` of the survey's rows. `by_fold` are quick fits that each leave one fold out."""
+class Locator(Checked):
+    """`scales` turn each fitted method's spreads into 90% radii. Fingerprints use `powing` and that many `neighbours`.
 
-    model: Propagation
-    history: EmHistory
-    links: Links
-    scans: int
-    by_fold: list[Propagation]
+    `least_spread` is added to theirs, since a lone neighbour has no spread yet is no surer than the survey is dense.
+    """
 
-
-@dataclass(frozen=True, eq=False)
-class Locator:
-    """`methods` lacks those that need more transmitter coordinates than there are. `grid` covers the whole survey."""
-
-    trial: Trial
+    survey: Survey
+    transmitters: Transmitters
     grid: Grid
-    methods: dict[str, Method]
-    propagation: PropagationFit | None
+    powing: Powing
+    neighbours: int
+    least_spread: float
+    propagation: Propagation | None
     auto: Auto | None
+    scales: Mapping[str, float]
 
-
-def fit_locator(
-    survey: Survey,
-    transmitters: Transmitters,
-    wanted: Collection[str],
-    silence: Silence,
-    options: EmOptions,
-    progress: Progress,
-) -> Locator:
-    """The survey needs at least three places, and every row must have heard something."""
-    random = np.random.default_rng(options.seed)
-    division = divide(survey, random)
-    progress.check()
-    trial = Trial(survey, transmitters, division, division.sample(_HELD_OUT_SCANS, random))
-    grid, fitted = grid_over(survey.points), {}
-    fit = auto = None
-    hears_placed = np.isfinite(survey.readings[:, transmitters.placed]).any()
-    if hears_placed and {"auto", *_SUMMARIES} & set(wanted):
-        fit = _fit_propagation(trial, silence, options, random, progress)
-    if {"auto", "fingerprint"} & set(wanted):
-        progress.report(0.2, "Tuning fingerprints")
-        prints, neighbours = tune_fingerprints(survey, trial.rows, division.fold_of_row, progress)
-        if "auto" in wanted:
-            progress.report(0.3, "Mapping signals")
-            auto = fit_auto(trial, prints, [*fit.by_fold, fit.model] if fit else [], random, progress)
-            fitted["auto"] = auto.method
-        fitted["fingerprint"] = methods.fingerprint(trial, grid, prints, neighbours, progress)
-    for name, summary in _SUMMARIES.items():
-        if fit is not None and name in wanted:
-            fitted[name] = methods.propagation(trial, grid, fit.model, fit.by_fold, summary, progress)
-    if hears_placed:
-        fitted["cell-id"] = methods.cell_id(trial, grid)
-    return Locator(trial, grid, {name: fitted[name] for name in wanted if name in fitted}, fit, auto)
-
-
-def _fit_propagation(
-    trial: Trial, silence: Silence, options: EmOptions, random: np.random.Generator, progress: Progress
-) -> PropagationFit | None:
-    placed = trial.transmitters.placed
-    stations, survey = trial.transmitters.take(placed), Survey(trial.survey.points, trial.survey.readings[:, placed])
-    rows, fewer = (
-        trial.division.sample(max(50, most // len(placed)), random) for most in (_MOST_LINKS, _MOST_LINKS_IN_A_FOLD)
-    )
-
-    def as_stated(model: Propagation) -> Propagation:
-        return replace(model, absent=1.0) if silence == "absent" else model
-
-    def without(fold: int) -> Propagation:
-        kept = survey.take(fewer[trial.division.fold_of_row[fewer] != fold])
-        quick = EmOptions(max_iterations=60, tolerance=2e-3)
-        return as_stated(fit_propagation(links_of(kept, stations), silence, quick, progress.inner()).best.parameters)
-
-    try:
-        progress.check()
-        links = links_of(survey.take(rows), stations)
-        fit = fit_propagation(links, silence, options, progress)
-        progress.report(0.1, "Refitting with places held out")
-        by_fold = parallel_map(without, trial.division.folds, progress)
-    except NoUniqueFitError:
-        return None
-    return PropagationFit(as_stated(fit.best.parameters), fit.history, links, len(rows), by_fold)
+    def check(self) -> None:
+        levels = self.auto.signals.levels if self.auto else None
+        check_shapes(
+            (self.survey.readings, "rows n"),
+            (self.transmitters.powers, "n"),
+            (self.grid.points, "cells 3"),
+            (levels, "n cells"),
+        )
+        floors = self.survey.points[:, 2]
+        require(self.grid.mask.dtype == bool and bool(self.grid.mask.any()), "there are no cells")
+        require(floors.min() >= 0 and floors.max() < len(self.grid.mask), "a floor is out of range")
+        require(1 <= self.neighbours <= len(floors), "the number of neighbours is out of range")
+        require(
+            0 < self.least_spread < np.inf and bool(np.isfinite(self.transmitters.powers).all()),
+            "a figure is not a number",
+        )
+        placed = len(self.transmitters.placed) > 0
+        modelled = placed and self.propagation is not None
+        able = {"auto": self.auto, "fingerprint": True, "cell-id": placed, **dict.fromkeys(SUMMARIES, modelled)}
+        require(all(able.get(name) for name in self.scales), "a method lacks its model")
+        require(placed or self.propagation is None, "the propagation model has no transmitters")

@@ -1,15 +1,21 @@
-"""The thesis's propagation model: mean dBm = power + β₀ + (β₁ + β₂ · angle off the antenna) · ln(distance)."""
+"""The thesis's propagation model: mean dBm = power + β₀ + (β₁ + β₂ · angle off the antenna) · ln(distance).
 
+In a building, each floor between adds a loss and its height.
+"""
+
+import copy
 from dataclasses import dataclass
 
 import numpy as np
 from scipy.special import ndtr
 
-from workbench.arrays import Array, Floats
+from workbench.arrays import Array, Flags, Floats
 from workbench.checks import Checked, check_shapes
 from workbench.engine.positioning.survey import Transmitters
 
 _NEAREST_METRES = 1.0
+_STOREY_METRES = 3.5
+"""Usual in offices. Only right above a transmitter does the exact height matter."""
 _TABLE_STEP, _TABLE_REACH = 0.25, 2000
 
 
@@ -17,12 +23,14 @@ _TABLE_STEP, _TABLE_REACH = 0.25, 2000
 class Propagation(Checked):
     """`coefficients` are β₀, β₁ and β₂ (per radian). `absent` is the chance that a reading is lost at any strength.
 
-    Any other silence means that the signal lay below the weakest one that the scan reported.
+    Any other silence means that the signal lay below the weakest one that the scan reported. `floor_loss` is
+    the dB lost for each floor between.
     """
 
     coefficients: Floats
     sigma: float
     absent: float
+    floor_loss: float = 0.0
 
     def check(self) -> None:
         check_shapes((self.coefficients, "3"))
@@ -33,30 +41,61 @@ class Propagation(Checked):
 
     def levels(self, transmitters: Transmitters, points: Floats) -> Array:
         """(transmitters, points)."""
-        means = transmitters.powers + self.attenuation(*sight_lines(transmitters, points))
+        distances, angles, floors = sight_lines(transmitters, points)
+        means = transmitters.powers + self.attenuation(distances, angles) - self.floor_loss * floors
         return np.ascontiguousarray(means.T, np.float32)
 
-    def log_likelihoods(self, levels: Array, readings: Array) -> Array:
-        """(scans, cells), up to a constant for each scan. `levels` are (transmitters, cells)."""
-        heard, centre = np.isfinite(readings), levels.mean()
-        standard, values = (levels - centre) / np.float32(self.sigma), np.nan_to_num((readings - centre) / self.sigma)
-        scores = values.astype(np.float32) @ standard - heard.astype(np.float32) @ (standard * standard / 2)
+
+class Likelihood:
+    """Scores scans in each of some cells, up to a constant for each scan. It uses the `placed` transmitters."""
+
+    def __init__(self, model: Propagation, transmitters: Transmitters, cells: Floats) -> None:
+        self.placed = transmitters.placed
+        levels = model.levels(transmitters.take(self.placed), cells)
+        self._sigma = np.float32(model.sigma)
+        self._centre = levels.mean()
+        standard = (levels - self._centre) / self._sigma
+        self._terms = np.vstack([standard, -standard * standard / 2])
         margins = np.arange(-_TABLE_REACH, _TABLE_REACH + 1) * _TABLE_STEP
-        table = np.log(self.absent + (1 - self.absent) * ndtr(-margins / self.sigma) + 1e-30).astype(np.float32)
-        steps = np.rint(levels / _TABLE_STEP).astype(np.intp) + _TABLE_REACH
+        silent = model.absent + (1 - model.absent) * ndtr(-margins / model.sigma)
+        self._silences = np.log(silent + 1e-30).astype(np.float32)
+        self._steps = np.rint(levels / _TABLE_STEP).astype(np.intp) + _TABLE_REACH
+        self._is_present = np.ones(len(self.placed), bool)
+
+    def without(self, lost: Flags) -> "Likelihood":
+        """The silence of these transmitters then says nothing."""
+        fewer = copy.copy(self)
+        fewer._is_present = ~lost[self.placed]
+        return fewer
+
+    def __call__(self, readings: Array) -> Array:
+        """(scans, cells), from the readings of all transmitters."""
+        readings = readings[:, self.placed]
+        heard = np.isfinite(readings)
+        values = np.nan_to_num((readings - self._centre) / self._sigma)
+        scores = np.hstack([values, heard], dtype=np.float32) @ self._terms
+        silent = ~heard & self._is_present
         weakest = np.rint(np.where(heard, readings, 1000).min(axis=1))
         for limit in np.unique(weakest):
             scans = weakest == limit
-            silences = table.take(steps - int(limit / _TABLE_STEP), mode="clip")
-            scores[scans] += (~heard[scans]).astype(np.float32) @ silences
+            used = silent[scans].any(axis=0)
+            silences = self._silences.take(self._steps[used] - int(limit / _TABLE_STEP), mode="clip")
+            scores[scans] += silent[scans][:, used].astype(np.float32) @ silences
         return scores
 
 
-def sight_lines(transmitters: Transmitters, points: Floats) -> tuple[Floats, Floats]:
-    """Distances, and angles off each antenna's direction (0 if it has none): both (points, transmitters)."""
+def sight_lines(transmitters: Transmitters, points: Floats) -> tuple[Floats, Floats, Floats]:
+    """Distances, angles off each antenna's direction (0 if it has none) and floors between: (points, transmitters)."""
     east, north = (points[:, axis, None] - transmitters.positions[:, axis] for axis in (0, 1))
-    angles = np.abs((np.arctan2(north, east) - np.nan_to_num(transmitters.directions) + np.pi) % (2 * np.pi) - np.pi)
-    return np.maximum(np.hypot(east, north), _NEAREST_METRES), angles * np.isfinite(transmitters.directions)
+    angles = np.zeros(east.shape)
+    directed = np.isfinite(transmitters.directions)
+    turns = np.arctan2(north[:, directed], east[:, directed]) - transmitters.directions[directed]
+    angles[:, directed] = np.abs((turns + np.pi) % (2 * np.pi) - np.pi)
+    floors = np.zeros(east.shape)
+    if transmitters.floors is not None:
+        floors = np.nan_to_num(np.abs(points[:, 2, None] - transmitters.floors))
+    distances = np.sqrt(east * east + north * north + np.square(_STOREY_METRES * floors))
+    return np.maximum(distances, _NEAREST_METRES), angles, floors
 
 
 def path_loss_exponent(slope: float) -> float:

@@ -1,6 +1,7 @@
 """Fits the propagation model by censored EM, with a share of the silences being absent rather than weak."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import compress
 from typing import Literal
 
 import numpy as np
@@ -16,11 +17,22 @@ from workbench.engine.regression.truncated_normal import interval_moments
 
 Silence = Literal["auto", "weak", "absent"]
 _LEAST_WEIGHT = 1e-12
+_TERMS = ("level", "distance", "direction", "floors")
+_POOLED_LOG_DISTANCE = 0.04
+_POOLED_RADIANS = 0.05
+_POOLED_DB = 0.25
+"""Links that differ by less are pooled at their mean. That blurs a level by about 0.1 dB, against a σ of 5 or more."""
+_OPAQUE_FLOOR_DB = 60.0
+"""Stands for a loss that no signal survives."""
+_VECTOR_SCALES = np.array([0.2, 1, 1, 0.5])
 
 
 @dataclass(frozen=True, eq=False)
 class Links:
-    """A row for each pair of scan and transmitter, with equal ones counted. Limits have the power taken off."""
+    """A row for each pair of scan and transmitter, with like ones counted. Limits have the power taken off.
+
+    The `design` has a column for each of the level, ln(distance), angle · ln(distance) and minus the floors between.
+    """
 
     transmitter: Integers
     design: Floats
@@ -35,24 +47,71 @@ class Links:
     def take(self, rows: Flags) -> "Links":
         return Links(self.transmitter[rows], self.design[rows], self.lower[rows], self.upper[rows], self.counts[rows])
 
+    @property
+    def floors_are_opaque(self) -> bool:
+        """Whether no signal was heard across a floor. The loss is then not finite, and says nothing of the rest."""
+        across = self.design[:, 3] != 0
+        return bool(across.any() and self.silent[across].all())
+
+    @property
+    def telling(self) -> Flags:
+        return (self.design[:, 3] == 0) | (not self.floors_are_opaque)
+
+    def pooled(self) -> "Links":
+        """Whatever their transmitters."""
+        logarithms = self.design[:, 1]
+        angles = self.design[:, 2] / np.maximum(logarithms, 1e-9)
+        firsts, group = _groups(_shape_keys(logarithms, angles, -self.design[:, 3]), self.upper, self.silent)
+        counts = np.bincount(group, self.counts).astype(float)
+        design = np.column_stack([np.bincount(group, self.counts * term) / counts for term in self.design.T])
+        upper = np.bincount(group, self.counts * self.upper) / counts
+        return Links(self.transmitter[firsts], design, upper - (self.upper - self.lower)[firsts], upper, counts)
+
+
+def _shape_keys(logarithms: Floats, angles: Floats, floors: Floats) -> Integers:
+    """Equal for sight lines that are alike."""
+    keys = (logarithms / _POOLED_LOG_DISTANCE).astype(np.int64)
+    for bins in ((angles / _POOLED_RADIANS).astype(np.int64), floors.round().astype(np.int64)):
+        keys = keys * (bins.max() + 1) + bins
+    return keys
+
+
+def _groups(keys: Integers, levels: Floats, silent: Flags) -> tuple[Integers, Integers]:
+    """A member of each group of links that are alike, and each link's group."""
+    bins = ((levels - levels.min()) / _POOLED_DB + 0.5).astype(np.int64)
+    distinct, group = np.unique((keys * (bins.max() + 1) + bins) * 2 + silent, return_inverse=True)
+    members = np.empty(len(distinct), np.intp)
+    members[group] = np.arange(len(group))
+    return members, group
+
 
 def links_of(survey: Survey, transmitters: Transmitters) -> Links:
     """Every transmitter needs a position. Whole-numbered readings are bins of 1 dB, and others are exact."""
     survey = survey.take(np.flatnonzero(np.isfinite(survey.readings).any(axis=1)))
-    heard, count = np.isfinite(survey.readings), len(transmitters.powers)
-    values = np.where(heard, survey.readings, np.fmin.reduce(survey.readings, axis=1, keepdims=True)).astype(float)
-    spots, spot = np.unique(survey.points[:, 0] + 1j * survey.points[:, 1], return_inverse=True)
-    distinct, value = np.unique(values, return_inverse=True)
-    keys = ((spot[:, None] * count + np.arange(count)) * len(distinct) + value.reshape(heard.shape)) * 2 + heard
-    _, firsts, counts = np.unique(keys, return_index=True, return_counts=True)
-    row, transmitter = np.divmod(firsts, count)
-    lines = sight_lines(transmitters, np.column_stack([spots.real, spots.imag]))
-    distances, angles = (part[spot[row], transmitter] for part in lines)
-    design = np.column_stack([np.ones(len(row)), np.log(distances), angles * np.log(distances)])
-    half_bin = 0.5 if (distinct == distinct.round()).all() else 0.0
-    level, is_heard = values[row, transmitter] - transmitters.powers[transmitter], heard[row, transmitter]
-    lower, upper = np.where(is_heard, level - half_bin, -np.inf), level + half_bin * is_heard
-    return Links(transmitter, design, lower, upper, counts.astype(float))
+    count = len(transmitters.powers)
+    silent = np.isnan(survey.readings)
+    values = np.where(silent, np.fmin.reduce(survey.readings, axis=1, keepdims=True), survey.readings)
+    half_bin = 0.5 if (values == values.round()).all() else 0.0
+    spots, spot = np.unique(survey.points, axis=0, return_inverse=True)
+    distances, angles, floors = sight_lines(transmitters, spots)
+    logarithms = np.log(distances)
+    keys = _shape_keys(logarithms, angles, floors) * count + np.arange(count)
+    levels = (values - transmitters.powers).ravel()
+    members, group = _groups(keys[spot].ravel(), levels, silent.ravel())
+    counts = np.bincount(group).astype(float)
+    design = np.zeros((len(counts), len(_TERMS)))
+    design[:, 0] = 1
+    for column, term in enumerate((logarithms, angles * logarithms, -floors), 1):
+        if term.any():
+            design[:, column] = np.bincount(group, term[spot].ravel()) / counts
+    level = np.bincount(group, levels) / counts
+    is_heard = ~silent.ravel()[members]
+    lower = np.where(is_heard, level - half_bin, -np.inf)
+    return Links(members % count, design, lower, level + half_bin * is_heard, counts)
+
+
+def _coefficients(model: Propagation) -> Floats:
+    return np.append(model.coefficients, model.floor_loss)
 
 
 def _weakness(links: Links, model: Propagation) -> tuple[Floats, float]:
@@ -60,7 +119,7 @@ def _weakness(links: Links, model: Propagation) -> tuple[Floats, float]:
     silent, present = links.silent, np.ones(len(links.counts))
     if model.absent == 0:
         return present, 0.0
-    means = links.design[silent] @ model.coefficients
+    means = links.design[silent] @ _coefficients(model)
     log_weak = interval_moments(-np.inf, links.upper[silent], means, model.sigma)[0]
     weak = (1 - model.absent) * np.exp(log_weak)
     present[silent] = np.maximum(weak / (weak + model.absent), _LEAST_WEIGHT)
@@ -74,8 +133,12 @@ class _PropagationEm:
     objective_name = "Log-likelihood"
 
     def __init__(self, links: Links, start: Propagation, progress: Progress) -> None:
-        self._links, self._start, self._progress = links, start, progress
-        self._design = np.asfortranarray(links.design[:, : _terms(links)])
+        self._links = links.take(links.telling)
+        self._start = start
+        self._progress = progress
+        self._unsettled_loss = _OPAQUE_FLOOR_DB if links.floors_are_opaque else 0.0
+        self._terms = _terms(links)
+        self._design = np.asfortranarray(self._links.design[:, self._terms])
 
     def start(self, index: int, random: np.random.Generator) -> Propagation:
         return self._start
@@ -84,34 +147,39 @@ class _PropagationEm:
         links = self._links
         present, extra = _weakness(links, parameters)
         readings = prepare_readings(self._design, links.lower, links.upper, present * links.counts)
-        estimate = Estimate(parameters.coefficients[: self._design.shape[1]], parameters.sigma)
+        estimate = Estimate(_coefficients(parameters)[self._terms], parameters.sigma)
         step = CensoredRegression(readings, self._progress, leaps=False).one_pass(estimate)
         absent = float(links.counts @ (1 - present) / links.counts.sum())
         total = step.log_likelihood + extra
-        return Pass(parameters, total, total, _model(step.improved, absent))
+        return Pass(parameters, total, total, _model(step.improved, self._terms, absent, self._unsettled_loss))
 
     def to_vector(self, parameters: Propagation) -> Floats:
-        return np.append(parameters.coefficients * (0.2, 1, 1), [parameters.sigma, np.sqrt(parameters.absent)])
+        return np.append(_coefficients(parameters) * _VECTOR_SCALES, [parameters.sigma, np.sqrt(parameters.absent)])
 
     def from_vector(self, vector: Floats) -> Propagation | None:
-        feasible = vector[3] > 0 and 0 <= vector[4] < 1
-        return Propagation(vector[:3] / (0.2, 1, 1), vector[3], vector[4] ** 2) if feasible else None
+        *coefficients, floor_loss = vector[:-2] / _VECTOR_SCALES
+        sigma, root = vector[-2:]
+        return Propagation(np.array(coefficients), sigma, root**2, floor_loss) if sigma > 0 and 0 <= root < 1 else None
 
 
-def _terms(links: Links) -> int:
-    return 3 if links.design[:, 2].any() else 2
+def _terms(links: Links) -> Flags:
+    """Those that the readings can settle."""
+    heard = links.design[~links.silent]
+    return np.array([True, True, heard[:, 2].any(), (heard[:, 3] != heard[:1, 3]).any()])
 
 
-def _model(estimate: Estimate, absent: float) -> Propagation:
-    return Propagation(np.append(estimate.coefficients, 0.0)[:3], estimate.sigma, absent)
+def _model(estimate: Estimate, terms: Flags, absent: float, unsettled_loss: float = 0.0) -> Propagation:
+    coefficients = np.array([0, 0, 0, unsettled_loss])
+    coefficients[terms] = estimate.coefficients
+    return Propagation(coefficients[:3], estimate.sigma, absent, float(coefficients[3]))
 
 
 def _fit_weighted(links: Links, weights: Floats, absent: float, progress: Progress) -> Propagation:
-    design, names = links.design[:, : _terms(links)], ("level", "distance", "direction")
-    fit = fit_censored(
-        design, links.lower, links.upper, EmOptions(), progress.inner(), weights, names[: design.shape[1]]
-    )
-    return _model(fit.estimate, absent)
+    terms = _terms(links)
+    names = list(compress(_TERMS, terms))
+    options = EmOptions(tolerance=1e-3)
+    fit = fit_censored(links.design[:, terms], links.lower, links.upper, options, progress.inner(), weights, names)
+    return _model(fit.estimate, terms, absent)
 
 
 def fit_heard_only(links: Links, progress: Progress) -> Propagation:
@@ -122,15 +190,15 @@ def fit_heard_only(links: Links, progress: Progress) -> Propagation:
     return _fit_weighted(heard, heard.counts, 1.0, progress)
 
 
-def fit_propagation(links: Links, silence: Silence, options: EmOptions, progress: Progress) -> EmFit[Propagation]:
-    """Starts from the heard readings alone. Raises `NoUniqueFitError` if they do not settle the coefficients."""
-    start = fit_heard_only(links, progress)
+def fit_propagation(
+    links: Links, silence: Silence, options: EmOptions, progress: Progress, start: Propagation | None = None
+) -> EmFit[Propagation]:
+    """Without a `start`, from the heard readings alone. Raises `NoUniqueFitError` if they do not settle the model."""
+    from_heard = fit_heard_only(links, progress)
     if silence == "absent":
         links = links.take(~links.silent)
     absent = links.counts[links.silent].sum() / links.counts.sum() / 10 if silence == "auto" else 0.0
-    return run_em(
-        _PropagationEm(links, Propagation(start.coefficients, start.sigma, absent), progress), options, progress
-    )
+    return run_em(_PropagationEm(links, start or replace(from_heard, absent=absent), progress), options, progress)
 
 
 def fit_each(links: Links, shared: Propagation, count: int, progress: Progress) -> list[Propagation | None]:
@@ -142,6 +210,7 @@ def fit_each(links: Links, shared: Propagation, count: int, progress: Progress) 
     for transmitter in range(count):
         progress.check()
         rows = links.transmitter == transmitter
+        rows[rows] = links.take(rows).telling
         own = links.take(rows)
         try:
             enough = len(np.unique(own.design[~own.silent, 1])) >= 5

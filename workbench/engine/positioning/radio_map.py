@@ -1,108 +1,147 @@
-"""Each transmitter's level in each cell: its own path loss plus a Gaussian process for what that leaves."""
+"""The map of every signal: its level, its scatter and its chance of being heard, also without each fold."""
 
-from dataclasses import dataclass
-from itertools import product
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.spatial.distance import cdist
 
-from workbench.arrays import Array, Floats
-from workbench.engine.positioning.path_loss import Sources, shared_trend
-from workbench.engine.positioning.survey import Places
+from workbench.arrays import Array, Flags, Floats
+from workbench.checks import Checked, check_shapes, require
+from workbench.engine.parallel import parallel_map
+from workbench.engine.positioning.closeness import closeness
+from workbench.engine.positioning.grid import Grid
+from workbench.engine.positioning.hearing import LEAST_CHANCE, Hearing, chances_of, fit_hearing
+from workbench.engine.positioning.noise import correlations, fit_noise
+from workbench.engine.positioning.path_loss import TERMS, find_sources, shared_trend, source_points
+from workbench.engine.positioning.shadowing import Shadowing, fit_levels, shadowed, tune_shadowing
+from workbench.engine.positioning.trial import Trial
 from workbench.engine.progress import Progress
 
-_FLOOR_CORRELATION = 0.5
-_NUGGETS = (0.05, 0.2, 0.45, 0.75)
-_TUNING_TRANSMITTERS, _TUNING_PLACES = 16, 250
+NO_FOLD = -1
+_LEAST_VARIANCE_DB2 = 0.25
+"""Even in a survey without noise, a level changes across a cell."""
+_NOISE_SCANS = 2000
+_LOGISTIC_SCALE = 1.7
+"""Makes the logistic curve follow the normal one."""
 
 
-@dataclass(frozen=True)
-class Shadowing:
-    """Residuals correlate as exp(−distance / `length`). `nugget` is the share of their variance that does not.
+@dataclass(frozen=True, eq=False)
+class RadioMap(Checked):
+    """`levels` (dB) and `variances` of a reading that is heard, and its `chances`: each (transmitters, cells).
 
-    `freedom` scales how far a transmitter's slope and direction may stray from the shared trend.
+    `correlations` are between the transmitters' residuals in one scan. Those not `known` were neither placed nor heard.
     """
 
-    length: float
-    nugget: float
-    freedom: float
+    levels: Array
+    variances: Array
+    chances: Array
+    correlations: Array
+    known: Flags
 
-    def correlation(self, first: Floats, second: Floats) -> Array:
-        scale = (1 / self.length, 1 / self.length, -np.log(_FLOOR_CORRELATION))
-        return np.exp(-np.minimum(cdist(first * scale, second * scale), 30).astype(np.float32))
+    def check(self) -> None:
+        maps = (self.levels, self.variances, self.chances)
+        check_shapes(*((part, "n cells") for part in maps), (self.correlations, "n n"), (self.known, "n"))
+        require(all(part.dtype == np.float32 for part in (*maps, self.correlations)), "a map has the wrong precision")
+        require(self.known.dtype == bool and bool(self.known.any()), "no transmitter is known")
+        require(bool(np.isfinite(self.levels).all()), "a level is not a number")
+        require(self.variances.min() > 0 and self.variances.max() < np.inf, "a variance is out of range")
+        require(self.chances.min() > 0 and self.chances.max() < 1, "a chance is out of range")
+        require(np.abs(self.correlations).max() <= 1, "a correlation is out of range")
 
-
-class _Regressions:
-    """One Bayesian regression for each transmitter, on the places that heard it."""
-
-    def __init__(self, places: Places, sources: Sources) -> None:
-        self.places = places
-        self.heard_at = [np.flatnonzero(heard) for heard in places.heard.T]
-        self.terms = [sources.terms(index, places.points[at]) for index, at in enumerate(self.heard_at)]
-        levels = [places.levels[at, index] for index, at in enumerate(self.heard_at)]
-        self.trend, self.variance, self._offset_variance = shared_trend(self.terms, levels)
-        self.residuals = [level - terms @ self.trend for terms, level in zip(self.terms, levels, strict=True)]
-
-    def straying(self, shadowing: Shadowing) -> Floats:
-        """Prior variances of a transmitter's own coefficients, in dB²."""
-        return np.array([self._offset_variance, *(shadowing.freedom * np.array([9.0, 9.0, 9.0, 9.0]))])
-
-    def covariance(self, index: int, correlation: Array, shadowing: Shadowing, chosen: slice = slice(None)) -> Floats:
-        at, terms = self.heard_at[index][chosen], self.terms[index][chosen]
-        covariance = (terms * self.straying(shadowing)) @ terms.T
-        covariance += self.variance * (1 - shadowing.nugget) * correlation[at][:, at]
-        noise = self.variance * shadowing.nugget + 0.5 * self.places.scatter / self.places.heard[at, index]
-        covariance[np.diag_indices(len(at))] += noise
-        return covariance
+    def deafened(self, weakest: float, limit: float) -> "RadioMap":
+        """For a device that reports only levels from `limit` up, where the survey's reported them from `weakest`."""
+        if limit <= weakest:
+            return self
+        scale = _LOGISTIC_SCALE / np.sqrt(self.variances)
+        kept = chances_of((self.levels - limit) * scale) / chances_of((self.levels - weakest) * scale)
+        return replace(self, chances=np.maximum(self.chances * kept, LEAST_CHANCE))
 
 
-def tune_shadowing(places: Places, sources: Sources, progress: Progress) -> Shadowing:
-    """By marginal likelihood, on a sample of the transmitters and places."""
-    fits = _Regressions(places, sources)
-    ranked = np.argsort([-len(at) for at in fits.heard_at], kind="stable")[: np.count_nonzero(places.heard.any(axis=0))]
-    sample = ranked[:: -(-len(ranked) // _TUNING_TRANSMITTERS)]
+@dataclass(frozen=True, eq=False)
+class TypicalSignal(Checked):
+    """What the site's transmitters share, for planning: `coefficients` (2, TERMS) of a level and of its log odds."""
 
-    def misfit(shadowing: Shadowing) -> float:
-        correlation = shadowing.correlation(places.points, places.points)
-        squares, logarithms, count = 1e-9, 0.0, 0
-        for index in sample:
-            progress.check()
-            start = max(0, len(fits.heard_at[index]) - _TUNING_PLACES) // 2
-            chosen = slice(start, start + _TUNING_PLACES)
-            covariance, residuals = (
-                fits.covariance(index, correlation, shadowing, chosen),
-                fits.residuals[index][chosen],
-            )
-            squares += residuals @ np.linalg.solve(covariance, residuals)
-            logarithms += np.linalg.slogdet(covariance)[1]
-            count += len(residuals)
-        return count * np.log(squares) + logarithms
+    coefficients: Floats
+    softening: float
+    usual_distance: float
+    shadowing: Shadowing
 
-    lengths = sources.usual_distance * np.array([0.1, 0.2, 0.4, 0.8, 1.6])
-    best = min((Shadowing(length, nugget, 1.0) for length, nugget in product(lengths, _NUGGETS)), key=misfit)
-    return min((Shadowing(best.length, best.nugget, freedom) for freedom in (0.05, 0.3, 1.0, 3.0)), key=misfit)
+    def check(self) -> None:
+        check_shapes((self.coefficients, f"2 {len(TERMS)}"))
+        require(bool(np.isfinite(self.coefficients).all()), "a coefficient is not a number")
+        positive = (self.softening, self.usual_distance, self.shadowing.length, self.shadowing.nugget)
+        require(all(0 < value < np.inf for value in positive) and self.shadowing.nugget < 1, "a width is out of range")
 
 
-def map_levels(
-    places: Places, sources: Sources, shadowing: Shadowing, cells: Floats, progress: Progress
-) -> tuple[Array, Array]:
-    """The mean and the variance (transmitters, cells) of a reading, given that it is heard.
+class Mapper:
+    """Fits the signals with all places (`NO_FOLD`) and without each of the trial's folds."""
 
-    The variance conditions on the nearest place alone, which bounds the exact one from above at a fraction of the cost.
-    """
-    fits = _Regressions(places, sources)
-    among, towards = (shadowing.correlation(places.points, points) for points in (places.points, cells))
-    straying, shadow = fits.straying(shadowing), fits.variance * (1 - shadowing.nugget)
-    means = np.empty((len(fits.heard_at), len(cells)), np.float32)
-    variances = np.empty_like(means)
-    for index, at in enumerate(fits.heard_at):
+    def __init__(self, trial: Trial, grid: Grid, progress: Progress) -> None:
+        places = self._places = trial.division.places
+        folds = [NO_FOLD, *trial.tried_folds]
+        sources = find_sources(places, trial.transmitters)
+        terms = sources.terms(places.points)
+        self._trend = shared_trend(places, terms)
+        hearing = fit_hearing(places, terms)
+        self._width = hearing.best_width(sources)
         progress.check()
-        residuals, reaching = fits.residuals[index], towards[at]
-        pulls = np.linalg.solve(fits.covariance(index, among, shadowing), residuals)
-        coefficients = fits.trend + straying * (pulls @ fits.terms[index])
-        means[index] = sources.terms(index, cells) @ coefficients + shadow * (pulls.astype(np.float32) @ reaching)
-        roughness = (residuals @ pulls + 10) / (len(at) + 10)
-        unexplained = 1 - (1 - shadowing.nugget) * np.square(reaching.max(axis=0, initial=0))
-        variances[index] = roughness * (shadow * unexplained + fits.variance * shadowing.nugget + places.scatter)
-        variances[index] += straying[0] * (not len(at))
-    return means, variances
+        self._shadowing = tune_shadowing(places, sources, terms, self._trend)
+        shared = np.array([self._trend.coefficients, hearing.shared])
+        self.typical = TypicalSignal(shared, sources.softening, sources.usual_distance, self._shadowing)
+        kept = {fold: places.take(places.folds != fold) for fold in folds}
+        self._sources = {fold: sources.at(source_points(kept[fold], trial.transmitters)) for fold in folds}
+
+        def hear_without(fold: int) -> Hearing:
+            return hearing.refitted(kept[fold], self._sources[fold].terms(kept[fold].points))
+
+        self._hearing = dict(zip(folds, [hearing, *parallel_map(hear_without, folds[1:], progress)], strict=True))
+        levels = fit_levels(places, list(self._sources.values()), folds, self._trend, self._shadowing, progress)
+        self._levels = dict(zip(folds, levels, strict=True))
+        self._cells = grid.points
+        self._correlation = self._shadowing.correlation(places.points, grid.points)
+        self._nearby = closeness(places.points, grid.points, self._width)
+        self._learn_noise(trial, folds[1:], progress)
+
+    def _learn_noise(self, trial: Trial, folds: Sequence[int], progress: Progress) -> None:
+        rows = trial.division.sample(_NOISE_SCANS, np.random.default_rng(0), folds)
+        place = trial.division.place_of_row[rows]
+        self._fold_of_scan = self._places.folds[place]
+        readings = trial.survey.readings[rows]
+        means = np.empty(readings.shape, np.float32)
+        variances = np.empty_like(means)
+
+        def predict(fold: int) -> None:
+            scans = self._fold_of_scan == fold
+            at, which = np.unique(place[scans], return_inverse=True)
+            points = self._places.points[at]
+            trends = self._sources[fold].trends(self._levels[fold].coefficients[:, None], points)[:, 0]
+            mean, variance = self._moments(fold, trends, self._shadowing.correlation(self._places.points, points))
+            means[scans] = mean.T[which]
+            variances[scans] = variance.T[which]
+
+        parallel_map(predict, folds, progress)
+        self._noise = fit_noise(readings, means, variances)
+        self._deviations = (readings - means) / np.sqrt(self._noise.variances(means.T, variances.T).T)
+
+    def _moments(self, fold: int, trends: Array, correlation: Array) -> tuple[Array, Array]:
+        """The variance conditions on the nearest place alone, which bounds the exact one at a fraction of the cost."""
+        levels = self._levels[fold]
+        means, most = shadowed(trends, levels, correlation)
+        explained = np.float32(self._trend.variance * (1 - self._shadowing.nugget) ** 2) * most * most
+        variances = np.float32(self._trend.variance + self._places.scatter) - explained
+        variances *= levels.roughness[:, None].astype(np.float32)
+        variances[~levels.pulls.any(axis=1)] += self._trend.offset_variance
+        return means, variances
+
+    def without(self, fold: int) -> RadioMap:
+        sources = self._sources[fold]
+        hearing = self._hearing[fold]
+        trends = sources.trends(np.stack([self._levels[fold].coefficients, hearing.coefficients], axis=1), self._cells)
+        levels, variances = self._moments(fold, trends[:, 0], self._correlation)
+        return RadioMap(
+            levels,
+            np.maximum(self._noise.variances(levels, variances), _LEAST_VARIANCE_DB2),
+            hearing.chances(trends[:, 1], self._nearby[self._places.folds != fold]),
+            correlations(self._deviations, self._fold_of_scan != fold),
+            np.isfinite(sources.points[:, 0]),
+        )

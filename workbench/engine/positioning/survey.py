@@ -1,48 +1,76 @@
 """A survey and its transmitters as arrays, and its division into places and held-out folds."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
-from scipy import sparse
 from scipy.spatial.distance import cdist
 
 from workbench.arrays import Array, Floats, Integers
-from workbench.checks import Checked, check_shapes
+from workbench.checks import Checked, check_shapes, require
 
 _MOST_PLACES = 1000
 _MOST_BLOCKS = 200
 _FOLDS = 8
 _SCANS_WHEN_STANDING = 5
+_FLOORS_APART_METRES = 1e8
 
 
 @dataclass(frozen=True, eq=False)
 class Transmitters(Checked):
-    """`positions` (transmitters, 2) in metres, `directions` in radians anticlockwise from east; NaN where unknown."""
+    """`positions` (transmitters, 2) in metres, `directions` in radians anticlockwise from east; NaN where unknown.
+
+    `floors` are counted from 0, and None if no floor is known.
+    """
 
     positions: Floats
     directions: Floats
     powers: Floats
+    floors: Floats | None = None
 
     def check(self) -> None:
-        check_shapes((self.positions, "n 2"), (self.directions, "n"), (self.powers, "n"))
+        check_shapes((self.positions, "n 2"), (self.directions, "n"), (self.powers, "n"), (self.floors, "n"))
 
     @property
     def placed(self) -> Integers:
         return np.flatnonzero(np.isfinite(self.positions).all(axis=1))
 
     def take(self, chosen: Integers) -> "Transmitters":
-        return Transmitters(self.positions[chosen], self.directions[chosen], self.powers[chosen])
+        floors = None if self.floors is None else self.floors[chosen]
+        return Transmitters(self.positions[chosen], self.directions[chosen], self.powers[chosen], floors)
 
 
 @dataclass(frozen=True, eq=False)
-class Survey:
+class Survey(Checked):
     """`points` (rows, 3) are x and y in metres and a floor counted from 0. `readings` are dB, NaN where not heard."""
 
     points: Floats
     readings: Array
 
+    def check(self) -> None:
+        check_shapes((self.points, "rows 3"), (self.readings, "rows transmitters"))
+        require(bool(np.isfinite(self.points).all()), "a position is not a number")
+        require(len(self.heard[2]) > 0 and not np.isinf(self.readings).any(), "the readings are out of range")
+
+    @cached_property
+    def axes(self) -> Floats:
+        """(3, rows)."""
+        return np.ascontiguousarray(self.points.T)
+
+    @cached_property
+    def heard(self) -> tuple[Integers, Integers, Array]:
+        """The row, the transmitter and the level of each reading."""
+        rows, transmitters = np.divmod(np.flatnonzero(np.isfinite(self.readings)), self.readings.shape[1])
+        return rows, transmitters, self.readings[rows, transmitters]
+
     def take(self, rows: Array) -> "Survey":
         return Survey(self.points[rows], self.readings[rows])
+
+
+def floors_apart(points: Floats) -> Floats:
+    """So that the nearest of them is always on the same floor."""
+    return points * (1, 1, _FLOORS_APART_METRES)
 
 
 def squares(points: Floats, most: int) -> Integers:
@@ -98,7 +126,7 @@ class Division:
     place_of_row: Integers
     blocks: int
 
-    @property
+    @cached_property
     def fold_of_row(self) -> Integers:
         return self.places.folds[self.place_of_row]
 
@@ -106,14 +134,18 @@ class Division:
     def folds(self) -> range:
         return range(min(_FOLDS, self.blocks))
 
+    @cached_property
     def gaps(self) -> Floats:
-        """Each place's distance from the nearest one that is not held out with it."""
-        points, folds = self.places.points[:, :2], self.places.folds
-        return np.where(folds[:, None] != folds, cdist(points, points), np.inf).min(axis=1)
+        """Each place's distance from the nearest one that is not held out with it, on its floor if there is one."""
+        points = self.places.points
+        others = self.places.folds[:, None] != self.places.folds
+        distances = np.where(others, cdist(points[:, :2], points[:, :2]), np.inf)
+        on_floor = distances.min(axis=1, where=points[:, 2, None] == points[:, 2], initial=np.inf)
+        return np.where(np.isfinite(on_floor), on_floor, distances.min(axis=1))
 
-    def sample(self, most: int, random: np.random.Generator) -> Integers:
-        """At most `most` rows, spread as evenly as possible over the places."""
-        shuffled = random.permutation(len(self.place_of_row))
+    def sample(self, most: int, random: np.random.Generator, folds: Sequence[int] | None = None) -> Integers:
+        """At most `most` rows, spread as evenly as possible over the places of these `folds`, or of all."""
+        shuffled = random.permutation(np.flatnonzero(np.isin(self.fold_of_row, folds or self.folds)))
         by_place = shuffled[np.argsort(self.place_of_row[shuffled], kind="stable")]
         place = self.place_of_row[by_place]
         turn = np.arange(len(place)) - np.searchsorted(place, place)
@@ -122,14 +154,15 @@ class Division:
 
 def divide(survey: Survey, random: np.random.Generator) -> Division:
     place = squares(survey.points, _MOST_PLACES)
-    pooling = sparse.csr_array((np.ones(len(place), np.float32), (place, np.arange(len(place)))))
     rows = np.bincount(place).astype(float)
-    points = pooling @ survey.points / rows[:, None]
+    points = np.column_stack([np.bincount(place, axis) / rows for axis in survey.axes])
     points[:, 2] = points[:, 2].round()
-    readings = np.nan_to_num(survey.readings)
-    heard = (pooling @ np.isfinite(survey.readings)).astype(float)
-    levels = pooling @ readings / np.maximum(heard, 1)
-    squares_within = np.nansum(np.square(survey.readings - levels.astype(np.float32)[place]), dtype=float)
+    row, transmitter, readings = survey.heard
+    shape = (len(points), survey.readings.shape[1])
+    pair = place[row] * shape[1] + transmitter
+    heard = np.bincount(pair, minlength=np.prod(shape)).reshape(shape).astype(float)
+    levels = np.bincount(pair, readings, np.prod(shape)).reshape(shape) / np.maximum(heard, 1)
+    squares_within = np.square(readings - levels.take(pair)).sum()
     scatter = squares_within / max(1.0, np.maximum(heard - 1, 0).sum())
     spots = len(np.unique(survey.points[:, 0] + 1j * survey.points[:, 1]))
     stood_still = len(place) >= _SCANS_WHEN_STANDING * spots

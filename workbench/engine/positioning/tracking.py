@@ -1,5 +1,6 @@
 """Follows a moving device: a hidden Markov model over the grid, whose motion is a Gaussian random walk."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,13 +9,14 @@ from scipy.ndimage import gaussian_filter
 from workbench import limits
 from workbench.arrays import Array, Floats, Integers
 from workbench.engine.parallel import parallel_map, spans
-from workbench.engine.positioning.grid import Estimates, Grid, normalised, summarise
-from workbench.engine.positioning.methods import SCANS_AT_ONCE, Method, shades
+from workbench.engine.positioning.grid import SCANS_AT_ONCE, Estimates, Grid, normalised, summarise
+from workbench.engine.positioning.methods import Found, shades
 from workbench.engine.progress import Progress
 
 _JUMP = 1e-6
 _FLOOR_STRIDE = 0.35
 _TUNING_STEPS = 800
+_LONGEST_LAG = 20
 _STRIDES_IN_CELLS = 0.4 * 1.45 ** np.arange(10)
 
 
@@ -58,9 +60,8 @@ def smoothed(likelihoods: Array, grid: Grid, strides: Floats, progress: Progress
 
 
 def follow(
-    method: Method,
-    readings: Array,
-    alone: Estimates,
+    method: Found,
+    grid: Grid,
     scale: float,
     tracks: list[Track],
     smooth: bool,
@@ -68,17 +69,17 @@ def follow(
     pictures: Array,
     progress: Progress,
 ) -> tuple[Estimates, float]:
-    """Improves the estimates that scans got `alone`, whose spreads times `scale` are 90% radii.
+    """Improves the estimates that scans got alone, whose spreads times `scale` are 90% radii.
 
     `stride` is the usual move between scans; if None, it is the one that makes the readings most probable.
     """
-    grid = method.grid
+    alone = method.estimates
     longest = max(len(track.rows) for track in tracks)
     limits.check_memory(16.0 * longest * len(grid.points), "The longest track", "Split it into shorter tracks.")
 
     def evidence(rows: Integers) -> Array:
-        if method.scores is not None:
-            return normalised(method.scores(readings[rows]) - method.log_prior)
+        if method.likelihoods is not None:
+            return method.likelihoods(rows)
         east, north = (grid.points[:, axis] - alone.points[rows, axis, None] for axis in (0, 1))
         radii = np.maximum(scale * alone.spreads[rows, None], grid.step)
         # A heavy-tailed bump with 90% of its mass inside the radius.
@@ -101,19 +102,45 @@ def follow(
         trials = list(grid.step * _STRIDES_IN_CELLS)
         stride = float(trials[int(np.argmax(parallel_map(probability, trials, progress)))])
 
-    def one_track(track: Track) -> list[tuple[Integers, Estimates]]:
+    def one_track(track: Track) -> tuple[Integers, Estimates]:
         walk = likelihoods(track.rows), grid, stride * np.sqrt(track.pauses), progress
-        beliefs, parts = smoothed(*walk) if smooth else filtered(*walk)[0], []
-        for span in spans(len(track.rows), SCANS_AT_ONCE):
-            rows, posteriors = track.rows[slice(*span)], beliefs[slice(*span)]
-            pictures[rows[rows < len(pictures)]] = shades(posteriors[rows < len(pictures)])
-            found = summarise(posteriors, grid, method.summary)
-            if len(grid.mask) == 1:
-                found.points[:, 2] = alone.points[rows, 2]
-            # Nearby scans share much of their error, which the model takes as independent; so meet it half way.
-            spreads = np.sqrt(found.spreads * alone.spreads[rows]) if method.scores else alone.spreads[rows]
-            parts.append((rows, Estimates(found.points, spreads)))
-        return parts
+        beliefs = smoothed(*walk) if smooth else filtered(*walk)[0]
+        shown = track.rows < len(pictures)
+        pictures[track.rows[shown]] = shades(beliefs[shown])
+        found = summarise(beliefs, grid, method.summary)
+        if len(grid.mask) == 1:
+            found.points[:, 2] = alone.points[track.rows, 2]
+        return track.rows, found
 
-    parts = [part for followed in parallel_map(one_track, tracks, progress) for part in followed]
-    return Estimates.gathered(len(readings), [(np.arange(len(readings)), alone), *parts]), stride
+    everyone = (np.arange(len(alone.spreads)), alone)
+    followed = Estimates.gathered(len(alone.spreads), [everyone, *parallel_map(one_track, tracks, progress)])
+    return Estimates(followed.points, _spreads(method, followed, grid, tracks)), stride
+
+
+def _spreads(method: Found, followed: Estimates, grid: Grid, tracks: list[Track]) -> Floats:
+    """The model takes scans as independent, but nearby ones share the map's errors, which no averaging removes."""
+    alone = method.estimates.spreads
+    if method.likelihoods is None:
+        return alone
+    if method.gaps is None:
+        return np.sqrt(followed.spreads * alone)
+    rows = np.concatenate([track.rows for track in tracks])
+    spreads = alone.copy()
+    own = np.minimum(method.widening * followed.spreads[rows], alone[rows])
+    averaged = float(np.median(np.square(alone[rows] / own)))
+    gaps = (method.gaps(track.rows, grid.nearest(followed.points[track.rows])) for track in tracks)
+    shared = _shared_share(gaps, averaged)
+    spreads[rows] = np.sqrt((1 - shared) * own**2 + shared * alone[rows] ** 2)
+    return spreads
+
+
+def _shared_share(gaps: Iterable[Array], averaged: float) -> float:
+    """The mean correlation between the readings' gaps from the map, over as many scans as a track averages."""
+    lags = range(1, int(np.clip(averaged, 2, _LONGEST_LAG)) + 1)
+    products = 0.0
+    squares = 1e-9
+    for own in gaps:
+        for lag in lags:
+            products += np.nansum(own[lag:] * own[:-lag])
+            squares += np.nansum((own[lag:] ** 2 + own[:-lag] ** 2) / 2)
+    return float(np.clip(products / squares, 0, 1))

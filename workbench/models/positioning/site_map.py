@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from workbench.arrays import Array, Floats, Integers
+from workbench.arrays import Array, Flags, Floats, Integers
 from workbench.checks import Checked, check_indices, check_shapes
 from workbench.engine.positioning.grid import Grid
 from workbench.engine.positioning.survey import Transmitters
@@ -25,7 +25,7 @@ class Located(Checked):
     """Scans with their `estimates`, 90% `radii` and `truth`, NaN where unknown.
 
     `order` lists the scans track by track and in time, and `tracks` gives each scan's track or -1. `pictures` are the
-    posteriors of the first scans on `grid`, as bytes.
+    posteriors of the first scans on `grid`, as bytes. `unlike` marks those that are unlike anything surveyed.
     """
 
     noun: str
@@ -38,6 +38,7 @@ class Located(Checked):
     times: Floats | None = None
     grid: Grid | None = None
     pictures: Array | None = None
+    unlike: Flags | None = None
 
     def check(self) -> None:
         check_shapes(
@@ -47,13 +48,30 @@ class Located(Checked):
             (self.order, "n"),
             (self.tracks, "n"),
             (self.times, "n"),
+            (self.unlike, "n"),
         )
         check_indices(self.order, len(self.order))
 
 
 @dataclass(frozen=True, eq=False)
+class Outlook(Checked):
+    """A plan for a site: the `suggested` survey points, best first, and the transmitters that are `off`.
+
+    The last `added` transmitters of the map are new. `changes` are the metres of error that all this adds in each cell.
+    """
+
+    suggested: Floats
+    added: int
+    off: Integers
+    changes: Array | None
+
+    def check(self) -> None:
+        check_shapes((self.suggested, "n 3"), (self.off, "off"))
+
+
+@dataclass(frozen=True, eq=False)
 class SiteMap(Checked):
-    """`errors` are the expected or observed errors in metres in each cell of `area`.
+    """`errors` are the expected or observed errors in metres in each cell of `error_grid`, or else of `area`.
 
     `strengths` are a weak and a strong reading, which fix the colours of predicted signal.
     """
@@ -68,6 +86,8 @@ class SiteMap(Checked):
     signals: Signals | None = None
     located: Located | None = None
     errors: Array | None = None
+    error_grid: Grid | None = None
+    outlook: Outlook | None = None
 
     def check(self) -> None:
         check_shapes(
@@ -76,4 +96,7 @@ class SiteMap(Checked):
             (self.survey, "scans 3"),
             (self.strengths, "2"),
         )
-        check_shapes((self.errors, "cells"), (self.area.points, "cells 3"))
+        changes = self.outlook.changes if self.outlook else None
+        check_shapes((self.errors, "cells"), (changes, "cells"), ((self.error_grid or self.area).points, "cells 3"))
+        if self.outlook is not None:
+            check_indices(self.outlook.off, len(self.ids))

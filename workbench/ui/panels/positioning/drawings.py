@@ -1,6 +1,7 @@
 """The map, for the report."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -29,6 +30,10 @@ def located_maps(workspace: Workspace, result: Result[Mapped], items: Mapping[st
         placed = PlacedPicture(decoded(plan.content)[0], site.frame.to_metres(plan.corners)) if plan else None
         pictures.append(_picture(workspace, site, floor, "" if plan else "signal", placed, view))
     return pictures
+
+
+def planned_maps(workspace: Workspace, result: Result[Mapped], items: Mapping[str, Any], view: View) -> list[Picture]:
+    return located_maps(workspace, result, items, replace(view, choices={"shading": "error", **view.choices}))
 
 
 def simulated_map(workspace: Workspace, result: Result[Mapped], items: Mapping[str, Any], view: View) -> list[Picture]:

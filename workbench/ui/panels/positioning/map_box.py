@@ -4,13 +4,12 @@ from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
-from PySide6.QtCore import QEvent, QObject, QSignalBlocker, QSize, Qt
+from PySide6.QtCore import QSignalBlocker, QSize, Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QMenu, QSizePolicy, QSlider, QToolButton, QWidget
 
 from workbench.analyses.positioning.evaluation import metres
-from workbench.analyses.positioning.stations import placement
-from workbench.arrays import Floats, Integers
+from workbench.arrays import Integers
 from workbench.engine.positioning.survey import Transmitters
 from workbench.models.positioning.site_map import Located, Signals, SiteMap
 from workbench.models.report import View
@@ -19,31 +18,45 @@ from workbench.ui.panels.positioning.scene import LAYERS, PlacedPicture, Scene
 from workbench.ui.panels.positioning.shading import Shading, shading_named
 from workbench.ui.theme import theme
 from workbench.ui.widgets.analysis_page import AnalysisPage
-from workbench.ui.widgets.controls import Choice, ElidedLabel, as_tooltip, boxed, column, label, menu_button, row
+from workbench.ui.widgets.controls import (
+    Choice,
+    ElidedLabel,
+    as_tooltip,
+    boxed,
+    column,
+    label,
+    menu_button,
+    row,
+    tool_button,
+)
 
 _SHADES = {
     "signal": "Predicted signal",
     "server": "Strongest transmitter",
     "error": "Where errors are large",
+    "change": "Change in the error",
     "": "No shading",
 }
-_LEAST_HEIGHT, _HEIGHT_ABOVE, _NAMED_TOOLS_WIDTH = 380, 205, 560
+_NAMED_TOOLS_WIDTH = 700
+_MOST_SCANS_WITH_LINES = 250
+"""More lines from true positions would hide the map, so they then wait to be asked for."""
 
 
 class MapBox(QWidget):
-    """Moving a transmitter edits the option `placed` of `page`. `plan_of` gives a floor's picture by its name."""
+    """It fills the result of `page`. `plan_of` gives a floor's picture by its name."""
 
     def __init__(
         self,
         page: AnalysisPage,
         shade: str,
         layers: tuple[str, ...],
-        direction_of_new: float = np.nan,
         plan_of: Callable[[str], PlacedPicture | None] = lambda floor: None,
         advice: str = "",
     ) -> None:
         super().__init__()
-        self._page, self._direction_of_new, self._plan_of, self._advice = page, direction_of_new, plan_of, advice
+        self._plan_of = plan_of
+        self._advice = advice
+        self.movable = True
         self.site: SiteMap | None = None
         self._transmitters: Transmitters | None = None
         self._passing: Signals | None = None
@@ -51,7 +64,7 @@ class MapBox(QWidget):
         self._shading: tuple[object, Shading | None] = (None, None)
         self.view = MapView(page.workspace)
         self.shade, self.floor, self.track = Choice("Shading"), Choice("Floor"), Choice("Track")
-        self.shade.setMinimumContentsLength(15)
+        self.shade.setMinimumContentsLength(18)
         self.shade.setToolTip(as_tooltip("What colours the map. Click a transmitter to see its own signal."))
         menu = QMenu(self)
         self.layers = {key: menu.addAction(LAYERS[key]) for key in layers}
@@ -59,10 +72,15 @@ class MapBox(QWidget):
             entry.setCheckable(True)
             entry.setChecked(key != "names")
             entry.toggled.connect(self._draw)
+        self._lines_are_chosen = False
+        if "errors" in self.layers:
+            self.layers["errors"].triggered.connect(self._note_lines_chosen)
         self.slider, self.caption = QSlider(Qt.Orientation.Horizontal), ElidedLabel(role="muted")
         self.slider.setAccessibleName("Scan")
         self._hint = label(role="muted", wrap=True)
         self._tools, self._buttons = row(spacing=2), list[QToolButton]()
+        self.figures = page.view.give_room_to(self)
+        self.add_tool(tool_button(self.figures))
         self.add_tool(menu_button("Layers", "layers-outline", menu))
         self.slider.setToolTip("Steps through the scans.")
         self.caption.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
@@ -72,7 +90,7 @@ class MapBox(QWidget):
         self._stepper = boxed(stepper)
         self.track.setFixedWidth(130)
         bar = row(self.shade, self.floor, None, self._tools)
-        column(bar, self._hint, self._stepper, self.view, spacing=6, on=self).setStretchFactor(self.view, 1)
+        column(bar, self._hint, self.view, self._stepper, spacing=4, on=self).setStretchFactor(self.view, 1)
 
         self.shade.activated.connect(self._choose_shade)
         self.floor.activated.connect(self._draw)
@@ -80,10 +98,7 @@ class MapBox(QWidget):
         self.slider.valueChanged.connect(self._follow_scan)
         self.view.chose.connect(self._draw)
         self.view.scan_clicked.connect(lambda scan: self.slider.setValue(int(np.argmax(self._scans() == scan))))
-        self.view.moved.connect(self._move)
-        self.view.restored.connect(self._restore)
         theme().changed.connect(self._draw)
-        page.installEventFilter(self)
 
     def add_tool(self, tool: QToolButton) -> None:
         tool.setText(tool.accessibleName())
@@ -99,12 +114,6 @@ class MapBox(QWidget):
 
     def minimumSizeHint(self) -> QSize:
         return QSize(0, super().minimumSizeHint().height())
-
-    def eventFilter(self, page: QObject, event: QEvent) -> bool:
-        """The map fills the page's first screen, and the plots and tables follow below."""
-        if event.type() == QEvent.Type.Resize:
-            self.view.setMinimumHeight(max(_LEAST_HEIGHT, self._page.height() - _HEIGHT_ABOVE))
-        return False
 
     def show_site(self, site: SiteMap | None, transmitters: Transmitters | None = None) -> None:
         """`transmitters` replace the site's own, if they have moved since it was worked out."""
@@ -153,7 +162,13 @@ class MapBox(QWidget):
             return np.empty(0, int)
         return located.order[located.tracks[located.order] == int(self.track.key)] if self.track.key else located.order
 
+    def _note_lines_chosen(self) -> None:
+        self._lines_are_chosen = True
+
     def _restart_slider(self) -> None:
+        if "errors" in self.layers and not self._lines_are_chosen:
+            with QSignalBlocker(self.layers["errors"]):
+                self.layers["errors"].setChecked(len(self._scans()) <= _MOST_SCANS_WITH_LINES)
         with QSignalBlocker(self.slider):
             self.slider.setRange(0, max(0, len(self._scans()) - 1))
             self.slider.setValue(0)
@@ -169,15 +184,21 @@ class MapBox(QWidget):
 
     def _choose_shade(self) -> None:
         self._wanted_shade = self.shade.key
+        if self.shade.key == "error":
+            self.view.chosen = None
         self._draw()
 
     def _shading_of(self, site: SiteMap, floor: int) -> Shading | None:
         passing = self._passing if self._passing and len(self._passing.levels) == len(site.ids) else None
         signals = passing or site.signals
         offered = {"signal": signals, "server": signals, "error": site.errors, "": True}
+        offered["change"] = site.outlook.changes if site.outlook else None
         self.shade.set_choices({key: text for key, text in _SHADES.items() if offered[key] is not None})
-        shade = "signal" if passing and self._wanted_shade != "server" else self._wanted_shade
-        self.shade.choose(shade if offered[shade] is not None else "")
+        shade = self._wanted_shade
+        if (passing and shade != "server") or (shade == "error" and signals and self.view.chosen is not None):
+            shade = "signal"
+        shade = next(key for key in (shade, "error", "signal", "") if offered[key] is not None)
+        self.shade.choose(shade)
         request = (site, signals, self.shade.key, floor, self.view.chosen, theme().colours)
         if request != self._shading[0]:
             self._shading = (request, shading_named(shade, site, signals, self.view.chosen, floor))
@@ -194,21 +215,12 @@ class MapBox(QWidget):
         transmitters = self._transmitters or site.transmitters
         shown = replace(site, transmitters=transmitters)
         self.view.show_scene(
-            Scene(shown, layers, floor, self._shading_of(site, floor), self._plan(site), scans, scan), transmitters
+            Scene(shown, layers, floor, self._shading_of(site, floor), self._plan(site), scans, scan, self.movable),
+            transmitters,
         )
         placing = self.view.placing
-        self._hint.setText(f"Click the map where “{placing}” is. Esc cancels." if placing else self._advice)
+        self._hint.setText(f"Click the map to place “{placing}”. Esc cancels." if placing else self._advice)
         self._hint.setVisible(bool(self._hint.text()))
-
-    def _move(self, name: str, point: Floats, direction: float) -> None:
-        assert self.site is not None
-        direction = self._direction_of_new if np.isnan(direction) else direction
-        placed = {**self._page.options()["placed"], name: placement(self.site.frame, point, direction)}
-        self._page.change(f"Place “{name}”", {"placed": placed})
-
-    def _restore(self, name: str) -> None:
-        if name in (placed := self._page.options()["placed"]):
-            self._page.change(f"Put back “{name}”", {"placed": {key: placed[key] for key in placed if key != name}})
 
 
 def _caption(located: Located, scan: int, first: int) -> str:
@@ -219,4 +231,6 @@ def _caption(located: Located, scan: int, first: int) -> str:
         return f"{name}: no position, as it heard nothing known."
     error = np.hypot(*(located.estimates[scan, :2] - located.truth[scan, :2]))
     missed = f"error {metres(error)}, " if np.isfinite(error) else ""
+    if located.unlike is not None and located.unlike[scan]:
+        return f"{name}: {missed}unlike anything surveyed"
     return f"{name}: {missed}90% within {metres(located.radii[scan])}"

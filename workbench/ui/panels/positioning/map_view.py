@@ -16,6 +16,7 @@ from workbench.ui.widgets.plot import Plot
 from workbench.ui.workspace import Workspace
 
 _GRIP_PIXELS, _DRAG_PIXELS, _NUDGE_PIXELS = 9, 3, 8
+_LEAST_HEIGHT = 160
 _TURN = np.radians(15)
 _NUDGES = {Qt.Key.Key_Left: (-1, 0), Qt.Key.Key_Right: (1, 0), Qt.Key.Key_Up: (0, 1), Qt.Key.Key_Down: (0, -1)}
 _TURNS = {Qt.Key.Key_Comma: _TURN, Qt.Key.Key_Period: -_TURN}
@@ -53,7 +54,7 @@ class MapView(Plot):
     scan_clicked = Signal(int)
 
     def __init__(self, workspace: Workspace) -> None:
-        super().__init__(workspace, 380)
+        super().__init__(workspace, _LEAST_HEIGHT)
         self.shown: Scene | None = None
         self.transmitters: Transmitters | None = None
         self.chosen: int | None = None
@@ -86,7 +87,7 @@ class MapView(Plot):
         super().reset_zoom()
         if self.figure is not None and self.figure.y.limits is not None:
             low, high = self.figure.y.limits
-            above_the_bars = (low - 0.13 * (high - low), high)
+            above_the_bars = (low - 0.08 * (high - low), high)
             self.area.setRange(xRange=self.figure.x.limits, yRange=above_the_bars, padding=0.01)
 
     def begin_placing(self, name: str | None) -> None:
@@ -108,11 +109,16 @@ class MapView(Plot):
         written = scene.site.frame.as_written(scene.site.frame.from_metres(point[None]))
         grip = self._grip(point)
         lines = [
-            f"{scene.site.ids[grip[0]]}: drag to {grip[1]}" if grip else "",
+            self._hint(*grip) if grip else "",
             ", ".join(f"{name} {values[0]:.{digits}f}" for name, values in written.items()),
             scene.shading.read_out(point) if scene.shading else "",
         ]
         return "\n".join(filter(None, lines))
+
+    def _hint(self, index: int, grip: str) -> str:
+        assert self.shown is not None
+        name = self.shown.site.ids[index]
+        return f"{name}: drag to {grip}" if self.shown.can_move(index) else name
 
     def _metres(self, event: QMouseEvent) -> Floats:
         return np.array(self.area.vb.mapSceneToView(self.mapToScene(event.position().toPoint())).toTuple())
@@ -124,9 +130,12 @@ class MapView(Plot):
     def _grip(self, point: Floats) -> tuple[int, str] | None:
         if self.shown is None or self.transmitters is None or "transmitters" not in self.shown.layers:
             return None
-        dots = pixels_of(self.transmitters.positions, self.area.vb.childTransform())
+        dots = pixels_of(self.shown.on_this_floor(self.transmitters), self.area.vb.childTransform())
         index = self._nearest(np.vstack([dots, arrow_tips(dots, self.transmitters.directions)]), point)
         return None if index is None else (index % len(dots), "move" if index < len(dots) else "turn")
+
+    def _can_move(self, index: int) -> bool:
+        return self.shown is not None and self.shown.can_move(index)
 
     def _set(self, position: Floats, direction: float) -> None:
         assert self.transmitters is not None
@@ -161,7 +170,9 @@ class MapView(Plot):
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if self._held is None or self.transmitters is None or self.chosen is None:
             super().mouseMoveEvent(event)
-        elif self._dragged or (event.position() - self._pressed_at).manhattanLength() > _DRAG_PIXELS:
+        elif self._can_move(self.chosen) and (
+            self._dragged or (event.position() - self._pressed_at).manhattanLength() > _DRAG_PIXELS
+        ):
             self._dragged, point, position = True, self._metres(event), self.transmitters.positions[self.chosen]
             if self._held == "move":
                 self._set(point, self.transmitters.directions[self.chosen])
@@ -204,14 +215,14 @@ class MapView(Plot):
             self.begin_placing(None)
         elif key == Qt.Key.Key_Return and self.placing:
             self._place(self.placing, np.mean(box.viewRange(), axis=1))
-        elif key in _STEPS and len(placed := stations.placed):
+        elif key in _STEPS and len(placed := np.flatnonzero(np.isfinite(self.shown.on_this_floor(stations)[:, 0]))):
             self._choose(
                 int(placed[0 if index is None else (np.searchsorted(placed, index) + _STEPS[key]) % len(placed)])
             )
         elif key in _ZOOMS or (key in _NUDGES and index is None):
             box.scaleBy((_ZOOMS[key],) * 2) if key in _ZOOMS else box.translateBy(tuple(5 * nudge))
             box.sigRangeChangedManually.emit([True, True])
-        elif index is not None and (key in _NUDGES or key in _TURNS):
+        elif index is not None and self._can_move(index) and (key in _NUDGES or key in _TURNS):
             direction = stations.directions[index]
             turned = np.nan_to_num(direction, nan=np.pi / 2) + _TURNS[key] if key in _TURNS else direction
             self._set(stations.positions[index] + nudge, turned)

@@ -11,6 +11,7 @@ from workbench.arrays import Array, Floats
 from workbench.ui.theme import colour, font
 
 ARROW_PIXELS = 19
+_INKED_SHARE = 0.015
 _MOST_ROUND_DOTS, _MOST_SMOOTH_LINES, _MOST_LINES = 1500, 300, 4000
 
 
@@ -117,6 +118,27 @@ class Brushes:
             self._painter.setPen(QPen(colour("surface"), 1))
             self._painter.drawPolygon([QPointF(x + dx, y + dy) for dx, dy in ((-5, 0), (0, 5), (5, 0), (0, -5))])
 
+    def crosses(self, points: Floats, tint: QColor, size: float) -> None:
+        pixels = pixels_of(points, self._to_pixels)
+        self._painter.setPen(QPen(tint, 1.8))
+        for x, y in pixels[self._inside(pixels)][:_MOST_ROUND_DOTS].tolist():
+            self._painter.drawLine(QLineF(x - size / 2, y - size / 2, x + size / 2, y + size / 2))
+            self._painter.drawLine(QLineF(x - size / 2, y + size / 2, x + size / 2, y - size / 2))
+
+    def badge(self, point: Floats, text: str, tint: QColor) -> None:
+        x, y = pixels_of(point, self._to_pixels)
+        radius = max(9, self._painter.fontMetrics().horizontalAdvance(text) / 2 + 3)
+        box = QRectF(x - radius, y - radius, 2 * radius, 2 * radius)
+        self._painter.setPen(QPen(tint, 2))
+        self._painter.setBrush(colour("surface"))
+        self._painter.drawEllipse(box)
+        self._text(box, text, Qt.AlignmentFlag.AlignHCenter)
+
+    def dot_size(self, points: Floats, largest: float) -> float:
+        """Smaller the more of them are in view, so that a crowd leaves the shading visible."""
+        shown = np.count_nonzero(self._inside(pixels_of(points, self._to_pixels)))
+        return float(np.clip(np.sqrt(_INKED_SHARE * self._size.prod() / max(shown, 1)), largest / 2, largest))
+
     def name(self, point: Floats, text: str) -> None:
         x, y = pixels_of(point, self._to_pixels)
         box = QRectF(x + 9, y + 5, self._painter.fontMetrics().horizontalAdvance(text) + 8, 17)
@@ -132,11 +154,13 @@ class Brushes:
         self._painter.fillRect(QRectF(box.left(), box.bottom() + 2, box.width(), 3), colour("text"))
         self._text(box, f"{metres / 1000:g} km" if metres >= 1000 else f"{metres:g} m", Qt.AlignmentFlag.AlignHCenter)
 
-    def colour_bar(self, tint: QColor, low: str, high: str) -> None:
+    def colour_bar(self, tint: QColor, low: str, high: str, low_tint: QColor | None = None) -> None:
         box = QRectF(self._frame.width() - 142, self._frame.height() - 36, 130, 16)
         self._painter.fillRect(box.adjusted(-6, -2, 6, 13), colour("surface", 0.85))
         fading = QLinearGradient(box.topLeft(), box.topRight())
-        fading.setColorAt(0, QColor(tint.red(), tint.green(), tint.blue(), 10))
+        fading.setColorAt(0.5 if low_tint else 0, QColor(tint.red(), tint.green(), tint.blue(), 10))
+        if low_tint:
+            fading.setColorAt(0, low_tint)
         fading.setColorAt(1, tint)
         self._painter.fillRect(QRectF(box.left(), box.bottom() + 1, box.width(), 8), fading)
         self._text(box, low, Qt.AlignmentFlag.AlignLeft)

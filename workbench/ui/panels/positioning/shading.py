@@ -16,12 +16,17 @@ from workbench.ui.panels.positioning.painting import as_image, tinted
 from workbench.ui.theme import colour
 
 FULLEST = 0.6
+_FAINTEST = 0.07
+"""So that the least error still differs from no figure at all."""
 _SERVER_COLOURS = 7
 
 
 @dataclass(frozen=True, eq=False)
 class Shading:
-    """`values` are one floor of `grid`, NaN where blank. Without a `span` they are classes, not amounts."""
+    """`values` are one floor of `grid`, NaN where blank. Without a `span` they are classes, not amounts.
+
+    With a colour for values `below` 0, the span lies evenly about 0.
+    """
 
     label: str
     grid: Grid
@@ -30,6 +35,8 @@ class Shading:
     span: tuple[float, float] | None
     describe: Callable[[float], str]
     opacity: float = FULLEST
+    below: Colour | None = None
+    faintest: float = 0.0
 
     @cached_property
     def corners(self) -> Floats:
@@ -41,8 +48,13 @@ class Shading:
         if self.span is None:
             palette = [tinted(colour(place), np.array([0.35]))[0] for place in range(_SERVER_COLOURS)]
             return as_image(np.array([*palette, 0])[_apart(np.nan_to_num(self.values, nan=-1).astype(int))])
+        if self.below is not None:
+            opacities = np.nan_to_num(np.clip(np.abs(self.values) / self.span[1], 0, 1)) * self.opacity
+            under, over = (tinted(colour(tint), opacities) for tint in (self.below, self.colour))
+            return as_image(np.where(self.values < 0, under, over))
         shares = np.clip((self.values - self.span[0]) / (self.span[1] - self.span[0]), 0, 1)
-        return as_image(tinted(colour(self.colour), np.nan_to_num(shares) * self.opacity))
+        opacities = np.nan_to_num(self.faintest + shares * (self.opacity - self.faintest))
+        return as_image(tinted(colour(self.colour), opacities))
 
     def read_out(self, point: Floats) -> str:
         column, row = np.floor((point - self.grid.corner) / self.grid.step).astype(int)
@@ -81,9 +93,21 @@ def server_shading(site: SiteMap, signals: Signals, floor: int) -> Shading:
     return Shading("Strongest transmitter", signals.grid, values, 2, None, lambda index: site.ids[int(index)])
 
 
-def error_shading(site: SiteMap, errors: Array) -> Shading:
-    span = (0.0, float(np.nanquantile(errors, 0.98)) or 1.0)
-    return Shading("Error", site.area, site.area.raster(errors)[0], "bad", span, metres)
+def error_shading(site: SiteMap, errors: Array, floor: int) -> Shading:
+    grid = site.error_grid or site.area
+    low, high = np.nan_to_num(np.nanquantile(errors, (0.02, 0.95))).tolist()
+    span = (low, high) if high > 1.2 * low else (0.0, high or 1.0)
+    label = "Error" if site.outlook is None else "Expected error"
+    return Shading(label, grid, _on_floor(grid, errors, floor), "bad", span, metres, faintest=_FAINTEST)
+
+
+def change_shading(grid: Grid, changes: Array, floor: int) -> Shading:
+    def signed(change: float) -> str:
+        return f"{'−' if change < 0 else '+'}{metres(abs(change), 2)}"
+
+    most = float(np.quantile(np.abs(changes), 0.995)) or 1.0
+    values = _on_floor(grid, changes, floor)
+    return Shading("Change in the error", grid, values, "bad", (-most, most), signed, below="accent")
 
 
 def posterior_shading(grid: Grid, picture: Array, floor: int) -> Shading:
@@ -94,7 +118,9 @@ def posterior_shading(grid: Grid, picture: Array, floor: int) -> Shading:
 def shading_named(name: str, site: SiteMap, signals: Signals | None, chosen: int | None, floor: int) -> Shading | None:
     """None if the site has nothing of that kind to show."""
     if name == "error" and site.errors is not None:
-        return error_shading(site, site.errors)
+        return error_shading(site, site.errors, floor)
+    if name == "change" and site.outlook is not None and site.outlook.changes is not None:
+        return change_shading(site.error_grid or site.area, site.outlook.changes, floor)
     if name == "server" and signals is not None:
         return server_shading(site, signals, floor)
     if name == "signal" and signals is not None:

@@ -12,6 +12,7 @@ from workbench.examples.positioning import SIMULATOR_KEY, drive
 from workbench.projects.state import ProjectState
 from workbench.ui.jobs import Job
 from workbench.ui.panels.positioning.map_box import MapBox
+from workbench.ui.panels.positioning.placing import keep_placed
 from workbench.ui.widgets.analysis_page import AnalysisPage
 from workbench.ui.widgets.controls import action, button, tool_button
 from workbench.ui.workspace import Workspace
@@ -22,10 +23,10 @@ _ADVICE = "Drag a transmitter by its dot, or turn it by its tip."
 class SimulatorPage(AnalysisPage[Mapped]):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace, SIMULATOR_KEY, "Simulate", SIMULATE, live=True)
-        self.map = MapBox(self, "error", ("transmitters", "names"), direction_of_new=np.pi / 2, advice=_ADVICE)
+        self.map = MapBox(self, "error", ("transmitters", "names"), advice=_ADVICE)
         self.add_button = tool_button(action(self, "Add a transmitter", self._add, icon_name="access-point-plus"))
         self.map.add_tool(self.add_button)
-        self.view.extras.addWidget(self.map)
+        keep_placed(self, self.map.view, np.pi / 2)
         tip = "Adds a simulated survey, drive and transmitter table to the project, ready to be located."
         self.controls.addWidget(button("Survey this network", self._survey, tip=tip))
 
