@@ -42,6 +42,18 @@ def sliding_mass() -> ProjectState:
     )  # fmt: skip
 
 
+def seasonal_sales() -> ProjectState:
+    """Eight years of a shop that grows by 0.8% a month, with a summer and a December peak. Some months are lost."""
+    random = np.random.default_rng(1)
+    months = np.arange(96)
+    season = np.array([0.78, 0.74, 0.86, 0.95, 1.06, 1.18, 1.24, 1.15, 0.97, 0.92, 1.02, 1.32])
+    level = 400 * np.exp(np.cumsum(random.normal(0.008, 0.012, len(months))))
+    sales = (level * season[months % 12] * np.exp(random.normal(0, 0.03, len(months)))).round()
+    sales[[17, 40, 41, 42, 43, 77]] = np.nan
+    columns = (Column.of_dates("month", np.datetime64("2017-01") + months), Column.of_numbers("sales", sales))
+    return _project("kalman", Dataset("shop sales", columns), columns=("sales",))
+
+
 def customer_plans() -> ProjectState:
     """The plan of 400 customers in each of 18 months. One record in ten is lost."""
     random, customers, months = np.random.default_rng(0), 400, 18

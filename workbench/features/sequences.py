@@ -19,7 +19,11 @@ FEATURE = Feature(
                     "Hidden states", "sequences.md#hidden-states", "HMM, hidden Markov, regimes, Viterbi, change point"
                 ),
                 Page("Use a model", "sequences.md#use-a-model", "decode, simulate sequences, name states, score"),
-                Page("Kalman", "sequences.md#kalman", "forecast, trend, smooth, state space, fill gaps, outliers"),
+                Page(
+                    "Kalman",
+                    "sequences.md#kalman",
+                    "forecast, season, trend, backtest, smooth, state space, fill gaps, outliers",
+                ),
                 Page("Markov chain", "sequences.md#markov-chain", "transitions, steady state, stationary, churn"),
             ),
         ),
@@ -62,6 +66,12 @@ FEATURE = Feature(
             "workbench.examples.sequences:machine_regimes",
         ),
         Example(
+            "Seasonal sales",
+            "Split monthly sales into trend and season, and forecast next year. Simulated data.",
+            "sequences",
+            "workbench.examples.sequences:seasonal_sales",
+        ),
+        Example(
             "Friction of a sliding mass",
             "Recover speed and a friction of 8% a step from noisy positions. Simulated data.",
             "sequences",
@@ -82,5 +92,7 @@ FEATURE = Feature(
         "poisson emission": "workbench.engine.sequences.emissions:Poisson",
         "categorical emission": "workbench.engine.sequences.emissions:Categorical",
         "linear gaussian": "workbench.engine.sequences.kalman:LinearGaussian",
+        "structural model": "workbench.engine.sequences.structural.model:Structural",
+        "structural form": "workbench.engine.sequences.structural.model:Form",
     },
 )

@@ -12,6 +12,7 @@ OFF_STEP = 0.02
 """By what share an interval may miss the step and still count as regular."""
 _HOUR = 3_600_000
 _DAY = 24 * _HOUR
+_YEAR = 365.25 * _DAY
 _DURATIONS = (("week", 7 * _DAY), ("day", _DAY), ("hour", _HOUR), ("minute", 60_000), ("second", 1000))
 _USUAL_SHARE = 0.1
 _LAST_DAY = 30
@@ -45,6 +46,20 @@ class Clock:
     def places(self, ticks: Floats) -> Floats:
         """On a plot's axis."""
         return ticks if self.column.kind == "number" else self.as_column(ticks).values.astype(np.int64) / 1000
+
+    def periods(self) -> tuple[float, ...]:
+        """The lengths, in steps, of the day, the week and the year, as far as the step can show them."""
+        if self.column.kind == "number":
+            return ()
+        spans = (12,) if self.day_of_month is not None else (_DAY, 7 * _DAY, _YEAR)
+        return tuple(period for span in spans if (period := round(span / self.step, 3)) >= 2)
+
+    def span_text(self, steps: float) -> str:
+        """So many steps between dates, in the unit of one."""
+        if self.day_of_month is not None:
+            return f"{steps * self.step:.5g} months"
+        unit, size = next((entry for entry in _DURATIONS if self.step % entry[1] == 0), ("millisecond", 1))
+        return f"{steps * self.step / size:,.5g} {unit}s"
 
     def step_text(self) -> str:
         if self.column.kind == "number":

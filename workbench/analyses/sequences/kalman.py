@@ -1,36 +1,56 @@
 """Fits a Kalman model: the quantity behind noisy measurements, and where it is going."""
 
 from dataclasses import dataclass
-from typing import Annotated
-
-import numpy as np
+from typing import Annotated, Any, Protocol, TypeVar
 
 from workbench.analyses.analysis import Analysis
 from workbench.analyses.iterative import fit_values, fit_warnings
 from workbench.analyses.outputs import Saved
+from workbench.analyses.sequences.backtest import Backtest, Backtests, Trial
 from workbench.analyses.sequences.files import ForecastTable, Steps
-from workbench.analyses.sequences.kalman_design import Design, design_for
-from workbench.analyses.sequences.kalman_report import Tracking
+from workbench.analyses.sequences.kalman_free import FreeTracker
+from workbench.analyses.sequences.kalman_report import KalmanReport, Tracks
 from workbench.analyses.sequences.kalman_settings import KalmanSettings
-from workbench.analyses.sequences.series import (
-    PREVIEW_STEPS,
-    Series,
-    check_varies,
-    chosen_columns,
-    number_series,
-)
+from workbench.analyses.sequences.kalman_structure import StructuralTracker
+from workbench.analyses.sequences.series import PREVIEW_STEPS, Series, check_varies, chosen_columns, number_series
 from workbench.analyses.sequences.timeline import lay_out
-from workbench.engine.em import AllStartsFailedError, run_em
+from workbench.engine.em import EmFit
 from workbench.engine.progress import Progress
 from workbench.engine.sequences.kalman import LinearGaussian, warm_up
-from workbench.engine.sequences.kalman_learning import KalmanLearning
-from workbench.errors import InputError
+from workbench.engine.sequences.structural import learning as structural_learning
+from workbench.engine.sequences.structural.model import Models, models_of_matrices
 from workbench.models.figures.thinning import for_display
 from workbench.models.result import Result, Table
 from workbench.models.tables.dataset import Dataset
-from workbench.wording import number, percent, quoted
+from workbench.wording import quoted
 
-_STARTS, _MOST_STEPS_FOR_SEVERAL_STARTS = 4, 5000
+Parameters = TypeVar("Parameters")
+
+
+class Tracker(Protocol[Parameters]):
+    """A kind of Kalman model, on one series."""
+
+    def fit(self) -> EmFit[Parameters]: ...
+
+    def tracks(self, model: Parameters, horizon: int, with_doubt: bool = True) -> Tracks: ...
+
+    def backtests(self, model: Parameters, trial: Trial) -> list[Backtest | None]: ...
+
+    def usual_horizon(self, model: Parameters) -> float: ...
+
+    def headline(self, model: Parameters, tracks: Tracks) -> str: ...
+
+    def method(self, model: Parameters) -> str: ...
+
+    def table(self, model: Parameters) -> Table: ...
+
+    def without_noise(self, model: Parameters) -> list[str]: ...
+
+    def warnings(self, model: Parameters) -> list[str]: ...
+
+    def values(self, model: Parameters) -> dict[str, Any]: ...
+
+    def forms(self, model: Parameters) -> list[dict[str, Any]]: ...
 
 
 @dataclass(frozen=True)
@@ -44,109 +64,82 @@ class Smoothed:
     forecast: ForecastTable = None
 
 
-def _prepared(inputs: KalmanInputs, settings: KalmanSettings) -> tuple[Series, Design]:
+def _series(inputs: KalmanInputs, settings: KalmanSettings) -> Series:
     columns = chosen_columns(inputs.table, settings.columns)
     series = number_series(lay_out(inputs.table, settings, columns), columns)
     check_varies(series)
-    design = design_for(series, settings)
-    cells = np.add.reduceat((~np.isnan(series.values)).sum(axis=0), series.timeline.firsts)
-    if np.maximum(0, cells - len(design.names)).sum() < 2:
-        raise InputError(
-            "The sequences are too short to learn this model from. Use more steps or a simpler model.", "model"
-        )
-    return series, design
+    return series
+
+
+def _tracker(series: Series, settings: KalmanSettings, progress: Progress, whole: Series) -> Tracker[Any]:
+    if settings.model == "free":
+        return FreeTracker(series, settings, progress, whole)
+    return StructuralTracker(series, settings, progress)
 
 
 def run(inputs: KalmanInputs, settings: KalmanSettings, progress: Progress) -> Result[Smoothed]:
-    series, design = _prepared(inputs, settings)
-    smoother, constant = design.smoother(series, progress), design.diffuse_constant(series)
-    learning = KalmanLearning(smoother, design.state, design.observation, constant, settings.accelerate)
-    several = settings.model != "level" and len(series.timeline) <= _MOST_STEPS_FOR_SEVERAL_STARTS
-    try:
-        fit = run_em(learning, settings.em_options(_STARTS if several else 1), progress)
-    except AllStartsFailedError:
-        problem = "With these matrices the state grows beyond all bounds. Use smaller entries."
-        raise InputError(problem, "transition") from None
-    progress.report(None, "Smoothing")
+    series = _series(inputs, settings)
+    tracker = _tracker(series, settings, progress, series)
+    fit = tracker.fit()
     model = fit.best.parameters
-    tracking = Tracking(model, design, series, smoother, settings)
-    figures, full_figures = for_display(tracking.figures())
-    centred = " Each column's mean was taken off first." * bool(design.offsets.any())
+    progress.report(None, "Smoothing")
+    horizon = settings.horizon(series.timeline, tracker.usual_horizon(model))
+    tracks = tracker.tracks(model, horizon)
+    report = KalmanReport(tracks, series, horizon, settings)
+    progress.report(None, "Testing the forecast")
+    trial = Trial.of(series, horizon)
+    backtests = Backtests(tracker.backtests(model, trial) if trial else [], horizon, settings.confidence)
+    figures, full_figures = for_display([*report.figures(), *backtests.figures()])
+    fitted = f"Log-likelihood {tracks.log_likelihood:,.4f} over {series.timeline.summary()}. {fit.history.verdict()}"
+    warnings = tracker.warnings(model)
+    if names := quoted(tracker.without_noise(model)):
+        warnings.append(f"No measurement noise beyond rounding was found in {names}, so its variance is at its floor.")
+    forms = [{**form, "backtest": backtests.as_values(column)} for column, form in enumerate(tracker.forms(model))]
     return Result(
-        _headline(model, design, series, tracking),
-        f"Log-likelihood {fit.best.log_likelihood:,.4f} over {series.timeline.summary()}. {fit.history.verdict()}"
-        f"{centred}{series.gaps_note()} The bands take the learned values as exact.",
+        tracker.headline(model, tracks),
+        " ".join(filter(None, (tracker.method(model), backtests.sentence(), fitted))) + series.gaps_note(),
         figures,
-        (_learned_table(model, design, series), *tracking.outlier_tables()),
-        (*series.timeline.warnings, *_warnings(model, design, series), *fit_warnings(fit.history)),
+        (tracker.table(model), *backtests.tables(), *report.outlier_tables()),
+        (*series.timeline.warnings, *warnings, *fit_warnings(fit.history)),
         {
             **fit_values(fit.history),
-            **vars(model),
-            "states": design.names,
-            "offsets": design.offsets,
-            "outlier_rows": series.timeline.row_of(tracking.outliers) + 1,
+            "log_likelihood": tracks.log_likelihood,
+            **forms[0],
+            "columns": dict(zip(series.names, forms, strict=True)),
+            **tracker.values(model),
+            "outlier_rows": series.timeline.row_of(report.outliers) + 1,
         },
-        Smoothed(tracking.smoothed_table(), tracking.forecast_table()),
+        Smoothed(report.smoothed_table(), report.forecast_table()),
         fit.history,
         full_figures=full_figures,
     )
-
-
-def _headline(model: LinearGaussian, design: Design, series: Series, tracking: Tracking) -> str:
-    name, noise = series.names[0], number(model.observation_covariance[0, 0] ** 0.5, 3)
-    learned = np.argwhere(design.state.learned).tolist()
-    if len(learned) == 1 and learned[0][0] == learned[0][1] and 0 < (kept := model.transition[*learned[0]]) < 1:
-        return f"Left alone, “{design.names[learned[0][0]]}” loses {percent(1 - kept)} of its value at each step."
-    if len(series.timeline.firsts) > 1:
-        return f"“{name}” is measured with noise of standard deviation {noise}."
-    last = tracking.fitted[0]
-    level, reach = number(last.mean[-1]), number(last.high[-1] - last.mean[-1], 3)
-    return f"Beneath noise of standard deviation {noise}, “{name}” now stands at {level} ± {reach}."
-
-
-def _learned_table(model: LinearGaussian, design: Design, series: Series) -> Table:
-    rows: list[tuple[str, float, float | None]] = []
-    equations = (
-        (design.observation, series.names, *model.matrices[1::2], "Observation", ""),
-        (design.state, design.names, *model.matrices[::2], "State", "next "),
-    )
-    for equation, names, coefficients, covariance, kind, when in equations:
-        for row, column in np.argwhere(equation.learned):
-            rows.append((f"Weight of {design.names[column]} in {when}{names[row]}", coefficients[row, column], None))
-        for block in equation.blocks:
-            for row in block.rows:
-                rows.append((f"{kind} variance of {names[row]}", covariance[row, row], covariance[row, row] ** 0.5))
-                rows += [
-                    (f"{kind} covariance of {names[other]} and {names[row]}", covariance[other, row], None)
-                    for other in block.rows
-                    if other < row and block.shape is None
-                ]
-    return Table("What was learned", ("Quantity", "Value", "Standard deviation"), tuple(rows))
-
-
-def _warnings(model: LinearGaussian, design: Design, series: Series) -> list[str]:
-    warnings = []
-    if names := quoted(series.names[row] for row in design.observation.at_floor(model.observation_covariance)):
-        warnings.append(f"No measurement noise beyond rounding was found in {names}, so its variance is at its floor.")
-    if design.state.learned.any() and np.abs(np.linalg.eigvals(model.transition)).max() > 1.001:
-        warnings.append("The learned transition makes the state grow without bound, so distrust long forecasts.")
-    return warnings
 
 
 class KalmanPreview:
     """Shows any iteration's parameters on the first steps of the data."""
 
     def __init__(self, inputs: KalmanInputs, settings: KalmanSettings) -> None:
-        series, self._design = _prepared(inputs, settings)
-        self._series, self._is_cut = series.head(PREVIEW_STEPS), len(series.timeline) > PREVIEW_STEPS
-        self._settings = settings.model_copy(update={"forecast": 0}) if self._is_cut else settings
+        whole = _series(inputs, settings)
+        self._settings = settings
+        self._series = whole.head(PREVIEW_STEPS)
+        self._is_cut = len(whole.timeline) > PREVIEW_STEPS
+        self._tracker = _tracker(self._series, settings, Progress(), whole)
 
-    def __call__(self, model: LinearGaussian) -> Result:
-        smoother = self._design.smoother(self._series, Progress())
-        tracking = Tracking(model, self._design, self._series, smoother, self._settings)
-        part = f", on the first {PREVIEW_STEPS:,} steps" * self._is_cut
-        table = _learned_table(model, self._design, self._series)
-        return Result(f"The model at this iteration{part}.", figures=tuple(tracking.figures()), tables=(table,))
+    def __call__(self, model: LinearGaussian | Models) -> Result:
+        settings = self._settings
+        # Projects of format version 1 hold every model's iterations as matrices.
+        if isinstance(model, LinearGaussian) and settings.model in ("level", "trend", "velocity"):
+            model = models_of_matrices(model, settings.model)
+        horizon = 0 if self._is_cut else settings.horizon(self._series.timeline, self._tracker.usual_horizon(model))
+        report = KalmanReport(self._tracker.tracks(model, horizon, with_doubt=False), self._series, horizon, settings)
+        part = f", on the first {PREVIEW_STEPS:,} steps" if self._is_cut else ""
+        tables = (self._tracker.table(model),)
+        return Result(f"The model at this iteration{part}.", figures=tuple(report.figures()), tables=tables)
 
 
-KALMAN = Analysis("kalman", "Kalman model", run, warm_up)
+def _warm_up() -> None:
+    warm_up()
+    structural_learning.warm_up()
+
+
+KALMAN = Analysis("kalman", "Kalman model", run, _warm_up)

@@ -1,24 +1,22 @@
-"""Turns the choice of a Kalman model into its equations, first values and the prior of its first state."""
+"""Turns the matrices of a free Kalman model into its equations, first values and the prior of its first state."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
 from workbench import limits
+from workbench.analyses.sequences.kalman_forms import readings_of
 from workbench.analyses.sequences.kalman_matrices import TypedMatrix, typed_matrix, with_gaps_learned
 from workbench.analyses.sequences.kalman_settings import KalmanSettings
 from workbench.analyses.sequences.series import Series
-from workbench.arrays import Array, Floats
+from workbench.arrays import Floats
 from workbench.engine.progress import Progress
 from workbench.engine.sequences.kalman import KalmanSmoother
 from workbench.engine.sequences.kalman_equation import Equation, NoiseBlock
 from workbench.engine.sequences.scales import decimal_step
+from workbench.engine.sequences.structural.filtering import DIFFUSE
+from workbench.engine.sequences.structural.readings import LEAST_OBSERVATION_NOISE, LEAST_STATE_NOISE
 from workbench.errors import InputError
-
-_DIFFUSE = 1e6
-_LEAST_STATE_NOISE, _LEAST_OBSERVATION_NOISE = 1e-16, 1e-8
-_PARTS = {"level": ("level",), "trend": ("level", "slope"), "velocity": ("position", "velocity")}
-_RANDOM_ACCELERATION = np.array([[1 / 3, 1 / 2], [1 / 2, 1]])
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,7 +28,6 @@ class Design:
     observation: Equation
     offsets: Floats
     sizes: Floats
-    first_drift: Floats
 
     def smoother(self, series: Series, progress: Progress) -> KalmanSmoother:
         """Each sequence begins in a state that is as good as unknown: a very wide prior around its first values."""
@@ -40,12 +37,12 @@ class Design:
             known = np.flatnonzero(~np.isnan(column))
             places = np.minimum(np.searchsorted(known, timeline.firsts), len(known) - 1)
             firsts.append(column[known[places]] if len(known) else np.zeros(len(places)))
-        means = np.array(firsts).T @ np.linalg.pinv(self.observation.coefficients).T + self.first_drift
+        means = np.array(firsts).T @ np.linalg.pinv(self.observation.coefficients).T
         return KalmanSmoother(values, timeline.opens, means, self.first_variances, progress)
 
     @property
     def first_variances(self) -> Floats:
-        return _DIFFUSE * self.sizes**2
+        return DIFFUSE * self.sizes**2
 
     def diffuse_constant(self, series: Series) -> float:
         """Takes the width of that prior out of the log-likelihood, leaving it conditional on the first values."""
@@ -54,62 +51,19 @@ class Design:
 
 
 def design_for(series: Series, settings: KalmanSettings) -> Design:
-    drifts, sizes = np.array([_changes(series, column) for column in range(len(series.names))]).T
-    if settings.model == "free":
-        design = _free(series, settings, np.hypot(drifts, sizes))
-    else:
-        design = _structural(series, settings.model, drifts, sizes)
+    design = _free(series, settings, np.array([np.hypot(own.drift, own.size) for own in readings_of(series)]))
     needed = 8 * len(series.timeline) * (len(design.names) ** 2 + 8 * len(design.names) + 6 * len(series.names))
     limits.check_memory(needed, f"Smoothing {series.timeline.summary()}", "Use fewer rows or columns.")
     return design
 
 
-def _changes(series: Series, column: int) -> tuple[float, float]:
-    """The mean change in a step, and the spread of changes."""
-    known = np.flatnonzero(~np.isnan(series.values[column]))
-    joined = np.diff(np.cumsum(series.timeline.opens)[known]) == 0
-    changes, steps = np.diff(series.values[column, known])[joined], np.diff(known)[joined]
-    if not changes.any():
-        problem = f"“{series.names[column]}” never changes within a sequence, so its noise cannot be told."
-        raise InputError(f"{problem} Check the column that separates the sequences.", "sequence")
-    drift = changes.sum() / steps.sum()
-    return drift, max(np.std(changes - drift * steps), 1e-4 * np.abs(changes).mean())
-
-
 def _noise_floors(series: Series, sizes: Floats) -> Floats:
     rounding = np.array([decimal_step(column) ** 2 / 12 for column in series.values])
-    return np.maximum(rounding, _LEAST_OBSERVATION_NOISE * sizes**2)
+    return np.maximum(rounding, LEAST_OBSERVATION_NOISE * sizes**2)
 
 
 def _blocks(groups: list[list[int]], sizes: Floats, floors: Floats) -> tuple[NoiseBlock, ...]:
-    return tuple(NoiseBlock(rows, sizes[rows], floors[rows], np.eye(1) if len(rows) == 1 else None) for rows in groups)
-
-
-def _fixed(coefficients: Array, covariance: Array, blocks: tuple[NoiseBlock, ...]) -> Equation:
-    return Equation(coefficients, np.zeros(coefficients.shape, bool), np.ones_like(coefficients), covariance, blocks)
-
-
-def _structural(series: Series, model: str, drifts: Floats, sizes: Floats) -> Design:
-    """Each column has its own level, or level and slope, independent of the others'."""
-    parts, columns = _PARTS[model], len(series.names)
-    width, size = len(parts), len(parts) * columns
-    limits.KALMAN_STATES.check(size, "The model", "Choose fewer columns.")
-    state_sizes, noise_floors = np.repeat(sizes, width), _noise_floors(series, sizes)
-    floors, shape = _LEAST_STATE_NOISE * state_sizes**2, np.diag([0.2, 0.002][:width])
-    blocks = _blocks([[row] for row in range(size)], state_sizes, floors)
-    if model == "velocity":
-        pairs, shape = np.arange(size).reshape(-1, 2).tolist(), 0.05 * _RANDOM_ACCELERATION
-        blocks = tuple(NoiseBlock(rows, state_sizes[rows], floors[rows], shape) for rows in pairs)
-    transition = np.kron(np.eye(columns), np.triu(np.ones((width, width))))
-    observation, noise = np.kron(np.eye(columns), np.eye(1, width)), np.diag(np.maximum(0.4 * sizes**2, noise_floors))
-    return Design(
-        tuple(f"{name} {part}" for name in series.names for part in parts),
-        _fixed(transition, np.kron(np.diag(sizes**2), shape), blocks),
-        _fixed(observation, noise, _blocks([[row] for row in range(columns)], sizes, noise_floors)),
-        np.zeros(columns),
-        state_sizes,
-        np.outer(drifts, np.arange(width)).ravel(),
-    )
+    return tuple(NoiseBlock(rows, sizes[rows], floors[rows]) for rows in groups)
 
 
 def _free(series: Series, settings: KalmanSettings, sizes: Floats) -> Design:
@@ -129,13 +83,13 @@ def _free(series: Series, settings: KalmanSettings, sizes: Floats) -> Design:
     for row, variable in reversed(np.argwhere(readings * ~observation.learned).tolist()):
         state_sizes[variable] = sizes[row] / abs(readings[row, variable])
     moves = transition.filled(np.diag(np.where(np.arange(size) < columns, 0.8, 0.5)))
-    state = _equation(transition, moves, state_noise, state_sizes, state_sizes, _LEAST_STATE_NOISE * state_sizes**2)
+    state = _equation(transition, moves, state_noise, state_sizes, state_sizes, LEAST_STATE_NOISE * state_sizes**2)
     measured = _equation(observation, readings, noise, sizes, state_sizes, _noise_floors(series, sizes))
     if np.linalg.eigvalsh(measured.covariance / np.outer(sizes, sizes))[0] <= 0:
         raise noise.refusal("every variance must be above 0, and every correlation between −1 and 1.")
     names = settings.names or tuple(f"state {index + 1}" for index in range(size))
     offsets = np.nanmean(series.values, axis=1) * (typed[0] is None)
-    return Design(names, state, measured, offsets, state_sizes, np.zeros(size))
+    return Design(names, state, measured, offsets, state_sizes)
 
 
 def _identified_form(columns: int, size: int) -> tuple[Floats, Floats, Floats, Floats]:

@@ -1,117 +1,127 @@
 """What a Kalman model says about a series: its states with bands, the gaps filled, surprises and the forecast."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from scipy import special
 
-from workbench.analyses.sequences.kalman_design import Design
+from workbench.analyses.sequences.estimate import Estimate
 from workbench.analyses.sequences.kalman_settings import KalmanSettings
 from workbench.analyses.sequences.series import Series
 from workbench.arrays import Floats
-from workbench.engine.sequences.kalman import KalmanSmoother, LinearGaussian, as_observed, forecast
-from workbench.models.figures.figure import Axis, Band, Colour, Figure, Layer, Line, Points
+from workbench.models.figures.figure import Axis, Figure, Points, Rule
 from workbench.models.result import Table
 from workbench.models.tables.column import Column
 from workbench.models.tables.dataset import Dataset
 from workbench.models.tables.row_set import RowSet
 
-_MOST_PLOTTED_COLUMNS, _MOST_PLOTTED_STATES, _MOST_LISTED_OUTLIERS = 3, 4, 100
-_STILL_UNKNOWN = 0.05
+LEARNED_HEADINGS = ("Quantity", "Value", "Standard deviation")
+_MOST_PLOTTED_COLUMNS = 3
+_MOST_PLOTTED_STATES = 4
+_MOST_LISTED_OUTLIERS = 100
 
 
 @dataclass(frozen=True, eq=False)
-class Estimate:
-    mean: Floats
-    low: Floats
-    high: Floats
+class State:
+    """One that `is_share` is relative to the level, as the slope and the season are on a log scale."""
 
-    def layers(self, x: Floats, label: str, colour: Colour, dashed: bool = False) -> list[Layer]:
-        known = ~np.isnan(self.mean)
-        steps = slice(known.argmax(), None) if known[known.argmax() :].all() else np.flatnonzero(known)
-        band = Band(x[steps], self.low[steps], self.high[steps], colour=colour)
-        return [band, Line(x, self.mean, label, colour, dashed)] if known.any() else []
-
-    def columns(self, name: str, level: str) -> list[Column]:
-        names = (name, f"{name} low {level}", f"{name} high {level}")
-        return list(map(Column.of_numbers, names, (self.mean, self.low, self.high)))
+    name: str
+    smoothed: Estimate
+    filtered: Estimate
+    is_share: bool = False
+    is_of_seasonal: bool = False
 
 
-class Tracking:
-    """Runs the model over the series once."""
+@dataclass(frozen=True, eq=False)
+class Tracks:
+    """What a model makes of a series. `fitted`, `ahead` and `are_log` are by column; `ahead` is by sequence, then step.
 
-    def __init__(
-        self, model: LinearGaussian, design: Design, series: Series, smoother: KalmanSmoother, settings: KalmanSettings
-    ) -> None:
-        self._design, self._series, self._level = design, series, f"{100 * settings.confidence:g}%"
-        self._width, self._threshold = special.ndtri((1 + settings.confidence) / 2), settings.outlier_threshold
-        smoother.filter(model)
-        self.filtered, self._surprises = self._states(smoother), smoother.surprises
-        smoother.smooth(model)
-        self.smoothed = self._states(smoother)
-        self.fitted = self._columns(*as_observed(model, smoother.means, smoother.covariances))
-        lasts, self.horizon = series.timeline.lasts, settings.horizon(series.timeline)
-        with np.errstate(over="ignore", invalid="ignore"):
-            self.ahead = self._columns(
-                *forecast(model, smoother.means[lasts], smoother.covariances[lasts], self.horizon)
-            )
+    `surprises` holds each step's squared innovation, in units of its covariance.
+    """
+
+    fitted: Sequence[Estimate]
+    states: Sequence[State]
+    ahead: Sequence[Estimate | None]
+    surprises: Floats
+    log_likelihood: float
+    are_log: Sequence[bool]
+
+
+class KalmanReport:
+    def __init__(self, tracks: Tracks, series: Series, horizon: int, settings: KalmanSettings) -> None:
+        self._tracks = tracks
+        self._series = series
+        self._horizon = horizon
+        self._level = f"{100 * settings.confidence:g}%"
+        self._threshold = settings.outlier_threshold
+        self._surprises = tracks.surprises
         cells = (~np.isnan(series.values)).sum(axis=0, dtype=np.int8)
         bars = special.chdtri(np.arange(1, len(series.names) + 1), 2 * special.ndtr(-self._threshold))
         self.outliers = np.flatnonzero(self._surprises > np.append(np.inf, bars)[cells])
 
-    def _estimate(self, mean: Floats, variance: Floats) -> Estimate:
-        reach = self._width * np.sqrt(np.maximum(variance, 0))
-        return Estimate(mean, mean - reach, mean + reach)
-
-    def _states(self, smoother: KalmanSmoother) -> list[Estimate]:
-        """A variable is left empty where the data so far has said nothing about it."""
-        estimates = []
-        for index, prior in enumerate(self._design.first_variances):
-            variance = smoother.covariances[:, index, index]
-            mean = np.where(variance > _STILL_UNKNOWN * prior, np.nan, smoother.means[:, index])
-            estimates.append(self._estimate(mean, variance))
-        return estimates
-
-    def _columns(self, means: Floats, variances: Floats) -> list[Estimate]:
-        offsets = self._design.offsets
-        return [self._estimate(means[:, index] + offsets[index], variances[:, index]) for index in range(len(offsets))]
-
     def figures(self) -> list[Figure]:
-        series, figures = self._series, []
-        x, axis = series.x, series.x_axis(self.horizon)
-        for index, name in enumerate(series.names[:_MOST_PLOTTED_COLUMNS]):
-            values, layers = series.values[index], self.fitted[index].layers(x, "Smoothed", "accent")
-            seen = np.flatnonzero(~np.isnan(values)) if np.isnan(values).any() else slice(None)
-            layers.insert(1, Points(x[seen], values[seen], "Measured", "muted", size=5))
-            if self.horizon:
-                last = Estimate(*(part[-self.horizon :] for part in vars(self.ahead[index]).values()))
-                layers += last.layers(series.x_ahead(self.horizon), "Forecast", 2, dashed=True)
-            if len(odd := self.outliers[~np.isnan(values[self.outliers])]):
-                layers.append(Points(x[odd], values[odd], "Outlier", "bad", "diamond", 11))
-            figures.append(Figure(f"{name}, with {self._level} bands", axis, Axis(name), tuple(layers)))
-        for index, name in enumerate(self._design.names[:_MOST_PLOTTED_STATES]):
-            layers = self.filtered[index].layers(x, "Filtered: from the past only", 1)
-            layers += self.smoothed[index].layers(x, "Smoothed: from all data", "accent")
-            figures.append(Figure(f"State: {name}", axis, Axis(name), tuple(layers)))
-        return figures
+        axis = self._series.x_axis(self._horizon)
+        states = self._tracks.states[:_MOST_PLOTTED_STATES]
+        columns = range(min(len(self._series.names), _MOST_PLOTTED_COLUMNS))
+        figures = [self._column_figure(column, axis) for column in columns]
+        figures += [self._state_figure(state, axis) for state in states]
+        return [*figures, self._noise_figure(axis)] if states[0].is_of_seasonal else figures
+
+    def _measured(self, values: Floats, label: str) -> Points:
+        seen = np.flatnonzero(~np.isnan(values)) if np.isnan(values).any() else slice(None)
+        return Points(self._series.x[seen], values[seen], label, "muted", size=5)
+
+    def _column_figure(self, column: int, axis: Axis) -> Figure:
+        series = self._series
+        name = series.names[column]
+        values = series.values[column]
+        layers = self._tracks.fitted[column].layers(series.x, "Smoothed", "accent")
+        layers.insert(1, self._measured(values, "Measured"))
+        if self._horizon and (ahead := self._tracks.ahead[column]):
+            layers += ahead[-self._horizon :].layers(series.x_ahead(self._horizon), "Forecast", 2, dashed=True)
+        if len(odd := self.outliers[~np.isnan(values[self.outliers])]):
+            layers.append(Points(series.x[odd], values[odd], "Outlier", "bad", "diamond", 11))
+        return Figure(f"{name}, with {self._level} bands", axis, Axis(name), tuple(layers))
+
+    def _state_figure(self, state: State, axis: Axis) -> Figure:
+        """Until a season has come round, the past alone cannot tell the parts apart, so only the smoothed are shown."""
+        x = self._series.x
+        if state.is_of_seasonal:
+            layers = _in_percent(state.smoothed, state.is_share).layers(x, "", "accent")
+        else:
+            layers = _in_percent(state.filtered, state.is_share).layers(x, "Filtered: from the past only", 1)
+            layers += _in_percent(state.smoothed, state.is_share).layers(x, "Smoothed: from all data", "accent")
+        y = Axis("% of the level" if state.is_share else state.name)
+        return Figure(f"{'Part' if state.is_of_seasonal else 'State'}: {state.name}", axis, y, tuple(layers))
+
+    def _noise_figure(self, axis: Axis) -> Figure:
+        name = f"{self._series.names[0]} noise"
+        values = self._series.values[0]
+        fitted = self._tracks.fitted[0].mean
+        is_log = self._tracks.are_log[0]
+        noise = 100 * (values / fitted - 1) if is_log else values - fitted
+        y = Axis("% of the value" if is_log else name)
+        return Figure(f"Part: {name}", axis, y, (Rule(0), self._measured(noise, "")))
 
     def smoothed_table(self) -> Dataset:
         series, made = self._series, []
-        for name, values, fitted in zip(series.names, series.values, self.fitted, strict=True):
+        for name, values, fitted in zip(series.names, series.values, self._tracks.fitted, strict=True):
             made.append(Column.of_numbers(f"{name} filled", np.where(np.isnan(values), fitted.mean, values)))
-        for name, smoothed, filtered in zip(self._design.names, self.smoothed, self.filtered, strict=True):
-            made += [*smoothed.columns(name, self._level), *filtered.columns(f"{name} filtered", self._level)]
+        for state in self._tracks.states:
+            made += state.smoothed.columns(state.name, self._level)
+            made += state.filtered.columns(f"{state.name} filtered", self._level)
         flags = np.zeros(len(series.timeline), dtype=np.int8)
         flags[self.outliers] = 1
         made.append(Column.of_categories("Outlying", flags, ("no", "yes")))
         return series.dataset("smoothed", made, RowSet.of(series.row_ids()))
 
     def forecast_table(self) -> Dataset | None:
-        if not self.horizon:
+        if not self._horizon:
             return None
-        ahead = zip(self._series.names, self.ahead, strict=True)
-        columns = [column for name, estimate in ahead for column in estimate.columns(name, self._level)]
-        return self._series.forecast_dataset(self.horizon, columns)
+        ahead = zip(self._series.names, self._tracks.ahead, strict=True)
+        columns = [column for name, estimate in ahead if estimate for column in estimate.columns(name, self._level)]
+        return self._series.forecast_dataset(self._horizon, columns)
 
     def outlier_tables(self) -> list[Table]:
         series, timeline = self._series, self._series.timeline
@@ -129,3 +139,7 @@ class Tracking:
         title += f" (the largest {len(steps)} of {len(self.outliers):,})" * (len(steps) < len(self.outliers))
         headings = ("Data row", *(key.name for key in keys), *series.names, "Standard deviations")
         return [Table(title, headings, rows)] if rows else []
+
+
+def _in_percent(estimate: Estimate, is_share: bool) -> Estimate:
+    return estimate.mapped(lambda shares: 100 * shares) if is_share else estimate

@@ -22,14 +22,38 @@ class _NumberColumns(Settings):
 
 
 class _ModelSettings(Settings):
-    model: Literal["level", "trend", "velocity", "free"] = option(
-        "level", "Model", "How the quantity behind the noisy measurements moves from step to step.",
+    model: Literal["auto", "level", "trend", "seasonal", "velocity", "free"] = option(
+        "auto",
+        "Model",
+        "How the quantity behind the noise moves. Automatic adds a trend and seasons where they clearly fit better.",
         choices={
-            "level": "Local level: it drifts", "trend": "Local trend: level and slope",
-            "velocity": "Constant velocity", "free": "Free: your own matrices",
+            "auto": "Automatic",
+            "level": "Local level: it drifts",
+            "trend": "Local trend: level and slope",
+            "seasonal": "With a season",
+            "velocity": "Constant velocity",
+            "free": "Free: your own matrices",
         },
         exclusive=True,
-    )  # fmt: skip
+    )
+    period: float | None = option(
+        None,
+        "Length of the season",
+        "After how many steps the pattern repeats, such as 12 for months.",
+        ge=2,
+        le=1_000_000,
+        blank="From the calendar or the data",
+        shown_if={"model": ("auto", "seasonal")},
+        metavar="N",
+    )
+    scale: Literal["auto", "linear", "log"] = option(
+        "auto",
+        "Scale",
+        "On a log scale, growth, seasons and noise are shares of the level. Automatic takes it where it is likelier.",
+        choices={"auto": "Automatic", "linear": "The column's own", "log": "Logarithms"},
+        shown_if={"model": ("auto", "level", "trend", "seasonal", "velocity")},
+        advanced=True,
+    )
     names: tuple[str, ...] = option(
         (), "State variables", "Names of the hidden quantities, with commas between; they also set how many there are.",
         shown_if=_FREE,

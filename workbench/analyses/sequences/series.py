@@ -29,16 +29,18 @@ class ColumnSettings(Settings):
 
 class ForecastSettings(Settings):
     forecast: int | None = option(
-        None, "Steps to forecast", "How far past the end of each sequence to look.",
-        ge=0, le=100_000, blank=f"Automatic: {_USUAL_HORIZON} for one sequence",
+        None, "Steps to forecast",
+        f"How far past the end to look. Automatic is {_USUAL_HORIZON} steps or a whole season, for a single sequence.",
+        ge=0, le=100_000, blank="Automatic",
     )  # fmt: skip
     confidence: float = option(
         0.95, "Intervals", "The share of outcomes that a band or an interval should hold.",
         ge=0.01, le=0.999999, percent=True, advanced=True,
     )  # fmt: skip
 
-    def horizon(self, timeline: Timeline) -> int:
-        horizon = _USUAL_HORIZON * (len(timeline.firsts) == 1) if self.forecast is None else self.forecast
+    def horizon(self, timeline: Timeline, period: float = 0) -> int:
+        usual = max(_USUAL_HORIZON, round(period)) if len(timeline.firsts) == 1 else 0
+        horizon = usual if self.forecast is None else self.forecast
         limits.SEQUENCE_STEPS.check(horizon * len(timeline.firsts), "The forecast", "Forecast fewer steps.")
         return horizon
 

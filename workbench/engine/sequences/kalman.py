@@ -5,6 +5,7 @@ The model is x[t+1] = A x[t] + N(0, Q) and y[t] = C x[t] + N(0, R).
 
 import math
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -42,6 +43,11 @@ class LinearGaussian(Checked):
         return self.transition, self.observation, self.state_covariance, self.observation_covariance
 
 
+class Moments(NamedTuple):
+    means: Floats
+    variances: Floats
+
+
 @dataclass(frozen=True, eq=False)
 class Sums:
     """What the M-step needs from one equation, y = B x + noise of covariance Σ, over `count` steps.
@@ -77,6 +83,7 @@ class KalmanSmoother:
         self._pieces = spans(steps, _PIECE_WORK // (size + len(values)) ** 2)
         self.typical_length = max(2.0, steps / len(first_means))
         self._moves = steps - len(first_means)
+        self.longest_stride = int(np.diff(np.flatnonzero(~np.isnan(values).all(axis=0)), append=steps).max(initial=1))
 
     def filter(self, model: LinearGaussian) -> float:
         """Returns the log-likelihood."""
@@ -119,21 +126,22 @@ class KalmanSmoother:
         )
 
 
-def forecast(model: LinearGaussian, means: Floats, covariances: Floats, horizon: int) -> tuple[Floats, Floats]:
+def forecast(model: LinearGaussian, means: Floats, covariances: Floats, horizon: int) -> Moments:
     """From each sequence's last state, the means and variances of its next values: (sequences × horizon, columns)."""
     transition, observation, state_noise, observation_noise = model.matrices
     expected, variances = np.empty((2, len(means), horizon, len(observation)))
     for step in range(horizon):
         means, covariances = means @ transition.T, transition @ covariances @ transition.T + state_noise
         expected[:, step], variances[:, step] = as_observed(model, means, covariances)
-    return expected.reshape(-1, len(observation)), variances.reshape(-1, len(observation)) + np.diag(observation_noise)
+    variances += np.diag(observation_noise)
+    return Moments(expected.reshape(-1, len(observation)), variances.reshape(-1, len(observation)))
 
 
-def as_observed(model: LinearGaussian, means: Floats, covariances: Floats) -> tuple[Floats, Floats]:
+def as_observed(model: LinearGaussian, means: Floats, covariances: Floats) -> Moments:
     """The mean and variance of C x in each column, without the observation noise."""
     weights = model.observation[:, :, None] * model.observation[:, None, :]
     variances = covariances.reshape(len(means), -1) @ weights.reshape(len(weights), -1).T
-    return means @ model.observation.T, np.maximum(variances, 0, out=variances)
+    return Moments(means @ model.observation.T, np.maximum(variances, 0, out=variances))
 
 
 def warm_up() -> None:

@@ -1,6 +1,7 @@
 """Which entries of a linear-Gaussian equation are learned, and their M-step."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -13,46 +14,39 @@ from workbench.engine.sequences.scales import covariance_from_vector, covariance
 class NoiseBlock:
     """A part of a covariance matrix that is learned, uncorrelated with the rest.
 
-    It is a multiple of `shape` or, without one, any covariance. `spreads` and `floors` have an entry for each row.
+    `spreads` and `floors` have an entry for each row.
     """
 
     rows: list[int]
     spreads: Floats
     floors: Floats
-    shape: Floats | None = None
 
-    @property
+    @cached_property
     def place(self) -> tuple[np.ndarray, ...]:
         return np.ix_(self.rows, self.rows)
 
     def improved(self, covariance: Floats, sums: Sums) -> Floats:
-        old, found, usual = covariance[self.place], sums.found[self.place], sums.usual[self.place]
-        if self.shape is None:
-            change = old @ (found - usual) @ old / sums.count
-            return old + (change + change.T) / 2
-        return old * (1 + np.vdot(old, found - usual) / sums.count / len(old))
+        old = covariance[self.place]
+        change = old @ (sums.found - sums.usual)[self.place] @ old / sums.count
+        return old + (change + change.T) / 2
 
     def floored(self, block: Floats) -> tuple[Floats, bool]:
-        if self.shape is None:
+        if self.size > 1:
             return floored_covariance(block, self.floors)
-        return (block, False) if block[0, 0] > self.floors[0] else (self._with_first(self.floors[0]), True)
-
-    def _with_first(self, variance: float) -> Floats:
-        assert self.shape is not None
-        return self.shape * (variance / self.shape[0, 0])
+        return (block, False) if block[0, 0] > self.floors[0] else (self.floors[None], True)
 
     @property
     def size(self) -> int:
         """How many of its coordinates, which come first, are logarithms of standard deviations."""
-        return len(self.rows) if self.shape is None else 1
+        return len(self.rows)
 
     def to_vector(self, covariance: Floats) -> Floats:
-        return covariance_to_vector(covariance[self.place][: self.size, : self.size], self.spreads[: self.size])
+        return covariance_to_vector(covariance[self.place], self.spreads)
 
     def from_vector(self, vector: Floats) -> Floats:
-        if self.shape is None:
+        if self.size > 1:
             return covariance_from_vector(vector, self.spreads)
-        return self._with_first(covariance_from_vector(vector, self.spreads[:1])[0, 0])
+        return (np.exp(vector) * self.spreads)[None] ** 2
 
 
 @dataclass(frozen=True, eq=False)

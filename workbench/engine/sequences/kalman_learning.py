@@ -7,12 +7,19 @@ from workbench.engine.em import Pass
 from workbench.engine.sequences.kalman import KalmanSmoother, LinearGaussian, Sums
 from workbench.engine.sequences.kalman_equation import Equation
 from workbench.engine.sequences.kalman_scoring import best_step, gradient, information
+from workbench.engine.sequences.plausible import plausible_points, representatives
 
 _FARTHEST_COORDINATE = 100
 _MOST_SCORED_PARAMETERS = 150
 _NUDGE = 1e-6
 _LONGEST_FALL, _LONGEST_MOVE = 1.5, 0.5
 _NEGLIGIBLE_GAIN = 1e-8
+_MOST_GROWTH = 1e4
+"""Of the state between two readings. Its variance then grows by half of the digits that a float holds."""
+_LEAST_SIZE = 1e-20
+_PRIOR_SIZE = 3.0
+_PRIOR_SPREAD = 0.5
+"""How large a standard deviation could be, and how far off any other coordinate, both in their natural units."""
 
 
 class KalmanLearning:
@@ -21,10 +28,16 @@ class KalmanLearning:
     objective_name = "Log-likelihood"
 
     def __init__(
-        self, smoother: KalmanSmoother, state: Equation, observation: Equation, constant: float, accelerate: bool
+        self,
+        smoother: KalmanSmoother,
+        state: Equation,
+        observation: Equation,
+        constant: float,
+        accelerate: bool,
+        first: LinearGaussian | None = None,
     ) -> None:
         self._smoother, self._state, self._observation, self._constant = smoother, state, observation, constant
-        self._first = LinearGaussian(
+        self._first = first or LinearGaussian(
             state.coefficients, observation.coefficients, state.covariance, observation.covariance
         )
         self._cuts = np.cumsum([len(vector) for vector in self._vectors(self._first)])[:-1]
@@ -46,12 +59,13 @@ class KalmanLearning:
         log_likelihood = self._filter(model)
         (moves, readings), self._filtered = self._smoother.smooth(model), None
         if not np.isfinite(log_likelihood + moves.regressors.sum() + readings.regressors.sum()):
-            # Across a long gap, an explosive transition widens the state until the filter's update is all rounding.
             return Pass(model, -np.inf, -np.inf, model)
         improved = self._scored(model, log_likelihood, moves, readings) if self._scores else None
         if improved is None:
             transition, state_noise = self._state.improved(*model.matrices[::2], moves)
             observation, noise = self._observation.improved(*model.matrices[1::2], readings)
+            if self._explodes(transition):
+                transition = model.transition
             improved = LinearGaussian(transition, observation, state_noise, noise)
         return Pass(model, log_likelihood, log_likelihood, improved)
 
@@ -88,7 +102,37 @@ class KalmanLearning:
         return np.concatenate(self._vectors(model))
 
     def from_vector(self, vector: Floats) -> LinearGaussian | None:
-        return self._model_at(vector) if np.abs(vector).max(initial=0) < _FARTHEST_COORDINATE else None
+        if not np.abs(vector).max(initial=0) < _FARTHEST_COORDINATE:
+            return None
+        model = self._model_at(vector)
+        return None if self._explodes(model.transition) else model
+
+    def _explodes(self, transition: Floats) -> bool:
+        """Across a gap, such a transition widens the state until the filter's update, and its score, are all rounding."""
+        if not self._state.learned.any():
+            return False
+        if not np.isfinite(transition).all():
+            return True
+        growth = np.abs(np.linalg.eigvals(transition)).max()
+        return bool(growth > _MOST_GROWTH ** (1 / self._smoother.longest_stride))
+
+    def plausible_models(self, best: LinearGaussian) -> list[LinearGaussian]:
+        """A few that stand equally for all that the data allows."""
+        is_size = self._logarithmic
+        if not len(is_size):
+            return []
+
+        def model_at(point: Floats) -> LinearGaussian | None:
+            return self.from_vector(np.where(is_size, np.log(np.abs(point) + _LEAST_SIZE), point))
+
+        def log_likelihood(point: Floats) -> float:
+            return -np.inf if (model := model_at(point)) is None else self._smoother.filter(model)
+
+        vector = self.to_vector(best)
+        centre = np.where(is_size, np.exp(vector), vector)
+        prior_sds = np.where(is_size, np.maximum(_PRIOR_SIZE, 2 * centre), _PRIOR_SPREAD)
+        points, shares = plausible_points(log_likelihood, centre, prior_sds, is_size)
+        return [model for point in representatives(points, shares) if (model := model_at(point))]
 
     def _model_at(self, vector: Floats) -> LinearGaussian:
         vectors, cut = np.split(vector, self._cuts), 1 + len(self._state.blocks)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from workbench.arrays import Floats
+from workbench.arrays import Flags, Floats
 
 _SAMPLE = 20_000
 _FINEST_SHARE_OF_SPREAD = 1e-5
@@ -41,6 +41,18 @@ def decimal_step(column: Floats) -> float:
     """The last decimal place that the values use, or 0. Unlike their least difference, it holds for a steady trend."""
     sample = column[~np.isnan(column)][:_SAMPLE]
     return next((10.0**-places for places in range(10) if (np.round(sample, places) == sample).all()), 0.0)
+
+
+def typical_changes(column: Floats, opens: Flags) -> tuple[float, float]:
+    """The mean change in a step within a sequence, and the spread of changes. Both are 0 if nothing changes."""
+    known = np.flatnonzero(~np.isnan(column))
+    joined = np.diff(np.cumsum(opens)[known]) == 0
+    changes = np.diff(column[known])[joined]
+    steps = np.diff(known)[joined]
+    if not changes.any():
+        return 0.0, 0.0
+    drift = changes.sum() / steps.sum()
+    return drift, max(np.std(changes - drift * steps), 1e-4 * np.abs(changes).mean())
 
 
 def floored_covariance(covariance: Floats, floors: Floats) -> tuple[Floats, bool]:

@@ -10,6 +10,7 @@ _CHANGED_DEFAULTS = {
     "review": ("score",),
     "cluster": ("pseudo_count", "numbers"),
     "plan": ("errors",),
+    "kalman": ("model",),
 }
 """By analysis."""
 _BEFORE_THE_OPTION = {"numbers": "ranges"}

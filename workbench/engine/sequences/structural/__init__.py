@@ -1,0 +1,1 @@
+"""Series made of a level, a slope, seasons and noise."""
