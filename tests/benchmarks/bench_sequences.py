@@ -47,7 +47,7 @@ def fit_hmm(table, **options):
 
 
 def fit_kalman(table, column="y"):
-    return KALMAN(KalmanInputs(table), KalmanSettings(columns=(column,)), Progress())
+    return KALMAN(KalmanInputs(table), KalmanSettings(columns=(column,), model="level"), Progress())
 
 
 def peer_seconds_per_pass(table, states, sequences, emission):

@@ -55,7 +55,18 @@ def test_the_monitor_plots_exports_and_saves_a_failed_start(user, tmp_path, brea
 
 
 def test_the_command_answers_from_the_sound_starts_or_refuses(command, trend, break_starts):
-    words = ("kalman", trend, "--columns", "y", "--model", "free", "--transition", "1, 1; 0, 1", "--observation", "1, 0")
+    words = (
+        "kalman",
+        trend,
+        "--columns",
+        "y",
+        "--model",
+        "free",
+        "--transition",
+        "1, 1; 0, 1",
+        "--observation",
+        "1, 0",
+    )
     expected = command.json(*words)["log_likelihood"]
     break_starts({0}, np.inf, 2)
     answer = command.json(*words)

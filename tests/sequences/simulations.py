@@ -1,7 +1,8 @@
-"""Seeded sequences of independent states, in which a Markov chain should find no memory."""
+"""Seeded sequences: noise, in which no memory or season should be found, and seasons, whose bands should hold."""
 
 import numpy as np
 
+from tests.sequences.seasonal import bands_held, false_seasons
 from tests.support.rates import Rate
 from workbench.analyses.sequences.markov import MARKOV, ChainInputs, ChainSettings
 from workbench.engine.progress import Progress
@@ -28,3 +29,8 @@ def false_memories(name, runs):
 def rates(runs=400):
     for name in NOISE:
         yield Rate(f"a Markov order above 0 in noise: {name}", 0.05, false_memories(name, runs), runs, most=0.05)
+    for steps, is_log in ((36, False), (120, False), (120, True)):
+        what = f"a year's forecast from {steps} months with 15% gaps{', growing by shares' * is_log}"
+        yield Rate(what, 0.95, bands_held(runs // 2, steps, is_log), runs // 2, least=0.9)
+    for name, is_walk in (("noise", False), ("a random walk", True)):
+        yield Rate(f"a season in {name}", 0.01, false_seasons(runs // 2, is_walk), runs // 2, most=0.05)

@@ -40,6 +40,8 @@ _MOST_LEARNING_CELLS = 2_000_000
 """Steps times states. A longer seasonal series has its variances learned from its last steps."""
 _MOST_STATES_AS_MATRICES = 200
 _STILL_UNKNOWN = 0.05 * DIFFUSE
+_WIDTH_FOR_BANDS = 1e4
+"""From a wider first state, the small variance of a slope at the first step would be lost in rounding."""
 _MATRICES = ("transition", "observation", "state_covariance", "observation_covariance")
 
 
@@ -176,6 +178,7 @@ class _Column:
     ) -> None:
         self._model = model
         self._confidence = confidence
+        self._progress = progress
         is_whole = learned is not None and learned.readings.recorded is readings.recorded
         scaled = learned.readings if learned and is_whole else readings.on_scale(model.form.is_log)
         self._filter = Filter(scaled, model.form, progress)
@@ -201,7 +204,9 @@ class _Column:
         if not with_doubt:
             self._others = []
         form = self._model.form
-        best, *others = (self._filter.parts(own) for own in (self._model.variances, *self._others))
+        best = self._filter.parts(self._model.variances)
+        narrow = Filter(self._filter.readings, form, self._progress, width=_WIDTH_FOR_BANDS)
+        others = [narrow.parts(own) for own in self._others or [self._model.variances] * form.has_slope]
         smoothed = Estimate.of(best.smoothed, [other.smoothed for other in others], self._confidence)
         filtered = Estimate.of(self._known(best.filtered), [other.filtered for other in others], self._confidence)
         self.states = []

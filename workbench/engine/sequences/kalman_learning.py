@@ -108,7 +108,7 @@ class KalmanLearning:
         return None if self._explodes(model.transition) else model
 
     def _explodes(self, transition: Floats) -> bool:
-        """Across a gap, such a transition widens the state until the filter's update, and its score, are all rounding."""
+        """Across a gap, such a transition widens the state until the filter's update is all rounding."""
         if not self._state.learned.any():
             return False
         if not np.isfinite(transition).all():

@@ -54,7 +54,9 @@ class Filter:
     Given a `slope_sd`, the first slope has that prior instead, so that models with and without one can be compared.
     """
 
-    def __init__(self, readings: Readings, form: Form, progress: Progress, slope_sd: float | None = None) -> None:
+    def __init__(
+        self, readings: Readings, form: Form, progress: Progress, slope_sd: float | None = None, width: float = DIFFUSE
+    ) -> None:
         self.readings = readings
         self.form = form
         self.layout = layout = form.layout
@@ -62,7 +64,7 @@ class Filter:
         self._pieces = spans(len(readings), _PIECE_CELLS // layout.size)
         unknown = 1 + (form.has_slope and slope_sd is None)
         self._start = np.zeros(layout.size)
-        self._start[:unknown] = DIFFUSE * readings.size**2
+        self._start[:unknown] = width * readings.size**2
         if form.has_slope and slope_sd is not None:
             self._start[1] = slope_sd**2
         self._first_means = np.zeros((len(readings.firsts), 2))
@@ -104,7 +106,7 @@ class Filter:
         total = self._constant
         for data, record in self._kept_pieces:
             self._progress.check()
-            total += kernels.forward(*data, *dynamics, *self._state, *record)
+            total += kernels.forward(*(data + dynamics + self._state + record))
         return total
 
     def standard_innovations(self) -> Floats:
@@ -153,7 +155,7 @@ class Filter:
             record = self._blank_record(stop - first)
             links = np.empty((stop - first, shape[1], layout.size))
             own = (smoothed.means[first:stop], smoothed.variances[first:stop], links)
-            total += kernels.filtered_parts(*data, *dynamics, *state, *record, layout.parts, *own)
+            total += kernels.filtered_parts(*(data + dynamics + state + record), layout.parts, *own)
             filtered.means[first:stop] = own[0]
             filtered.variances[first:stop] = own[1]
             unused = (np.empty((stop - first, layout.size + 1)), np.zeros((2, 2, layout.size + 1)))
@@ -165,7 +167,8 @@ class Filter:
         yield self._state
         for first, stop in self._pieces[:-1]:
             self._progress.check()
-            kernels.forward(*self._data(first, stop), *dynamics, *self._state, *self._blank_record(stop - first))
+            record = self._blank_record(stop - first)
+            kernels.forward(*(self._data(first, stop) + dynamics + self._state + record))
             yield self._state
 
     def forecasts(self, variances: Floats, origins: Integers, horizon: int) -> Moments:
@@ -182,7 +185,7 @@ class Filter:
             for index, (begin, end) in enumerate(pairwise(cuts)):
                 self._progress.check()
                 data = (values[begin:end], opens[begin:end], weights[begin:end], self._first_means[opened[index] :])
-                kernels.forward(*data, *dynamics, *self._state, *record)
+                kernels.forward(*(data + dynamics + self._state + record))
                 if index < len(within):
                     own = (made.means[within[index]], made.variances[within[index]])
                     kernels.ahead(weights[end : end + horizon], push, joint, has_slope, *self._state, *own)

@@ -145,7 +145,7 @@ def filtered_parts(
     variances: Floats,
     links: Floats,
 ) -> float:
-    """As `forward`, and at each step each part's mean, variance and covariance with the state. The last is their sum."""
+    """As `forward`, with each part's mean, variance and covariance with the state. The last part is their sum."""
     size = len(mean)
     whole = means.shape[1] - 1
     opened = 0

@@ -86,9 +86,10 @@ def models_of_matrices(model: LinearGaussian, trend: Trend) -> Models:
 class Layout(NamedTuple):
     """The state is the level, any slope, and the weights of the waves.
 
-    For each state: its wave's `frequencies` and `phases`, and which of the `parts` (level, slope, each season) it is in.
-    For each variance, the first being the noise's: its role, its season or -1, and what a unit of it adds to the states'
-    variances at each step (`pushes`), to the covariance of level and slope (`joint_pushes`), and at the start (`firsts`).
+    For each state: its wave's `frequencies` and `phases`, and which of the `parts` (level, slope, seasons) it is in.
+    For each variance, the first being the noise's: its role, its season or -1, and what a unit of it adds to the
+    states' variances at each step (`pushes`), to the covariance of level and slope (`joint_pushes`), and at the start
+    (`firsts`).
     """
 
     has_slope: bool
