@@ -93,7 +93,7 @@ def test_findings_are_added_removed_and_kept_without_the_canvas(user, tmp_path):
     panel = user.panel("explain")
     field = panel.page.evidence.field
     user.click(field)
-    QTest.keyClicks(field.choices.popup(), "wet")
+    QTest.keyClicks(field.choices.popup(), "gra we")
     QTest.keyClick(field.choices.popup(), Qt.Key.Key_Return)
     user.settle()
     assert "Grass = wet takes P(Rain = yes) from 20.0% to 37.8%" in panel.page.view.headline.text()

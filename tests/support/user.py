@@ -1,7 +1,7 @@
 """Drives the real window with mouse and keyboard events."""
 
 from PySide6.QtCore import QEvent, QPoint, QPointF, Qt
-from PySide6.QtGui import QDragEnterEvent, QDropEvent, QKeySequence
+from PySide6.QtGui import QContextMenuEvent, QDragEnterEvent, QDropEvent, QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QDialog, QFileDialog, QListWidget, QMenu, QMessageBox
 
@@ -74,6 +74,22 @@ class User:
 
     def double_click(self, widget, place):
         QTest.mouseDClick(widget, LEFT, NO_KEY, _point(place))
+
+    def right_click(self, widget, place):
+        """Sends the request for a context menu that the platform would."""
+        point = _point(place)
+        QApplication.sendEvent(
+            widget, QContextMenuEvent(QContextMenuEvent.Reason.Mouse, point, widget.mapToGlobal(point))
+        )
+
+    def click_entry(self, text):
+        """Clicks an entry of the open menu, which may open a submenu."""
+        menu = QApplication.activePopupWidget()
+        entry = next(entry for entry in menu.actions() if entry.text() == text)
+        assert entry.isEnabled(), text
+        self.click(menu, menu.actionGeometry(entry).center())
+        if entry.menu():
+            self.wait_until(lambda: QApplication.activePopupWidget() is not menu, 5)
 
     def drag(self, widget, start, end, release=True):
         QTest.mousePress(widget, LEFT, NO_KEY, _point(start))

@@ -77,6 +77,7 @@ FEATURE = Feature(
         "probability table": "workbench.models.networks.definitions.table:Table",
         "deterministic rule": "workbench.models.networks.definitions.rule:Rule",
         "noisy max": "workbench.models.networks.definitions.noisy_max:NoisyMax",
+        "ranked": "workbench.models.networks.definitions.ranked:Ranked",
         "real": "workbench.models.networks.domains:Real",
         "number equations": "workbench.models.networks.definitions.linear_gaussian:LinearGaussian",
         "fit record": "workbench.models.networks.fit_record:FitRecord",

@@ -13,6 +13,15 @@ def folded(name: str) -> str:
     return " ".join(unicodedata.normalize("NFC", name).casefold().split())
 
 
+def with_every_word(typed: str, texts: Iterable[str]) -> list[str]:
+    """The texts that hold each typed word. First come those in which more of them begin a word, and do so in order."""
+    words = folded(typed).split()
+    starts = [rf"(?<![^\W_]){re.escape(word)}" for word in words]
+    patterns = [re.compile(pattern) for pattern in (*starts, ".*".join(starts[:2]))]
+    found = {text: plain for text in texts for plain in [folded(text)] if all(word in plain for word in words)}
+    return sorted(found, key=lambda text: sum(not pattern.search(found[text]) for pattern in patterns))
+
+
 def _squeezed(name: str) -> Hashable:
     name = folded(name)
     return float(name) if _PLAIN_NUMBER.fullmatch(name) else re.sub(r"[ _]|(?<=[^\W\d])-(?=[^\W\d])", "", name)

@@ -34,6 +34,8 @@ class Preview:
         tables, equations = form.split(self.tables)
         if name in form.places:
             return replace(sheet, cells=as_cells(form.equations.rows(equations, form.places[name])))
+        if not sheet.rule.is_distribution:
+            return sheet
         return replace(sheet, cells=form.discrete.table_in(tables, name).reshape(sheet.cells.shape))
 
 

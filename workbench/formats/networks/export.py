@@ -14,6 +14,7 @@ from workbench.errors import InputError
 from workbench.formats.networks.cut_points import cuts_of
 from workbench.formats.networks.extras import Extras, NodeExtras, kind_of
 from workbench.formats.networks.names import Spelling, free_name, legal_names
+from workbench.formats.networks.ranked_extras import weights_of
 from workbench.formats.networks.spelled_out import with_chains
 from workbench.models.networks.definitions.noisy_max import NoisyMax
 from workbench.models.networks.definitions.table import Table
@@ -33,6 +34,7 @@ from workbench.wording import listed, quoted
 _LARGEST_TABLE_FOR_NOISY = 20_000
 _SAVE = "Save the project to keep those"
 _NOUNS = {
+    "ranked": "the weights of ranked nodes",
     "title": "titles", "description": "descriptions", "position": "positions", "colour": "colours",
     "intervals": "intervals", "kind": "kinds of node", "locked": "locks", "undecided_parents": "undecided arcs",
     "about": "the network's description", "notes": "notes", "faulty": "faults", "cost": "the costs of tests",
@@ -182,6 +184,7 @@ class Export:
             states={new: old for old, new in states.items() if new != old},
             intervals=dict(zip(states.values(), intervals, strict=False)),
             kind="table" if is_held else kind,
+            ranked=weights_of(node),
             helpers=[self._names[helper] for helper in self._helpers.get(node.name, ())],
             locked=node.locked,
             faulty=[] if "diagnostic" in holds else list(written.faulty_states),

@@ -6,12 +6,13 @@ The comment never holds probabilities, so it cannot contradict the file's own.
 import json
 import re
 from dataclasses import replace
-from typing import Annotated, Literal, assert_never
+from typing import Annotated, Any, Literal, assert_never
 
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field
 
 from workbench.errors import InputError
+from workbench.formats.networks.ranked_extras import ranked_again
 from workbench.formats.networks.spelled_out import without_chains
 from workbench.models.networks.definitions.noisy_max import NoisyMax
 from workbench.models.networks.definitions.rule import Rule
@@ -58,6 +59,7 @@ class NodeExtras(BaseModel):
     intervals: dict[str, tuple[float, float]] = {}
     kind: Kind = "table"
     helpers: list[str] = []
+    ranked: dict[str, Any] = {}
     locked: bool = False
     zeros_fixed: bool = True
     logarithmic: bool = False
@@ -133,6 +135,7 @@ def _node(network: Network, node: Node, extra: NodeExtras) -> Node:
         intervals = tuple(extra.intervals[state] for state in node.states) if extra.intervals else node.intervals
         definition = replace(_definition(network, node, extra.kind), zeros_fixed=extra.zeros_fixed)
         node = replace(node, domain=States(states, intervals), definition=definition)
+        node = ranked_again(network, node, extra.ranked)
     return replace(
         node,
         title=extra.title if extra.name else extra.title or node.title,

@@ -6,13 +6,14 @@ from typing import Protocol, TypeAlias
 from workbench.arrays import Floats
 from workbench.models.networks.definitions.linear_gaussian import LinearGaussian
 from workbench.models.networks.definitions.noisy_max import NoisyMax
+from workbench.models.networks.definitions.ranked import Ranked
 from workbench.models.networks.definitions.rule import Rule
 from workbench.models.networks.definitions.table import Table
 from workbench.models.networks.domains import StatePlan
 from workbench.models.networks.family import Family, Member
 from workbench.models.networks.sheet import Sheet
 
-Definition: TypeAlias = Table | Rule | NoisyMax | LinearGaussian
+Definition: TypeAlias = Table | Rule | NoisyMax | Ranked | LinearGaussian
 
 
 class Contract(Protocol):

@@ -15,6 +15,7 @@ from workbench.errors import InputError
 from workbench.models.networks.definitions.linear_gaussian import LinearGaussian
 from workbench.models.networks.definitions.noisy_max import NoisyMax
 from workbench.models.networks.definitions.probability_rows import check_table_size
+from workbench.models.networks.definitions.ranked import Ranked
 from workbench.models.networks.definitions.rule import Rule
 from workbench.models.networks.definitions.table import Table
 from workbench.models.networks.network import Network
@@ -39,6 +40,8 @@ def tabular(network: Network, node: Node) -> Tabular:
     match node.definition:
         case Table() | Rule() | NoisyMax():
             return node.definition
+        case Ranked():
+            return node.definition.as_table(network.family(node))
         case LinearGaussian():
             raise InputError(
                 f"“{node.name}” in “{network.name}” is a number node, and this needs nodes with states. Cut it into "

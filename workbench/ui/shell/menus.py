@@ -1,5 +1,6 @@
 """The menu bar."""
 
+import sys
 from collections.abc import Callable, Sequence
 from functools import partial
 from importlib.metadata import version
@@ -90,6 +91,9 @@ class Menus(QObject):
         self.redo.setShortcuts([QKeySequence("Ctrl+Shift+Z"), QKeySequence("Ctrl+Y")])
         menu.addSeparator()
         editing = {method: self._add(menu, text, partial(self._send, method), keys) for text, method, keys in _EDITING}
+        if sys.platform == "darwin":
+            # The key that a Mac labels "delete" is Backspace.
+            editing["delete_selection"].setShortcuts([QKeySequence("Backspace"), QKeySequence("Del")])
         menu.addSeparator()
         on_results = [
             self._add(menu, text, partial(self._send_to_result, act), keys) for text, act, keys in _ON_RESULTS

@@ -9,22 +9,25 @@ import numpy as np
 from workbench.arrays import Floats
 from workbench.engine.networks import noisy_max
 from workbench.engine.networks.structure import normalised
-from workbench.models.networks.definitions.probability_rows import ProbabilityRows, SumsToOne, check_table_size
+from workbench.models.networks.definitions.probability_rows import (
+    REMAINDER_DECIMALS,
+    ProbabilityRows,
+    SumsToOne,
+    check_table_size,
+)
 from workbench.models.networks.domains import StatePlan
 from workbench.models.networks.family import Family, Member
 from workbench.models.networks.sheet import Listed, Sheet
 
 _ABSENT = ("no", "false", "absent", "none", "off", "0")
-_DECIMALS = 14
-"""Of a remainder, so that 1 - 0.7 reads 0.3."""
 
 
 class _OffTakesTheRest(SumsToOne):
     def after_typing(self, row: Floats, column: int) -> Floats:
         effects = row[:-1]
         if column < len(effects) and effects.sum() <= 1:
-            return np.append(effects, round(1 - effects.sum(), _DECIMALS))
-        return row
+            return np.append(effects, round(1 - effects.sum(), REMAINDER_DECIMALS))
+        return super().after_typing(row, column)
 
 
 _RULE = _OffTakesTheRest()

@@ -24,6 +24,8 @@ _ROW_SLACK = 1e-6
 _ROUNDING = 1e-9
 """How far below 0 arithmetic may leave a probability."""
 _UNTOUCHED_SPREAD = 1e-12
+REMAINDER_DECIMALS = 14
+"""So that 1 - 0.7 reads 0.3."""
 _LEAST_WEIGHT = 1e-9
 """Of a row with no cases behind it, so that rows which all have none are averaged evenly."""
 
@@ -65,6 +67,12 @@ class SumsToOne(RowRule):
     def fault(self, row: Floats) -> str:
         total = row.sum()
         return "has an empty cell" if math.isnan(total) else f"sums to {number(total, 6)}"
+
+    def after_typing(self, row: Floats, column: int) -> Floats:
+        """Of two states, the other takes the rest. Numbers above 1 are counts, and are left to be normalised."""
+        if len(row) != 2 or math.isnan(row[column]) or (row > 1).any():
+            return row
+        return np.where(np.arange(2) == column, row, round(1 - row[column], REMAINDER_DECIMALS))
 
     def settled(self, cells: Floats) -> Floats:
         return np.where(self.unfinished(cells)[:, None], cells, normalised(cells))

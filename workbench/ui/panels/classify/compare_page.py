@@ -47,9 +47,9 @@ class ComparePage(LearningPage[Compared]):
         tip = "Keeps the classifier in the project, to use on any table."
         self.keep_button = self.next_step("Save and apply…", self.keep, lambda: self.outputs, tip)
         self.open_button = self.offer_network(lambda made: made.network)
-        tip = "Opens your networks with the logistic weights turned back into tables."
+        tip = "Opens a copy of your network, with probabilities that give the same predictions as the logistic model."
         self.tables_button = self.next_step(
-            "Turn weights into tables", self._open_drawn, lambda: self.outputs and self.outputs.drawn, tip
+            "Open your network, retrained", self._open_drawn, lambda: self.outputs and self.outputs.drawn, tip
         )
         self.refreshed.connect(self._show_sections)
 

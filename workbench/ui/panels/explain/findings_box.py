@@ -4,12 +4,13 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 
-from PySide6.QtCore import QStringListModel, Qt, Signal
+from PySide6.QtCore import QRect, QStringListModel, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent
 from PySide6.QtWidgets import QCompleter, QLineEdit, QToolButton, QWidget
 
 from workbench.analyses.networks.evidence import number_finding
 from workbench.errors import InputError
+from workbench.models.matching import with_every_word
 from workbench.models.networks.document import NetworkDocument
 from workbench.models.networks.findings import Finding, InState
 from workbench.models.networks.network import Network
@@ -18,19 +19,20 @@ from workbench.ui.widgets.controls import as_tooltip, boxed, column, empty_layou
 from workbench.ui.widgets.node_list import full_name
 
 _MOST_LISTED = 8
+_WIDEST_LIST = 560
+_LIST_MARGINS = 50
 _TO_BE_TYPED = "…"
 
 
 class _FindingField(QLineEdit):
-    """A click or the Down key lists every finding, and typing narrows the list."""
+    """A click or the Down key lists every finding, and each word typed narrows the list."""
 
     def __init__(self, network: Callable[[], Network], observe: Callable[[str, Finding], None]) -> None:
         super().__init__(placeholderText="Add a finding…")
         self.setAccessibleName("Add a finding")
         self._network, self._observe, self._texts = network, observe, QStringListModel(self)
         self._findings: dict[str, tuple[str, Finding | None]] = {}
-        self.choices = QCompleter(self._texts, self, filterMode=Qt.MatchFlag.MatchContains, maxVisibleItems=14)
-        self.choices.setCaseSensitivity(Qt.CaseSensitivity.CaseInsensitive)
+        self.choices = QCompleter(self._texts, self, maxVisibleItems=14)
         self.choices.setWidget(self)
         self.choices.activated.connect(self._take)
         self.textEdited.connect(self._offer)
@@ -57,10 +59,14 @@ class _FindingField(QLineEdit):
             for state in node.states_if_any
         }
         self._findings.update(_on_numbers([node for node in nodes if node.is_number], self.text()))
-        self._texts.setStringList(list(self._findings))
-        self.choices.setCompletionPrefix(self.text())
-        self.choices.complete()
+        offered = with_every_word(self.text(), self._findings)
+        self._texts.setStringList(offered)
+        longest = max(offered, key=len, default="")
+        width = min(_WIDEST_LIST, self.fontMetrics().horizontalAdvance(longest) + _LIST_MARGINS)
+        self.choices.complete(QRect(0, 0, max(width, self.width()), self.height()))
         if popup := self.choices.popup():
+            # The state comes last, so it is the middle of a long name that gives way.
+            popup.setTextElideMode(Qt.TextElideMode.ElideMiddle)
             popup.setCurrentIndex(self.choices.completionModel().index(0, 0))
 
     def _take(self, text: str) -> None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import QRectF, QStringListModel, Qt
+from PySide6.QtCore import QRectF, QStringListModel, Qt, Signal
 from PySide6.QtGui import QFocusEvent, QKeyEvent
 from PySide6.QtWidgets import QCompleter, QLineEdit
 
@@ -34,15 +34,20 @@ class _CanvasField(QLineEdit):
 
 
 class NameField(_CanvasField):
-    """Enter or a click elsewhere accepts the name; Escape keeps the old one."""
+    """Enter or a click elsewhere accepts the name; Escape keeps the old one. On a new node, Tab adds another."""
+
+    next_requested = Signal(str)
+    """The node that was just named."""
 
     def __init__(self, canvas: GraphView, rename: Callable[[str, str], None]) -> None:
         super().__init__(canvas, "Node name")
         self._rename = rename
         self._node: str | None = None
+        self._is_new = False
         canvas.view_changed.connect(self._accept)
 
-    def edit(self, name: str) -> None:
+    def edit(self, name: str, is_new: bool = False) -> None:
+        self._is_new = is_new
         self._canvas.reveal(name, closely=True)
         box = self._canvas.transform.mapRect(self._canvas.graph.box(self._canvas.graph.index[name]))
         self.setGeometry(QRectF(box.x(), box.y(), max(150, box.width()), TITLE_HEIGHT).toRect())
@@ -55,6 +60,13 @@ class NameField(_CanvasField):
         self.dismiss()
         if name is not None:
             self._rename(name, self.text().strip())
+
+    def focusNextPrevChild(self, forward: bool) -> bool:
+        if not (forward and self._is_new):
+            return super().focusNextPrevChild(forward)
+        self._accept()
+        self.next_requested.emit(self._canvas.selected[-1])
+        return True
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Escape:

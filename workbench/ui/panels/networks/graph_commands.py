@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import product
 
 from PySide6.QtCore import QMimeData, QObject, QPointF, Signal
 from PySide6.QtGui import QGuiApplication
@@ -22,19 +23,23 @@ from workbench.ui.panels.networks.chance_kinds import NOISY, TABLE, absent_state
 from workbench.ui.panels.networks.editing import Editing
 from workbench.ui.panels.networks.evidence_commands import EvidenceCommands
 from workbench.ui.panels.networks.kinds import kind_of
+from workbench.ui.panels.networks.number_kind import NUMBER
 from workbench.wording import quoted, unused_name
 
 _NODES_TYPE = "application/x-workbench-nodes"
+_BETWEEN_NEW_NODES = 50
 
 
 class GraphCommands(QObject):
-    rename_requested = Signal(str)
+    rename_requested = Signal(str, bool)
+    """A node, and whether it has just been added."""
 
     def __init__(self, editing: Editing, canvas: NetworkCanvas, evidence: EvidenceCommands) -> None:
         super().__init__(canvas)
         self._editing, self._canvas, self._evidence = editing, canvas, evidence
         self._copied: tuple[str, NetworkDocument] | None = None
         canvas.arc_drawn.connect(self._draw_arc)
+        canvas.arc_drawn_to_space.connect(self._add_child)
         canvas.node_clicked.connect(self._click)
         canvas.node_double_clicked.connect(self._double_click)
         canvas.space_double_clicked.connect(self.add_node)
@@ -49,7 +54,31 @@ class GraphCommands(QObject):
         places = self._places([node], point) if point is None else {node.name: (round(point.x()), round(point.y()))}
         if self._editing.apply("Add a node", lambda document: document.with_added([node], places)):
             self._canvas.select([node.name])
-            self.rename_requested.emit(node.name)
+            self.rename_requested.emit(node.name, True)
+
+    def add_node_beside(self, name: str) -> None:
+        box = self._canvas.graph.box(self._canvas.graph.index[name])
+        beside = box.center() + QPointF(box.width() + _BETWEEN_NEW_NODES, 0)
+        self.add_node(QPointF(*self._places([self._network[name]], beside)[name]))
+
+    def _add_child(self, parent: str, point: QPointF) -> None:
+        """An arc that ends in empty space makes a node there. Below a number, it is a number too."""
+        node = Node.uniform(unused_name("New node", self._network.names), ("yes", "no"))
+        arcs = [(tail, node.name) for tail in self._tails(parent)]
+
+        def change(document: NetworkDocument) -> NetworkDocument:
+            document = document.with_added([node], {node.name: (round(point.x()), round(point.y()))})
+            if any(edits.leads_from_number_to_states(document.network, arc) for arc in arcs):
+                document = NUMBER.convert(document, node.name, self._editing.column_of)
+            return document.with_network(edits.add_arcs(document.network, arcs))
+
+        if self._editing.apply("Add a node", change):
+            self._canvas.select([node.name])
+            self.rename_requested.emit(node.name, True)
+
+    def _tails(self, parent: str) -> list[str]:
+        """An arc that begins at one of several selected nodes is drawn from them all."""
+        return self._canvas.selected if parent in self._canvas.selected else [parent]
 
     def add_columns(self, dataset_id: str, names: Sequence[str], point: QPointF | None = None) -> None:
         table, network_id = self._editing.workspace.state.of_kind(Dataset).get(dataset_id), self._editing.key
@@ -139,7 +168,7 @@ class GraphCommands(QObject):
     def join_selection(self) -> None:
         """From the first selected node to the others; from a lone one to every other node."""
         parent, *children = self._canvas.selected
-        self._add_arcs(parent, children or self._network.names)
+        self._add_arcs([parent], children or self._network.names)
 
     def reverse_arc(self) -> None:
         parent, child = arc = self._arcs_in_selection()[0]
@@ -177,16 +206,20 @@ class GraphCommands(QObject):
     def _draw_arc(self, parent: str, child: str) -> None:
         """Dropping an arc on one of several selected nodes draws it to them all."""
         selected = self._canvas.selected
-        self._add_arcs(parent, selected if child in selected and parent not in selected else [child])
+        if child in selected:
+            self._add_arcs([parent], [child] if parent in selected else selected)
+        else:
+            self._add_arcs(self._tails(parent), [child])
 
-    def _add_arcs(self, parent: str, children: Sequence[str]) -> None:
-        arcs = [(parent, child) for child in children if child != parent and parent not in self._network.parents[child]]
+    def _add_arcs(self, parents: Sequence[str], children: Sequence[str]) -> None:
+        wanted = product(parents, children)
+        arcs = [(parent, child) for parent, child in wanted if parent not in (child, *self._network.parents[child])]
         if not arcs:
             self._editing.informed.emit("That arc is there already.")
             return
 
         if outside := [arc for arc in arcs if edits.leads_from_number_to_states(self._network, arc)]:
-            self._offer_ways_round(parent, arcs, outside)
+            self._offer_ways_round(outside[0][0], arcs, outside)
             return
 
         def draw(noisy: Sequence[str] = ()) -> None:
@@ -245,7 +278,7 @@ class GraphCommands(QObject):
         elif place.y() > layout.TITLE_HEIGHT:
             self._click(name, place)
         else:
-            self.rename_requested.emit(name)
+            self.rename_requested.emit(name, False)
 
 
 def _why_not(number: str, children: Sequence[str]) -> str:

@@ -12,6 +12,7 @@ from workbench.models.result import Table
 from workbench.ui.panels.networks.actions import NetworkActions
 from workbench.ui.panels.networks.kinds import kind_of
 from workbench.ui.panels.networks.parts import Parts
+from workbench.ui.panels.networks.state_presets import add_presets
 from workbench.ui.widgets.controls import context_menu, literal, menu_button, set_icon, tool_button
 from workbench.ui.widgets.file_dialogs import export_model
 
@@ -28,6 +29,7 @@ class NetworkMenus:
         self.arrange = self._menu(
             "Arrange", lambda menu: menu.addActions([self._controls.lay_out, *self._controls.arrange])
         )
+        self.presets = self._menu("Set states to", lambda menu: add_presets(menu, parts.editing, parts.canvas.selected))
         self.show = self._menu("Show", self._fill_show)
         parts.canvas.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         parts.canvas.customContextMenuRequested.connect(self._show_context_menu)
@@ -50,7 +52,8 @@ class NetworkMenus:
         return [
             controls.new, controls.open, controls.export, controls.export_picture, None,
             controls.fit, controls.learn, controls.review, controls.explain, controls.apply, controls.sample, None,
-            controls.add_node, controls.rename, controls.details, controls.states, controls.ranges, controls.table,
+            controls.add_node, controls.rename, controls.details, controls.states, self.presets.menuAction(),
+            controls.ranges, controls.table,
             controls.join, controls.reverse, controls.remove_arcs, None,
             *(menu.menuAction() for menu in (self.evidence, self.scenarios, self.notes, self.arrange, self.show)),
         ]  # fmt: skip
@@ -124,6 +127,7 @@ class NetworkMenus:
             menu.addAction(controls.explain)
             menu.addSeparator()
             menu.addActions([controls.rename, controls.details, controls.states, controls.join, controls.focus])
+            menu.insertMenu(controls.join, self.presets)
             if controls.ranges.isEnabled():
                 menu.addAction(controls.ranges)
             if len(canvas.selected) > 1:

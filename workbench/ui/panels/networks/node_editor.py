@@ -36,23 +36,27 @@ class NodeEditor(QWidget):
         self.lock = button("Lock", self._toggle_lock, tip="Fitting leaves a locked table as it is.")
         self.lock.setCheckable(True)
         tools = (editor.tools for editor in editors)
-        heading = row(self.title, None, *tools, self.kind, self.switch, self.states, self.lock, spacing=6)
-        self._content = boxed(column(heading, *(editor.body for editor in editors), spacing=6))
+        self.heading = row(self.title, None, *tools, self.kind, self.switch, self.states, self.lock, spacing=6)
+        self._content = boxed(column(self.heading, *(editor.body for editor in editors), spacing=6))
         self._hint = label(role="muted", wrap=True)
         self._hint.setAlignment(Qt.AlignmentFlag.AlignCenter)
         column(self._content, self._hint, margins=(16, 7, 14, 4), on=self)
+        self._content.hide()
 
     def show_node(self, document: NetworkDocument, name: str | None, preview: Preview | None) -> None:
-        self._content.setVisible(name is not None)
-        self._hint.setVisible(name is None)
         if name is None:
+            self._content.hide()
+            self._hint.show()
             return
         self._name = name
         node = document.network[name]
         self.current = self._editors[kind_of(node).editor]
-        for editor in self._editors.values():
+        # The others go first: two at once would push the splitter up, and it would stay there.
+        for editor in sorted(self._editors.values(), key=lambda editor: editor is self.current):
             editor.body.setVisible(editor is self.current)
             editor.tools.setVisible(editor is self.current)
+        self._hint.hide()
+        self._content.show()
         self.current.show_node(document, name, preview if preview and name in preview.network.index else None)
         self.title.setText(self.current.title)
         self.kind.show_node(node)

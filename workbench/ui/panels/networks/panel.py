@@ -46,6 +46,7 @@ from workbench.ui.panels.networks.overlays import Overlays
 from workbench.ui.panels.networks.overview import Overview
 from workbench.ui.panels.networks.parts import Parts
 from workbench.ui.panels.networks.status_line import StatusLine
+from workbench.ui.panels.networks.table_room import TableRoom
 from workbench.ui.widgets.controls import boxed, button, column, row
 from workbench.ui.widgets.notice import Notice
 from workbench.ui.widgets.panel import Panel, empty_state
@@ -84,6 +85,8 @@ class NetworkPanel(Panel):
         splitter.addWidget(self.editor)
         splitter.setStretchFactor(0, 1)
         splitter.setSizes([600, 194])
+        self.table_room = TableRoom(splitter, self.canvas, self.editor)
+        self.editor.heading.addWidget(self.table_room.button)
         column(splitter, on=self)
         self.setFocusProxy(self.canvas)
         self.copy, self.paste = self.commands.copy, self.commands.paste
@@ -94,11 +97,13 @@ class NetworkPanel(Panel):
         self.editing.asked.connect(self._ask)
         self.editing.informed.connect(lambda message: self._say(message, "info"))
         self.commands.rename_requested.connect(self.name_field.edit)
+        self.name_field.next_requested.connect(self.commands.add_node_beside)
         self.drawer.add_requested.connect(self.commands.add_columns)
         self.editor.left.connect(self.canvas.setFocus)
         self.editor.states_requested.connect(self.network.edit_states)
         self.canvas.view_changed.connect(lambda: self.editor.show_hint(self.canvas.shows_detail))
         self.canvas.selection_changed.connect(self._show_selection)
+        self.status.about_to_resize.connect(self.canvas.hold)
         self.beliefs.changed.connect(self._show_beliefs)
         self.overlays.changed.connect(self._show_beliefs)
         self.canvas.focus_changed.connect(self._show_selection)

@@ -12,6 +12,7 @@ from workbench.engine.networks.structure import normalised
 from workbench.errors import InputError
 from workbench.models.networks.document import NetworkDocument
 from workbench.ui.panels.networks.editing import Editing
+from workbench.ui.panels.networks.sheet_menu import SheetMenu
 from workbench.ui.panels.networks.sheet_model import BarDelegate, SheetModel
 from workbench.ui.widgets.controls import boxed, button, row
 from workbench.ui.widgets.editable_table import SheetGrid
@@ -46,6 +47,7 @@ class SheetEditor:
         self.fill = button("Fill remainder", self._fill_remainder, tip=tip)
         self.revert = button("Revert", self._revert, tip="Brings back the last complete values of the unfinished rows.")
         self.tools = boxed(row(self.revert, self.fill, self.normalise, spacing=6))
+        self.menu = SheetMenu(self.body, self.model, self._change, [self.fill, self.normalise, self.revert])
 
     @property
     def title(self) -> str:

@@ -36,8 +36,11 @@ class SheetModel(GridModel):
 
     def show(self, name: str, sheet: Sheet, cells: Floats, editable: bool) -> bool:
         """Says whether the rows or columns are other ones than before."""
-        layout = (name, sheet.labels, sheet.headings, sheet.is_counted)
-        if is_new := layout != self._layout:
+        # Typing can change a row's label, and a reset would then destroy the cell's editor while it is at work.
+        layout = (name, sheet.labels.headings, len(cells), sheet.headings, sheet.is_counted)
+        is_new = layout != self._layout
+        is_relabelled = is_new or sheet.labels != self.sheet.labels
+        if is_new:
             self.beginResetModel()
         self._layout = layout
         self.sheet = sheet
@@ -49,7 +52,7 @@ class SheetModel(GridModel):
         self.headings = (*sheet.labels.headings, *sheet.headings, *(["Cases behind it"] if sheet.is_counted else []))
         if is_new:
             self.endResetModel()
-        return is_new
+        return is_relabelled
 
     @property
     def _cases_column(self) -> int:
@@ -78,7 +81,7 @@ class SheetModel(GridModel):
     def tip(self, row: int, column: int) -> str:
         if column == self._cases_column:
             seen = self.sheet.seen
-            whole = "" if seen is None else f" Seen whole: {seen.flat[row]:,.1f}."
+            whole = "" if seen is None else f" With no gap in this node or its parents: {seen.flat[row]:,.1f}."
             return f"How many cases the last fit had for this row. Incomplete cases count in part.{whole}"
         return str(self.exact(row, column))
 

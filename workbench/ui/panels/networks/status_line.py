@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from workbench.analyses.networks.query import ImpossibleEvidenceError
@@ -14,6 +15,8 @@ from workbench.wording import quoted
 
 
 class StatusLine(QWidget):
+    about_to_resize = Signal()
+
     def __init__(self, commands: EvidenceCommands, retry: Callable[[], None], refit: Callable[[], None]) -> None:
         super().__init__()
         self._commands, self._retry, self._refit = commands, retry, refit
@@ -47,7 +50,7 @@ class StatusLine(QWidget):
                 f"“{changed_table}” has changed since this network was fitted.", "info", {"Fit again…": self._refit}
             )
         else:
-            self.problem.clear()
+            self._say("", "info", {})
         parts = ["showing the fit's progress"] if previewing else []
         if beliefs.stale and beliefs.busy:
             parts.append("updating…")
@@ -63,4 +66,5 @@ class StatusLine(QWidget):
 
     def _say(self, text: str, level: str, ways_out: dict[str, Callable[[], object]]) -> None:
         if text != self.problem.text:
+            self.about_to_resize.emit()
             self.problem.say(text, level, ways_out)

@@ -1,6 +1,6 @@
 """An endless surface: the wheel zooms at the pointer, and space-drag or the middle button pans."""
 
-from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
+from PySide6.QtCore import QEvent, QPoint, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QResizeEvent, QTransform, QWheelEvent
 from PySide6.QtWidgets import QWidget
 
@@ -12,8 +12,8 @@ class Viewport(QWidget):
     """`centre` is the point of the surface at the widget's middle.
 
     After `zoom_to_fit` the content stays fitted as the widget is resized, until the user zooms or pans. One that is
-    `in_page` leaves the wheel to the page around it until it has been clicked. While it `is_held`, which lasts until
-    the view next changes, a change of height alone does not refit it.
+    `in_page` leaves the wheel to the page around it until it has been clicked. Under the pointer, or after `hold`
+    until the view next changes, room that is taken above or below it leaves the content where it is in the window.
     """
 
     view_changed = Signal()
@@ -24,7 +24,8 @@ class Viewport(QWidget):
         super().__init__(mouseTracking=True, focusPolicy=Qt.FocusPolicy.StrongFocus)
         self.centre, self.zoom = QPointF(), 1.0
         self._fitted = self._space_held = False
-        self.is_held = False
+        self._is_held = False
+        self._top = 0
         self._pan_from: QPointF | None = None
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.setMinimumSize(200, 140)
@@ -45,9 +46,12 @@ class Viewport(QWidget):
 
     def look_at(self, centre: QPointF, zoom: float, fitted: bool = False) -> None:
         self.centre, self.zoom, self._fitted = centre, min(max(zoom, _LEAST_ZOOM), self.most_zoom), fitted
-        self.is_held = False
+        self._is_held = False
         self.view_changed.emit()
         self.update()
+
+    def hold(self) -> None:
+        self._is_held = True
 
     def copy_view(self, other: "Viewport") -> None:
         self.centre, self.zoom, self._fitted = other.centre, other.zoom, other._fitted
@@ -69,7 +73,12 @@ class Viewport(QWidget):
     def resizeEvent(self, event: QResizeEvent) -> None:
         """Losing room does not by itself zoom out so far that the detail goes. Unless refitted, the view stays put."""
         growth = event.size() - event.oldSize()
-        if self._fitted and not (self.is_held and growth.width() == 0):
+        top = self.mapTo(self.window(), QPoint()).y()
+        lowered = top - self._top
+        self._top = top
+        if (self._is_held or self.underMouse()) and growth.width() == 0:
+            self.centre = self.centre + QPointF(0, growth.height() / 2 + lowered) / self.zoom
+        elif self._fitted:
             self.zoom_to_fit(DETAIL_ZOOM if self.zoom >= DETAIL_ZOOM else _LEAST_ZOOM)
         elif event.oldSize().isValid():
             self.centre = self.centre + QPointF(growth.width(), growth.height()) / 2 / self.zoom
