@@ -110,7 +110,8 @@ def test_other_programs_layouts_and_words_are_kept(reference):
     radar = read(files / "dne/airid_levels.dne").document
     assert radar.scenario.observed_states["R"] == "InRange"
     assert radar.network["MF"].states_of_numbers(np.array([100, 110, 200, 201])).tolist() == [0, 1, 9, -1]
-    assert len(set(read(files / "xdsl/andes_submodels.xdsl").document.drawing.positions.values())) == 223
+    andes = read(files / "xdsl/andes_submodels.xdsl").document.drawing
+    assert [(each.name, len(each.nodes)) for each in andes.submodels] == [("Sub1", 87), ("Sub2", 46), ("Sub3", 90)]
     assert "0.991" in read(files / "xmlbif/burglary_bnj.xml").warnings[0]
 
 

@@ -84,6 +84,7 @@ FEATURE = Feature(
         "fitted cases": "workbench.models.networks.fit_record:FittedCases",
         "network document": "workbench.models.networks.document:NetworkDocument",
         "drawing": "workbench.models.networks.document:Drawing",
+        "submodel": "workbench.models.networks.submodels:Submodel",
         "note": "workbench.models.networks.document:Note",
         "scenario": "workbench.models.networks.scenario:Scenario",
         "in state": "workbench.models.networks.findings:InState",

@@ -22,9 +22,11 @@ from workbench.models.networks.discrete_form import Tabular
 from workbench.models.networks.document import Drawing, NetworkDocument, Note, Point
 from workbench.models.networks.domains import Domain, Intervals, Real, States
 from workbench.models.networks.family import Family
+from workbench.models.networks.folding import spread_out
 from workbench.models.networks.network import Network
 from workbench.models.networks.node import Node, same_step
 from workbench.models.networks.scenario import Scenario
+from workbench.models.networks.submodels import Submodel
 from workbench.wording import counted, quoted
 
 _ROUNDING_MISS = 1e-4
@@ -66,6 +68,7 @@ class NetworkBuilder:
         self.positions: dict[str, Point] = {}
         self.colours: dict[str, str] = {}
         self.notes: list[Note] = []
+        self.submodels: dict[str, Submodel] = {}
         self.evidence: dict[str, str] = {}
         self.warnings = list(warnings)
         self._nodes: dict[str, Node] = {}
@@ -225,8 +228,12 @@ class NetworkBuilder:
             self.warnings.append(f"The file has no probabilities for {names}, so they were made uniform.")
         self.check_tables_among(self._defined)
         network = Network(self._name, tuple(self._nodes.values()), description=self.description)
-        drawing = Drawing(self.positions, self.colours, tuple(self.notes)).within(network)
+        drawing = Drawing(self.positions, self.colours, tuple(self.notes), tuple(self.submodels.values())).within(
+            network
+        )
         document, remarks = restored(NetworkDocument(network, drawing, Scenario.observing(self.evidence)), comments)
+        if self.submodels:
+            document = spread_out(document)
         return NetworkFile(document, (*self.warnings, *remarks))
 
 

@@ -24,6 +24,7 @@ from workbench.models.networks.document import NetworkDocument
 from workbench.models.networks.domains import States
 from workbench.models.networks.edits import of_kind
 from workbench.models.networks.family import Family
+from workbench.models.networks.folding import opened
 from workbench.models.networks.layout import automatic_positions
 from workbench.models.networks.network import Network
 from workbench.models.networks.node import Node
@@ -34,7 +35,7 @@ from workbench.wording import listed, quoted
 _LARGEST_TABLE_FOR_NOISY = 20_000
 _SAVE = "Save the project to keep those"
 _NOUNS = {
-    "ranked": "the weights of ranked nodes",
+    "ranked": "the weights of ranked nodes", "submodels": "submodels",
     "title": "titles", "description": "descriptions", "position": "positions", "colour": "colours",
     "intervals": "intervals", "kind": "kinds of node", "locked": "locks", "undecided_parents": "undecided arcs",
     "about": "the network's description", "notes": "notes", "faulty": "faults", "cost": "the costs of tests",
@@ -64,6 +65,9 @@ class Export:
     """`document` has only names and kinds of node that the format allows."""
 
     def __init__(self, document: NetworkDocument, dialect: Dialect) -> None:
+        if document.drawing.submodels and "submodels" not in dialect.holds:
+            # Folded, their nodes would lie on top of others.
+            document = opened(document, document.drawing.nesting.by_name)
         self._dialect, self._original = dialect, document
         self._warnings: list[str] = []
         if not document.finished_network().nodes:
@@ -151,7 +155,10 @@ class Export:
     def _extras(self) -> Extras:
         network, holds = self._original.network, self._dialect.holds
         nodes = {self._names[node.name]: self._node_extras(node) for node in network.nodes}
+        submodels = list(self.document.drawing.submodels)
         return Extras(
+            submodels=[] if "submodels" in holds else submodels,
+            open_submodels=[each.name for each in submodels if not each.folded and "submodels" in holds],
             nodes={name: extra for name, extra in nodes.items() if extra.model_dump(exclude_defaults=True)},
             order=list(nodes) if tuple(nodes) != self.document.network.names[: len(nodes)] else [],
             name="" if network.name == self.document.name else network.name,

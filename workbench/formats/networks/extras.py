@@ -24,6 +24,7 @@ from workbench.models.networks.domains import Real, States
 from workbench.models.networks.network import Network
 from workbench.models.networks.node import Node
 from workbench.models.networks.scenario import Scenario
+from workbench.models.networks.submodels import Submodel
 
 _MARK = "inference-workbench extras: "
 _MISTAKEN_FOR_SYNTAX = re.compile(r"[=(/]|(?<=-)-|(?<=node) ")
@@ -78,6 +79,9 @@ class Extras(BaseModel):
     name: str = ""
     about: str = ""
     notes: list[tuple[str, _Coordinate, _Coordinate]] = []
+    submodels: list[Submodel] = []
+    open_submodels: list[str] = []
+    """Of those that the format itself holds."""
 
     def comment(self) -> str:
         """One line that is safe in every format's comments; empty if there is nothing to keep."""
@@ -117,7 +121,10 @@ def _with_extras(document: NetworkDocument, extras: Extras) -> NetworkDocument:
         {**{name: extra.position for name, extra in kept.items() if extra.position}, **drawing.positions},
         {**{name: extra.colour for name, extra in kept.items() if extra.colour}, **drawing.colours},
         (*drawing.notes, *(Note(text, (x, y)) for text, x, y in extras.notes)),
+        tuple(replace(each, folded=each.name not in extras.open_submodels) for each in drawing.submodels)
+        or tuple(extras.submodels),
     )
+    drawing.nesting.check({*network.names, *drawing.nesting.homes})
     evidence = {
         name: kept[name].states.get(state, state) if name in kept else state
         for name, state in document.scenario.observed_states.items()

@@ -13,26 +13,24 @@ from workbench.engine.progress import Progress
 from workbench.errors import InputError
 from workbench.formats.files import plain_name
 from workbench.formats.networks import NetworkFile
-from workbench.formats.networks.builder import NetworkBuilder, point_of, shaped, unsupported
+from workbench.formats.networks.builder import NetworkBuilder, shaped, unsupported
 from workbench.formats.networks.equations import equation_text, read_equation
 from workbench.formats.networks.export import Dialect, Export, numbers_text
 from workbench.formats.networks.names import identifier
 from workbench.formats.networks.tokens import parse_numbers
 from workbench.formats.networks.xdsl_diagnosis import diagnostic_of, mark_diagnostic
+from workbench.formats.networks.xdsl_drawing import add_drawing, read_drawing, text_of
 from workbench.formats.networks.xml_tree import XmlFile, add, at_line, xml_lines, xml_safe
 from workbench.models.networks.definitions.noisy_max import NoisyMax
 from workbench.models.networks.definitions.rule import Rule
 from workbench.models.networks.definitions.table import Table
 from workbench.models.networks.discrete_form import tabular
-from workbench.models.networks.document import NetworkDocument, Note, Point
 from workbench.models.networks.network import Network
 from workbench.models.networks.node import Node
 from workbench.wording import quoted
 
 _TAGS = ("cpt", "deterministic", "noisymax", "equation")
 _KINDS_HELD = {"deterministic", "noisy", "numbers", "logarithmic"}
-_PLAIN_COLOUR = "e5f6f7"
-_BETWEEN_SUBMODELS = 120
 
 
 def _legal(name: str) -> str:
@@ -41,7 +39,9 @@ def _legal(name: str) -> str:
 
 _DIALECT = Dialect(
     "XDSL",
-    frozenset({"title", "description", "position", "colour", "about", "notes", "diagnostic"} | _KINDS_HELD),
+    frozenset(
+        {"title", "description", "position", "colour", "about", "notes", "submodels", "diagnostic"} | _KINDS_HELD
+    ),
     _legal,
     _legal,
     xml_safe,
@@ -56,7 +56,7 @@ def read(path: Path, progress: Progress) -> NetworkFile:
         raise InputError(f"it starts with <{file.root.tag[:40]}>, not <smile>. Check that GeNIe saved it.")
     genie = next(file.root.iterfind("extensions/genie"), Element("genie"))
     builder.call_it(genie.get("name", file.root.get("id", "")))
-    builder.description = _text(genie, "comment")
+    builder.description = text_of(genie, "comment")
     drawn, nodes = {node.get("id"): node for node in genie.iter("node")}, file.root.findall("nodes/*")
     for element in (*file.root.findall("dynamic/*"), *nodes):
         with at_line(file.lines[element]):
@@ -66,7 +66,7 @@ def read(path: Path, progress: Progress) -> NetworkFile:
             if kind not in _TAGS:
                 raise unsupported(name, kind)
             look, states = drawn.get(name, Element("node")), [state.get("id", "") for state in element.findall("state")]
-            details = {"title": _text(look, "name"), "description": _text(look, "comment")}
+            details = {"title": text_of(look, "name"), "description": text_of(look, "comment")}
             if kind == "equation":
                 builder.add_number(name, diagnostic=diagnostic_of(element), **details)
             else:
@@ -78,7 +78,7 @@ def read(path: Path, progress: Progress) -> NetworkFile:
             parents.reverse()
         with at_line(file.lines[element]):
             _table(element, parents, builder, progress)
-    _drawing(genie, builder)
+    read_drawing(genie, builder)
     if bounded := quoted(element.get("id") for element in nodes if _is_bounded(element)):
         builder.warnings.append(f"The lower and upper bounds of {bounded} are ignored: a number node has none.")
     if file.root.find("cases/*") is not None:
@@ -101,10 +101,6 @@ def _parents_first(nodes: list[Element]) -> list[Element]:
 def _is_bounded(element: Element) -> bool:
     ends = (definition.get(end, "inf") for definition in element.findall("definition") for end in ("lower", "upper"))
     return any("inf" not in end.lower() for end in ends)
-
-
-def _text(element: Element, tag: str) -> str:
-    return element.findtext(tag, "").replace("\\n", "\n")
 
 
 def _table(element: Element, parents: list[str], builder: NetworkBuilder, progress: Progress) -> None:
@@ -131,33 +127,6 @@ def _table(element: Element, parents: list[str], builder: NetworkBuilder, progre
         builder.set_table(node.name, parents, rows, NoisyMax)
 
 
-def _drawing(genie: Element, builder: NetworkBuilder) -> None:
-    """Each submodel has coordinates of its own, so it goes under the drawing so far, with its name as a note."""
-    bottom = 0.0
-    for model in (genie, *genie.iter("submodel")):
-        boxes = [(part, box) for part in model if part.tag in ("node", "textbox") and (box := _box(part))]
-        shift = 0.0
-        if boxes and model is not genie:
-            shift = bottom + _BETWEEN_SUBMODELS - min(box[1] for _, box in boxes)
-            corner = (min(box[0] for _, box in boxes), bottom + _BETWEEN_SUBMODELS / 2)
-            builder.notes.append(Note(_text(model, "name") or model.get("id", ""), corner))
-        for part, (left, top, right, lower) in boxes:
-            bottom = max(bottom, lower + shift)
-            if part.tag == "textbox":
-                builder.notes.append(Note(_text(part, "caption"), (left, top + shift)))
-                continue
-            builder.positions[part.get("id", "")] = ((left + right) / 2, (top + lower) / 2 + shift)
-            for interior in part.findall("interior"):
-                if interior.get("color", "").lower() != _PLAIN_COLOUR:
-                    builder.colour(part.get("id", ""), interior.get("color", ""))
-
-
-def _box(part: Element) -> tuple[float, float, float, float] | None:
-    words = part.findtext("position", "").split()
-    first, second = point_of(words[:2]), point_of(words[2:])
-    return (*first, *second) if first and second else None
-
-
 def write(content: NetworkFile, file: BinaryIO, path: Path, progress: Progress) -> tuple[str, ...]:
     export = Export(content.document, _DIALECT)
     network = export.document.network
@@ -166,7 +135,7 @@ def write(content: NetworkFile, file: BinaryIO, path: Path, progress: Progress) 
     for node in network.nodes:
         progress.check()
         _add_node(nodes, network, node)
-    _add_drawing(add(add(root, "extensions"), "genie", version="1.0", name=network.name), export.document)
+    add_drawing(add(add(root, "extensions"), "genie", version="1.0", name=network.name), export.document, _legal)
     return export.write(file, xml_lines(root), "<!-- {} -->", progress)
 
 
@@ -204,26 +173,3 @@ def _add_causes(element: Element, by_cause: list[Floats]) -> None:
     add(element, "strengths", numbers_text(np.concatenate(orders)))
     rows = [cause[order] for cause, order in zip(causes, orders, strict=True)]
     add(element, "parameters", numbers_text(np.vstack([*rows, leak])))
-
-
-def _add_drawing(genie: Element, document: NetworkDocument) -> None:
-    def add_text(parent: Element, tag: str, text: str) -> None:
-        if text:
-            add(parent, tag, text.replace("\n", "\\n"))
-
-    def add_box(parent: Element, corner: Point, width: int) -> None:
-        add(parent, "font", color="000000", name="Arial", size="8")
-        left, top = round(corner[0]), round(corner[1])
-        add(parent, "position", f"{left} {top} {left + width} {top + 50}")
-
-    add_text(genie, "comment", document.network.description)
-    for node in document.network.nodes:
-        element, (x, y) = add(genie, "node", id=node.name), document.drawing.positions[node.name]
-        add_text(element, "name", node.label)
-        add(element, "interior", color=document.drawing.colours.get(node.name, _PLAIN_COLOUR).lstrip("#"))
-        add(element, "outline", color="000080")
-        add_box(element, (x - 50, y - 25), 100)
-        add_text(element, "comment", node.description)
-    for note in document.drawing.notes:
-        add_text(box := add(genie, "textbox"), "caption", note.text or " ")
-        add_box(box, note.position, 240)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 
 import numpy as np
 
@@ -13,9 +14,11 @@ from workbench.models.networks.domains import StatePlan
 from workbench.models.networks.network import Network
 from workbench.models.networks.node import Node
 from workbench.models.networks.scenario import Scenario, rekeyed
+from workbench.models.networks.submodels import Nesting, Submodel
 from workbench.wording import counted, quoted, unused_name
 
 Point = tuple[float, float]
+_nesting = lru_cache(maxsize=8)(Nesting)
 
 
 @dataclass(frozen=True)
@@ -28,20 +31,36 @@ class Note:
 
 @dataclass(frozen=True, eq=False)
 class Drawing:
-    """`positions` are node centres; a node that has none is placed automatically. `colours` are `#rrggbb`."""
+    """`positions` are node centres; a node that has none is placed automatically. `colours` are `#rrggbb`.
+
+    The nodes in a folded submodel keep their positions, and its box lies at their middle. The beliefs of the `pinned`
+    nodes stay in view.
+    """
 
     positions: Mapping[str, Point] = field(default_factory=dict)
     colours: Mapping[str, str] = field(default_factory=dict)
     notes: tuple[Note, ...] = ()
+    submodels: tuple[Submodel, ...] = ()
+    pinned: tuple[str, ...] = ()
+
+    @property
+    def nesting(self) -> Nesting:
+        return _nesting(self.submodels)
 
     def within(self, network: Network) -> "Drawing":
         positions = {name: point for name, point in self.positions.items() if name in network.index}
-        return Drawing(
-            positions, {name: tint for name, tint in self.colours.items() if name in network.index}, self.notes
-        )
+        colours = {name: tint for name, tint in self.colours.items() if name in network.index}
+        pinned = tuple(name for name in self.pinned if name in network.index)
+        return Drawing(positions, colours, self.notes, self.nesting.within(network.index), pinned)
 
     def renamed(self, new_names: Mapping[str, str]) -> "Drawing":
-        return Drawing(rekeyed(self.positions, new_names), rekeyed(self.colours, new_names), self.notes)
+        return replace(
+            self,
+            positions=rekeyed(self.positions, new_names),
+            colours=rekeyed(self.colours, new_names),
+            submodels=self.nesting.with_node_names(new_names),
+            pinned=tuple(new_names.get(name, name) for name in self.pinned),
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,6 +78,8 @@ class NetworkDocument(Checked):
     scenarios: Mapping[str, Scenario] = field(default_factory=dict)
 
     def check(self) -> None:
+        self.drawing.nesting.check(self.network.index)
+        require(set(self.drawing.pinned) <= self.network.index.keys(), "a pinned node is not in its network")
         for scenario in (self.scenario, *self.scenarios.values()):
             require(scenario.within(self.network) == scenario, "a scenario does not fit its network")
         for name, cells in self.drafts.items():

@@ -17,6 +17,8 @@ TITLE_HEIGHT, STATE_HEIGHT, PADDING, FIGURE_WIDTH = 28, 20, 10, 50
 MOST_STATES_SHOWN = 12
 NOTE_WIDTH = 260
 _LEAST_BAR = 62
+_MOST_SPREAD = 6
+_SPREAD_FOR_GAPS = 1.15
 _LINES_FOR_A_NUMBER = 3
 _WIDTH_FOR_A_NUMBER = 188
 
@@ -26,9 +28,13 @@ def label_width(node: Node) -> float:
     return min(104, 12 + 7.0 * max(map(len, node.states[:MOST_STATES_SHOWN])))
 
 
+def title_width(title: str) -> float:
+    return max(168, min(240, 46 + 7.2 * len(title)))
+
+
 def card_sizes(nodes: Sequence[Node]) -> Floats:
     def size(node: Node) -> tuple[float, float]:
-        width = max(168, min(240, 46 + 7.2 * len(node.label)))
+        width = title_width(node.label)
         match node.domain:
             case States():
                 width = max(width, 2 * PADDING + label_width(node) + _LEAST_BAR + FIGURE_WIDTH)
@@ -67,22 +73,37 @@ def laid_out(document: NetworkDocument, positions: Mapping[str, Point]) -> Netwo
     return replace(document, drawing=replace(document.drawing, notes=tuple(notes))).moved(positions)
 
 
-def placed(document: NetworkDocument) -> NetworkDocument:
-    """A newly opened network with every node placed. Another program's drawing is spread until no cards overlap."""
-    network, positions = document.network, document.drawing.positions
-    if len(positions) < len(network.nodes):
-        return laid_out(document, automatic_positions(network))
-    centres, sizes, spread = np.array([positions[name] for name in network.names]), card_sizes(network.nodes), 1.0
+def spread_needed(centres: Floats, sizes: Floats) -> float | None:
+    """The factor on the centres that leaves gaps between the cards: 1 if none overlap, and None if it is too large."""
+    spread = 1.0
     for index in range(1, len(centres)):
         needed = (sizes[:index] + sizes[index]) / 2 / np.maximum(np.abs(centres[:index] - centres[index]), 1e-9)
         spread = max(spread, needed.min(axis=1).max())
-    if spread > 6:
+    if spread > _MOST_SPREAD:
+        return None
+    return float(spread * _SPREAD_FOR_GAPS) if spread > 1 else 1.0
+
+
+def placed(document: NetworkDocument) -> NetworkDocument:
+    """A newly opened network with every node placed. Another program's drawing is spread until no cards overlap.
+
+    One with submodels has been spread by its reader, a submodel at a time.
+    """
+    network, positions = document.network, document.drawing.positions
+    if len(positions) < len(network.nodes):
+        unfolded = tuple(replace(submodel, folded=False) for submodel in document.drawing.submodels)
+        document = replace(document, drawing=replace(document.drawing, submodels=unfolded))
+        return laid_out(document, automatic_positions(network))
+    if document.drawing.submodels:
+        return document
+    spread = spread_needed(np.array([positions[name] for name in network.names]), card_sizes(network.nodes))
+    if spread is None:
         return laid_out(document, automatic_positions(network))
     if spread <= 1:
         return document
 
     def apart(point: Point) -> Point:
-        return round(point[0] * spread * 1.15), round(point[1] * spread * 1.15)
+        return round(point[0] * spread), round(point[1] * spread)
 
     notes = tuple(replace(note, position=apart(note.position)) for note in document.drawing.notes)
     positions = {name: apart(point) for name, point in positions.items()}

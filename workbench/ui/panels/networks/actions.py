@@ -127,6 +127,7 @@ class NetworkActions:
             command.setEnabled(bool(condition()))
         for name, switch in self.shown.items():
             switch.setChecked(self._parts.overlays.is_on(name))
+        self._parts.submodels.update()
         self.focus.setChecked(self._parts.canvas.focused is not None)
 
     def _observe(self, digit: int) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 
 from workbench.arrays import Floats
-from workbench.models.networks import arrangement, layout
+from workbench.models.networks import arrangement, folding, layout
 from workbench.models.networks.document import Point
 from workbench.ui.jobs import Job
 from workbench.ui.panels.networks.canvas import NetworkCanvas
@@ -24,11 +24,11 @@ class Arranging:
     def lay_out(self) -> None:
         def use(positions: Mapping[str, Point]) -> None:
             self._canvas.focus_on(None)
-            self._editing.apply("Lay out", lambda document: layout.laid_out(document, positions))
+            self._editing.apply("Lay out", lambda document: folding.laid_out(document, positions))
             self._canvas.zoom_to_fit()
 
-        network = self._editing.document.network
-        self._in_background(lambda: layout.automatic_positions(network), use)
+        document = self._editing.document
+        self._in_background(lambda: folding.automatic_positions(document), use)
 
     def toggle_focus(self) -> None:
         network, selected = self._editing.document.network, self._canvas.selected
@@ -46,7 +46,7 @@ class Arranging:
         """The layout is dropped if the nodes are other ones by the time that it is ready."""
 
         def shown() -> object:
-            return self._editing.key, self._editing.document.network.names
+            return self._editing.key, self._editing.document.network.names, self._editing.document.drawing.submodels
 
         asked = shown()
         job = Job(

@@ -62,7 +62,7 @@ class NetworkCanvas(GraphCanvas):
         if self.focused is not None and document.network.names != old.network.names:
             self._strengths = None
             self.focus_on(None)
-        elif document.network is not old.network:
+        elif document.network is not old.network or document.drawing.submodels != old.drawing.submodels:
             self._strengths = self._strengths if document.network.arcs == old.network.arcs else None
             self._build_graph()
         elif document.drawing.positions != old.drawing.positions:
@@ -87,7 +87,7 @@ class NetworkCanvas(GraphCanvas):
 
     def _build_graph(self) -> None:
         network = self.document.network
-        self._nodes = [node for node in network.nodes if self.focused is None or node.name in self.focused]
+        self._nodes = [node for node in network.nodes if self.is_drawn(node.name)]
         index = {node.name: place for place, node in enumerate(self._nodes)}
         shown = [place for place, arc in enumerate(network.arcs) if arc[0] in index and arc[1] in index]
         arcs = np.array([index[name] for place in shown for name in network.arcs[place]], dtype=np.intp).reshape(-1, 2)
@@ -96,7 +96,15 @@ class NetworkCanvas(GraphCanvas):
             widths = np.round(2 * (_THINNEST + (_THICKEST - _THINNEST) * np.array(self._strengths)[shown])) / 2
         directed = np.array([network.arcs[place] not in undecided for place in shown], dtype=np.bool_)
         names = tuple(index)
-        self.show_graph(Graph(names, self._centres(names), layout.card_sizes(self._nodes), arcs, widths, directed))
+        graph = Graph(names, self._centres(names), layout.card_sizes(self._nodes), arcs, widths, directed)
+        self.show_graph(self.completed(graph))
+
+    def is_drawn(self, name: str) -> bool:
+        return self.focused is None or name in self.focused
+
+    def completed(self, graph: Graph) -> Graph:
+        """With any boxes that follow the cards."""
+        return graph
 
     def _centres(self, names: Sequence[str]) -> Floats:
         positions = self.focused or self.document.drawing.positions

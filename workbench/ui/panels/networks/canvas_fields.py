@@ -1,13 +1,12 @@
-"""The text fields that appear on the canvas: a node's name, a number's value, and Find."""
+"""The text fields that appear on the canvas: a node's name, and a number's value."""
 
 from collections.abc import Callable
 
-from PySide6.QtCore import QRectF, QStringListModel, Qt, Signal
+from PySide6.QtCore import QRectF, Qt, Signal
 from PySide6.QtGui import QFocusEvent, QKeyEvent
-from PySide6.QtWidgets import QCompleter, QLineEdit
+from PySide6.QtWidgets import QLineEdit
 
 from workbench.errors import InputError
-from workbench.models.matching import folded
 from workbench.models.networks.layout import TITLE_HEIGHT
 from workbench.ui.widgets.controls import set_role
 from workbench.ui.widgets.graph.view import GraphView
@@ -15,7 +14,7 @@ from workbench.ui.widgets.graph.view import GraphView
 _WIDTH_FOR_A_HINT = 180
 
 
-class _CanvasField(QLineEdit):
+class CanvasField(QLineEdit):
     def __init__(self, canvas: GraphView, name: str) -> None:
         super().__init__(canvas)
         self._canvas = canvas
@@ -33,7 +32,7 @@ class _CanvasField(QLineEdit):
         self.setFocus()
 
 
-class NameField(_CanvasField):
+class NameField(CanvasField):
     """Enter or a click elsewhere accepts the name; Escape keeps the old one. On a new node, Tab adds another."""
 
     next_requested = Signal(str)
@@ -83,7 +82,7 @@ class NameField(_CanvasField):
             self._accept()
 
 
-class ValueField(_CanvasField):
+class ValueField(CanvasField):
     """Lies over a card's figures. Enter or a click elsewhere accepts the text; Escape changes nothing.
 
     Text that is refused stays for correction, as long as the field has the focus.
@@ -141,44 +140,3 @@ class ValueField(_CanvasField):
         super().focusOutEvent(event)
         if event.reason() != Qt.FocusReason.PopupFocusReason:
             self._leave()
-
-
-class FindField(_CanvasField):
-    def __init__(self, canvas: GraphView) -> None:
-        super().__init__(canvas, "Find a node")
-        self.setPlaceholderText("Find a node")
-        self.setGeometry(10, 10, 230, 30)
-        self._names = QStringListModel(self)
-        completer = QCompleter(self._names, self, filterMode=Qt.MatchFlag.MatchContains)
-        completer.setCaseSensitivity(Qt.CaseSensitivity.CaseInsensitive)
-        completer.activated.connect(self._go)
-        self.setCompleter(completer)
-        self.textEdited.connect(lambda: set_role(self, "" if self._match(self.text()) else "invalid"))
-
-    def appear(self) -> None:
-        self._names.setStringList(sorted(self._spellings(), key=folded))
-        super().appear()
-
-    def _match(self, text: str) -> str | None:
-        spellings = self._spellings()
-        return spellings.get(min((shown for shown in spellings if folded(text) in folded(shown)), key=len, default=""))
-
-    def _spellings(self) -> dict[str, str]:
-        """Each node by its title and by its name."""
-        names = self._canvas.graph.names
-        return {self._canvas.node_label(node): name for node, name in enumerate(names)} | {name: name for name in names}
-
-    def _go(self, text: str) -> None:
-        if name := self._match(text):
-            self._canvas.select([name])
-            self._canvas.reveal(name, closely=True)
-            self.dismiss()
-
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() == Qt.Key.Key_Escape:
-            self.dismiss()
-        elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
-            self._go(self.text())
-        else:
-            super().keyPressEvent(event)
-            event.accept()

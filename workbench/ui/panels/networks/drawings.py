@@ -16,7 +16,7 @@ from workbench.models.networks.document import NetworkDocument
 from workbench.models.networks.layout import placed
 from workbench.models.report import View
 from workbench.models.result import Result
-from workbench.ui.panels.networks.canvas import NetworkCanvas
+from workbench.ui.panels.networks.folding_canvas import FoldingCanvas
 from workbench.ui.panels.networks.kind import Shown
 from workbench.ui.widgets.picture_export import Picture
 from workbench.ui.workspace import Workspace
@@ -64,8 +64,8 @@ def fitted_network(workspace: Workspace, result: Result[Fitted], items: Mapping[
 
 def _canvas(
     document: NetworkDocument, shown: Shown, hidden: Collection[str] = (), faded: Collection[str] = ()
-) -> NetworkCanvas:
-    canvas = NetworkCanvas()
+) -> FoldingCanvas:
+    canvas = FoldingCanvas()
     canvas.show_document(document)
     canvas.cards.hidden_nodes = hidden
     canvas.cards.show_beliefs(shown, (), faded)

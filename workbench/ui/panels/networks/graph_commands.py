@@ -18,10 +18,10 @@ from workbench.models.tables.dataset import Dataset
 from workbench.models.tables.number_columns import best_node_for
 from workbench.projects.state import new_id
 from workbench.ui.jobs import Job
-from workbench.ui.panels.networks.canvas import NetworkCanvas
 from workbench.ui.panels.networks.chance_kinds import NOISY, TABLE, absent_state_remark
 from workbench.ui.panels.networks.editing import Editing
 from workbench.ui.panels.networks.evidence_commands import EvidenceCommands
+from workbench.ui.panels.networks.folding_canvas import FoldingCanvas
 from workbench.ui.panels.networks.kinds import kind_of
 from workbench.ui.panels.networks.number_kind import NUMBER
 from workbench.wording import quoted, unused_name
@@ -34,7 +34,7 @@ class GraphCommands(QObject):
     rename_requested = Signal(str, bool)
     """A node, and whether it has just been added."""
 
-    def __init__(self, editing: Editing, canvas: NetworkCanvas, evidence: EvidenceCommands) -> None:
+    def __init__(self, editing: Editing, canvas: FoldingCanvas, evidence: EvidenceCommands) -> None:
         super().__init__(canvas)
         self._editing, self._canvas, self._evidence = editing, canvas, evidence
         self._copied: tuple[str, NetworkDocument] | None = None
@@ -133,17 +133,17 @@ class GraphCommands(QObject):
             self._canvas.select([new_name])
 
     def delete_selection(self) -> None:
-        names, arcs = set(self._canvas.selected), self._canvas.selected_arcs
+        names, arcs = set(self._canvas.selected_within), self._canvas.selected_arcs
         if names or arcs:
             self._editing.change_network(
                 "Delete", lambda network: edits.remove_nodes(edits.remove_arcs(network, arcs), names)
             )
 
     def copy(self) -> None:
-        if self._canvas.selected:
-            self._copied = (new_id(), self._editing.document.extract(self._canvas.selected))
+        if names := self._canvas.selected_within:
+            self._copied = (new_id(), self._editing.document.extract(names))
             content = QMimeData()
-            content.setText("\n".join(self._canvas.selected))
+            content.setText("\n".join(names))
             content.setData(_NODES_TYPE, self._copied[0].encode())
             QGuiApplication.clipboard().setMimeData(content)
 
@@ -268,11 +268,13 @@ class GraphCommands(QObject):
         def open_menu() -> None:
             self._canvas.customContextMenuRequested.emit(self._canvas.position_of(name).toPoint())
 
-        if self._canvas.shows_detail and place.y() >= layout.TITLE_HEIGHT:
+        if name in self._network.index and self._canvas.shows_detail and place.y() >= layout.TITLE_HEIGHT:
             node = self._network[name]
             kind_of(node).card.click(node, place.y(), self._evidence, open_menu)
 
     def _double_click(self, name: str, place: QPointF) -> None:
+        if name not in self._network.index:
+            return
         if not self._canvas.shows_detail:
             self._canvas.reveal(name, closely=True)
         elif place.y() > layout.TITLE_HEIGHT:

@@ -30,6 +30,7 @@ class NetworkMenus:
             "Arrange", lambda menu: menu.addActions([self._controls.lay_out, *self._controls.arrange])
         )
         self.presets = self._menu("Set states to", lambda menu: add_presets(menu, parts.editing, parts.canvas.selected))
+        self.submodels = self._menu("Submodels", parts.submodels.fill)
         self.show = self._menu("Show", self._fill_show)
         parts.canvas.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         parts.canvas.customContextMenuRequested.connect(self._show_context_menu)
@@ -55,7 +56,8 @@ class NetworkMenus:
             controls.add_node, controls.rename, controls.details, controls.states, self.presets.menuAction(),
             controls.ranges, controls.table,
             controls.join, controls.reverse, controls.remove_arcs, None,
-            *(menu.menuAction() for menu in (self.evidence, self.scenarios, self.notes, self.arrange, self.show)),
+            *(menu.menuAction() for menu in (self.evidence, self.scenarios, self.notes)),
+            *(menu.menuAction() for menu in (self.submodels, self.arrange, self.show)),
         ]  # fmt: skip
 
     def fill_export(self, menu: QMenu) -> None:
@@ -133,12 +135,13 @@ class NetworkMenus:
             if len(canvas.selected) > 1:
                 menu.addMenu(self.arrange)
             menu.addAction("Copy", commands.copy)
+        parts.submodels.add_entries(menu, point)
         if canvas.selected_arcs and canvas.selected_arcs[0] in canvas.document.network.undecided_arcs:
             for caption, orient in parts.evidence.orientations(canvas.selected_arcs[0]).items():
                 menu.addAction(f"Orient as {literal(caption)}", orient)
         elif commands.has_arcs_selected():
             menu.addAction(controls.reverse)
-        if canvas.selected or canvas.selected_arcs:
+        if canvas.selected_boxes or canvas.selected_arcs:
             menu.addAction("Delete", commands.delete_selection)
         elif (note := parts.notes.at(point)) is not None:
             menu.addAction("Edit the note…", partial(parts.notes.edit, note))

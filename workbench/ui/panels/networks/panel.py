@@ -30,12 +30,13 @@ from workbench.ui.jobs import Job
 from workbench.ui.panels.networks.actions import NetworkActions
 from workbench.ui.panels.networks.arranging import Arranging
 from workbench.ui.panels.networks.beliefs import Beliefs
-from workbench.ui.panels.networks.canvas import NetworkCanvas
-from workbench.ui.panels.networks.canvas_fields import FindField, NameField
+from workbench.ui.panels.networks.canvas_fields import NameField
 from workbench.ui.panels.networks.column_nodes import ColumnDrawer
 from workbench.ui.panels.networks.editing import Editing
 from workbench.ui.panels.networks.evidence_commands import EvidenceCommands
+from workbench.ui.panels.networks.find_field import FindField
 from workbench.ui.panels.networks.fitting import start_fit
+from workbench.ui.panels.networks.folding_canvas import FoldingCanvas
 from workbench.ui.panels.networks.graph_commands import GraphCommands
 from workbench.ui.panels.networks.kind import Shown
 from workbench.ui.panels.networks.menus import NetworkMenus
@@ -46,6 +47,7 @@ from workbench.ui.panels.networks.overlays import Overlays
 from workbench.ui.panels.networks.overview import Overview
 from workbench.ui.panels.networks.parts import Parts
 from workbench.ui.panels.networks.status_line import StatusLine
+from workbench.ui.panels.networks.submodel_commands import SubmodelCommands
 from workbench.ui.panels.networks.table_room import TableRoom
 from workbench.ui.widgets.controls import boxed, button, column, row
 from workbench.ui.widgets.notice import Notice
@@ -112,7 +114,7 @@ class NetworkPanel(Panel):
     def _make_parts(self) -> None:
         self.editing = Editing(self.workspace, self)
         self.beliefs = Beliefs(self.workspace, self)
-        self.canvas = NetworkCanvas()
+        self.canvas = FoldingCanvas()
         self.evidence = EvidenceCommands(self.editing, self.canvas)
         self.overlays = Overlays(self.editing, self)
         self.commands = GraphCommands(self.editing, self.canvas, self.evidence)
@@ -133,6 +135,7 @@ class NetworkPanel(Panel):
             evidence=self.evidence,
             arranging=Arranging(self.editing, self.canvas),
             notes=Notes(self.editing, self.canvas),
+            submodels=SubmodelCommands(self.editing, self.canvas),
             overlays=self.overlays,
             name_field=self.name_field,
             find_field=find_field,

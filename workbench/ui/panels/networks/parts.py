@@ -7,26 +7,29 @@ from PySide6.QtWidgets import QWidget
 
 from workbench.models.result import Result
 from workbench.ui.panels.networks.arranging import Arranging
-from workbench.ui.panels.networks.canvas import NetworkCanvas
-from workbench.ui.panels.networks.canvas_fields import FindField, NameField
+from workbench.ui.panels.networks.canvas_fields import NameField
 from workbench.ui.panels.networks.editing import Editing
 from workbench.ui.panels.networks.evidence_commands import EvidenceCommands
+from workbench.ui.panels.networks.find_field import FindField
+from workbench.ui.panels.networks.folding_canvas import FoldingCanvas
 from workbench.ui.panels.networks.graph_commands import GraphCommands
 from workbench.ui.panels.networks.network_commands import NetworkCommands
 from workbench.ui.panels.networks.notes import Notes
 from workbench.ui.panels.networks.overlays import Overlays
+from workbench.ui.panels.networks.submodel_commands import SubmodelCommands
 
 
 @dataclass(frozen=True, kw_only=True)
 class Parts:
     panel: QWidget
     editing: Editing
-    canvas: NetworkCanvas
+    canvas: FoldingCanvas
     network: NetworkCommands
     graph: GraphCommands
     evidence: EvidenceCommands
     arranging: Arranging
     notes: Notes
+    submodels: SubmodelCommands
     overlays: Overlays
     name_field: NameField
     find_field: FindField

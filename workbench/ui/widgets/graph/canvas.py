@@ -63,6 +63,9 @@ class GraphCanvas(GraphView):
     def cursor_over(self, node: int, place: QPointF) -> Qt.CursorShape:
         return Qt.CursorShape.ArrowCursor
 
+    def can_join(self, node: int) -> bool:
+        return self.cycle_closed_by is not None
+
     def select_at(self, position: QPointF, adding: bool = False) -> None:
         """Selects the node or arc there, keeping a selection that it is already part of."""
         point = self.to_surface(position)
@@ -80,7 +83,7 @@ class GraphCanvas(GraphView):
 
     def _rim_at(self, point: QPointF) -> int | None:
         node = self.drawn().node_at(point, _RIM_OUTSIDE / max(self.zoom, 0.5))
-        if node is None or self.cycle_closed_by is None:
+        if node is None or not self.can_join(node):
             return None
         inset = _RIM_INSIDE / max(self.zoom, 0.5)
         return None if self.drawn().box(node).adjusted(inset, inset, -inset, -inset).contains(point) else node
@@ -123,7 +126,7 @@ class GraphCanvas(GraphView):
             self.select([name])
             self.node_clicked.emit(name, drag.origin - self.graph.box(drag.node).topLeft())
         elif drag.begun and drag.kind == "move":
-            self._ask_to_move(self.graph)
+            self.ask_to_move(self.graph)
         elif drag.begun and (target := self._target(drag)) is not None:
             self.arc_drawn.emit(name, target)
         elif drag.begun and self._ends_in_space(drag):
@@ -149,7 +152,7 @@ class GraphCanvas(GraphView):
         elif direction is None or not self.graph.names:
             super().keyPressEvent(event)
         elif event.modifiers() & Qt.KeyboardModifier.ControlModifier:
-            self._ask_to_move(self.graph.shifted(self.selected_boxes, QPointF(*direction) * _NUDGE))
+            self.ask_to_move(self.graph.shifted(self.selected_boxes, QPointF(*direction) * _NUDGE))
         elif (
             node := self.graph.neighbour(self.graph.index[self.selected_boxes[-1]], direction)
             if self.selected_boxes
@@ -160,7 +163,7 @@ class GraphCanvas(GraphView):
             self.select([*kept, name] if event.modifiers() & Qt.KeyboardModifier.ShiftModifier else [name])
             self.reveal(name)
 
-    def _ask_to_move(self, moved: Graph) -> None:
+    def ask_to_move(self, moved: Graph) -> None:
         if self.selected_boxes:
             self.nodes_moved.emit(
                 {name: tuple(moved.centres[moved.index[name]].tolist()) for name in self.selected_boxes}
@@ -176,13 +179,13 @@ class GraphCanvas(GraphView):
                 if node is None
                 else self.cursor_over(node, point - self.graph.box(node).topLeft())
             )
-        if (halo := node if rim is None and self.cycle_closed_by else rim) != self._rim:
+        if (halo := node if rim is None and node is not None and self.can_join(node) else rim) != self._rim:
             self._rim = halo
             self.update()
 
     def _target(self, drag: _Drag) -> str | None:
         node = self.drawn().node_at(drag.pointer, _RIM_OUTSIDE / 2)
-        return None if node is None or node == drag.node else self.graph.names[node]
+        return None if node is None or node == drag.node or not self.can_join(node) else self.graph.names[node]
 
     def _ends_in_space(self, drag: _Drag) -> bool:
         """Well clear of every box, so that a slip of the hand is not taken for it."""

@@ -59,11 +59,18 @@ class Viewport(QWidget):
 
     def zoom_to_fit(self, least_zoom: float = _LEAST_ZOOM) -> None:
         bounds = self.content_bounds()
-        across, down = (
-            (self.width() - 2 * self.margin) / bounds.width(),
-            (self.height() - 2 * self.margin) / bounds.height(),
-        )
-        self.look_at(bounds.center(), max(least_zoom, min(across, down, self.most_fitted_zoom)), fitted=True)
+        zoom = max(least_zoom, min(self._zoom_for(bounds), self.most_fitted_zoom))
+        self.look_at(bounds.center(), zoom, fitted=True)
+
+    def bring_into_view(self, area: QRectF) -> None:
+        """Zooms out only if it must."""
+        if not self.visible_area().contains(area):
+            self.look_at(area.center(), min(self.zoom, self._zoom_for(area)))
+
+    def _zoom_for(self, area: QRectF) -> float:
+        across = (self.width() - 2 * self.margin) / area.width()
+        down = (self.height() - 2 * self.margin) / area.height()
+        return min(across, down)
 
     def zoom_by(self, factor: float, position: QPointF | None = None) -> None:
         anchor = self.centre if position is None else self.to_surface(position)
