@@ -106,10 +106,10 @@ class MapBox(QWidget):
         self._tools.insertWidget(0, tool)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        """The tools have their names beside them where there is room."""
+        """The tools have their names beside them where there is room. The only way to the figures always has."""
         styles, needed = Qt.ToolButtonStyle, _NAMED_TOOLS_WIDTH + self.floor.isVisible() * self.floor.width()
         for tool in self._buttons:
-            named = self.width() >= needed
+            named = self.width() >= needed or tool.defaultAction() is self.figures
             tool.setToolButtonStyle(styles.ToolButtonTextBesideIcon if named else styles.ToolButtonIconOnly)
 
     def minimumSizeHint(self) -> QSize:
