@@ -1,4 +1,4 @@
-"""Auto's settings, chosen on five of the real sites and judged on the sixth, for each in turn."""
+"""Six of Auto's settings, chosen on five of the real sites and judged on the sixth, for each in turn."""
 
 from contextlib import ExitStack
 from functools import cache

@@ -37,8 +37,8 @@ from workbench.wording import counted, listed, quoted
 _MOST_POINTS = 200
 _FARTHEST_IN_SITES = 10
 _ASSUMPTION = (
-    "That is for scans like the survey's: the map is scaled to the error at held-out places. "
-    "The numbered points are where more survey scans would help most."
+    "The numbered points are where the map is least sure within the surveyed area. Also survey any part beyond it. "
+    "The map is scaled to the error at held-out places; scans from another day or device are usually harder."
 )
 
 
@@ -152,7 +152,7 @@ def _headline(values: dict[str, Any], added: int, off: int) -> str:
     expected = metres(values["expected_error"])
     changes = [f"{counted(count, 'transmitter')} {how}" for count, how in ((added, "added"), (off, "off")) if count]
     if not changes:
-        return f"Expect a mean error of {expected} across the site."
+        return f"Expect a mean error of {expected} for scans like the survey's."
     change = f"{values['expected_error'] / values['expected_error_before'] - 1:+.1%}".replace("-", "−")
     return f"With {listed(changes)}, expect a mean error of {expected} ({change})."
 

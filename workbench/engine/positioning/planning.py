@@ -1,4 +1,4 @@
-"""The error to expect in each cell of a fitted site, and the places where more survey points would help most.
+"""The error to expect in each cell of a fitted site, and the places amid its survey where the map is least sure.
 
 Two cells are confused in so far as their readings are alike, which their Kullback-Leibler divergence measures
 without any simulation.
