@@ -1,0 +1,1 @@
+"""Solves influence diagrams."""

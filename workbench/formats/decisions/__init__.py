@@ -1,0 +1,1 @@
+"""Decision and utility nodes in network files."""

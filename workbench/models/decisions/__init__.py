@@ -1,0 +1,1 @@
+"""Decision and utility nodes, and the diagrams that hold them."""

@@ -1,0 +1,1 @@
+"""Decisions and utilities in the Network panel."""
