@@ -35,13 +35,13 @@ class FlipSearch:
         self._solver = solver
         self._policy = policy
         tables = (diagram.tables[node] for node in diagram.utilities)
-        self._span = sum(float(np.ptp(finite)) for table in tables if (finite := table[np.isfinite(table)]).size) or 1.0
+        self.span = sum(float(np.ptp(finite)) for table in tables if (finite := table[np.isfinite(table)]).size) or 1.0
 
     def flips(self, node: int, table: Floats, entry: int, seen: Callable[[Floats], Floats]) -> list[Flip]:
         """The nearest on each side, for a flat entry of a whole `table`. `seen` makes that the diagram's."""
         start = float(table.flat[entry])
         if node in self._diagram.utilities:
-            sides = [[start + sign * self._span * reach for reach in _REACHES] for sign in (-1, 1)]
+            sides = [[start + sign * self.span * reach for reach in _REACHES] for sign in (-1, 1)]
         else:
             ends = [end for end in (_INSIDE, 1 - _INSIDE) if abs(end - start) > _INSIDE * 2]
             sides = [[start + (end - start) * step for step in _STEPS] for end in ends]

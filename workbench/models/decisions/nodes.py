@@ -92,3 +92,14 @@ def decision_order(network: Network) -> tuple[list[int], bool]:
             if not lacking[child]:
                 heapq.heappush(ready, (decides[child], child))
     return order, is_settled
+
+
+_chance_parts: WeakKeyDictionary[Network, Network | None] = WeakKeyDictionary()
+
+
+def chance_part(network: Network) -> Network:
+    """Without utilities, and with decisions as chance nodes. Made once; a plain network is its own."""
+    if network not in _chance_parts:
+        nodes = (as_chance(network, node) for node in network.nodes if not is_utility(node))
+        _chance_parts[network] = replace(network, nodes=tuple(nodes)) if is_diagram(network) else None
+    return _chance_parts[network] or network

@@ -1,0 +1,19 @@
+"""Influence diagrams, which live in the Network panel."""
+
+from workbench.features import AnalysisEntry, Feature
+
+FEATURE = Feature(
+    rank=21,
+    analyses=(
+        AnalysisEntry(
+            "decide",
+            "workbench.analyses.decisions.decide:DECIDE",
+            command="Find the best choices in an influence diagram.",
+        ),
+    ),
+    saved_types={
+        "decision": "workbench.models.decisions.definitions:Decision",
+        "utility": "workbench.models.decisions.definitions:Utility",
+        "payoff": "workbench.models.networks.domains:Payoff",
+    },
+)
