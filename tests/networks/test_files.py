@@ -29,11 +29,10 @@ NAMED = ("bif", "xdsl", "net", "dne", "xmlbif", "dsc")
 ALL = (*NAMED, "uai")
 MUTATIONS = 120
 REFUSED = {
-    "carpo_agrum.bif": "no probability table", "cost_of_testing_id.dne": "“Test” is a decision node",
-    "decision_smile_export.net": "“E1” is a decision node",
-    "mildew3_id.net": "Influence diagrams", "pedigree1.uai": "unnormalised", "simple5.uai": "Markov network",
-    "hybrid_equation.xdsl": "“u_d” uses Bernoulli", "nba_deterministic_id.xdsl": "“Player” is a decision node",
-    "umbrella_dbn.xdsl": "“Rain” is a temporal node", "mikailo_id_agrum.bifxml": "“re” is a decision node",
+    "carpo_agrum.bif": "no probability table",
+    "pedigree1.uai": "unnormalised", "simple5.uai": "Markov network",
+    "hybrid_equation.xdsl": "“u_d” uses Bernoulli",
+    "umbrella_dbn.xdsl": "“Rain” is a temporal node",
 }  # fmt: skip
 
 
@@ -243,7 +242,7 @@ BAD_FILES = [
     ("bif", "variable A { property " + "/* " * 100_000, "ends too early"),
     ("bif", many_defaults(), "entries in all"),
     ("bif", "variable A { type discrete [2] {a, b}; } variable B { type discrete [2] {a, b}; } probability (A) "
-     "{ table 1 0; } probability (B | A) { property function max; (a) 1 0; }", "“B” .* “function max”"),
+    "{ table 1 0; } probability (B | A) { property function max; (a) 1 0; }", "“B” .* “function max”"),
     ("dsc", 'belief network "x"\nnode A {\n type : discrete [1] = {"a"};\n}\nprobability (A | B) {}', "line 5: “B”"),
     ("net", 'node A {\n states = ("a")\n label = "x"; }', "line 3: expected “;”"),
     ("net", 'node A { states = ("a"); } potential (A) { data = ' + "(" * 100_000, "nesting"),

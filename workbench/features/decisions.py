@@ -1,9 +1,17 @@
 """Influence diagrams, which live in the Network panel."""
 
-from workbench.features import AnalysisEntry, Feature
+from workbench.features import AnalysisEntry, Example, Feature
 
 FEATURE = Feature(
     rank=21,
+    examples=(
+        Example(
+            "Oil wildcatter",
+            "Decide whether to test, and then whether to drill. Figures from Raiffa.",
+            "network",
+            "workbench.examples.decisions:oil_wildcatter",
+        ),
+    ),
     analyses=(
         AnalysisEntry(
             "decide",

@@ -18,7 +18,7 @@ from workbench.engine.progress import Progress
 from workbench.errors import InputError
 from workbench.models.decisions.nodes import MEMORY_IN_WORDS, is_decision, is_utility
 from workbench.models.result import Result, Table
-from workbench.wording import listed, quoted
+from workbench.wording import quoted
 
 _MOST_RULES_IN_A_SENTENCE = 3
 
@@ -30,7 +30,7 @@ class DecideInputs:
 
 class DecideSettings(EvidenceSettings):
     memory: Literal["full", "limited"] | None = option(
-        None, "Memory", "Whether decisions remember earlier ones and what those knew. Hugin's files have limited memory.",
+        None, "Memory", "Whether decisions remember earlier ones and what those knew. In Hugin's files they do not.",
         blank="The diagram's own",
     )  # fmt: skip
     information: tuple[str, ...] = option(
@@ -43,7 +43,12 @@ class DecideSettings(EvidenceSettings):
     )
     all_flips: bool = option(False, "Every flip point", "Finds where the best choice flips in every node's numbers.")
     situations: int = option(
-        1000, "Situations listed", "A policy that covers more is used, but not listed.", ge=1, le=1_000_000, advanced=True
+        1000,
+        "Situations listed",
+        "A policy that covers more is used, but not listed.",
+        ge=1,
+        le=1_000_000,
+        advanced=True,
     )
 
 
@@ -64,8 +69,12 @@ def run(inputs: DecideInputs, settings: DecideSettings, progress: Progress) -> R
 
 def _advice(solved: Solved, settings: DecideSettings) -> Result:
     first = solved.first
-    options = {} if first is None or solved.options is None else dict(zip(first.states, solved.options.tolist(), strict=True))
-    choices = Table("Options", ("Option", "Expected utility"), tuple((name, amount(worth)) for name, worth in options.items()))
+    options = (
+        {} if first is None or solved.options is None else dict(zip(first.states, solved.options.tolist(), strict=True))
+    )
+    choices = Table(
+        "Options", ("Option", "Expected utility"), tuple((name, amount(worth)) for name, worth in options.items())
+    )
     convention = f"{solved.memory.capitalize()} memory: {MEMORY_IN_WORDS[solved.memory]}."
     return Result(
         _headline(solved, options, settings.situations),
@@ -98,7 +107,8 @@ def _headline(solved: Solved, options: dict[str, float], most_situations: int) -
         fixed = max(options, key=options.__getitem__)
         gain = f", {amount(value - options[fixed])} more than always choosing “{fixed}”" * math.isfinite(options[fixed])
         if 0 < len(rules) <= _MOST_RULES_IN_A_SENTENCE:
-            return f"For “{first.label}”, choose {listed(f'“{rule.choose}” if {rule.when}' for rule in rules)}. {expect}{gain}."
+            cases = "; ".join(f"“{rule.choose}” if {rule.when}" for rule in rules)
+            return f"For “{first.label}”, choose {cases}. {expect}{gain}."
         seen = quoted(solved.network.nodes[node].label for node in policy.given)
         return f"For “{first.label}”, go by {seen} as the policy says. {expect}{gain}."
     choice = rules[0].choose
@@ -108,7 +118,9 @@ def _headline(solved: Solved, options: dict[str, float], most_situations: int) -
     rival = max(others, key=others.__getitem__)
     if np.isclose(value, others[rival], rtol=1e-11, atol=0):
         return f"For “{first.label}”, “{choice}” and “{rival}” are equally good. {expect}."
-    return f"For “{first.label}”, choose “{choice}”. {expect}, {amount(value - others[rival])} more than with “{rival}”."
+    return (
+        f"For “{first.label}”, choose “{choice}”. {expect}, {amount(value - others[rival])} more than with “{rival}”."
+    )
 
 
 def _with_outcomes(result: Result, solved: Solved, progress: Progress) -> Result:

@@ -31,8 +31,8 @@ def with_fitted_chances(diagram: Network, fitted: Network) -> Network:
         for name in node.parent_names if is_utility(node) else [node.name] * is_decision(node):
             if fitted[name].domain != diagram[name].domain:
                 raise InputError(
-                    f"This fit would change the states of “{name}”, on which the {'utility' if is_utility(node) else 'decision'} "
-                    f"“{node.name}” rests. Lock “{name}”, or fit without new cut points or a state for missing cells."
+                    f"This fit would change the states of “{name}”, which “{node.name}” needs. Lock “{name}”, or "
+                    "fit without new cut points or a state for missing cells."
                 )
     nodes = tuple(node if is_decision(node) or is_utility(node) else fitted[node.name] for node in diagram.nodes)
     return replace(fitted, nodes=nodes, fit_record=None)

@@ -80,7 +80,7 @@ def rules_of(network: Network, place: int, policy: Policy) -> list[Rule]:
     for condition, choice in rules(policy.are_best, policy.possible):
         cells = np.ix_(*(condition.get(axis, range(size)) for axis, size in enumerate(policy.choices.shape)))
         chance = float(policy.chances[cells].sum())
-        are_best = (policy.are_best | ~policy.possible)[(slice(None), *cells)].reshape(len(options), -1).all(axis=1)
+        are_best = [option[cells].all() for option in policy.are_best | ~policy.possible]
         ties = tuple(option for at, option in enumerate(options) if are_best[at] and at != choice)
         utility = float(weighted[cells].sum()) / chance if chance else None
         found.append(Rule(_in_words(network, policy, condition), options[choice], ties, min(chance, 1.0), utility))

@@ -66,7 +66,9 @@ def solve(network: Network, scenario: Scenario, memory: Memory | None, progress:
         raise impossible(query, propagator_for(query.form.structure, progress), progress)
     if math.isinf(strategy.expected_utility):
         tables = form.diagram.tables
-        names = (name for place, name in enumerate(network.names) if place in tables and tables[place].min() == -math.inf)
+        names = (
+            name for place, name in enumerate(network.names) if place in tables and tables[place].min() == -math.inf
+        )
         raise InputError(
             f"No strategy was found that avoids what {quoted(names)} forbids. Clear a choice, or give those cases a "
             "utility."

@@ -26,7 +26,7 @@ _MOST_WORK_FOR_FLIPS = 8_000_000
 
 @dataclass(frozen=True)
 class FlipPoint:
-    """Once the `entry` of the `node` passes from `now` beyond `at`, it is better to `choose` that, in the case `when`."""
+    """Once the `entry` of the `node` moves from `now` past `at`, it is better to `choose` that `when` so."""
 
     node: str
     entry: str
@@ -98,7 +98,9 @@ def flip_points(solved: Solved, names: Sequence[str], progress: Progress) -> tup
             for flip in search.flips(place, table, entry, partial(solved.form.cut, place)):
                 seen = [network.nodes[given] for given in policy.given]
                 when = _situation(seen, flip.situation)
-                point = FlipPoint(node.name, _entry(solved, node, entry), now, flip.value, first.states[flip.option], when)
+                point = FlipPoint(
+                    node.name, _entry(solved, node, entry), now, flip.value, first.states[flip.option], when
+                )
                 ranked.append((abs(flip.value - now) / (search.span if is_utility(node) else 1), point))
     warnings = [f"Flip points were not sought in {quoted(skipped)}, to save time. Ask for one such node alone."]
     return [point for _, point in sorted(ranked, key=lambda item: item[0])], warnings if skipped else []

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from workbench.analyses.analysis import Analysis
+from workbench.analyses.decisions.solved import evidence_in_words
 from workbench.analyses.explain import intervals
 from workbench.analyses.networks import infer
 from workbench.analyses.networks.evidence import read_scenario
@@ -13,6 +14,7 @@ from workbench.analyses.networks.query import pose
 from workbench.analyses.settings import option
 from workbench.engine.networks.exact import propagation
 from workbench.engine.progress import Progress
+from workbench.models.decisions.nodes import is_diagram
 from workbench.models.networks.beliefs import BeliefIntervals, NetworkBeliefs
 from workbench.models.networks.document import NetworkDocument
 from workbench.models.networks.network import Network
@@ -46,7 +48,8 @@ def written_out(
     result: Result[Inferred], network: Network, settings: BeliefSettings, found: BeliefIntervals | None
 ) -> Result[Inferred]:
     """`result` is an inference's."""
-    given = pose(network, read_scenario(network, settings)).in_words()
+    scenario = read_scenario(network, settings)
+    given = evidence_in_words(network, scenario) if is_diagram(network) else pose(network, scenario).in_words()
     result = replace(
         result,
         detail=" ".join(filter(None, [given, result.detail])),

@@ -8,6 +8,7 @@ from typing import Annotated
 import numpy as np
 
 from workbench.analyses.analysis import Analysis
+from workbench.analyses.decisions.fitting import check_decisions_are_recorded, with_fitted_chances
 from workbench.analyses.iterative import fit_values, fit_warnings
 from workbench.analyses.networks.binding import bind, binding_warnings
 from workbench.analyses.networks.fit_learning import FREE_THE_ZEROS, learn
@@ -28,6 +29,7 @@ from workbench.analyses.tables.roles import counts_of, likely_subjects, overridd
 from workbench.analyses.tables.variables import earlier_results_notes
 from workbench.arrays import Flags, Floats
 from workbench.engine.progress import Progress
+from workbench.models.decisions.nodes import chance_part
 from workbench.models.networks.document import NetworkDocument
 from workbench.models.networks.network import Network
 from workbench.models.networks.plain_layout import plain_nodes
@@ -53,10 +55,11 @@ class Fitted:
 
 
 def run(inputs: FitInputs, settings: FitSettings, progress: Progress) -> Result[Fitted]:
-    network = inputs.network
+    network = chance_part(inputs.network)
     table, fill_notes = as_observed(inputs.table)
     bindings = bind(network, table, settings.columns, settings.values, progress)
     locked = {network.find(name).name for name in settings.lock}
+    check_decisions_are_recorded(inputs.network, bindings, locked)
     changes: list[str] = []
     uncut: list[str] = []
     if settings.recut:
@@ -107,7 +110,7 @@ def run(inputs: FitInputs, settings: FitSettings, progress: Progress) -> Result[
             "hidden": [binding.node.name for binding in bindings if not binding.counts.any()],
             **_layout(fitted),
         },
-        outputs=Fitted(fitted),
+        outputs=Fitted(with_fitted_chances(inputs.network, fitted)),
         history=history,
     )
 

@@ -3,10 +3,12 @@
 import math
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from weakref import WeakKeyDictionary
 
 from workbench.analyses.analysis import Analysis
+from workbench.analyses.decisions.beliefs import with_prospects
+from workbench.analyses.decisions.solved import solve
 from workbench.analyses.networks import number_inference
 from workbench.analyses.networks.evidence import EvidenceSettings, read_scenario
 from workbench.analyses.networks.inputs import GivenNetwork
@@ -20,6 +22,7 @@ from workbench.engine.networks.importance_sampling import estimate_beliefs
 from workbench.engine.progress import Progress
 from workbench.errors import InputError
 from workbench.limits import OverBudgetError
+from workbench.models.decisions.nodes import chance_part, is_diagram
 from workbench.models.networks.beliefs import BeliefIntervals, ByState, NetworkBeliefs, NumberBelief, Sampling
 from workbench.models.networks.findings import AtValue
 from workbench.models.networks.network import Network
@@ -58,7 +61,9 @@ class InferSettings(EvidenceSettings):
 
 
 def run(inputs: NetworkInputs, settings: InferSettings, progress: Progress) -> Result[Inferred]:
-    network = inputs.network
+    network = inputs.network if inputs.tables is None else chance_part(inputs.network)
+    if is_diagram(network):
+        return _with_the_best_strategy(network, settings, progress)
     query = pose(network, read_scenario(network, settings), inputs.tables)
     wanted = [network.index[network.find(name).name] for name in settings.nodes]
     if query.mixed.numbers:
@@ -69,6 +74,19 @@ def run(inputs: NetworkInputs, settings: InferSettings, progress: Progress) -> R
     except OverBudgetError as error:
         return _piece_by_piece(query, part, progress) or _sampled(query, part, settings, str(error), progress)
     return _exact(query, NetworkBeliefs(beliefs.log_probability, part.by_state(beliefs.flat)))
+
+
+def _with_the_best_strategy(diagram: Network, settings: InferSettings, progress: Progress) -> Result[Inferred]:
+    solved = solve(diagram, read_scenario(diagram, settings), None, progress)
+    result = run(NetworkInputs(solved.form.solved(solved.strategy)), settings, progress)
+    found = with_prospects(result.outputs.beliefs, solved)
+    return replace(
+        result,
+        detail=f"Open decisions follow the best strategy, with {solved.memory} memory. {result.detail}".strip(),
+        warnings=(*result.warnings, *solved.warnings()),
+        values=found.as_values(),
+        outputs=Inferred(found),
+    )
 
 
 def numbers_before_evidence(network: Network, progress: Progress) -> Mapping[str, NumberBelief]:

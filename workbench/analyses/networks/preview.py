@@ -7,6 +7,7 @@ import numpy as np
 from workbench.arrays import Floats
 from workbench.engine.em import EmModel, Pass
 from workbench.engine.em_history import EmHistory
+from workbench.models.decisions.nodes import chance_part, is_decision, is_utility
 from workbench.models.networks.definitions.linear_gaussian import as_cells
 from workbench.models.networks.mixed_form import MixedForm, mixed_form
 from workbench.models.networks.network import Network
@@ -26,10 +27,12 @@ class Preview:
 
     @property
     def form(self) -> MixedForm:
-        return mixed_form(self.network)
+        return mixed_form(chance_part(self.network))
 
     def sheet(self, name: str) -> Sheet:
         sheet = self.network.sheet(name)
+        if is_decision(self.network[name]) or is_utility(self.network[name]):
+            return sheet
         form = self.form
         tables, equations = form.split(self.tables)
         if name in form.places:

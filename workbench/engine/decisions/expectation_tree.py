@@ -1,7 +1,7 @@
 """A junction tree that carries probabilities and expected utilities apart, and in which tables can be swapped."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -18,6 +18,8 @@ Message: TypeAlias = tuple[Array, Array | None]
 _BYTES_A_CELL = 40
 _TINY = float(np.finfo(float).tiny)
 _ALL = slice(None)
+_einsum: Callable[..., Array] = np.einsum
+"""numpy's annotations lack the form that takes lists of axes."""
 
 
 class ExpectationTree:
@@ -181,10 +183,10 @@ class ExpectationTree:
         if len(onto) == len(axes):
             weights = largest if rest is None else largest * rest
             return weights.transpose(onto), None if total is None else total.transpose(onto)
-        weights = np.einsum(largest, axes, onto) if rest is None else np.einsum(largest, axes, rest, axes, onto)
+        weights = _einsum(largest, axes, onto) if rest is None else _einsum(largest, axes, rest, axes, onto)
         if total is None:
             return weights, None
-        weighted = np.einsum(largest, axes, total if rest is None else total * rest, axes, onto)
+        weighted = _einsum(largest, axes, total if rest is None else total * rest, axes, onto)
         return weights, weighted / np.maximum(weights, _TINY)
 
 

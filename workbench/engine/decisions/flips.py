@@ -73,7 +73,9 @@ class FlipSearch:
         is_chosen = np.equal.outer(np.arange(len(utilities)), self._policy.choices.ravel())
         counts = ~is_chosen & (self._policy.possible & policy.possible).ravel() & np.isfinite(utilities)
         # Options that are worth the same whatever happens would hide every other lead.
-        counts &= ~(policy.are_best.reshape(utilities.shape) & (policy.are_best.reshape(utilities.shape) & is_chosen).any(0))
+        counts &= ~(
+            policy.are_best.reshape(utilities.shape) & (policy.are_best.reshape(utilities.shape) & is_chosen).any(0)
+        )
         own = np.where(is_chosen, utilities, 0).sum(axis=0)
         leads = np.where(counts, own - np.where(counts, utilities, 0), np.inf)
         option, situation = np.unravel_index(leads.argmin(), leads.shape)
@@ -101,4 +103,6 @@ class FlipSearch:
                 far, behind, flip = middle, there, rival
             else:
                 near, ahead = middle, there if math.isfinite(there) or attempt == 0 else 0.0
-        return Flip(round((near + far) / 2, -math.floor(math.log10(100 * precision))) + 0.0, flip.option, flip.situation)
+        return Flip(
+            round((near + far) / 2, -math.floor(math.log10(100 * precision))) + 0.0, flip.option, flip.situation
+        )

@@ -83,7 +83,9 @@ def _drawn(
             weights *= allowed[rows, -1]
             weights /= weights.max() or 1.0
     if not weights.any():
-        raise OverBudgetError("No simulated case agrees with the evidence, so the outcomes are unknown. Clear a finding.")
+        raise OverBudgetError(
+            "No simulated case agrees with the evidence, so the outcomes are unknown. Clear a finding."
+        )
     distinct, places = np.unique(totals[weights > 0].round(_decimals(list(terms.values()))), return_inverse=True)
     chances = np.bincount(places, weights[weights > 0]) / weights.sum()
     return Outcomes(distinct + 0.0, chances, float(weights.sum() ** 2 / (weights**2).sum()))

@@ -45,7 +45,8 @@ def relevance(diagram: Diagram) -> Relevance:
         )
     rows = zip(diagram.decisions, needed.tolist(), counts.tolist(), strict=True)
     return Relevance(
-        {decision: tuple(row[:length]) for decision, row, length in rows}, tuple(decisions[entangled[decisions]].tolist())
+        {decision: tuple(row[:length]) for decision, row, length in rows},
+        tuple(decisions[entangled[decisions]].tolist()),
     )
 
 
@@ -65,7 +66,7 @@ def _link(arcs: Integers, firsts: Integers, arc: int, parent: int, child: int) -
 def _spread(
     arcs: Integers, firsts: Integers, known: Flags, is_finding: Flags, visited: Flags, waiting: Integers, count: int
 ) -> None:
-    """Visit 2n comes to node n from a child, and 2n + 1 from a parent. The first `count` of `waiting` are to be made."""
+    """Visit 2n comes to node n from a child, and 2n + 1 from a parent. The first `count` are `waiting`."""
     while count:
         count -= 1
         node, from_parent = divmod(waiting[count], 2)

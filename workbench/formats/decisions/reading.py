@@ -18,7 +18,7 @@ from workbench.wording import quoted
 
 def set_utilities(builder: NetworkBuilder, name: str, parents: Sequence[str], numbers: Floats | None) -> None:
     """A table that was never filled in counts as 0, with a warning."""
-    shape = builder.counted(Utility.checked_shape(Family(builder.node(name), tuple(map(builder.node, parents)))))
+    shape = builder.counted_in(Utility.checked_shape(Family(builder.node(name), tuple(map(builder.node, parents)))))
     if numbers is None:
         builder.warnings.append(f"The file has no utilities for “{name}”, so they were made 0.")
         numbers = np.zeros(math.prod(shape))

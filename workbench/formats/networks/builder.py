@@ -13,6 +13,7 @@ from workbench.arrays import Floats
 from workbench.errors import InputError
 from workbench.formats.networks import NetworkFile
 from workbench.formats.networks.extras import restored
+from workbench.models.decisions.definitions import Decision, Memory
 from workbench.models.networks.definition import Definition
 from workbench.models.networks.definitions.linear_gaussian import LinearGaussian
 from workbench.models.networks.definitions.noisy_max import NoisyMax
@@ -20,7 +21,7 @@ from workbench.models.networks.definitions.rule import Rule
 from workbench.models.networks.definitions.table import Table
 from workbench.models.networks.discrete_form import Tabular
 from workbench.models.networks.document import Drawing, NetworkDocument, Note, Point
-from workbench.models.networks.domains import Domain, Intervals, Real, States
+from workbench.models.networks.domains import Domain, Intervals, Payoff, Real, States
 from workbench.models.networks.family import Family
 from workbench.models.networks.folding import spread_out
 from workbench.models.networks.network import Network
@@ -36,8 +37,6 @@ _FARTHEST = 1e7
 _POSITION = re.compile(r"position\s*=\s*\(([^(),]*),([^(),]*)\)\s*")
 _DESCRIPTION = re.compile(r"(?:description|comment)\s*=\s*(.*)", re.DOTALL)
 _UNSUPPORTED = {
-    "decision": ("a decision node", "Influence diagrams", "Remove the decision and utility nodes"),
-    "utility": ("a utility node", "Influence diagrams", "Remove the decision and utility nodes"),
     "continuous": ("a continuous node", "Continuous nodes in this format", "Cut it into intervals"),
     "equation": ("an equation node", "Equations", "Turn the equation into a table"),
     "temporal": ("a temporal node", "Temporal (dynamic) models", "Unroll the model"),
@@ -89,6 +88,15 @@ class NetworkBuilder:
     def add_number(self, name: str, **details: Any) -> None:
         self._declare(name, Real(), details)
 
+    def add_utility(self, name: str, **details: Any) -> None:
+        self._declare(name, Payoff(), details)
+
+    def set_decision(self, name: str, parents: Sequence[str], memory: Memory = "full") -> None:
+        self.define(name, [self.node(parent).name for parent in parents], Decision(memory))
+
+    def replace(self, node: Node) -> None:
+        self._nodes[node.name] = node
+
     def _declare(self, name: str, domain: Domain, details: dict[str, Any]) -> None:
         if name in self._nodes:
             raise InputError(f"“{name}” is declared twice. Remove or rename one.")
@@ -134,9 +142,9 @@ class NetworkBuilder:
                 "number into intervals, in the program that made the file."
             )
         sizes = [len(self.node(parent).states) for parent in parents]
-        return self._counted(kind.checked_shape(name, sizes, len(self.node(name).states)))
+        return self.counted_in(kind.checked_shape(name, sizes, len(self.node(name).states)))
 
-    def _counted(self, shape: tuple[int, ...]) -> tuple[int, ...]:
+    def counted_in(self, shape: tuple[int, ...]) -> tuple[int, ...]:
         self._entries += math.prod(shape)
         limits.NETWORK_ENTRIES.check(self._entries, "the network", "Give its nodes fewer parents.")
         return shape
@@ -152,7 +160,7 @@ class NetworkBuilder:
         self, name: str, parents: Sequence[str], rows: Sequence[Sequence[float]], logarithmic: bool = False
     ) -> None:
         """Each row has the intercept, the slopes and the variance."""
-        shape = self._counted(LinearGaussian.shape(self.number_family(name, parents)))
+        shape = self.counted_in(LinearGaussian.shape(self.number_family(name, parents)))
         if len(rows) != math.prod(shape[:-1]):
             raise InputError(f"“{name}” needs {counted(math.prod(shape[:-1]), 'equation')} but has {len(rows):,}.")
         try:

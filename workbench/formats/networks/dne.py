@@ -8,6 +8,7 @@ from typing import Any, BinaryIO
 
 from workbench.engine.progress import Progress
 from workbench.errors import InputError
+from workbench.formats.decisions.reading import netica_utilities, set_utilities
 from workbench.formats.files import plain_name
 from workbench.formats.networks import NetworkFile
 from workbench.formats.networks.builder import NetworkBuilder, point_of, unsupported
@@ -17,6 +18,8 @@ from workbench.formats.networks.fields import Fields, read_fields
 from workbench.formats.networks.names import identifier
 from workbench.formats.networks.tokens import Tokens, quote
 from workbench.formats.text import read_text
+from workbench.models.decisions.definitions import Utility
+from workbench.models.decisions.nodes import is_decision
 from workbench.models.networks.definitions.rule import Rule
 from workbench.models.networks.discrete_form import full_table
 from workbench.models.networks.document import NetworkDocument, Note
@@ -30,7 +33,8 @@ def _legal(name: str) -> str:
 
 _DIALECT = Dialect(
     "DNE",
-    frozenset({"title", "description", "position", "colour", "cuts", "deterministic", "about", "notes", "evidence"}),
+    frozenset({"title", "description", "position", "colour", "cuts", "deterministic", "about", "notes", "evidence"})
+    | {"decisions", "forbidden"},
     _legal, _legal, parents_first=True, needs_positions=True,
 )  # fmt: skip
 
@@ -92,10 +96,14 @@ def _note(block: Fields, builder: NetworkBuilder) -> None:
 
 def _node(block: Fields, builder: NetworkBuilder) -> None:
     name, kind = block.head[1], block.text("kind").lower()
-    if kind not in ("", "nature"):
+    if kind not in ("", "nature", "decision", "utility"):
         raise unsupported(name, kind)
     if any(delay.strip("0.") for delay in block.words("delays")):
         raise unsupported(name, "temporal")
+    if kind == "utility":
+        builder.add_utility(name, title=block.text("title").strip(), description=block.text("comment"))
+        builder.place(name, _centre(block))
+        return
     titles, implied = block.words("statetitles"), block.words("levels")
     states, intervals = block.words("states") or (titles if all(titles) else []), None
     if block.text("discrete").lower() == "false":
@@ -112,7 +120,15 @@ def _node(block: Fields, builder: NetworkBuilder) -> None:
 
 def _table(block: Fields, builder: NetworkBuilder) -> None:
     node, parents = builder.node(block.head[1]), block.words("parents")
-    if block.table is not None:
+    kind = block.text("kind").lower()
+    if kind == "utility":
+        if block.text("equation") and not block.words("functable"):
+            raise unsupported(node.name, "equation")
+        set_utilities(builder, node.name, parents, netica_utilities(block.words("functable")))
+        return
+    if kind == "decision":
+        builder.set_decision(node.name, parents)
+    elif block.table is not None:
         builder.set_numbers(node.name, parents, block.table)
     elif outcomes := block.words("functable"):
         states = {word: _state(node, word) for word in dict.fromkeys(outcomes)}
@@ -172,14 +188,20 @@ def _lines(document: NetworkDocument) -> Iterator[str]:
 def _node_lines(node: Node, document: NetworkDocument) -> Iterator[str]:
     cuts = cuts_of(node)
     rule = node.definition if isinstance(node.definition, Rule) else None
-    yield f"\nnode {node.name} {{\n\tkind = NATURE;\n\tdiscrete = {'FALSE' if cuts else 'TRUE'};"
-    yield f"\tchance = {'DETERMIN' if rule else 'CHANCE'};\n\tstates = ({', '.join(node.states)});"
+    utility = node.definition if isinstance(node.definition, Utility) else None
+    kind = "UTILITY" if utility else "DECISION" if is_decision(node) else "NATURE"
+    yield f"\nnode {node.name} {{\n\tkind = {kind};\n\tdiscrete = {'FALSE' if cuts or utility else 'TRUE'};"
+    yield f"\tchance = {'DETERMIN' if rule or kind != 'NATURE' else 'CHANCE'};"
+    if not utility:
+        yield f"\tstates = ({', '.join(node.states)});"
     if cuts:
         yield f"\tlevels = ({cuts_text(cuts, ', ', 'INFINITY')});"
     yield f"\tparents = ({', '.join(node.parent_names)});"
     if rule:
         yield f"\tfunctable = ({', '.join(node.states[state] for state in rule.outcomes)});"
-    else:
+    elif utility:
+        yield f"\tfunctable = ({', '.join(map(repr, utility.amounts.ravel().tolist())).replace('-inf', '@imposs')});"
+    elif kind == "NATURE":
         yield "\tprobs ="
         yield from nested_rows(full_table(document.network, node), ", ")
     yield from (

@@ -11,11 +11,13 @@ from workbench.arrays import Array, Floats
 from workbench.engine.networks import noisy_max
 from workbench.engine.progress import Progress
 from workbench.errors import InputError
+from workbench.formats.decisions.writing import check_held, memory_warning, other_memory
 from workbench.formats.networks.cut_points import cuts_of
 from workbench.formats.networks.extras import Extras, NodeExtras, kind_of
 from workbench.formats.networks.names import Spelling, free_name, legal_names
 from workbench.formats.networks.ranked_extras import weights_of
 from workbench.formats.networks.spelled_out import with_chains
+from workbench.models.decisions.nodes import is_decision, is_utility
 from workbench.models.networks.definitions.noisy_max import NoisyMax
 from workbench.models.networks.definitions.table import Table
 from workbench.models.networks.diagnostic_parts import Observable
@@ -99,6 +101,10 @@ class Export:
 
     def _tabular(self, network: Network, node: Node) -> Tabular | None:
         """None for a node of another sort that the format holds as it is. Refuses one that it does not."""
+        if is_decision(node) or is_utility(node):
+            refuse_lags(network, node)
+            check_held(node, self._dialect.title, self._dialect.holds)
+            return None
         if not node.is_number:
             return tabular(network, node)
         refuse_lags(network, node)
@@ -135,7 +141,7 @@ class Export:
     def _respelled(self, node: Node) -> Node:
         text = self._dialect.text
         title = node.label if self._names[node.name] != node.name else node.title
-        domain = node.domain if node.is_number else States(tuple(self._states[node.name].values()), node.intervals)
+        domain = States(tuple(self._states[node.name].values()), node.intervals) if node.states_if_any else node.domain
         return replace(node, domain=domain, title=text(title), description=text(node.description))
 
     def _arrange(self) -> None:
@@ -161,6 +167,7 @@ class Export:
             open_submodels=[each.name for each in submodels if not each.folded and "submodels" in holds],
             nodes={name: extra for name, extra in nodes.items() if extra.model_dump(exclude_defaults=True)},
             order=list(nodes) if tuple(nodes) != self.document.network.names[: len(nodes)] else [],
+            memory=other_memory(network, holds),
             name="" if network.name == self.document.name else network.name,
             about=""
             if "about" in holds and network.description == self.document.network.description
@@ -214,6 +221,7 @@ class Export:
         if nouns := listed((noun for key, noun in _NOUNS.items() if key in kept - self._dialect.holds), 12):
             fate = "They are in a comment that only this program reads" if self._dialect.has_comments else _SAVE
             yield f"{title} has no place for {nouns}. {fate}."
+        yield from memory_warning(document.network, title, self._dialect.holds)
         held = document.scenario.observed_states if "evidence" in self._dialect.holds else {}
         if len(held) < len(document.scenario.nodes) or document.scenarios:
             yield f"{title} does not hold the evidence and scenarios. {_SAVE}."

@@ -14,6 +14,8 @@ from pydantic import BaseModel, ConfigDict, Field
 from workbench.errors import InputError
 from workbench.formats.networks.ranked_extras import ranked_again
 from workbench.formats.networks.spelled_out import without_chains
+from workbench.models.decisions.definitions import Memory
+from workbench.models.decisions.nodes import is_decision, with_memory
 from workbench.models.networks.definitions.noisy_max import NoisyMax
 from workbench.models.networks.definitions.rule import Rule
 from workbench.models.networks.definitions.table import Table
@@ -78,6 +80,7 @@ class Extras(BaseModel):
     order: list[str] = []
     name: str = ""
     about: str = ""
+    memory: Memory | None = None
     notes: list[tuple[str, _Coordinate, _Coordinate]] = []
     submodels: list[Submodel] = []
     open_submodels: list[str] = []
@@ -109,6 +112,8 @@ def _with_extras(document: NetworkDocument, extras: Extras) -> NetworkDocument:
     if chains := {name: extra.helpers for name, extra in kept.items() if extra.helpers}:
         network = without_chains(network, chains)
     network = network.with_nodes(_node(network, network[name], extra) for name, extra in kept.items())
+    if extras.memory:
+        network = with_memory(network, extras.memory)
     rank = {name: index for index, name in enumerate(extras.order)}
     network = replace(
         network,
@@ -137,11 +142,13 @@ def _node(network: Network, node: Node, extra: NodeExtras) -> Node:
     diagnostic = _diagnostic(node, extra)
     if node.is_number:
         node = replace(node, domain=Real(extra.logarithmic or node.scale.logarithmic))
-    else:
+    elif node.states_if_any:
         states = tuple(extra.states.get(state, state) for state in node.states)
         intervals = tuple(extra.intervals[state] for state in node.states) if extra.intervals else node.intervals
-        definition = replace(_definition(network, node, extra.kind), zeros_fixed=extra.zeros_fixed)
-        node = replace(node, domain=States(states, intervals), definition=definition)
+        if not is_decision(node):
+            definition = replace(_definition(network, node, extra.kind), zeros_fixed=extra.zeros_fixed)
+            node = replace(node, definition=definition)
+        node = replace(node, domain=States(states, intervals))
         node = ranked_again(network, node, extra.ranked)
     return replace(
         node,

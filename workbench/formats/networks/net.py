@@ -5,8 +5,11 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import BinaryIO
 
+import numpy as np
+
 from workbench.engine.progress import Progress
 from workbench.errors import InputError
+from workbench.formats.decisions.reading import set_utilities
 from workbench.formats.files import plain_name
 from workbench.formats.networks import NetworkFile
 from workbench.formats.networks.builder import NetworkBuilder, unsupported
@@ -17,11 +20,13 @@ from workbench.formats.networks.fields import Fields, read_fields
 from workbench.formats.networks.names import disguised, identifier, word
 from workbench.formats.networks.tokens import Tokens, quote
 from workbench.formats.text import read_text
+from workbench.models.decisions.definitions import Utility
+from workbench.models.decisions.nodes import is_decision, is_utility
 from workbench.models.networks.discrete_form import full_table
 from workbench.models.networks.document import NetworkDocument, Point
 
 _OTHER_NODE = re.compile(
-    r"^[ \t]*+(decision|utility|temporal|instance|(?:discrete\s+)?function)"
+    r"^[ \t]*+(temporal|instance|(?:discrete\s+)?function)"
     r"\s++(?:node\s+)?([^\s{:(;=]++)\s*+[{:(]",
     re.MULTILINE,
 )
@@ -30,6 +35,7 @@ _RESERVED = re.compile(
 )
 _KEYWORDS = re.compile(r"node(?=\s)|(?:potential|data|states)(?=\s*[=(])")
 """pgmpy and bnlearn find these inside quotation marks too, and bnlearn counts the braces there."""
+_WITH_STATES = (["node"], ["discrete", "node"], ["decision"], ["discrete", "decision"])
 _IN_TEXT = str.maketrans('"{}', "'()")
 
 
@@ -48,7 +54,7 @@ def _text(text: str) -> str:
 
 _DIALECT = Dialect(
     "NET",
-    frozenset({"title", "description", "position", "about", "numbers"}),
+    frozenset({"title", "description", "position", "about", "numbers", "decisions", "limited memory"}),
     node_name=_node_name,
     state_name=_state_name,
     text=_text,
@@ -67,15 +73,19 @@ def read(path: Path, progress: Progress) -> NetworkFile:
     top = read_fields(tokens, "data", Fields(0, []))
     builder = NetworkBuilder(plain_name(path), text.remarks)
     blocks = [inner for block in top.blocks for inner in (block, *block.blocks)]
+    kinds = {block.head[-1]: block.head[-2].lower() for block in blocks if block.kind != "potential" and block.head[1:]}
     for block in sorted(blocks, key=lambda block: block.kind == "potential"):
         with tokens.at(block.position):
             if block.kind in ("net", "class"):
                 builder.call_it(block.text("name") or "".join(block.head[1:]))
                 builder.description = block.text("hr_desc")
             elif block.kind == "potential" and len(block.head) > 1:
-                _potential(block, builder)
-            elif [word.lower() for word in block.head[:-1]] in (["node"], ["discrete", "node"]):
+                _potential(block, builder, kinds.pop(block.head[1], ""))
+            elif [word.lower() for word in block.head[:-1]] in _WITH_STATES:
                 _node(block, builder)
+            elif block.kind == "utility" and len(block.head) == 2:
+                builder.add_utility(block.head[-1], title=block.text("label"), description=block.text("hr_desc"))
+                builder.place(block.head[-1], block.words("position"))
             elif [word.lower() for word in block.head[:-1]] == ["continuous", "node"]:
                 builder.add_number(block.head[-1], title=block.text("label"), description=block.text("hr_desc"))
                 builder.place(block.head[-1], block.words("position"))
@@ -83,6 +93,8 @@ def read(path: Path, progress: Progress) -> NetworkFile:
                 raise unsupported(block.head[-1], " ".join(block.head[:-1]))
             else:
                 raise InputError(f"expected “node” or “potential” and a name but found “{block.head[0][:40]}”.")
+    for name in (name for name, kind in kinds.items() if kind == "decision"):
+        builder.set_decision(name, (), "limited")
     builder.positions = _upside_down(builder.positions)
     return builder.build(tokens.text)
 
@@ -100,9 +112,13 @@ def _node(block: Fields, builder: NetworkBuilder) -> None:
     builder.place(name, block.words("position"))
 
 
-def _potential(block: Fields, builder: NetworkBuilder) -> None:
+def _potential(block: Fields, builder: NetworkBuilder, kind: str) -> None:
     name, *parents = block.head[1:]
-    if block.formulas:
+    if kind == "decision":
+        builder.set_decision(name, parents, "limited")
+    elif kind == "utility" and (block.table is not None or not block.text("model_data")):
+        set_utilities(builder, name, parents, block.table)
+    elif block.formulas:
         read_normals(builder, name, parents, block.formulas)
     elif block.table is not None:
         builder.set_numbers(name, parents, block.table)
@@ -131,15 +147,20 @@ def _lines(document: NetworkDocument) -> Iterator[str]:
     for node in network.nodes:
         x, y = positions[node.name]
         kind = "continuous node" if node.is_number else "node"
+        kind = "decision" if is_decision(node) else "utility" if is_utility(node) else kind
         yield f"\n{kind} {node.name}\n{{\n    label = {quote(node.label)};\n    position = ({x:.0f} {y:.0f});"
         if node.description:
             yield f"    HR_Desc = {quote(node.description)};"
-        yield "}" if node.is_number else f"    states = ({' '.join(map(quote, node.states))});\n}}"
+        yield f"    states = ({' '.join(map(quote, node.states))});\n}}" if node.states_if_any else "}"
     for node in network.nodes:
         parents = sorted(node.parent_names, key=lambda name: network[name].is_number)
-        yield f"\npotential ({node.name}{' | ' if parents else ''}{' '.join(parents)})\n{{\n    data ="
+        yield f"\npotential ({node.name}{' | ' if parents else ''}{' '.join(parents)})\n{{"
         if node.is_number:
-            yield f"\t\t{normals_text(network, node)};"
-        else:
+            yield f"    data =\n\t\t{normals_text(network, node)};"
+        elif isinstance(node.definition, Utility):
+            yield "    data ="
+            yield from nested_rows(np.atleast_1d(node.definition.amounts[..., 0]), " ")
+        elif not is_decision(node):
+            yield "    data ="
             yield from nested_rows(full_table(network, node), " ")
         yield "}"

@@ -11,6 +11,7 @@ from workbench.arrays import Floats
 from workbench.engine.networks import noisy_max
 from workbench.engine.progress import Progress
 from workbench.errors import InputError
+from workbench.formats.decisions.reading import apply_weights, set_utilities
 from workbench.formats.files import plain_name
 from workbench.formats.networks import NetworkFile
 from workbench.formats.networks.builder import NetworkBuilder, shaped, unsupported
@@ -21,6 +22,7 @@ from workbench.formats.networks.tokens import parse_numbers
 from workbench.formats.networks.xdsl_diagnosis import diagnostic_of, mark_diagnostic
 from workbench.formats.networks.xdsl_drawing import add_drawing, read_drawing, text_of
 from workbench.formats.networks.xml_tree import XmlFile, add, at_line, xml_lines, xml_safe
+from workbench.models.decisions.definitions import Decision, Utility
 from workbench.models.networks.definitions.noisy_max import NoisyMax
 from workbench.models.networks.definitions.rule import Rule
 from workbench.models.networks.definitions.table import Table
@@ -29,8 +31,8 @@ from workbench.models.networks.network import Network
 from workbench.models.networks.node import Node
 from workbench.wording import quoted
 
-_TAGS = ("cpt", "deterministic", "noisymax", "equation")
-_KINDS_HELD = {"deterministic", "noisy", "numbers", "logarithmic"}
+_TAGS = ("cpt", "deterministic", "noisymax", "equation", "decision", "utility", "mau")
+_KINDS_HELD = {"deterministic", "noisy", "numbers", "logarithmic", "decisions"}
 
 
 def _legal(name: str) -> str:
@@ -60,7 +62,7 @@ def read(path: Path, progress: Progress) -> NetworkFile:
     drawn, nodes = {node.get("id"): node for node in genie.iter("node")}, file.root.findall("nodes/*")
     for element in (*file.root.findall("dynamic/*"), *nodes):
         with at_line(file.lines[element]):
-            name, kind = element.get("id", ""), "utility" if element.tag == "mau" else element.tag
+            name, kind = element.get("id", ""), element.tag
             if "order" in element.attrib or "dynamic" in element.attrib:
                 raise unsupported(name, "temporal")
             if kind not in _TAGS:
@@ -69,15 +71,18 @@ def read(path: Path, progress: Progress) -> NetworkFile:
             details = {"title": text_of(look, "name"), "description": text_of(look, "comment")}
             if kind == "equation":
                 builder.add_number(name, diagnostic=diagnostic_of(element), **details)
-            else:
+            elif kind == "utility":
+                builder.add_utility(name, **details)
+            elif kind != "mau":
                 builder.add_node(name, states, None, diagnostic=diagnostic_of(element), **details)
-    for element in _parents_first(nodes):
+    for element in _parents_first([element for element in nodes if element.tag != "mau"]):
         parents = element.findtext("parents", "").split()
         if genie.get("app", "").startswith("aGrUM"):
             # aGrUM lists the parents from the fastest to the slowest, against the format.
             parents.reverse()
         with at_line(file.lines[element]):
             _table(element, parents, builder, progress)
+    apply_weights(builder, file.root.findall("nodes/mau"))
     read_drawing(genie, builder)
     if bounded := quoted(element.get("id") for element in nodes if _is_bounded(element)):
         builder.warnings.append(f"The lower and upper bounds of {bounded} are ignored: a number node has none.")
@@ -107,6 +112,10 @@ def _table(element: Element, parents: list[str], builder: NetworkBuilder, progre
     node = builder.node(element.get("id", ""))
     if element.tag == "equation":
         read_equation(builder, node.name, parents, element.findtext("definition", ""), progress)
+    elif element.tag == "decision":
+        builder.set_decision(node.name, parents)
+    elif element.tag == "utility":
+        set_utilities(builder, node.name, parents, parse_numbers(element.findtext("utilities", "")))
     elif element.tag == "cpt":
         builder.set_numbers(node.name, parents, parse_numbers(element.findtext("probabilities", "")))
     elif element.tag == "deterministic":
@@ -142,6 +151,12 @@ def write(content: NetworkFile, file: BinaryIO, path: Path, progress: Progress) 
 def _add_node(nodes: Element, network: Network, node: Node) -> None:
     if node.is_number:
         add(_declare(nodes, "equation", node), "definition", equation_text(network, node))
+        return
+    if isinstance(node.definition, Decision):
+        _declare(nodes, "decision", node)
+        return
+    if isinstance(node.definition, Utility):
+        add(_declare(nodes, "utility", node), "utilities", numbers_text(node.definition.amounts))
         return
     definition = tabular(network, node)
     match definition:

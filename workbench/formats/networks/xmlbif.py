@@ -6,6 +6,7 @@ from xml.etree.ElementTree import Element
 
 from workbench.engine.progress import Progress
 from workbench.errors import InputError
+from workbench.formats.decisions.reading import set_utilities
 from workbench.formats.files import plain_name
 from workbench.formats.networks import NetworkFile
 from workbench.formats.networks.builder import NetworkBuilder, unsupported
@@ -35,26 +36,42 @@ def read(path: Path, progress: Progress) -> NetworkFile:
         raise InputError(f"it holds {len(networks)} NETWORK elements, not one. {way_out}.")
     (network,) = networks
     builder.call_it("".join(texts(network, "name")))
+    kinds = {}
     for variable in network.findall("variable"):
         with at_line(file.lines[variable]):
-            _variable(variable, builder)
+            kinds["".join(texts(variable, "name"))] = _variable(variable, builder)
     for definition in network.findall("definition"):
         with at_line(file.lines[definition]):
             numbers = parse_numbers(" ".join(texts(definition, "table")))
-            builder.set_numbers("".join(texts(definition, "for")), texts(definition, "given"), numbers)
+            name, parents = "".join(texts(definition, "for")), texts(definition, "given")
+            if kinds.get(name) == "decision":
+                builder.set_decision(name, parents)
+                del kinds[name]
+            elif kinds.get(name) == "utility":
+                set_utilities(builder, name, parents, numbers)
+            else:
+                builder.set_numbers(name, parents, numbers)
+    for name in (name for name, kind in kinds.items() if kind == "decision"):
+        builder.set_decision(name, ())
     set_tables(builder, [_older_block(element, file) for element in network.findall("probability")], at_line)
     return builder.build(file.comments)
 
 
-def _variable(variable: Element, builder: NetworkBuilder) -> None:
+def _variable(variable: Element, builder: NetworkBuilder) -> str:
+    """Declares it, and gives its kind."""
     name, properties = "".join(texts(variable, "name")), texts(variable, "property")
     for kind in (variable.get("type", "nature"), *texts(variable, "type")):
-        if kind.lower() not in ("nature", "chance", "discrete"):
+        if kind.lower() not in ("nature", "chance", "discrete", "decision", "utility"):
             raise unsupported(name, kind.lower())
     description = "\n".join(text for text in properties if text and "=" not in text)
-    builder.add_node(name, texts(variable, "outcome") or texts(variable, "value"), description=description)
+    kind = variable.get("type", "".join(texts(variable, "type"))).lower()
+    if kind == "utility":
+        builder.add_utility(name, description=description)
+    else:
+        builder.add_node(name, texts(variable, "outcome") or texts(variable, "value"), description=description)
     for text in properties:
         builder.add_property(name, text)
+    return kind
 
 
 def _older_block(element: Element, file: XmlFile) -> Block:

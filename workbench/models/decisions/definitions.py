@@ -91,7 +91,9 @@ class Decision(Checked):
 
     def sheet(self, family: Family) -> Sheet:
         """It has no numbers to type."""
-        return Sheet(f"Decision: {family.node.label}", Listed((), ()), family.node.states, np.empty((0, family.size)), _RULE)
+        return Sheet(
+            f"Decision: {family.node.label}", Listed((), ()), family.node.states, np.empty((0, family.size)), _RULE
+        )
 
     def with_cells(self, cells: Floats) -> Self:
         return self
@@ -122,8 +124,7 @@ class Utility(Checked):
         require(fits, f"the utilities of {family.node.name!r} do not fit its family")
 
     def entry_count(self, family: Family) -> int:
-        _check_parents(family)
-        return math.prod(family.parent_sizes)
+        return math.prod(len(parent.states) for parent in family.discrete_parents)
 
     def with_parent(self, family: Family, added: Member) -> "Utility":
         return Utility(np.broadcast_to(self.amounts[..., None], self.checked_shape(family.with_parent(added))).copy())

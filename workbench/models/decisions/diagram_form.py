@@ -9,7 +9,7 @@ import numpy as np
 from workbench.arrays import Floats
 from workbench.engine.decisions.diagram import Diagram
 from workbench.engine.decisions.solving import Strategy
-from workbench.engine.networks.structure import Structure
+from workbench.engine.networks.structure import Structure, normalised
 from workbench.errors import InputError
 from workbench.models.decisions.definitions import Decision, Memory, Utility
 from workbench.models.decisions.nodes import decision_order, is_decision
@@ -56,23 +56,33 @@ class DiagramForm:
 
     def cut(self, place: int, table: Floats) -> Floats:
         """A node's whole table as the diagram has it."""
-        return _cut(table, [self.network.index[name] for name in self.network.nodes[place].parent_names], place, self.settled)
+        return _cut(
+            table, [self.network.index[name] for name in self.network.nodes[place].parent_names], place, self.settled
+        )
 
     def solved(self, strategy: Strategy) -> Network:
-        """Each policy becomes a table, and each utility a node of one state that keeps its parents."""
+        """Each policy becomes a table, and each utility a gamble between its `extremes` that is worth as much."""
         network = self.network
         changed = []
         for place, node in enumerate(network.nodes):
             if isinstance(node.definition, Utility):
-                table = Table(np.ones(node.definition.amounts.shape))
-                changed.append(replace(node, domain=States(("any",)), definition=table))
+                high, low = extremes(node.definition)
+                wins = (np.maximum(node.definition.amounts, low) - low) / (high - low or 1)
+                table = Table(np.concatenate([wins, 1 - wins], axis=-1))
+                changed.append(replace(node, domain=States(("high", "low")), definition=table))
             elif is_decision(node):
                 policy = strategy.policies.get(place)
-                choices = self.settled.get(place, 0) if policy is None else policy.choices
-                table = Table(np.equal.outer(choices, np.arange(len(node.states))).astype(float))
+                choices = self.settled.get(place, -1) if policy is None else policy.choices
+                table = Table(normalised(np.equal.outer(choices, np.arange(len(node.states))).astype(float)))
                 parents = same_step(network.names[seen] for seen in (policy.given if policy else ()))
                 changed.append(replace(node, parents=parents, definition=table))
         return network.with_nodes(changed)
+
+
+def extremes(utility: Utility) -> tuple[float, float]:
+    """The highest and the lowest amount that is not forbidden."""
+    allowed = utility.amounts[np.isfinite(utility.amounts)]
+    return (float(allowed.max()), float(allowed.min())) if allowed.size else (0.0, 0.0)
 
 
 def whole_table(network: Network, node: Node) -> Floats:

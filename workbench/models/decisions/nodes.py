@@ -3,6 +3,7 @@
 import heapq
 from collections.abc import Sequence
 from dataclasses import replace
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -50,14 +51,14 @@ def utility_node(name: str) -> Node:
 
 def as_decision(network: Network, node: Node) -> Node:
     domain = node.domain if node.states_if_any else States(("yes", "no"))
-    return replace(node, domain=domain, definition=Decision(memory_of(network)), locked=False)
+    return replace(node, domain=domain, definition=Decision(memory_of(network)), locked=False, diagnostic=None)
 
 
 def as_utility(network: Network, node: Node) -> Node:
     if children := quoted(other.name for other in network.nodes if node.name in other.parent_names):
         raise InputError(f"Nothing can depend on a utility. Remove the arcs from “{node.name}” to {children} first.")
     amounts = np.zeros(Utility.checked_shape(network.family(node)))
-    return replace(node, domain=Payoff(), definition=Utility(amounts), locked=False)
+    return replace(node, domain=Payoff(), definition=Utility(amounts), locked=False, diagnostic=None)
 
 
 def as_chance(network: Network, node: Node) -> Node:
@@ -75,8 +76,8 @@ def decision_order(network: Network) -> tuple[list[int], bool]:
     index = network.index
     nodes = network.nodes
     children: list[list[int]] = [[] for _ in nodes]
-    for parent, child in network.arcs:
-        children[index[parent]].append(index[child])
+    for parent, name in network.arcs:
+        children[index[parent]].append(index[name])
     lacking = [len(parents) for parents in network.parents.values()]
     decides = [isinstance(node.definition, Decision) for node in nodes]
     ready = sorted((decides[place], place) for place, count in enumerate(lacking) if not count)

@@ -51,6 +51,19 @@ class NumberBelief:
 
 
 @dataclass(frozen=True, eq=False)
+class Prospects:
+    """What to expect of a diagram's best strategy: in `total`, of each open decision's `options`, and of `utilities`.
+
+    A decision whose best option varies `depends_on` the nodes with these labels.
+    """
+
+    total: float = math.nan
+    options: ByState = field(default_factory=dict)
+    depends_on: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    utilities: Mapping[str, float] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, eq=False)
 class NetworkBeliefs:
     """`log_probability` is that of the findings; with `is_density`, some are values and it is a log density.
 
@@ -63,6 +76,7 @@ class NetworkBeliefs:
     numbers: Mapping[str, NumberBelief] = field(default_factory=dict)
     is_density: bool = False
     joint_limits: tuple[str, ...] = ()
+    prospects: Prospects = field(default_factory=Prospects)
 
     @property
     def exact(self) -> bool:
@@ -77,6 +91,8 @@ class NetworkBeliefs:
         """The command's JSON keys."""
         values = {"log_probability": self.log_probability, "exact": self.exact, "posteriors": self.posteriors}
         values["numbers"] = {name: belief.as_values() for name, belief in self.numbers.items()}
+        if self.prospects.utilities:
+            values["utilities"] = self.prospects.utilities
         if self.sampling is not None:
             values["standard_errors"] = self.sampling.standard_errors
             values["largest_error"] = self.sampling.largest_error

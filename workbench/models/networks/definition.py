@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Protocol, TypeAlias
 
 from workbench.arrays import Floats
+from workbench.models.decisions.definitions import Decision, Utility
 from workbench.models.networks.definitions.linear_gaussian import LinearGaussian
 from workbench.models.networks.definitions.noisy_max import NoisyMax
 from workbench.models.networks.definitions.ranked import Ranked
@@ -13,7 +14,7 @@ from workbench.models.networks.domains import StatePlan
 from workbench.models.networks.family import Family, Member
 from workbench.models.networks.sheet import Sheet
 
-Definition: TypeAlias = Table | Rule | NoisyMax | Ranked | LinearGaussian
+Definition: TypeAlias = Table | Rule | NoisyMax | Ranked | LinearGaussian | Decision | Utility
 
 
 class Contract(Protocol):

@@ -12,6 +12,7 @@ from workbench.arrays import Array, Flags, Floats, Integers
 from workbench.engine.networks import noisy_max
 from workbench.engine.networks.structure import Structure
 from workbench.errors import InputError
+from workbench.models.decisions.definitions import Decision, Utility
 from workbench.models.networks.definitions.linear_gaussian import LinearGaussian
 from workbench.models.networks.definitions.noisy_max import NoisyMax
 from workbench.models.networks.definitions.probability_rows import check_table_size
@@ -46,6 +47,11 @@ def tabular(network: Network, node: Node) -> Tabular:
             raise InputError(
                 f"“{node.name}” in “{network.name}” is a number node, and this needs nodes with states. Cut it into "
                 "ranges in the Network panel."
+            )
+        case Decision() | Utility():
+            raise InputError(
+                f"“{node.name}” in “{network.name}” is a {type(node.definition).__name__.lower()} node, and this "
+                "needs chance nodes only. Remove it from a copy of the network, or change its kind to Table."
             )
         case _:
             assert_never(node.definition)

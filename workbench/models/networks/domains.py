@@ -52,4 +52,9 @@ class Real:
             return np.exp(scaled) if self.logarithmic else scaled
 
 
-Domain: TypeAlias = States | Real
+@dataclass(frozen=True)
+class Payoff:
+    """What a utility node holds. It cannot be observed, and nothing depends on it."""
+
+
+Domain: TypeAlias = States | Real | Payoff

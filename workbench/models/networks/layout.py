@@ -9,7 +9,7 @@ import numpy as np
 from workbench.arrays import Floats
 from workbench.engine.graph_layout import layered_layout
 from workbench.models.networks.document import NetworkDocument, Point
-from workbench.models.networks.domains import Real, States
+from workbench.models.networks.domains import Payoff, Real, States
 from workbench.models.networks.network import Network
 from workbench.models.networks.node import Node
 
@@ -42,6 +42,8 @@ def card_sizes(nodes: Sequence[Node]) -> Floats:
             case Real():
                 width = max(width, _WIDTH_FOR_A_NUMBER)
                 lines = _LINES_FOR_A_NUMBER
+            case Payoff():
+                lines = 1
             case _:
                 assert_never(node.domain)
         return 2 * round(width / 2), TITLE_HEIGHT + STATE_HEIGHT * lines + 8

@@ -15,7 +15,7 @@ from workbench.models.matching import match_names
 from workbench.models.networks.definition import Definition
 from workbench.models.networks.definitions.table import Table
 from workbench.models.networks.diagnostic_parts import DiagnosticPart, Fault
-from workbench.models.networks.domains import Domain, Intervals, Real, States
+from workbench.models.networks.domains import Domain, Intervals, Payoff, Real, States
 from workbench.wording import quoted
 
 Item = TypeVar("Item", bound=Hashable)
@@ -91,6 +91,8 @@ class Node:
         """Refuses a node of numbers, so that code written for states can never take one for something else."""
         if isinstance(self.domain, States):
             return self.domain.names
+        if isinstance(self.domain, Payoff):
+            raise InputError(f"“{self.name}” is a utility, and this needs a node with states. Choose another node.")
         raise InputError(f"“{self.name}” holds numbers, and this needs a node with states. Cut it into ranges.")
 
     @property

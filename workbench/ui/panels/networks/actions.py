@@ -72,6 +72,8 @@ class NetworkActions:
         self.new = add("New network", parts.network.new_network, needs=always)
         self.open = add("Open a network…", lambda: workspace.open_requested.emit("network"), needs=always)
         self.add_node = add("Add a node", commands.add_node, "N", "plus-box-outline", always, canvas)
+        self.add_decision = add("Add a decision", commands.add_decision, "Shift+D", "square-outline", always, canvas)
+        self.add_utility = add("Add a utility", commands.add_utility, "Shift+U", "hexagon-outline", always, canvas)
         self.rename = add("Rename", on_selected(parts.name_field.edit), "F2", "", selection, canvas)
         self.states = add("States…", parts.network.edit_states, "S", "", has_states, canvas)
         self.table = add("Edit the table", parts.focus_editor, "T", "", selection, canvas)

@@ -119,6 +119,12 @@ class NetworkCanvas(GraphCanvas):
     def node_label(self, node: int) -> str:
         return self._nodes[node].label
 
+    def paint_box(self, painter: QPainter, node: int, box: QRectF, radius: float) -> None:
+        network = self.document.network
+        name = self.graph.names[node]
+        outline = kind_of(network[name]).outline if name in network.index else None
+        outline(painter, box) if outline else super().paint_box(painter, node, box, radius)
+
     def paint_content(self, painter: QPainter, node: int, box: QRectF) -> None:
         self.cards.paint(painter, self._nodes[node], box)
 

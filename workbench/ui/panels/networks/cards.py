@@ -63,7 +63,7 @@ class Cards:
             return "evidence_soft", "evidence"
         if name in document.drafts:
             return "surface", "bad"
-        if own := document.drawing.colours.get(name):
+        if own := document.drawing.colours.get(name) or kind_of(document.network[name]).tint:
             return _washed(own, theme().colours.surface, 0.2), _washed(own, theme().colours.faint, 0.6)
         return "surface", "faint"
 

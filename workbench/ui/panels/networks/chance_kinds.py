@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from workbench.models.decisions.nodes import as_chance
 from workbench.models.networks.definitions.noisy_max import NoisyMax, absent_last
 from workbench.models.networks.definitions.rule import Rule
 from workbench.models.networks.definitions.table import Table
@@ -48,7 +49,8 @@ def _noisy_remarks(before: NetworkDocument, after: NetworkDocument, name: str) -
 def _as_table(document: NetworkDocument, name: str, column_of: ColumnOf) -> NetworkDocument:
     if document.network[name].is_number:
         return document.with_network(in_ranges(document.network, name, column_of))
-    return _converted(document, name, Table)
+    network = document.network.with_nodes([as_chance(document.network, document.network[name])])
+    return _converted(document.with_network(network), name, Table)
 
 
 def _table_remarks(before: NetworkDocument, after: NetworkDocument, name: str) -> list[str]:

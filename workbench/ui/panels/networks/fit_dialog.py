@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QWidget
 
 from workbench.analyses.networks.fit import FitSettings
 from workbench.errors import InputError
+from workbench.models.decisions.nodes import chance_part
 from workbench.models.tables.dataset import Dataset
 from workbench.projects.fits import fit_key
 from workbench.projects.splits import for_learning, part_of
@@ -27,7 +28,7 @@ _ASSUMPTION = (
 class FitDialog(Dialog):
     def __init__(self, parent: QWidget, editing: Editing) -> None:
         super().__init__(parent, f"Fit {editing.document.name} to data", "Fit")
-        self._editing, self._network, workspace = editing, editing.document.network, editing.workspace
+        self._editing, self._network, workspace = editing, chance_part(editing.document.network), editing.workspace
         self._tables = workspace.state.of_kind(Dataset)
         saved = workspace.state.page(fit_key(editing.key))
 

@@ -10,6 +10,7 @@ from PySide6.QtGui import QGuiApplication
 
 from workbench.engine.progress import Progress
 from workbench.errors import InputError
+from workbench.models.decisions.nodes import decision_node, is_utility, memory_of, utility_node
 from workbench.models.networks import edits, layout
 from workbench.models.networks.document import NetworkDocument, Point
 from workbench.models.networks.network import Network
@@ -50,7 +51,16 @@ class GraphCommands(QObject):
         return self._editing.document.network
 
     def add_node(self, point: QPointF | None = None) -> None:
-        node = Node.uniform(unused_name("New node", self._network.names), ("yes", "no"))
+        self._add(Node.uniform(unused_name("New node", self._network.names), ("yes", "no")), point)
+
+    def add_decision(self, point: QPointF | None = None) -> None:
+        name = unused_name("New decision", self._network.names)
+        self._add(decision_node(name, ("yes", "no"), memory_of(self._network)), point)
+
+    def add_utility(self, point: QPointF | None = None) -> None:
+        self._add(utility_node(unused_name("New utility", self._network.names)), point)
+
+    def _add(self, node: Node, point: QPointF | None) -> None:
         places = self._places([node], point) if point is None else {node.name: (round(point.x()), round(point.y()))}
         if self._editing.apply("Add a node", lambda document: document.with_added([node], places)):
             self._canvas.select([node.name])
@@ -216,6 +226,9 @@ class GraphCommands(QObject):
         arcs = [(parent, child) for parent, child in wanted if parent not in (child, *self._network.parents[child])]
         if not arcs:
             self._editing.informed.emit("That arc is there already.")
+            return
+        if is_utility(self._network[parent]):
+            self._editing.refused.emit(f"Nothing can depend on the utility “{parent}”. Draw the arc towards it.")
             return
 
         if outside := [arc for arc in arcs if edits.leads_from_number_to_states(self._network, arc)]:

@@ -89,3 +89,6 @@ class Kind:
     remarks: Callable[[NetworkDocument, NetworkDocument, str], list[str]] = lambda before, after, name: []
     mark: Mark | None = None
     is_offered_for: Callable[[Node], bool] = lambda node: True
+    outline: Callable[[QPainter, QRectF], None] | None = None
+    """Draws the card's shape, if that is not the rounded one of a chance node."""
+    tint: str = ""

@@ -2,6 +2,7 @@
 
 from workbench.models.networks.node import Node
 from workbench.ui.panels.networks.chance_kinds import TABLE
+from workbench.ui.panels.networks.decisions.kinds import DECISION, UTILITY
 from workbench.ui.panels.networks.editing import Editing
 from workbench.ui.panels.networks.kind import Kind
 from workbench.ui.panels.networks.kinds import KINDS, kind_of
@@ -22,7 +23,10 @@ class KindChoice(Choice):
     def show_node(self, node: Node) -> None:
         self._name = node.name
         self.setMinimumContentsLength(7 if node.is_number else 10)
-        self.set_choices({key: kind.caption(node) for key, kind in _BY_KEY.items() if kind.is_offered_for(node)})
+        # A decision or a utility reaches the other kinds of chance node by way of a table.
+        kinds = (TABLE, DECISION, UTILITY) if kind_of(node) in (DECISION, UTILITY) else KINDS.values()
+        offered = {key: kind for key, kind in _BY_KEY.items() if kind in kinds and kind.is_offered_for(node)}
+        self.set_choices({key: kind.caption(node) for key, kind in offered.items()})
         self.choose(type(node.definition).__name__)
 
     def _change(self) -> None:

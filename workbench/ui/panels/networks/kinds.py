@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+from workbench.models.decisions.definitions import Decision, Utility
 from workbench.models.networks.definition import Definition
 from workbench.models.networks.definitions.linear_gaussian import LinearGaussian
 from workbench.models.networks.definitions.noisy_max import NoisyMax
@@ -10,6 +11,7 @@ from workbench.models.networks.definitions.rule import Rule
 from workbench.models.networks.definitions.table import Table
 from workbench.models.networks.node import Node
 from workbench.ui.panels.networks import chance_kinds, number_kind, ranked_kind
+from workbench.ui.panels.networks.decisions.kinds import DECISION, UTILITY
 from workbench.ui.panels.networks.kind import Kind
 
 KINDS: Mapping[type[Definition], Kind] = {
@@ -18,6 +20,8 @@ KINDS: Mapping[type[Definition], Kind] = {
     Ranked: ranked_kind.RANKED,
     Rule: chance_kinds.DETERMINISTIC,
     LinearGaussian: number_kind.NUMBER,
+    Decision: DECISION,
+    Utility: UTILITY,
 }
 """In the order in which they are offered."""
 

@@ -53,7 +53,8 @@ class NetworkMenus:
         return [
             controls.new, controls.open, controls.export, controls.export_picture, None,
             controls.fit, controls.learn, controls.review, controls.explain, controls.apply, controls.sample, None,
-            controls.add_node, controls.rename, controls.details, controls.states, self.presets.menuAction(),
+            controls.add_node, controls.add_decision, controls.add_utility,
+            controls.rename, controls.details, controls.states, self.presets.menuAction(),
             controls.ranges, controls.table,
             controls.join, controls.reverse, controls.remove_arcs, None,
             *(menu.menuAction() for menu in (self.evidence, self.scenarios, self.notes)),
@@ -148,6 +149,8 @@ class NetworkMenus:
             menu.addAction("Delete the note", partial(parts.notes.delete, note))
         else:
             menu.addAction("Add a node here", partial(commands.add_node, point))
+            menu.addAction("Add a decision here", partial(commands.add_decision, point))
+            menu.addAction("Add a utility here", partial(commands.add_utility, point))
             menu.addAction("Add a note here…", partial(parts.notes.add, point))
             menu.addAction("Paste", commands.paste)
             menu.addAction("Describe the network…", parts.network.edit_details)

@@ -6,6 +6,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QWidget
 
 from workbench.analyses.networks.preview import Preview
+from workbench.models.decisions.nodes import is_decision, is_utility
 from workbench.models.networks.document import NetworkDocument
 from workbench.ui.panels.networks.editing import Editing
 from workbench.ui.panels.networks.kind_choice import KindChoice, switch_numbers_and_ranges
@@ -64,6 +65,7 @@ class NodeEditor(QWidget):
         self.states.setVisible(bool(node.states_if_any))
         self.switch.setText("Use ranges" if node.is_number else "Use numbers")
         self.switch.setVisible(bool(node.is_number or node.intervals) and name not in document.drafts)
+        self.lock.setVisible(not (is_decision(node) or is_utility(node)))
         self.lock.setChecked(node.locked)
 
     def show_hint(self, bars_show: bool) -> None:

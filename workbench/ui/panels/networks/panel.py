@@ -32,6 +32,7 @@ from workbench.ui.panels.networks.arranging import Arranging
 from workbench.ui.panels.networks.beliefs import Beliefs
 from workbench.ui.panels.networks.canvas_fields import NameField
 from workbench.ui.panels.networks.column_nodes import ColumnDrawer
+from workbench.ui.panels.networks.decisions.advice import AdvicePane
 from workbench.ui.panels.networks.editing import Editing
 from workbench.ui.panels.networks.evidence_commands import EvidenceCommands
 from workbench.ui.panels.networks.find_field import FindField
@@ -89,7 +90,12 @@ class NetworkPanel(Panel):
         splitter.setSizes([600, 194])
         self.table_room = TableRoom(splitter, self.canvas, self.editor)
         self.editor.heading.addWidget(self.table_room.button)
-        column(splitter, on=self)
+        beside = QSplitter(childrenCollapsible=False)
+        beside.addWidget(splitter)
+        beside.addWidget(self.advice)
+        beside.setStretchFactor(0, 1)
+        beside.setSizes([1000, 340])
+        column(beside, on=self)
         self.setFocusProxy(self.canvas)
         self.copy, self.paste = self.commands.copy, self.commands.paste
         self.delete_selection = self.commands.delete_selection
@@ -119,6 +125,7 @@ class NetworkPanel(Panel):
         self.overlays = Overlays(self.editing, self)
         self.commands = GraphCommands(self.editing, self.canvas, self.evidence)
         self.editor = NodeEditor(self.editing)
+        self.advice = AdvicePane(self.editing)
         self.name_field = NameField(self.canvas, self.commands.rename)
         find_field = FindField(self.canvas)
         self.drawer = ColumnDrawer(self.workspace)
@@ -275,6 +282,7 @@ class NetworkPanel(Panel):
     def _show_selection(self) -> None:
         selected = self.canvas.selected
         self.editor.show_node(self.canvas.document, selected[-1] if selected else None, self._preview())
+        self.advice.follow(self.editing.document, selected[-1] if selected else None)
         self.controls.update()
         self._show_beliefs()
 

@@ -6,6 +6,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from workbench.analyses.networks.query import ImpossibleEvidenceError
+from workbench.models.decisions.diagram_form import TooEarlyError
 from workbench.models.networks.document import NetworkDocument
 from workbench.ui.panels.networks.beliefs import Beliefs
 from workbench.ui.panels.networks.evidence_commands import EvidenceCommands
@@ -33,7 +34,7 @@ class StatusLine(QWidget):
         changed_table: str | None,
     ) -> None:
         if beliefs.error is not None:
-            impossible = isinstance(beliefs.error, ImpossibleEvidenceError)
+            impossible = isinstance(beliefs.error, ImpossibleEvidenceError | TooEarlyError)
             self._say(str(beliefs.error), "error", {"Clear evidence": self._commands.clear} if impossible else {})
         elif beliefs.stale and not beliefs.busy:
             self._say("The beliefs are out of date: their update was cancelled.", "warning", {"Update": self._retry})

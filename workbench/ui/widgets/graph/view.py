@@ -142,6 +142,9 @@ class GraphView(Viewport):
         paint_arcs(painter, graph, arcs[~is_own], "faint" if is_faint else "muted")
         paint_arcs(painter, graph, arcs[is_own], "text" if is_faint else "muted")
 
+    def paint_box(self, painter: QPainter, node: int, box: QRectF, radius: float) -> None:
+        painter.drawRoundedRect(box, radius, radius)
+
     def paint_content(self, painter: QPainter, node: int, box: QRectF) -> None:
         """What is inside a node, when it is large enough to be read."""
         painter.setFont(font(bold=True))
@@ -185,7 +188,7 @@ class GraphView(Viewport):
             for node in nodes:
                 painter.setPen(pen)
                 painter.setBrush(_tint(fill))
-                painter.drawRoundedRect(boxes[node], radius, radius)
+                self.paint_box(painter, node, boxes[node], radius)
                 if zoom >= self.content_zoom:
                     self.paint_content(painter, node, boxes[node])
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
