@@ -15,7 +15,8 @@ from workbench.models.networks.network import Network
 XDSL = """<smile id="a"><nodes><decision id="D"><state id="x"/><state id="y"/></decision>
 <utility id="U"><parents>D</parents><utilities>1 2</utilities></utility>
 <utility id="V"><parents>D</parents><utilities>10 0</utilities></utility>
-<mau id="M"><parents>U V</parents>{}</mau><mau id="N"><parents>M U</parents><weights>2 1</weights></mau></nodes></smile>"""
+<mau id="M"><parents>U V</parents>{}</mau>
+<mau id="N"><parents>M U</parents><weights>2 1</weights></mau></nodes></smile>"""
 DNE = """bnet a {{ node D {{ kind = DECISION; discrete = TRUE; states = (x, y); parents = (); }};
 node U {{ kind = UTILITY; discrete = FALSE; parents = (D); functable = ({}, -5); }}; }};"""
 

@@ -88,11 +88,11 @@ class Solver:
     def strategy(self) -> Strategy:
         """Its expected utility is NaN if the findings are impossible, and -inf if nothing avoids what is forbidden."""
         _, chosen, exact, ceiling = self._search() if self._entangled else (0.0, {}, True, None)
-        value, choices, at_random = self._sweep(chosen)
+        value, choices, prospects = self._sweep(chosen, at_random=True)
         policies = {}
         for decision in self._diagram.decisions if math.isfinite(value) else ():
             weights, utilities = self._tree.prospects(decision)
-            possible, astray = at_random[decision]
+            possible, astray = prospects[decision]
             choice = choices[decision]
             if not weights.all():
                 utilities = np.where(weights > 0, utilities, astray)
@@ -115,15 +115,22 @@ class Solver:
         ]
         return np.array([other.expected_utility for other in found]), all(other.exact for other in found)
 
-    def _sweep(self, held: Choices) -> tuple[float, Choices, dict[int, tuple[Floats, Floats]]]:
-        """Last to first, each decision that is not `held` does its best while those before it are still random."""
+    def _sweep(self, held: Choices, at_random: bool = False) -> tuple[float, Choices, dict[int, tuple[Floats, Floats]]]:
+        """Last to first, each decision that is not `held` does its best while those before it are still random.
+
+        With `at_random`, the held ones too are random until their turn, so that every situation has its prospects.
+        """
         tree = self._tree
         for decision in self._diagram.decisions:
-            if decision in self._have_policies:
+            if decision in held and not at_random:
+                tree.set_policy(decision, held[decision])
+            elif decision in self._have_policies:
                 tree.set_policy(decision, None)
         choices = dict(held)
         prospects = {}
         for decision in reversed(self._diagram.decisions):
+            if decision in held and not at_random:
+                continue
             prospects[decision] = tree.prospects(decision)
             if decision not in held:
                 choices[decision] = _are_best(prospects[decision][1], self._slack).argmax(axis=0)

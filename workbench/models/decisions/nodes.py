@@ -50,15 +50,21 @@ def utility_node(name: str) -> Node:
 
 
 def as_decision(network: Network, node: Node) -> Node:
+    if node.is_number and _children(network, node):
+        raise InputError(f"A decision has a few options, and “{node.name}” is a number. Cut it into ranges first.")
     domain = node.domain if node.states_if_any else States(("yes", "no"))
     return replace(node, domain=domain, definition=Decision(memory_of(network)), locked=False, diagnostic=None)
 
 
 def as_utility(network: Network, node: Node) -> Node:
-    if children := quoted(other.name for other in network.nodes if node.name in other.parent_names):
+    if children := quoted(_children(network, node)):
         raise InputError(f"Nothing can depend on a utility. Remove the arcs from “{node.name}” to {children} first.")
     amounts = np.zeros(Utility.checked_shape(network.family(node)))
     return replace(node, domain=Payoff(), definition=Utility(amounts), locked=False, diagnostic=None)
+
+
+def _children(network: Network, node: Node) -> list[str]:
+    return [other.name for other in network.nodes if node.name in other.parent_names]
 
 
 def as_chance(network: Network, node: Node) -> Node:

@@ -227,8 +227,8 @@ class GraphCommands(QObject):
         if not arcs:
             self._editing.informed.emit("That arc is there already.")
             return
-        if is_utility(self._network[parent]):
-            self._editing.refused.emit(f"Nothing can depend on the utility “{parent}”. Draw the arc towards it.")
+        if utilities := quoted(parent for parent in parents if is_utility(self._network[parent])):
+            self._editing.refused.emit(f"Nothing can depend on the utility {utilities}. Draw the arc towards it.")
             return
 
         if outside := [arc for arc in arcs if edits.leads_from_number_to_states(self._network, arc)]:

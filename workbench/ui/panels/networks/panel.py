@@ -190,7 +190,8 @@ class NetworkPanel(Panel):
 
     def start_example(self, example: Example) -> None:
         self.canvas.select(self.canvas.graph.names[-1:])
-        start_fit(self.editing, self.workspace.state.page(fit_key(self.editing.key)).items["table"], {}, watch=True)
+        if table := self.workspace.state.page(fit_key(self.editing.key)).items.get("table"):
+            start_fit(self.editing, table, {}, watch=True)
 
     def menu_actions(self) -> Sequence[QAction | None]:
         return self.menus.main()

@@ -48,7 +48,6 @@ DECISION = Kind(
     card=OptionsCard(),
     editor=DecisionEditor,
     convert=lambda document, name, _: _converted(document, name, as_decision),
-    is_offered_for=lambda node: not node.is_number,
     outline=paint_rectangle,
     tint="#3b82f6",
 )
@@ -58,7 +57,6 @@ UTILITY = Kind(
     card=UtilityCard(),
     editor=SheetEditor,
     convert=lambda document, name, _: _converted(document, name, as_utility),
-    is_offered_for=lambda node: not node.is_number,
     outline=paint_hexagon,
     tint="#a855f7",
 )
