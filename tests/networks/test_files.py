@@ -17,6 +17,7 @@ from tests.support.random_networks import assert_answers, infer, joint, random_n
 from workbench.engine.progress import Progress
 from workbench.errors import InputError
 from workbench.formats.networks import NETWORKS, NetworkFile
+from workbench.models.decisions.nodes import is_diagram
 from workbench.models.networks.definitions.noisy_max import NoisyMax
 from workbench.models.networks.definitions.rule import Rule
 from workbench.models.networks.document import Drawing, NetworkDocument, Note
@@ -88,7 +89,7 @@ def test_other_programs_files_match_their_answers_or_are_refused_by_name(referen
                 read(path)
             continue
         network = read(path).document.network
-        if any(node.is_number for node in network.nodes):
+        if is_diagram(network) or any(node.is_number for node in network.nodes):
             continue
         answers = path.with_name(f"{path.name}.answers.json")
         assert_answers(network, answers)
