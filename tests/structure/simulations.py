@@ -3,6 +3,7 @@
 import numpy as np
 
 from tests.structure.clouds import class_rates
+from tests.structure.number_worlds import NUMBER_NOISE
 from tests.support.rates import Rate
 from workbench.analyses.structure.search import STRUCTURE, StructureSettings
 from workbench.analyses.tables.inputs import TableInputs
@@ -65,7 +66,7 @@ NOISE = {
 
 
 def false_alarms(name, runs):
-    found = (learned(NOISE[name](np.random.default_rng(seed)), resamples=0) for seed in range(runs))
+    found = (learned((NOISE | NUMBER_NOISE)[name](np.random.default_rng(seed)), resamples=0) for seed in range(runs))
     return float(np.mean([bool(values["arcs"]) for values in found]))
 
 
@@ -85,7 +86,7 @@ def confident_arcs(missing, runs):
 
 def rates(runs=200):
     most = FALSE_ARC_CHANCE + 3 * np.sqrt(FALSE_ARC_CHANCE * (1 - FALSE_ARC_CHANCE) / runs)
-    for name in NOISE:
+    for name in NOISE | NUMBER_NOISE:
         yield Rate(f"any arc in noise: {name}", FALSE_ARC_CHANCE, false_alarms(name, runs), runs, most=most)
     for missing in (0.0, 0.5):
         are_real = confident_arcs(missing, runs // 2)

@@ -53,6 +53,7 @@ _WINES = (
     _Style(0.2, (10.2, 6.3, 2.0), (0.5, 0.5, -0.3), 0.05),
 )
 _WINE_NOISE = (0.3, 0.28, 0.45)
+_HARVEST_GAPS = 0.08
 _WINE_GAPS = 0.08
 
 
@@ -65,6 +66,37 @@ def commuters() -> ProjectState:
     kinds = random.choice(3, 1500, p=[0.5, 0.3, 0.2])
     answers = {name: random.random(len(kinds)) < np.array(chances)[kinds] for name, chances in _COMMUTERS.items()}
     return example_project("structure", "classes", {"table": _yes_or_no("travel survey", answers, 0.08, random)})
+
+
+def harvests() -> ProjectState:
+    return example_project("structure", "search", {"table": harvest_table(500)})
+
+
+def harvest_table(rows: int, seed: int = 1) -> Dataset:
+    random = np.random.default_rng(seed)
+    soil = random.integers(3, size=rows)
+    is_irrigated = random.random(rows) < 0.4
+    rain = random.normal(420, 70, rows)
+    sunshine = random.normal(1500 - 0.9 * rain, 60)
+    moisture = random.normal(4 + 0.04 * rain + 6 * is_irrigated, 2.5)
+    nitrogen = random.normal(140, 25, rows)
+    crop = random.normal(0.15 * moisture + 0.02 * nitrogen + np.array([0.0, 1.2, 0.5])[soil], 0.5)
+    protein = random.normal(6 + 0.04 * nitrogen, 0.8)
+
+    def measured(name: str, values: Floats, decimals: int) -> Column:
+        return Column.of_numbers(name, np.where(random.random(rows) < _HARVEST_GAPS, np.nan, values.round(decimals)))
+
+    columns = (
+        Column.of_categories("Soil", soil, ("sand", "loam", "clay")),
+        Column.of_categories("Irrigated", is_irrigated.astype(int), ("no", "yes")),
+        measured("Rain (mm)", rain, 0),
+        measured("Sunshine (h)", sunshine, 0),
+        measured("Moisture (%)", moisture, 1),
+        measured("Nitrogen (kg/ha)", nitrogen, 0),
+        measured("Yield (t/ha)", crop, 2),
+        measured("Protein (%)", protein, 1),
+    )
+    return Dataset("harvests", columns)
 
 
 def wines() -> ProjectState:

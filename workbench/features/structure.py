@@ -27,6 +27,12 @@ FEATURE = Feature(
             "workbench.examples.structure:customers",
         ),
         Example(
+            "What drives a harvest",
+            "Learn a network of measurements and categories, with nothing cut into ranges. Simulated data.",
+            "structure",
+            "workbench.examples.structure:harvests",
+        ),
+        Example(
             "Kinds of commuter",
             "Find the groups hidden in a travel survey, and how many there are. Simulated data.",
             "structure",

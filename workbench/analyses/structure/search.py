@@ -1,7 +1,7 @@
 """Learns a network's arcs, and then its tables, from a table that may have missing cells."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from typing import Annotated, Any, Literal
 
 import numpy as np
@@ -9,17 +9,30 @@ import numpy as np
 from workbench import limits
 from workbench.analyses.analysis import Analysis
 from workbench.analyses.iterative import IterativeSettings
+from workbench.analyses.networks.fit_numbers import limits_sentence
+from workbench.analyses.networks.fit_settings import FitSettings
 from workbench.analyses.networks.fitted_nodes import fitted_nodes, rows_behind, with_record
 from workbench.analyses.networks.prior import pseudo_count_option
 from workbench.analyses.outputs import Saved
 from workbench.analyses.settings import Settings, option, seed_option
-from workbench.analyses.structure.arc_rules import ArcRules, constraints_from
+from workbench.analyses.structure.arc_rules import ArcRules
+from workbench.analyses.structure.class_rows import mixed_rows
+from workbench.analyses.structure.search_numbers import FORCED, mixed_network, within_rules
 from workbench.analyses.tables.inputs import TableInputs
+from workbench.analyses.tables.number_variables import (
+    SCALE_OF,
+    NumbersAs,
+    ScaleOf,
+    in_ranges,
+    log_scale_sentence,
+    numbers_option,
+)
 from workbench.analyses.tables.roles import Subjects, counts_of, related_rows
 from workbench.analyses.tables.variables import MISSING_AT_RANDOM, Variables, ignore_option, include_option
 from workbench.engine.em import EmOptions
+from workbench.engine.em_history import EmHistory
 from workbench.engine.networks.learning.counting import whole_family_counts
-from workbench.engine.networks.learning.estimation import Estimate, estimate_tables
+from workbench.engine.networks.learning.estimation import estimate_tables
 from workbench.engine.networks.structure import Structure
 from workbench.engine.progress import Progress
 from workbench.engine.structure import search
@@ -27,11 +40,15 @@ from workbench.engine.structure.confidence import arc_confidence
 from workbench.engine.structure.constraints import Graph, arcs_of, named
 from workbench.engine.structure.equivalence import undecided_arcs
 from workbench.engine.structure.family_scores import Score
+from workbench.engine.structure.numbers.problem import NumberProblem
+from workbench.engine.structure.numbers.search import find_mixed_graph, mixed_confidence
 from workbench.engine.structure.problem import Problem
 from workbench.engine.structure.search import SCORE_NAMES, Found, find_graph
+from workbench.errors import InputError
 from workbench.models.networks.fit_record import FittedCases
 from workbench.models.networks.network import Network
 from workbench.models.result import Result, Table
+from workbench.models.tables.dataset import Dataset
 from workbench.wording import counted
 
 TABLE_EM = EmOptions(max_iterations=200, tolerance=1e-3)
@@ -62,6 +79,9 @@ class StructureSettings(ArcRules, ScoreSettings):
         "best", "Search", "Best tries many orderings of the columns; exact proves the optimum, for up to 22 columns.",
         choices={"best": "Best found", "hill-climbing": "Hill climbing", "exact": "Exact"}, advanced=True,
     )  # fmt: skip
+    numbers: NumbersAs = numbers_option(
+        "Automatic keeps measurements as numbers, joined by straight lines. Ranges can also show a bend."
+    )
     ignore: tuple[str, ...] = ignore_option()
     include: tuple[str, ...] = include_option()
     resamples: int | None = option(
@@ -77,18 +97,32 @@ class Learned:
     network: Annotated[Network, Saved("Where to save the network.")]
 
 
+@dataclass(frozen=True, eq=False)
+class _Searched:
+    """`problem` has every column. `history` is that of the final fit, if it needed EM."""
+
+    problem: Problem
+    found: Found
+    confidence: list[float] | None
+    network: Network
+    log_likelihood: float
+    history: EmHistory | None
+    warnings: Sequence[str] = ()
+
+
 def run(inputs: TableInputs, settings: StructureSettings, progress: Progress) -> Result[Learned]:
     table = inputs.table
     counts = counts_of(table)
     related = related_rows(table)
-    variables = Variables.of(table, settings.ignore, settings.include, progress, counts)
-    names = variables.names
+    variables = Variables.of(table, settings.ignore, settings.include, progress, counts, _scale_of(settings))
+    columns = len(variables.order)
     if settings.search == "exact":
         way_out = "Leave some out, or choose the search “best”."
-        limits.EXACT_SEARCH_COLUMNS.check(len(names), f"With {len(names)} columns, “{table.name}”", way_out)
+        limits.EXACT_SEARCH_COLUMNS.check(columns, f"With {columns} columns, “{table.name}”", way_out)
     if counts and settings.score == "fnml":
         limits.COUNTED_CASES.check(int(counts.total), f"The sum of “{counts.column.name}”", "Choose another score.")
-    constraints = constraints_from(settings, names, variables.sizes)
+    variables, constraints = within_rules(variables, settings, settings.numbers == "auto", counts)
+    names = tuple(column.name for column in variables.every_column)
     problem = Problem(
         names,
         variables.codes,
@@ -99,14 +133,58 @@ def run(inputs: TableInputs, settings: StructureSettings, progress: Progress) ->
         settings.seed,
         counts.values if counts else None,
         related.codes if related else None,
-        related.likenesses(variables.columns) if related else None,
+        related.likenesses(variables.every_column) if related else None,
     )
-    found = find_graph(problem, settings.search, progress)
+    searched = (_with_numbers if variables.numbers else _of_categories)(table, variables, problem, settings, progress)
+    found = searched.found
     arcs = named(arcs_of(found.graph), names)
-    undecided = named(undecided_arcs(found.graph, constraints), names)
-    resamples = _resamples(problem, settings) if arcs and not progress.stopping else 0
-    confidence = arc_confidence(problem, found, resamples, progress).tolist() if resamples else None
+    forced = {arc for arc in arcs if arc[0] in variables.names and arc[1] not in variables.names}
+    undecided = tuple(arc for arc in named(undecided_arcs(found.graph, constraints), names) if arc not in forced)
+    trained_on = rows_behind(table.row_ids(), variables.every_column)
+    name = (
+        SCORE_NAMES[settings.score].replace("Adj", "adj") if variables.numbers else score_name(problem, [found.graph])
+    )
+    return Result(
+        f"Found {counted(len(arcs), 'arc')} among {len(names):,} columns, using all {counted(table.rows, 'row')}; "
+        f"{name} {found.score:,.1f}.",
+        _account(searched, variables, len(undecided), bool(forced)),
+        tables=(_arc_table(arcs, undecided, forced, searched.confidence),) if arcs else (),
+        warnings=(
+            *([counts.note] if counts else []),
+            *subject_notes(related, settings, "each is resampled whole"),
+            *variables.notes,
+            *searched.warnings,
+            *_unfinished(found, searched.history),
+        ),
+        values={
+            "arcs": arcs,
+            "score": found.score,
+            "undecided": undecided,
+            "confidence": searched.confidence,
+            "optimal": found.is_optimal,
+            "log_likelihood": searched.log_likelihood,
+            "rows_used": table.rows,
+        },
+        outputs=Learned(replace(searched.network, trained_on=trained_on, undecided_arcs=undecided)),
+        history=found.history,
+    )
 
+
+def _scale_of(settings: StructureSettings) -> ScaleOf:
+    if settings.score in ("adjusted", "bic"):
+        return SCALE_OF[settings.numbers]
+    if settings.numbers == "gaussian":
+        problem = f"{SCORE_NAMES[settings.score]} scores only categories."
+        raise InputError(f"{problem} Choose BIC, or let the numbers be cut into ranges.", "score")
+    return in_ranges
+
+
+def _of_categories(
+    table: Dataset, variables: Variables, problem: Problem, settings: StructureSettings, progress: Progress
+) -> _Searched:
+    found = find_graph(problem, settings.search, progress)
+    resamples = _resamples(problem, settings) if any(found.graph) and not progress.stopping else 0
+    confidence = arc_confidence(problem, found, resamples, progress).tolist() if resamples else None
     progress.report(None, "Fitting the tables")
     structure = Structure(variables.sizes, found.graph)
     start = found.judged.fitted.tables if found.judged else None
@@ -115,31 +193,24 @@ def run(inputs: TableInputs, settings: StructureSettings, progress: Progress) ->
     )
     seen = whole_family_counts(structure, problem.codes, problem.weights) if problem.has_gaps else fitted.counts
     nodes = fitted_nodes(variables.columns, structure, fitted.tables, fitted.counts, seen)
-    network = Network(f"{table.name} network", nodes, rows_behind(table.row_ids(), variables.columns), undecided)
     cases = FittedCases(table.revision, problem.codes, problem.row_weights, problem.subjects)
-    return Result(
-        f"Found {counted(len(arcs), 'arc')} among {len(names):,} columns, using all {counted(table.rows, 'row')}; "
-        f"{score_name(problem, [found.graph])} {found.score:,.1f}.",
-        _account(problem, found, len(undecided)),
-        tables=(_arc_table(arcs, undecided, confidence),) if arcs else (),
-        warnings=(
-            *([counts.note] if counts else []),
-            *subject_notes(related, settings, "each is resampled whole"),
-            *variables.notes,
-            *_unfinished(found, fitted),
-        ),
-        values={
-            "arcs": arcs,
-            "score": found.score,
-            "undecided": undecided,
-            "confidence": confidence,
-            "optimal": found.is_optimal,
-            "log_likelihood": fitted.log_likelihood,
-            "rows_used": table.rows,
-        },
-        outputs=Learned(with_record(network, cases, None if problem.has_gaps else seen)),
-        history=found.history,
-    )
+    network = with_record(Network(f"{table.name} network", nodes), cases, None if problem.has_gaps else seen)
+    return _Searched(problem, found, confidence, network, fitted.log_likelihood, fitted.history)
+
+
+def _with_numbers(
+    table: Dataset, variables: Variables, categories: Problem, settings: StructureSettings, progress: Progress
+) -> _Searched:
+    problem = NumberProblem.of(categories, mixed_rows(variables, categories.row_weights))
+    result = find_mixed_graph(problem, settings.search, progress)
+    found = result.found
+    resamples = _resamples(problem.whole, settings) if any(found.graph) and not progress.stopping else 0
+    confidence = mixed_confidence(problem, result, resamples, progress).tolist() if resamples else None
+    progress.report(None, "Fitting the equations")
+    as_a_fit = FitSettings(pseudo_count=settings.pseudo_count, starts=1)
+    fit = mixed_network(table, variables, problem.whole, found.graph, as_a_fit, progress)
+    log_likelihood = fit.history.best_start.log_likelihood
+    return _Searched(problem.whole, found, confidence, fit.network, log_likelihood, fit.history, fit.warnings)
 
 
 def score_name(problem: Problem, graphs: Iterable[Graph]) -> str:
@@ -165,7 +236,7 @@ def _resamples(problem: Problem, settings: StructureSettings) -> int:
     return _RESAMPLES if affordable and settings.search != "hill-climbing" else 0
 
 
-def _unfinished(found: Found, fitted: Estimate) -> Iterator[str]:
+def _unfinished(found: Found, fit: EmHistory | None) -> Iterator[str]:
     ending = found.history.best_start.ending
     if ending == "stopped":
         yield found.history.verdict()
@@ -173,25 +244,38 @@ def _unfinished(found: Found, fitted: Estimate) -> Iterator[str]:
         yield "On a table this large the search ends before it has tried everything. Fewer columns let it go further."
     if found.is_held_back:
         yield "Some arcs were left out, since they would tie too many missing cells together to be fitted."
-    if fitted.history and fitted.history.best_start.ending != "converged":
+    if fit and fit.best_start.ending != "converged":
         yield "The tables had not quite converged. Open the network and fit it again to go on."
 
 
-def _account(problem: Problem, found: Found, undecided: int) -> str:
+def _account(searched: _Searched, variables: Variables, undecided: int, is_any_forced: bool) -> str:
+    problem = searched.problem
+    found = searched.found
     sentences = ["A better graph may exist."]
     if found.is_optimal:
         has_hurdles = problem.criterion.adjustments is not None and problem.criterion.adjustments.hurdles.any()
         sentences = ["No graph scores higher by more than chance." if has_hurdles else "No graph scores higher."]
     if undecided:
         sentences.append(f"The data cannot tell the direction of {counted(undecided, 'arc')}.")
-    return " ".join([*sentences, "An arc shows dependence, not cause.", *[MISSING_AT_RANDOM] * problem.has_gaps])
+    sentences += ["An arc shows dependence, not cause.", FORCED * is_any_forced]
+    if len(variables.numbers) > 1:
+        sentences.append("Numbers are joined by straight lines; cut them into ranges to look for bends.")
+    if variables.numbers:
+        sentences += [
+            log_scale_sentence(variables.numbers),
+            limits_sentence([each.column for each in variables.numbers]),
+        ]
+    return " ".join(filter(None, [*sentences, MISSING_AT_RANDOM * problem.has_gaps]))
 
 
 def _arc_table(
-    arcs: tuple[tuple[str, str], ...], undecided: tuple[tuple[str, str], ...], confidence: list[float] | None
+    arcs: tuple[tuple[str, str], ...],
+    undecided: tuple[tuple[str, str], ...],
+    forced: Collection[tuple[str, str]],
+    confidence: list[float] | None,
 ) -> Table:
-    free = set(undecided)
-    rows: list[tuple[Any, ...]] = [(*arc, "undecided" if arc in free else "decided") for arc in arcs]
+    directions = dict.fromkeys(undecided, "undecided") | dict.fromkeys(forced, "forced")
+    rows: list[tuple[Any, ...]] = [(*arc, directions.get(arc, "decided")) for arc in arcs]
     if confidence is None:
         return Table("Arcs (set Resamples to measure their confidence)", ("From", "To", "Direction"), tuple(rows))
     rows = [(*rows[index], confidence[index]) for index in np.argsort(np.negative(confidence), kind="stable")]

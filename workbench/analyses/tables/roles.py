@@ -66,7 +66,12 @@ class Subjects:
     def likenesses(self, columns: Iterable[Column]) -> Floats:
         """A number for each column. One plus the product of two is the design effect of their relation."""
         companions = max(0.0, len(self.codes) / fewest_effective_cases(self.codes) - 1)
-        return np.sqrt(companions) * np.array([likeness_within(self.codes, column) for column in columns])
+        # Over many visits, a number's slight likeness matters long before it is beyond doubt.
+        found = (
+            likeness_within(self.codes, column, 1) if column.kind == "number" else likeness_within(self.codes, column)
+            for column in columns
+        )
+        return np.sqrt(companions) * np.array(list(found))
 
     def worth_note(self, worth: float, effect: str = "") -> str:
         cases = counted(worth * len(self.codes), "independent case")

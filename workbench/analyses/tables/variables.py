@@ -157,7 +157,10 @@ class Variables:
         if len(usable) < 2 and not (one_number_will_do and any(scales)):
             problem = f"“{table.name}” has {counted(len(usable), 'column')} to learn from, and two are needed."
             raise InputError(" ".join([problem, *notes, "Add or include more category or number columns."]))
-        cut = parallel_map(lambda column: _as_states(column, counts), usable, progress)
+        is_kept = [scale is not None and scale_of is as_numbers for scale in scales]
+        cut = parallel_map(
+            lambda at: usable[at] if is_kept[at] else _as_states(usable[at], counts), range(len(usable)), progress
+        )
         coded = {} if scale_of is as_numbers else hidden_codes(usable, cut, progress)
         columns = []
         numbers = []
@@ -178,6 +181,13 @@ class Variables:
             notes.append(f"Cut into ranges{why}: {quoted(ranged)}. {way}")
         codes = np.array([column.values for column in columns], dtype=np.int16).reshape(len(columns), table.rows)
         return cls(tuple(columns), codes, tuple(notes), tuple(numbers), tuple(column.name for column in usable))
+
+    def with_ranges(self, names: Collection[str], counts: Counts | None) -> "Variables":
+        """With these of the numbers cut after all."""
+        cut = [_as_states(number.column, counts) for number in self.numbers if number.column.name in names]
+        codes = np.vstack([self.codes, *(column.values.astype(np.int16) for column in cut)])
+        numbers = tuple(number for number in self.numbers if number.column.name not in names)
+        return Variables((*self.columns, *cut), codes, self.notes, numbers, self.order)
 
     @property
     def names(self) -> tuple[str, ...]:

@@ -27,15 +27,22 @@ _FEWEST_CASES_IN_A_ROW = 2
 
 
 class Adjustments:
-    """`codes` has shape (nodes, rows), with -1 for missing. `likenesses` are as for a `Problem`.
+    """`codes` has shape (nodes, rows), with -1 for missing. `likenesses` and `other_nodes` are as for a `Problem`.
 
     `hurdles[parent, child]` is what an arc must gain, beyond its penalty, to stand out from the luck of so many pairs.
     The searches pay it, but it is no part of a graph's score.
     """
 
     def __init__(
-        self, codes: Integers, sizes: tuple[int, ...], weights: Floats, cases: float, likenesses: Floats
+        self,
+        codes: Integers,
+        sizes: tuple[int, ...],
+        weights: Floats,
+        cases: float,
+        likenesses: Floats,
+        other_nodes: int = 0,
     ) -> None:
+        self._all_nodes = len(sizes) + other_nodes
         self._sizes = np.array(sizes, dtype=float)
         self._most_states = max(sizes)
         self._cases = cases
@@ -52,7 +59,7 @@ class Adjustments:
         self._fees = _SPARSE_FEE + _SPARSE_FEE_FOR_A_CASE * self._seen
         self._known: dict[tuple[int, float, float], Floats] = {}
         self.hurdles = self._hurdles(1.0)
-        if self.hurdles.any():
+        if self.hurdles.any() and len(sizes) > 1:
             # Among many real arcs a few false ones matter less (Benjamini and Hochberg 1995).
             self.hurdles = self._hurdles(1 + self._plainly_related(codes, sizes, weights))
         self._has_hurdles = [bool(any_one) for any_one in np.count_nonzero(self.hurdles, axis=0)]
@@ -93,6 +100,13 @@ class Adjustments:
         matter = rows <= (math.inf if self._has_subjects else self._cases)
         found[matter] += self._of(child, rows[matter], likenesses[sets][matter])
         return found
+
+    def penalty_of_a_parameter(self, child: int, likenesses: Floats | float) -> Floats | float:
+        """Under parents whose highest likeness is each of these."""
+        if not self._has_subjects:
+            return self._penalty
+        design_effects = 1 + self._likenesses[child] * np.asarray(likenesses)
+        return design_effects * self._penalties(design_effects)
 
     def most_sparse_rows(self, child: int) -> float:
         """A table with more rows pays BIC's full penalty."""
@@ -146,7 +160,7 @@ class Adjustments:
 
     def _hurdles(self, arcs: float) -> Floats:
         """If about so many arcs are found."""
-        nodes = len(self._sizes)
+        nodes = self._all_nodes
         distinct, kinds = np.unique(self._sizes - 1, return_inverse=True)
         freedoms = np.outer(distinct, distinct)
         lucky = (

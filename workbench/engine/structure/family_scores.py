@@ -72,6 +72,7 @@ class FamilyScores:
 
     def __init__(self, codes: Integers, criterion: Criterion, weights: Floats | None = None, copies: float = 1) -> None:
         self.nodes, self.rows = codes.shape
+        self.work_of_a_set = self.rows
         self._codes = np.ascontiguousarray(codes, dtype=np.int16)
         self._criterion = criterion
         self._rule = criterion.rule._replace(weight=1 / copies)

@@ -16,7 +16,7 @@ _QUICKLY_EXACT_WORK = 5e8
 
 
 def is_exact(method: Method, scores: Scores) -> bool:
-    quick = scores.nodes <= _QUICKLY_EXACT_NODES and 2**scores.nodes * scores.rows <= _QUICKLY_EXACT_WORK
+    quick = scores.nodes <= _QUICKLY_EXACT_NODES and 2**scores.nodes * scores.work_of_a_set <= _QUICKLY_EXACT_WORK
     return method == "exact" or (method == "best" and quick)
 
 

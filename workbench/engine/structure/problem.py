@@ -38,7 +38,8 @@ class Problem:
     """`codes` has shape (nodes, rows), with -1 for missing. A row stands for as many cases as its entry in `weights`.
 
     Rows with equal `subjects`, which are numbered from 0, are not independent. Chance then makes two columns look
-    related by 1 + the product of their `likenesses` times as much as it otherwise would: the design effect.
+    related by 1 + the product of their `likenesses` times as much as it otherwise would: the design effect. The same
+    search has `other_nodes` besides these, whose pairs add to the luck.
     """
 
     names: tuple[str, ...]
@@ -51,6 +52,7 @@ class Problem:
     weights: Floats | None = None
     subjects: Integers | None = None
     likenesses: Floats | None = None
+    other_nodes: int = 0
 
     @property
     def rows(self) -> int:
@@ -70,7 +72,7 @@ class Problem:
         adjustments = None
         if self.score == "adjusted":
             alike = np.zeros(len(self.sizes)) if self.likenesses is None else self.likenesses
-            adjustments = Adjustments(self.codes, self.sizes, self.row_weights, cases, alike)
+            adjustments = Adjustments(self.codes, self.sizes, self.row_weights, cases, alike, self.other_nodes)
         return Criterion(self.score, self.sizes, cases, self.imaginary_cases, adjustments)
 
     def scores(self) -> FamilyScores:

@@ -38,6 +38,10 @@ class Record:
             linger = _WATCH_SECONDS / (len(graph) + 6) * 0.5 ** (len(self._trace) / len(graph))
             self._progress.publish(self.history("running", [step]), linger)
 
+    def rise_to(self, merit: float) -> None:
+        """Moves the curve so far to end here, when more nodes join the score."""
+        self._trace = [earlier - self._trace[-1] + merit for earlier in self._trace]
+
     def history(self, ending: Ending, steps: list[int] | None = None) -> EmHistory:
         steps = steps or np.unique(np.linspace(0, len(self._trace) - 1, _REPLAY_FRAMES).round().astype(int)).tolist()
         seconds = max(0.0, time.perf_counter() - self._began - self._progress.seconds_waited)

@@ -21,6 +21,10 @@ class Scores(Protocol):
     def rows(self) -> int:
         """How many rows scoring a family reads, by which the searches plan their work."""
 
+    @property
+    def work_of_a_set(self) -> float:
+        """In an exact search, as rows read."""
+
     def family(self, child: int, parents: Parents) -> float: ...
 
     def graph(self, graph: Graph) -> float: ...

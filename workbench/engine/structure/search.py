@@ -35,8 +35,8 @@ class Found:
     is_held_back: bool = False
 
 
-def find_graph(problem: Problem, method: Method, progress: Progress) -> Found:
-    record = Record(problem.names, SCORE_NAMES[problem.score], progress)
+def find_graph(problem: Problem, method: Method, progress: Progress, record: Record | None = None) -> Found:
+    record = record or Record(problem.names, SCORE_NAMES[problem.score], progress)
     if problem.has_gaps:
         search = StructuralEm(problem, method, record, progress)
         history = record.history(search.run())

@@ -6,7 +6,7 @@ from workbench.projects.migrations.tree import DAMAGED, Tree, change_each, mappi
 
 _CHANGED_DEFAULTS = {
     "fit": ("pseudo_count",),
-    "structure": ("pseudo_count", "score"),
+    "structure": ("pseudo_count", "score", "numbers"),
     "review": ("score",),
     "cluster": ("pseudo_count", "numbers"),
     "plan": ("errors",),
