@@ -6,6 +6,7 @@ import pytest
 
 from tests.structure.number_worlds import NUMBER_NOISE, PLANTED, mixed_table, planted
 from workbench.analyses.networks.fit import FIT, FitInputs, FitSettings
+from workbench.analyses.structure.review import REVIEW, ReviewInputs, ReviewSettings
 from workbench.analyses.structure.search import STRUCTURE, StructureSettings
 from workbench.analyses.tables.inputs import TableInputs
 from workbench.analyses.tables.roles import overridden
@@ -119,6 +120,19 @@ def test_a_number_that_must_come_before_a_category_is_cut():
         searched(table, require=("x0->c0",), numbers="gaussian")
     with pytest.raises(InputError, match="scores only categories"):
         searched(table, score="bdeu", numbers="gaussian")
+
+
+@pytest.mark.parametrize("missing", [0.0, 0.2])
+def test_review_mends_a_network_of_numbers(missing):
+    table = planted(np.random.default_rng(0), 500, missing)
+    right = searched(table)
+    wrong = searched(table, forbid=("c0->x0",), require=("x4->x1",), numbers="gaussian").outputs.network
+    values = REVIEW(ReviewInputs(wrong, table, right.outputs.network), ReviewSettings(), Progress()).values
+    assert {("add", "c0", "x0"), ("remove", "x4", "x1")} <= {change[:3] for change in values["changes"]}
+    assert values["scores"][1] == pytest.approx(right.values["score"], abs=0.1)
+    assert values["held_out"][1] > values["held_out"][0] > values["held_out"][2]
+    assert values["held_out"][1] == pytest.approx(right.values["log_likelihood"] / 500 - 0.05, abs=0.04)
+    assert not REVIEW(ReviewInputs(right.outputs.network, table), ReviewSettings(), Progress()).values["changes"]
 
 
 def test_the_command_saves_number_nodes_or_ranges(command, saved, tmp_path):

@@ -19,4 +19,4 @@ def test_structure_finds_what_depends_on_unordered_codes(command, tmp_path, name
     }
     answer = command.json("structure", written(tmp_path, columns))
     assert sorted(map(sorted, answer["arcs"])) == [["buys", name], ["rating", "returns"]]
-    assert any(warning.startswith("Cut into ranges: “rating”.") for warning in answer["warnings"])
+    assert not any("“rating”" in warning for warning in answer["warnings"])

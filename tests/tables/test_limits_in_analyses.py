@@ -96,7 +96,7 @@ def test_the_window_fits_and_keeps_limits(user, tmp_path, command, wells):
     columns = censored(wells, "0.5 U")
     columns["lead"][0] = "<50"
     table = written(tmp_path, columns)
-    command.text("structure", table, "--out", tmp_path / "wells.xdsl")
+    command.text("structure", table, "--numbers", "ranges", "--out", tmp_path / "wells.xdsl")
     user.open(table, tmp_path / "wells.xdsl")
     user.menu("Network", "Fit")
     dialog = user.dialog()

@@ -1,12 +1,13 @@
 """A table as a mixture takes it, and a mixture as a network."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from workbench.analyses.networks.fit_numbers import rounding_variance
 from workbench.analyses.networks.fitted_nodes import fitted_nodes, rows_behind
-from workbench.analyses.tables.number_variables import log_jacobians
+from workbench.analyses.tables.number_variables import Number, log_jacobians
 from workbench.analyses.tables.variables import Variables
 from workbench.arrays import Floats, Integers
 from workbench.engine.structure.mixtures.model import Mixture
@@ -27,11 +28,16 @@ def mixture_scale(column: Column) -> Real | None:
 
 
 def mixed_rows(variables: Variables, weights: Floats, worth: float = 1.0) -> MixedRows:
-    numbers = variables.numbers
+    return rows_of(variables.codes, variables.sizes, variables.numbers, weights, worth)
+
+
+def rows_of(
+    codes: Integers, sizes: tuple[int, ...], numbers: Sequence[Number], weights: Floats, worth: float = 1.0
+) -> MixedRows:
     cells = cells_of(numbers)
     floors = np.array([rounding_variance(column, scale.logarithmic) for column, scale in numbers])
     jacobians = log_jacobians([number.scale for number in numbers], cells, len(weights))
-    return MixedRows(variables.codes, variables.sizes, cells, weights, floors, jacobians, worth)
+    return MixedRows(codes, sizes, cells, weights, floors, jacobians, worth)
 
 
 def class_network(

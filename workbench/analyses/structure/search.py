@@ -141,9 +141,7 @@ def run(inputs: TableInputs, settings: StructureSettings, progress: Progress) ->
     forced = {arc for arc in arcs if arc[0] in variables.names and arc[1] not in variables.names}
     undecided = tuple(arc for arc in named(undecided_arcs(found.graph, constraints), names) if arc not in forced)
     trained_on = rows_behind(table.row_ids(), variables.every_column)
-    name = (
-        SCORE_NAMES[settings.score].replace("Adj", "adj") if variables.numbers else score_name(problem, [found.graph])
-    )
+    name = score_name(problem, [found.graph], bool(variables.numbers))
     return Result(
         f"Found {counted(len(arcs), 'arc')} among {len(names):,} columns, using all {counted(table.rows, 'row')}; "
         f"{name} {found.score:,.1f}.",
@@ -213,8 +211,10 @@ def _with_numbers(
     return _Searched(problem.whole, found, confidence, fit.network, log_likelihood, fit.history, fit.warnings)
 
 
-def score_name(problem: Problem, graphs: Iterable[Graph]) -> str:
+def score_name(problem: Problem, graphs: Iterable[Graph], has_numbers: bool) -> str:
     """For use inside a sentence. The adjusted score is called BIC where it is the same."""
+    if has_numbers:
+        return "adjusted BIC" if problem.score == "adjusted" else "BIC"
     adjustments = problem.criterion.adjustments
     if adjustments is None:
         return SCORE_NAMES[problem.score]

@@ -40,7 +40,7 @@ class Fitted:
     problem: NumberProblem
     graph: Graph
     merit: float
-    structure: Structure
+    cases: MixedProblem
     tables: Floats
     frame: Frame
     order: list[int]
@@ -55,7 +55,9 @@ class Fitted:
         copies = int(np.clip(_DRAWN_ROWS * whole.row_weights.mean() / whole.rows, 1, _MOST_COPIES))
         rows = np.repeat(np.arange(whole.rows), copies)
         cells = problem.cells.select(self.order).take(rows)
-        table = Table(self.structure, self.frame, _padded(problem.codes)[:, rows], cells, True, self.progress.inner())
+        table = Table(
+            self.cases.structure, self.frame, _padded(problem.codes)[:, rows], cells, True, self.progress.inner()
+        )
         every_row = np.ones(len(rows), dtype=np.bool_)
         codes, numbers = draw(table, self.tables, self.flat, range(problem.first), every_row, (whole.seed,))
         values = np.ones((1 + len(numbers), len(rows)))
@@ -110,7 +112,7 @@ def fitted(
         merit += categories.criterion.of_counts(Structure(categories.sizes, among_categories), counts)
         merit -= float(counts @ np.log(fitted_tables[:-1]))
     frame = model.equations.frame
-    return Fitted(problem, graph, merit - problem.log_scale, structure, fitted_tables, frame, order, flat, progress)
+    return Fitted(problem, graph, merit - problem.log_scale, mixed, fitted_tables, frame, order, flat, progress)
 
 
 def _padded(codes: Integers) -> Integers:

@@ -81,6 +81,10 @@ class NumberProblem:
         return np.vstack([self.codes >= 0, self.cells.patterns() != MISSING])
 
     @cached_property
+    def seen_share(self) -> float:
+        return float(self.is_seen.mean())
+
+    @cached_property
     def categories(self) -> Problem | None:
         whole = self.whole
         first = self.first

@@ -102,14 +102,19 @@ def mixed_confidence(problem: NumberProblem, result: FoundWithNumbers, resamples
         again = summit(scores, problem.constraints, problem.constraints.required, progress)
         return [
             (parent in again[child] or child in again[parent])
-            and (not problem.has_gaps or _gain_where_seen(problem, scores, weights, graph, parent, child) > 0)
+            and (not problem.has_gaps or gain_where_seen(problem, scores, weights, graph, parent, child) > 0)
             for parent, child in arcs
         ]
 
     return np.append(among, np.mean(parallel_map(joined, range(resamples), progress), axis=0) if arcs else [])
 
 
-def _gain_where_seen(
+def lenience(problem: NumberProblem) -> float:
+    """An absent arc shows in the draws only by about the square of the share of rows that have both its ends."""
+    return min(_LENIENCE / problem.seen_share**4, _MOST_LENIENCE)
+
+
+def gain_where_seen(
     problem: NumberProblem, scores: NumberScores, weights: Floats, graph: Graph, parent: int, child: int
 ) -> float:
     if parent in problem.constraints.required[child]:
@@ -127,7 +132,6 @@ class _SearchWithGaps:
         self._problem = problem
         self._among_categories = among_categories
         self._progress = progress
-        self._seen_share = max(float(problem.is_seen.mean()), 1 / _MOST_LENIENCE)
         self.is_held_back = False
         self.best = fitted(problem, among_categories, problem.constraints.required, None, progress)
         self._fits: dict[Graph, Fitted | None] = {self.best.graph: self.best}
@@ -147,10 +151,8 @@ class _SearchWithGaps:
             method = "hill-climbing" if not is_exact(method, self.best.drawn) else method
 
     def _through_a_richer_graph(self, method: Method) -> Iterator[Fitted]:
-        # An absent arc shows in the draws only by about the square of the share of rows with both its ends.
-        lenience = min(_LENIENCE / self._seen_share**4, _MOST_LENIENCE)
-        here = self._proposed(self.best, lenience, "hill-climbing")
-        here = self._proposed(here, self._seen_share, method)
+        here = self._proposed(self.best, lenience(self._problem), "hill-climbing")
+        here = self._proposed(here, self._problem.seen_share, method)
         yield here
         for _ in range(_MOST_STEPS):
             higher = self._proposed(here, 1.0, "hill-climbing")
@@ -163,7 +165,7 @@ class _SearchWithGaps:
         """The doubtful arcs are first removed all together, which is usually right, and then one at a time."""
         problem = self._problem
         weights = problem.whole.row_weights
-        gains = {arc: _gain_where_seen(problem, here.drawn, weights, here.graph, *arc) for arc in arcs_of(here.graph)}
+        gains = {arc: gain_where_seen(problem, here.drawn, weights, here.graph, *arc) for arc in arcs_of(here.graph)}
         doubtful = sorted((arc for arc, gain in gains.items() if gain < 0), key=gains.__getitem__)
         for arcs in (doubtful, *([arc] for arc in doubtful[:_MOST_REMOVALS_TRIED])):
             graph = here.graph
