@@ -183,8 +183,11 @@ def test_focus_and_the_overview_map_leave_the_drawing_alone(user):
     names = [f"n{index}" for index in range(12)]
     nodes = tuple(Node.uniform(name, ["yes", "no"]) for name in names)
     chain = showing(user, add_arcs(Network("chain", nodes), [*pairwise(names), ("n0", "n6")]))
-    drawing, overview = chain.document.drawing, chain.panel.overview
+    drawing, overview = chain.document.drawing, chain.panel.side_bar.overview
     assert not overview.isVisible()
+    chain.choose("Show", "Overview map")
+    user.settle()
+    assert overview.mapToGlobal(QPointF()).x() > chain.canvas.mapToGlobal(QPointF()).x() + chain.canvas.width()
     chain.canvas.setFocus()
     user.keys("Ctrl+F")
     user.type("n5")

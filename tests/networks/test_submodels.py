@@ -117,6 +117,14 @@ def test_a_submodel_is_made_moved_opened_folded_and_saved(user, tmp_path):
     assert positions["Rain"][0] > 0 and positions["Sprinkler"][0] - positions["Rain"][0] == 300
     user.double_click(canvas, canvas.position_of(box))
     assert canvas.graph.names == garden.network.names
+    user.double_click(canvas, canvas.transform.map(canvas.frames["Water"].center()))
+    assert garden.document.drawing.nesting.homes["New node"] == "Water"
+    user.keys("Esc", "Ctrl+Z")
+    tab = canvas.transform.map(canvas.frames["Water"].topLeft() + QPointF(24, 20))
+    user.click(canvas, tab)
+    user.double_click(canvas, tab)
+    assert canvas.graph.names == ("Grass", box)
+    user.click(canvas, garden.place(box, 0.92, 16))
     user.click(canvas, canvas.transform.map(canvas.frames["Water"].topLeft() + QPointF(24, 20)))
     assert box in canvas.graph.names
     user.keys("O")

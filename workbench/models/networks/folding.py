@@ -17,6 +17,9 @@ _BOX_HEIGHT = 76
 _FRAME_MARGINS = np.array([[-24, -56], [24, 24]])
 """From its contents to a frame's corners. The top holds its name."""
 _CLEARANCE = 36
+_FEW = 12
+_RIBBON = 4
+"""The width over the height past which no name could be read with all of it in view."""
 
 
 def middle(points: Collection[Point]) -> Floats:
@@ -107,12 +110,13 @@ class Floor:
             self.make_room(outer)
 
     def spread(self, name: str) -> None:
-        """Moves a submodel's items apart until none overlap. Failing that, lays them out afresh."""
+        """Moves a submodel's items apart until none overlap. If that fails or leaves a ribbon, lays them out afresh."""
         items = self.items_in(name)
         bounds = np.array([self.bounds(key, as_folded=True) for key in items])
         centres = bounds.mean(axis=1)
         factor = layout.spread_needed(centres, bounds[:, 1] - bounds[:, 0])
-        if factor is None:
+        across, down = bounds[:, 1].max(axis=0) - bounds[:, 0].min(axis=0)
+        if factor is None or (factor > 1 and len(items) > _FEW and across > _RIBBON * down):
             self.lay_out(name)
         elif factor > 1:
             self._place(name, (centres * factor).round() - centres)

@@ -10,7 +10,7 @@ from workbench.models.networks.arrangement import Direction
 from workbench.ui.panels.networks.kind_choice import switch_numbers_and_ranges
 from workbench.ui.panels.networks.onward import Onward
 from workbench.ui.panels.networks.parts import Parts
-from workbench.ui.widgets.controls import Shortcut, action
+from workbench.ui.widgets.controls import Shortcut, action, set_icon
 
 _ALIGNMENTS: dict[str, tuple[Direction, int]] = {
     "Align left": (0, -1), "Align centres": (0, 0), "Align right": (0, 1),
@@ -20,6 +20,7 @@ _OVERLAYS = {
     "intervals": "90% intervals on fitted beliefs",
     "strengths": "Arc thickness by strength of influence",
     "separated": "Fade nodes that tell nothing about the selection",
+    "nodes": "List of nodes and beliefs",
     "overview": "Overview map",
     "table": "Probability table",
 }
@@ -121,6 +122,9 @@ class NetworkActions:
         self.shown = {name: add(text, partial(parts.overlays.toggle, name)) for name, text in _OVERLAYS.items()}
         for switch in (self.focus, *self.shown.values()):
             switch.setCheckable(True)
+        self.shown["nodes"].setShortcut("Ctrl+B")
+        self.shown["nodes"].setToolTip("List of nodes and beliefs (Ctrl+B)")
+        set_icon(self.shown["nodes"], "format-list-bulleted")
         for digit in range(10):
             add(f"Observe state {digit}", partial(self._observe, digit), str(digit), "", selection, canvas)
 

@@ -8,7 +8,7 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QFontMetricsF, QMouseEvent, QPainter, QPen
 
-from workbench.arrays import Floats
+from workbench.arrays import Floats, Integers
 from workbench.models.networks import layout
 from workbench.models.networks.document import NetworkDocument
 from workbench.models.networks.folding import Floor
@@ -17,6 +17,7 @@ from workbench.ui.panels.networks.canvas import NetworkCanvas
 from workbench.ui.theme import colour, font, icon
 from workbench.ui.widgets.graph.geometry import Graph
 from workbench.ui.widgets.graph.names import Gist
+from workbench.ui.widgets.graph.painting import paint_arcs
 from workbench.ui.widgets.graph.view import Arc
 from workbench.ui.widgets.grid import LEFT
 from workbench.wording import counted, listed
@@ -33,12 +34,15 @@ class FoldingCanvas(NetworkCanvas):
     """Boxes follow the cards in the graph, under their keys. A frame has a tab at its corner, which folds it."""
 
     fold_requested = Signal(str)
+    open_requested = Signal(str)
     uncover_requested = Signal(str)
     """A node whose submodels should be opened at once."""
 
     def __init__(self) -> None:
         self._bounds: dict[str, QRectF] = {}
+        self._has_just_toggled = False
         super().__init__()
+        self.node_clicked.connect(self._click_box)
 
     @property
     def nesting(self) -> Nesting:
@@ -168,6 +172,15 @@ class FoldingCanvas(NetworkCanvas):
         for name in self.frames:
             self._paint_tab(painter, name, zoom)
 
+    def paint_plain_arcs(self, painter: QPainter, graph: Graph, arcs: Integers, selected: set[str]) -> None:
+        """While a submodel is open, the arcs to other boxes recede behind its own."""
+        if self.frames:
+            chosen = graph.arcs_at([graph.index[name] for name in selected])
+            recedes = (graph.arcs[arcs] >= len(self._nodes)).any(axis=1) & ~np.isin(arcs, chosen)
+            paint_arcs(painter, graph, arcs[recedes], "border")
+            arcs = arcs[~recedes]
+        super().paint_plain_arcs(painter, graph, arcs, selected)
+
     def _tab(self, name: str, zoom: float) -> QRectF:
         """It keeps its size on screen. Zoomed out, it grows upwards, where it covers none of the frame's cards."""
         width = min(_WIDEST_TAB, QFontMetricsF(font(12, bold=True)).horizontalAdvance(name) + _TAB_ICON + 10)
@@ -200,10 +213,24 @@ class FoldingCanvas(NetworkCanvas):
         return next((name for name, frame in reversed(self.frames.items()) if frame.contains(point)), None)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        if event.button() == Qt.MouseButton.LeftButton and (name := self.tab_at(event.position())):
-            self.fold_requested.emit(name)
-        else:
+        name = self.tab_at(event.position()) if event.button() == Qt.MouseButton.LeftButton else None
+        self._has_just_toggled = name is not None
+        if name is None:
             super().mousePressEvent(event)
+        else:
+            self.fold_requested.emit(name)
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        """After a click that folded or opened a submodel, something else lies under the pointer."""
+        if not self._has_just_toggled:
+            super().mouseDoubleClickEvent(event)
+        self._has_just_toggled = False
+
+    def _click_box(self, key: str, place: QPointF) -> None:
+        if (name := submodel_of(key)) and self.shows_detail:
+            self._has_just_toggled = max(place.y(), self._bounds[name].width() - place.x()) < layout.TITLE_HEIGHT
+            if self._has_just_toggled:
+                self.open_requested.emit(name)
 
     def cursor_over(self, node: int, place: QPointF) -> Qt.CursorShape:
         return Qt.CursorShape.SizeAllCursor if self._box_at(node) else super().cursor_over(node, place)

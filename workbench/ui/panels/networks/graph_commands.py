@@ -11,7 +11,7 @@ from PySide6.QtGui import QGuiApplication
 from workbench.engine.progress import Progress
 from workbench.errors import InputError
 from workbench.models.decisions.nodes import decision_node, is_utility, memory_of, utility_node
-from workbench.models.networks import edits, layout
+from workbench.models.networks import edits, folding, layout
 from workbench.models.networks.document import NetworkDocument, Point
 from workbench.models.networks.network import Network
 from workbench.models.networks.node import Node
@@ -62,7 +62,7 @@ class GraphCommands(QObject):
 
     def _add(self, node: Node, point: QPointF | None) -> None:
         places = self._places([node], point) if point is None else {node.name: (round(point.x()), round(point.y()))}
-        if self._editing.apply("Add a node", lambda document: document.with_added([node], places)):
+        if self._editing.apply("Add a node", lambda document: self._with_node(document, node, places[node.name])):
             self._canvas.select([node.name])
             self.rename_requested.emit(node.name, True)
 
@@ -77,7 +77,7 @@ class GraphCommands(QObject):
         arcs = [(tail, node.name) for tail in self._tails(parent)]
 
         def change(document: NetworkDocument) -> NetworkDocument:
-            document = document.with_added([node], {node.name: (round(point.x()), round(point.y()))})
+            document = self._with_node(document, node, (round(point.x()), round(point.y())))
             if any(edits.leads_from_number_to_states(document.network, arc) for arc in arcs):
                 document = NUMBER.convert(document, node.name, self._editing.column_of)
             return document.with_network(edits.add_arcs(document.network, arcs))
@@ -85,6 +85,12 @@ class GraphCommands(QObject):
         if self._editing.apply("Add a node", change):
             self._canvas.select([node.name])
             self.rename_requested.emit(node.name, True)
+
+    def _with_node(self, document: NetworkDocument, node: Node, place: Point) -> NetworkDocument:
+        """One that is added inside an open submodel joins it."""
+        document = document.with_added([node], {node.name: place})
+        home = self._canvas.frame_at(QPointF(*place))
+        return document if home is None else folding.moved_into(document, [node.name], home)
 
     def _tails(self, parent: str) -> list[str]:
         """An arc that begins at one of several selected nodes is drawn from them all."""

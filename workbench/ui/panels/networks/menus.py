@@ -39,7 +39,7 @@ class NetworkMenus:
         controls = self._controls
         commands = (
             controls.undo, controls.redo, controls.add_node, controls.columns, controls.lay_out, controls.zoom_to_fit,
-            controls.find, controls.clear,
+            controls.find, controls.shown["nodes"], controls.clear,
         )  # fmt: skip
         buttons = list(map(tool_button, commands))
         for menu, icon in ((self.scenarios, "bookmark-multiple-outline"), (self.show, "eye-outline")):
@@ -111,23 +111,29 @@ class NetworkMenus:
 
     def _fill_show(self, menu: QMenu) -> None:
         controls = self._controls
-        menu.addActions([*controls.shown.values(), controls.focus])
+        menu.addActions([*controls.shown.values(), controls.focus, self._parts.pinned.pin])
         menu.addSeparator()
         menu.addActions([controls.find, controls.columns, controls.zoom_to_fit, controls.zoom_in, controls.zoom_out])
 
     def _show_context_menu(self, position: QPoint) -> None:
+        canvas = self._parts.canvas
+        # The keyboard's menu key asks at the middle of the canvas, and is meant for the selection.
+        if position != canvas.inputMethodQuery(Qt.InputMethodQuery.ImCursorRectangle).center():
+            canvas.select_at(QPointF(position))
+        self.pop_up(canvas.mapToGlobal(position))
+
+    def pop_up(self, on_screen: QPoint) -> None:
+        """The context menu of the selection."""
         parts = self._parts
         controls = self._controls
         canvas = parts.canvas
         commands = parts.graph
-        point = canvas.to_surface(QPointF(position))
-        # The keyboard's menu key asks at the middle of the canvas, and is meant for the selection.
-        if position != canvas.inputMethodQuery(Qt.InputMethodQuery.ImCursorRectangle).center():
-            canvas.select_at(QPointF(position))
+        point = canvas.to_surface(QPointF(canvas.mapFromGlobal(on_screen)))
         menu = context_menu(canvas)
         if canvas.selected:
             self._add_findings(menu)
             menu.addAction(controls.explain)
+            menu.addAction(parts.pinned.pin)
             menu.addSeparator()
             menu.addActions([controls.rename, controls.details, controls.states, controls.join, controls.focus])
             menu.insertMenu(controls.join, self.presets)
@@ -155,4 +161,4 @@ class NetworkMenus:
             menu.addAction("Paste", commands.paste)
             menu.addAction("Describe the network…", parts.network.edit_details)
             menu.addActions([controls.lay_out, controls.zoom_to_fit, controls.clear])
-        menu.popup(canvas.mapToGlobal(position))
+        menu.popup(on_screen)

@@ -16,7 +16,8 @@ from workbench.projects.fits import fit_key
 from workbench.ui.panels.networks.editing import Editing
 from workbench.ui.widgets.follower import Follower
 
-_ON_AT_FIRST = {"intervals": True, "strengths": False, "separated": False, "overview": True, "table": True}
+_ON_AT_FIRST = {"intervals": True, "strengths": False, "separated": False, "table": True}
+_FOR_LARGE_NETWORKS = ("nodes", "overview")
 
 
 class Overlays(QObject):
@@ -27,6 +28,7 @@ class Overlays(QObject):
     def __init__(self, editing: Editing, parent: QObject) -> None:
         super().__init__(parent)
         self._editing, self._workspace = editing, editing.workspace
+        self.is_large = False
         jobs = self._workspace.jobs
         self._intervals = Follower[BeliefIntervals](jobs, "network intervals", "", self.changed.emit)
         self._strengths = Follower[Sequence[float]](jobs, "network strengths", "", self.changed.emit)
@@ -45,7 +47,8 @@ class Overlays(QObject):
         return self._separated.current or ()
 
     def is_on(self, name: str) -> bool:
-        return self._workspace.state.switches.get(f"network {name}", _ON_AT_FIRST[name])
+        at_first = self.is_large if name in _FOR_LARGE_NETWORKS else _ON_AT_FIRST[name]
+        return self._workspace.state.switches.get(f"network {name}", at_first)
 
     def toggle(self, name: str) -> None:
         self._workspace.project.amend(self._workspace.state.with_switch(f"network {name}", not self.is_on(name)))

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from PySide6.QtCore import QPointF, Qt
+from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtGui import QAction, QResizeEvent
 from PySide6.QtWidgets import QSplitter
 
@@ -45,8 +45,9 @@ from workbench.ui.panels.networks.network_commands import NetworkCommands
 from workbench.ui.panels.networks.node_editor import NodeEditor
 from workbench.ui.panels.networks.notes import Notes
 from workbench.ui.panels.networks.overlays import Overlays
-from workbench.ui.panels.networks.overview import Overview
 from workbench.ui.panels.networks.parts import Parts
+from workbench.ui.panels.networks.pinned_strip import PinnedStrip
+from workbench.ui.panels.networks.side_bar import SideBar
 from workbench.ui.panels.networks.status_line import StatusLine
 from workbench.ui.panels.networks.submodel_commands import SubmodelCommands
 from workbench.ui.panels.networks.table_room import TableRoom
@@ -56,7 +57,8 @@ from workbench.ui.widgets.panel import Panel, empty_state
 from workbench.ui.widgets.result_buttons import ResultButtons
 from workbench.ui.workspace import Workspace
 
-_ROOM_TO_LEARN = 860
+_ROOM_TO_LEARN = 900
+_MOST_NODES_AT_A_GLANCE = 25
 _HINT = "Double-click to add a node, or drag columns here. Drag from a node's rim to another node to draw an arc."
 
 
@@ -84,7 +86,7 @@ class NetworkPanel(Panel):
         # Lowered, so that a double click in the middle of the canvas meets no button.
         column(self.notice, 90, self._ways_in, None, margins=10, on=self.canvas).setStretchFactor(self._ways_in, 1000)
         splitter = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
-        splitter.addWidget(boxed(row(self.drawer, column(self.canvas, self.status, spacing=0), spacing=0)))
+        splitter.addWidget(boxed(row(self.drawer, column(self.canvas, self.status, self.pinned, spacing=0), spacing=0)))
         splitter.addWidget(self.editor)
         splitter.setStretchFactor(0, 1)
         splitter.setSizes([600, 194])
@@ -93,8 +95,10 @@ class NetworkPanel(Panel):
         beside = QSplitter(childrenCollapsible=False)
         beside.addWidget(splitter)
         beside.addWidget(self.advice)
-        beside.setStretchFactor(0, 1)
-        beside.setSizes([1000, 340])
+        beside.addWidget(self.side_bar)
+        beside.setStretchFactor(0, 2)
+        beside.setStretchFactor(2, 1)
+        beside.setSizes([720, 340, 370])
         column(beside, on=self)
         self.setFocusProxy(self.canvas)
         self.copy, self.paste = self.commands.copy, self.commands.paste
@@ -130,7 +134,8 @@ class NetworkPanel(Panel):
         find_field = FindField(self.canvas)
         self.drawer = ColumnDrawer(self.workspace)
         self.notice = Notice()
-        self.overview = Overview(self.canvas)
+        self.side_bar = SideBar(self.canvas, self.overlays, self.workspace.jobs, self._pop_up_menu)
+        self.pinned = PinnedStrip(self.editing, self.canvas, self.evidence, self._pop_up_menu)
         self.network = NetworkCommands(self, self.editing, self.canvas, self.notice)
         self.status = StatusLine(self.evidence, self._retry, self.network.ask_to_fit)
         parts = Parts(
@@ -143,6 +148,7 @@ class NetworkPanel(Panel):
             arranging=Arranging(self.editing, self.canvas),
             notes=Notes(self.editing, self.canvas),
             submodels=SubmodelCommands(self.editing, self.canvas),
+            pinned=self.pinned,
             overlays=self.overlays,
             name_field=self.name_field,
             find_field=find_field,
@@ -230,6 +236,7 @@ class NetworkPanel(Panel):
             self.canvas.zoom_to_fit() if document.network.nodes else self.canvas.look_at(QPointF(), 1.0)
         self._shown_key = key
         self.beliefs.forget()
+        self.overlays.is_large = len(document.network.nodes) > _MOST_NODES_AT_A_GLANCE
         self._columns_wanted = False if document.network.arcs else None
         self.notice.clear()
         self._monitor_its_fit(fit_key(key))
@@ -277,6 +284,9 @@ class NetworkPanel(Panel):
         applies = key in self.workspace.jobs.running or (fit is not None and fit.outputs.network.revision == revision)
         return self._previewed[1] if applies else None
 
+    def _pop_up_menu(self, on_screen: QPoint) -> None:
+        self.menus.pop_up(on_screen)
+
     def _retry(self) -> None:
         self.beliefs.follow(self.editing.document, self._preview(), again=True)
 
@@ -298,8 +308,8 @@ class NetworkPanel(Panel):
         conflicting = beliefs.error.nodes if isinstance(beliefs.error, ImpossibleEvidenceError) else ()
         canvas.cards.show_beliefs(shown, conflicting, self.overlays.separated)
         canvas.show_strengths(self.overlays.strengths)
-        self.overview.wanted = self.overlays.is_on("overview")
-        self.overview.follow()
+        self.side_bar.follow(previewing)
+        self.pinned.follow()
         remarks = self.overlays.remarks() + ["neighbourhood only (G shows all)"] * (canvas.focused is not None)
         changed = None if self.workspace.is_fitting else changed_table(self.editing.key, self.workspace.state)
         self.status.show_beliefs(canvas.document, beliefs, previewing, remarks, changed)

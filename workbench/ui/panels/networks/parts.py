@@ -16,6 +16,7 @@ from workbench.ui.panels.networks.graph_commands import GraphCommands
 from workbench.ui.panels.networks.network_commands import NetworkCommands
 from workbench.ui.panels.networks.notes import Notes
 from workbench.ui.panels.networks.overlays import Overlays
+from workbench.ui.panels.networks.pinned_strip import PinnedStrip
 from workbench.ui.panels.networks.submodel_commands import SubmodelCommands
 
 
@@ -29,6 +30,7 @@ class Parts:
     evidence: EvidenceCommands
     arranging: Arranging
     notes: Notes
+    pinned: PinnedStrip
     submodels: SubmodelCommands
     overlays: Overlays
     name_field: NameField

@@ -24,6 +24,7 @@ class SubmodelCommands:
         self.group = action(canvas, "Group into a submodel…", self._ask_to_group, "Ctrl+G")
         self.toggle = action(canvas, "Open or fold the submodel", self._toggle, "O")
         canvas.fold_requested.connect(lambda name: self.fold([name]))
+        canvas.open_requested.connect(lambda name: self.open([name]))
         canvas.uncover_requested.connect(self._uncover)
         canvas.node_double_clicked.connect(self._open_box)
 

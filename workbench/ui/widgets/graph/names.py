@@ -115,7 +115,9 @@ def paint_names(painter: QPainter, entries: Sequence[tuple[QRectF, str, Gist | N
 
 
 def _elided(text: str, width: float, size: int, bold: bool) -> str:
-    return QFontMetricsF(font(size, bold)).elidedText(text, Qt.TextElideMode.ElideRight, width)
+    """Names that end in a number are told apart by it, so they give way in the middle."""
+    mode = Qt.TextElideMode.ElideMiddle if text[-1:].isdigit() else Qt.TextElideMode.ElideRight
+    return QFontMetricsF(font(size, bold)).elidedText(text, mode, width)
 
 
 @lru_cache(maxsize=16384)
