@@ -22,7 +22,7 @@ def test_regimes_are_found_named_edited_and_kept(user, tmp_path):
     np.testing.assert_allclose(panel.hmm.result.values["means"].ravel(), [1.2, 3.0, 5.2], atol=0.3)
     user.wait_until(lambda: panel.hmm.view.is_drawn)
     assert [plot.figure.title for plot in panel.hmm.view.plots][1:] == [
-        "State probabilities", "Number of states by BIC: lower is better",
+        "State probabilities", "Number of states by BIC: lower is better", "Backtest of vibration",
     ]  # fmt: skip
 
     user.press_button("Model", panel)

@@ -9,11 +9,14 @@ import numpy as np
 from workbench.analyses.sequences.estimate import Estimate
 from workbench.analyses.sequences.series import Series
 from workbench.arrays import Flags, Floats, Integers
+from workbench.engine.em import EmOptions
 from workbench.models.figures.figure import Axis, Figure, Line, Points
 from workbench.models.result import Style, Table
 from workbench.wording import counted, number, percent
 
 TOO_SHORT = "The series is too short to test the forecast on."
+REFIT = EmOptions(max_iterations=30, tolerance=1e-2)
+"""Enough to learn again without the hidden steps, from the fit to all."""
 _HIDDEN_SHARE = 1 / 3
 _MOST_HIDDEN_STEPS = 1000
 _MOST_ORIGINS = 40

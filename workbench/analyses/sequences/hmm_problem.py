@@ -6,10 +6,12 @@ from functools import cached_property
 
 import numpy as np
 
+from workbench.analyses.sequences.backtest import REFIT
 from workbench.analyses.sequences.hmm_data import IMPOSSIBLE, check_size, series_for, series_of
 from workbench.analyses.sequences.hmm_settings import HmmSettings
 from workbench.analyses.sequences.series import check_varies, chosen_columns, step_codes
 from workbench.analyses.sequences.timeline import lay_out
+from workbench.arrays import Flags
 from workbench.engine.em import AllStartsFailedError, EmFit, EmOptions, run_em
 from workbench.engine.progress import Progress
 from workbench.engine.sequences.hmm import Hmm, Observations
@@ -103,6 +105,16 @@ class HmmProblem:
                 raise InputError(IMPOSSIBLE) from None
             problem = "The known states do not run left to right in the order of their names."
             raise InputError(problem, "left_to_right") from None
+
+    def refitted(self, hmm: Hmm, hidden: Flags, progress: Progress) -> Hmm:
+        """Learned on from `hmm`, without the `hidden` steps."""
+        labels = None if self.data.labels is None else np.where(hidden, -1, self.data.labels)
+        smoother = Smoother(Observations(np.where(hidden, np.nan, self.data.values), self.data.opens, labels), progress)
+        prior = self.existing.hmm if self.existing else None
+        learning = HmmLearning(
+            smoother, self.scales, lambda *_: hmm, progress, False, prior, self.settings.prior_weight
+        )
+        return run_em(learning, REFIT, progress.inner()).best.parameters
 
     def named(self, hmm: Hmm) -> HiddenMarkovModel:
         if not self.known_names and not self.settings.left_to_right:

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from workbench.analyses.sequences.backtest import Backtests
 from workbench.analyses.sequences.hmm_data import IMPOSSIBLE
 from workbench.analyses.sequences.markov import stay_cells
 from workbench.analyses.sequences.series import ForecastSettings, Series
@@ -13,7 +14,7 @@ from workbench.arrays import Floats, Integers
 from workbench.engine.progress import Progress
 from workbench.engine.sequences import stepwise
 from workbench.engine.sequences.emissions import Categorical
-from workbench.engine.sequences.hmm_forecast import quantiles, states_ahead
+from workbench.engine.sequences.hmm_forecast import ranges_ahead, states_ahead
 from workbench.engine.sequences.smoother import Smoother
 from workbench.errors import InputError
 from workbench.models.figures.figure import Axis, Band, Figure, Layer, Line, Points
@@ -74,10 +75,12 @@ class Decoding:
         """The plots and tables alone."""
         return Result(headline, figures=tuple(self._figures(None)), tables=self._tables(), values=self._diagram())
 
-    def result(self, settings: ForecastSettings, progress: Progress, *more_figures: Figure) -> Result[Decoded]:
+    def result(
+        self, settings: ForecastSettings, backtests: Backtests, progress: Progress, *more_figures: Figure
+    ) -> Result[Decoded]:
         """Everything but the words."""
         model, forecast = self.model, self._forecast(settings, progress)
-        figures, full_figures = for_display([*self._figures(forecast), *more_figures])
+        figures, full_figures = for_display([*self._figures(forecast), *more_figures, *backtests.figures()])
         made = [Column.of_categories("State", self.path, model.states), *self._chance_columns(self.beliefs)]
         states = self.series.dataset("states", made, model.trained_on)
         ahead = None
@@ -91,11 +94,12 @@ class Decoding:
             **({"categories": model.categories} if model.categories else {}),
             "path": self.path,
             "path_log_probability": self.path_log_probability,
+            "backtest": backtests.as_values(),
         }
         return Result(
             "",
             figures=figures,
-            tables=self._tables(),
+            tables=(*self._tables(), *backtests.tables()),
             values=values,
             outputs=Decoded(states, ahead),
             full_figures=full_figures,
@@ -114,13 +118,11 @@ class Decoding:
     def _forecast(self, settings: ForecastSettings, progress: Progress) -> _Forecast | None:
         if not (horizon := settings.horizon(self.series.timeline)):
             return None
-        emission, ranges = self.model.hmm.emission, []
+        emission = self.model.hmm.emission
         ahead = states_ahead(self.beliefs[:, self.series.timeline.lasts].T, self.model.hmm.transitions, horizon)
-        if not isinstance(emission, Categorical):
-            tail = (1 - settings.confidence) / 2
-            for column, means in enumerate(emission.means.T):
-                low, high = (quantiles(emission, column, ahead, level, progress) for level in (tail, 1 - tail))
-                ranges.append((ahead @ means, low, high))
+        ranges = (
+            [] if isinstance(emission, Categorical) else ranges_ahead(emission, ahead, settings.confidence, progress)
+        )
         return _Forecast(horizon, f"{100 * settings.confidence:g}%", ahead, ranges)
 
     def _chance_columns(self, chances: Floats) -> list[Column]:

@@ -12,7 +12,11 @@ _NEW = {"begin": ("new",)}
 
 class _ModelSettings(Settings):
     states: int | None = option(
-        None, "States", "How many regimes there are. Automatic weighs fit against size by BIC.", ge=1, shown_if=_NEW
+        None,
+        "States",
+        "How many regimes there are. Automatic weighs fit against size by BIC.",
+        ge=1,
+        shown_if=_NEW,
     )
     emission: Literal["gaussian", "poisson", "categorical"] | None = option(
         None, "Values are", "The kind of distribution that each state gives its values.",
@@ -46,6 +50,10 @@ class _ModelSettings(Settings):
     most_states: int = option(
         8, "Most states to try", "Where BIC's search ends at the latest.",
         ge=1, advanced=True, shown_if={**_NEW, "states": (None,)},
+    )  # fmt: skip
+    allow_trend: bool = option(
+        False, "Allow a trend or a season", "Looks for regimes even in a series that a Kalman model describes better.",
+        advanced=True, shown_if={**_NEW, "states": (None,)},
     )  # fmt: skip
     training: Literal["baum-welch", "viterbi"] = option(
         "baum-welch", "Training", "Baum-Welch weighs every path of states; Viterbi training counts only the likeliest.",

@@ -11,6 +11,7 @@ from workbench.analyses.analysis import Analysis
 from workbench.analyses.inputs import Input
 from workbench.analyses.outputs import Saved
 from workbench.analyses.sequences.files import ForecastTable
+from workbench.analyses.sequences.hmm_backtest import hmm_backtests
 from workbench.analyses.sequences.hmm_data import check_size, series_for
 from workbench.analyses.sequences.hmm_report import Decoding
 from workbench.analyses.sequences.series import ForecastSettings, Series, chosen_columns, value_columns
@@ -80,17 +81,18 @@ def run(inputs: UseInputs, settings: UseSettings, progress: Progress) -> Result[
     columns = chosen_columns(table, settings.columns or model.columns)
     series = series_for(model, lay_out(table, settings, columns), columns)
     check_size(series, len(model.states))
-    decoding = Decoding.of(
-        model, series, Smoother(Observations(series.values, series.timeline.opens), progress), progress
-    )
+    data = Observations(series.values, series.timeline.opens)
+    decoding = Decoding.of(model, series, Smoother(data, progress), progress)
+    backtests = hmm_backtests(model.hmm, series, data, settings, progress)
     seen = 0 if model.trained_on is None else int(model.trained_on.contains(series.row_ids()).sum())
-    each, result = decoding.log_likelihood / series.observed_steps, decoding.result(settings, progress)
-    fairness = f"The model was fitted to {counted(seen, 'row')} of these, so this score is no test of it." * bool(seen)
+    result = decoding.result(settings, backtests, progress)
+    each = number(decoding.log_likelihood / series.observed_steps)
+    score = f"That is {each} for each observed step, over {series.timeline.summary()}; higher is better."
+    fairness = f"The model was fitted to {counted(seen, 'row')} of these, so this is no test of it." * bool(seen)
     return replace(
         result.with_outputs(Applied(result.outputs.states, forecast=result.outputs.forecast)),
         headline=f"“{table.name}” scores a log-likelihood of {decoding.log_likelihood:,.4f}. {decoding.ending()}",
-        detail=f"That is {number(each)} for each observed step, over {series.timeline.summary()}; higher is better. "
-        f"{fairness}{series.gaps_note()}".strip(),
+        detail=" ".join(filter(None, (score, backtests.sentence(), fairness))) + series.gaps_note(),
         warnings=series.timeline.warnings,
         values={**result.values, "rows_seen_in_training": seen},
     )

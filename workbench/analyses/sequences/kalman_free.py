@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from workbench.analyses.sequences.backtest import Backtest, Trial
+from workbench.analyses.sequences.backtest import REFIT, Backtest, Trial
 from workbench.analyses.sequences.estimate import Estimate
 from workbench.analyses.sequences.kalman_design import design_for
 from workbench.analyses.sequences.kalman_forms import TOO_SHORT
@@ -13,7 +13,7 @@ from workbench.analyses.sequences.kalman_report import LEARNED_HEADINGS, State, 
 from workbench.analyses.sequences.kalman_settings import KalmanSettings
 from workbench.analyses.sequences.series import Series
 from workbench.arrays import Integers
-from workbench.engine.em import AllStartsFailedError, EmFit, EmOptions, run_em
+from workbench.engine.em import AllStartsFailedError, EmFit, run_em
 from workbench.engine.progress import Progress
 from workbench.engine.sequences.kalman import LinearGaussian, Moments, as_observed, forecast
 from workbench.engine.sequences.kalman_learning import KalmanLearning
@@ -25,7 +25,6 @@ from workbench.wording import number, percent
 _STARTS = 4
 _MOST_STEPS_FOR_SEVERAL_STARTS = 5000
 _STILL_UNKNOWN = 0.05
-_REFIT = EmOptions(max_iterations=30, tolerance=1e-2)
 _MOST_DOUBTFUL_PARAMETERS = 20
 _MOST_DOUBTFUL_STATES = 10
 """Past these, weighing other values of the parameters would take far longer than the fit."""
@@ -109,7 +108,7 @@ class FreeTracker:
         past = replace(series, values=trial.shown(series.values)) if trial.needs_refit else series
         if trial.needs_refit:
             try:
-                model = run_em(self._learning(past, model), _REFIT, self._progress.inner()).best.parameters
+                model = run_em(self._learning(past, model), REFIT, self._progress.inner()).best.parameters
             except AllStartsFailedError:
                 return []
         made = []

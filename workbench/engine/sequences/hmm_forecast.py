@@ -18,6 +18,18 @@ def states_ahead(last: Floats, transitions: Floats, horizon: int) -> Floats:
     return ahead.reshape(-1, len(transitions))
 
 
+def ranges_ahead(
+    emission: Gaussian | FullGaussian | Poisson, weights: Floats, confidence: float, progress: Progress
+) -> list[tuple[Floats, Floats, Floats]]:
+    """Each column's mean, low and high, for each row of state `weights`."""
+    tail = (1 - confidence) / 2
+    ranges = []
+    for column, means in enumerate(emission.means.T):
+        low, high = (quantiles(emission, column, weights, level, progress) for level in (tail, 1 - tail))
+        ranges.append((weights @ means, low, high))
+    return ranges
+
+
 def quantiles(
     emission: Gaussian | FullGaussian | Poisson, column: int, weights: Floats, level: float, progress: Progress
 ) -> Floats:

@@ -4,9 +4,11 @@ from collections.abc import Mapping
 from functools import partial
 from typing import Any, ClassVar
 
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QMenu, QWidget
 
 from workbench.analyses.analysis import Analysis
+from workbench.analyses.sequences.hmm_drift import NotRegimesError
 from workbench.analyses.sequences.hmm_fit import HMM, HmmPreview, Regimes
 from workbench.analyses.sequences.hmm_use import USE_HMM
 from workbench.analyses.sequences.kalman import KALMAN, KalmanPreview
@@ -52,10 +54,25 @@ class _FitPage(SuggestingPage[Made]):
 
 
 class HmmPage(_FitPage[Regimes]):
+    kalman_requested = Signal()
+
     def __init__(self, workspace: Workspace) -> None:
         texts = "Find the regimes", "A hidden Markov model finds the states behind a series, and when it switched."
         super().__init__(workspace, "Fit hidden states", HMM, texts)
         MovingFit(self, HmmPreview)
+
+    def show_problem(self, problem: Exception | None) -> None:
+        if not isinstance(problem, NotRegimesError):
+            super().show_problem(problem)
+            return
+        self.form.blame(None)
+        answers = {"Use Kalman": self.kalman_requested.emit, "Find regimes anyway": self._allow_trend}
+        self.view.notice.say(problem.finding, "warning", answers)
+        self.result_side.setCurrentIndex(0)
+
+    def _allow_trend(self) -> None:
+        self.edit(allow_trend=True)
+        self.run()
 
     def fill_export_menu(self, menu: QMenu) -> None:
         _offer_model(self, menu, self.outputs.model if self.outputs else None)
@@ -66,7 +83,7 @@ class KalmanPage(_FitPage):
     kinds = ("number",)
 
     def __init__(self, workspace: Workspace) -> None:
-        texts = "Find the level beneath the noise", "A Kalman model smooths a series, fills its gaps and forecasts it."
+        texts = "Forecast a series", "A Kalman model finds the trend and the season, fills gaps and looks ahead."
         super().__init__(workspace, "Fit a Kalman model", KALMAN, texts)
         MovingFit(self, KalmanPreview)
 

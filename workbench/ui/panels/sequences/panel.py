@@ -20,12 +20,20 @@ class SequencesPanel(AnalysisPanel):
         for page in (self.hmm, self.use, self.kalman):
             TimeZoom(page)
             page.view.extras.insertWidget(0, OutputButtons(page, self._keep_model))
+        self.hmm.kalman_requested.connect(self._fit_kalman_instead)
 
     def refresh(self) -> None:
         if asked := self.asked_item:
             self.workspace.project.amend(self.workspace.state.handed_over(self.id_of(self.use), {"model": asked}))
         self._begin.setText("Use the fitted model" if self.hmm.result else "Fit hidden states first")
         super().refresh()
+
+    def _fit_kalman_instead(self) -> None:
+        chosen = self.hmm.options()
+        options = {name: chosen[name] for name in ("columns", "time", "sequence", "spacing", "forecast")}
+        options |= {"model": "auto", "period": None, "scale": "auto"}
+        self.workspace.hand_over(self.id_of(self.kalman), {"table": self.hmm.item_id("table")}, options)
+        self.kalman.run()
 
     def _use_the_fit(self) -> None:
         if self.hmm.result is None:
