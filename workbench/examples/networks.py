@@ -9,6 +9,8 @@ import numpy as np
 from workbench.analyses.networks.sample import SAMPLE, SampleInputs, SampleSettings
 from workbench.engine.progress import Progress
 from workbench.models.networks.definitions.table import Table
+from workbench.models.networks.diagnosis_edits import with_parts
+from workbench.models.networks.diagnostic_parts import Fault, Observable
 from workbench.models.networks.document import Drawing, NetworkDocument, Point
 from workbench.models.networks.domains import States
 from workbench.models.networks.findings import InState
@@ -18,7 +20,7 @@ from workbench.models.networks.scenario import Scenario
 from workbench.models.tables.column import Column
 from workbench.models.tables.dataset import Dataset
 from workbench.projects.fits import fit_key
-from workbench.projects.pages import APPLY_TO_DATA, PageId, explain_key
+from workbench.projects.pages import APPLY_TO_DATA, DIAGNOSIS, TEST_ON_DATA, PageId, explain_key
 from workbench.projects.state import ProjectState, new_id
 
 _Spec = Mapping[str, tuple[Point, tuple[str, ...], Sequence[float]]]
@@ -84,12 +86,32 @@ def diagnosis() -> ProjectState:
     return state.with_view("network", key).handed_over(PageId("explain", "explain findings"))
 
 
+def faults_and_tests() -> ProjectState:
+    """The published network, with its diseases as faults. The costs are invented."""
+    document = _published_clinic().renamed("Chest faults and tests")
+    faults = [(name, Fault((0,))) for name in ("Tuberculosis", "Lung cancer", "Bronchitis")]
+    costs = {"Visit to Asia": 1, "Smoker": 1, "Short of breath": 1, "Abnormal X-ray": 20}
+    tests = [(name, Observable(cost)) for name, cost in costs.items()]
+    marked = document.with_network(with_parts(document.network, [*faults, *tests]))
+    key = new_id()
+    state = ProjectState().with_item(key, marked.with_scenario(Scenario.observing({"Short of breath": "yes"})))
+    return state.with_view("network", key).handed_over(DIAGNOSIS)
+
+
 def gappy_records() -> ProjectState:
+    return _with_records(APPLY_TO_DATA)
+
+
+def tested_records() -> ProjectState:
+    return _with_records(TEST_ON_DATA).with_choices(TEST_ON_DATA.key, options={"target": ("Bronchitis",)})
+
+
+def _with_records(page: PageId) -> ProjectState:
     """The published network, and visits drawn from it with 15% of their cells blanked."""
     document, items = _published_clinic().renamed("Chest model"), {"network": new_id(), "table": new_id()}
     visits = _simulated(document, "clinic records", 5_000, 0.15, hidden="")
     state = ProjectState().with_item(items["table"], visits).with_item(items["network"], document)
-    return state.handed_over(APPLY_TO_DATA, items)
+    return state.handed_over(page, items)
 
 
 def _published_clinic() -> NetworkDocument:

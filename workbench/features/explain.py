@@ -15,12 +15,14 @@ FEATURE = Feature(
             words="why, diagnosis",
             pages=(
                 Page("Findings", "explain.md#findings", "impact of evidence, conflict"),
+                Page("Drivers", "explain.md#drivers", "key drivers, what moves it, influence, risk factors"),
                 Page("Most probable", "explain.md#most-probable", "MPE, MAP, best explanation"),
                 Page("What next", "explain.md#what-next", "value of information, best test"),
                 Page("Sensitivity", "explain.md#sensitivity", "tornado, robustness"),
                 Page("Joint table", "explain.md#joint-table", "combinations, joint probability"),
                 Page("Arcs", "explain.md#arcs", "strength of influence, d-separation"),
                 Page("Scenarios", "explain.md#scenarios", "what if, side by side"),
+                Page("Diagnose", "diagnose.md", "faults, tests, troubleshoot, costs"),
             ),
         ),
     ),
@@ -33,6 +35,16 @@ FEATURE = Feature(
         AnalysisEntry("arcs", "workbench.analyses.explain.arcs:ARCS"),
         AnalysisEntry("scenarios", "workbench.analyses.explain.scenarios:SCENARIOS"),
         AnalysisEntry(
+            "diagnose",
+            "workbench.analyses.explain.diagnose:DIAGNOSE",
+            command="Rank a network's faults, and the tests to make next.",
+        ),
+        AnalysisEntry(
+            "drivers",
+            "workbench.analyses.explain.drivers:DRIVERS",
+            command="Find which nodes move a target, and which way.",
+        ),
+        AnalysisEntry(
             "explain",
             "workbench.analyses.explain.everything:EXPLAIN",
             command="Explain a network's beliefs, given evidence.",
@@ -44,6 +56,12 @@ FEATURE = Feature(
             "See which findings drive a diagnosis and what to test next. Figures from Lauritzen and Spiegelhalter.",
             "explain",
             "workbench.examples.networks:diagnosis",
+        ),
+        Example(
+            "Diagnose a breathless patient",
+            "Enter results and watch the diseases reorder. Lauritzen and Spiegelhalter's figures; invented costs.",
+            "explain",
+            "workbench.examples.networks:faults_and_tests",
         ),
     ),
 )

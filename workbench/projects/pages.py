@@ -26,8 +26,10 @@ class PageId(NamedTuple):
 APPLY_TO_DATA = PageId("impute", "impute")
 COMPARE_CLASSIFIERS = PageId("classify", "classify/compare")
 COMPARE_SCENARIOS = PageId("explain", "explain scenarios")
+DIAGNOSIS = PageId("explain", "explain diagnose")
 LEARN_STRUCTURE = PageId("structure", "structure/search")
 REVIEW_NETWORK = PageId("structure", "structure/review")
+TEST_ON_DATA = PageId("impute", "validate")
 
 
 def explain_key(network_id: str) -> str:

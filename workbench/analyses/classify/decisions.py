@@ -1,13 +1,13 @@
 """From probabilities to decisions, and the plots and tables that show how good those are."""
 
 from collections.abc import Sequence
+from typing import Protocol
 
 import numpy as np
 
 from workbench.analyses.settings import Settings, option
 from workbench.arrays import Floats, Integers
 from workbench.errors import InputError
-from workbench.models.classify.classifier import Classifier
 from workbench.models.figures.figure import Axis, Bars, Figure, Layer, Line, Points, Rule
 from workbench.models.matching import match_names
 from workbench.models.result import Cell, Table
@@ -37,10 +37,23 @@ def positive_class(classes: Sequence[str], labels: Integers, settings: CostSetti
     return classes.index(found)
 
 
+class Scored(Protocol):
+    """Each class's probability in rows whose true class is known. `scored_rows` names those rows."""
+
+    @property
+    def classes(self) -> tuple[str, ...]: ...
+    @property
+    def held_out(self) -> Floats: ...
+    @property
+    def held_out_labels(self) -> Integers: ...
+    @property
+    def scored_rows(self) -> str: ...
+
+
 class Decisions:
     """Picks the class of least expected cost, when missing the `positive` one costs `miss_cost` and other errors 1."""
 
-    def __init__(self, classifier: Classifier, settings: CostSettings) -> None:
+    def __init__(self, classifier: Scored, settings: CostSettings) -> None:
         self._classes, self._cost = classifier.classes, settings.miss_cost
         self._held_out, self._labels = classifier.held_out, classifier.held_out_labels
         self._scored_rows = classifier.scored_rows
@@ -88,6 +101,21 @@ class Decisions:
             Points(here[0], here[1], "threshold in use", "evidence", "diamond", 11),
         )
         return Figure(f"ROC curve for “{self.name}”", _share("False alarms"), _share("Caught"), layers)
+
+    def area(self) -> float | None:
+        """Under the ROC curve. None unless the rows have the class and another."""
+        _, caught, alarms = self._sweep()
+        return float(np.trapezoid(caught / caught[-1], alarms / alarms[-1])) if caught[-1] and alarms[-1] else None
+
+    def lift(self) -> Figure:
+        _, caught, alarms = self._sweep()
+        taken = ((caught + alarms) / len(self._labels))[1:]
+        lift = caught[1:] / max(1, caught[-1]) / taken
+        shown = _thinned(len(taken))
+        layers = (Line(np.append(0, taken[shown]), np.append(lift[0], lift[shown])), Rule(1, "guessing", "faint"))
+        return Figure(
+            f"Lift for “{self.name}”", _share("Rows taken, likeliest first"), Axis("Times the overall rate"), layers
+        )
 
     def calibration(self) -> Figure:
         bins = np.minimum(self._chances * _CALIBRATION_BINS, _CALIBRATION_BINS - 1).astype(int)

@@ -32,10 +32,13 @@ from workbench.models.networks.network import Network
 from workbench.models.networks.node import Node
 from workbench.models.networks.plain_layout import parents_first
 from workbench.models.networks.scenario import Scenario
+from workbench.models.tables.row_set import RowSet
 from workbench.wording import listed, quoted
 
 _LARGEST_TABLE_FOR_NOISY = 20_000
 _SAVE = "Save the project to keep those"
+_MOST_RANGES = 1000
+"""The rows of a large random split would outweigh the network in its file."""
 _NOUNS = {
     "ranked": "the weights of ranked nodes", "submodels": "submodels",
     "title": "titles", "description": "descriptions", "position": "positions", "colour": "colours",
@@ -173,6 +176,7 @@ class Export:
             if "about" in holds and network.description == self.document.network.description
             else network.description,
             notes=[] if "notes" in holds else [(note.text, *note.position) for note in self._original.drawing.notes],
+            trained_on=_ranges(network.trained_on),
         )
 
     def _node_extras(self, node: Node) -> NodeExtras:
@@ -247,3 +251,9 @@ def nested_rows(table: Floats, separator: str) -> Iterator[str]:
         end = ";" if index == len(rows) - 1 else separator.strip()
         numbers = separator.join(map(repr, row.tolist()))
         yield f"\t\t{'(' * (opened + 1):>{len(shape) + 1}}{numbers}{')' * (closed + 1)}{end}"
+
+
+def _ranges(rows: RowSet | None) -> list[tuple[int, int]]:
+    if rows is None or len(rows.starts) > _MOST_RANGES:
+        return []
+    return list(zip(rows.starts.tolist(), rows.stops.tolist(), strict=True))

@@ -27,11 +27,13 @@ from workbench.models.networks.network import Network
 from workbench.models.networks.node import Node
 from workbench.models.networks.scenario import Scenario
 from workbench.models.networks.submodels import Submodel
+from workbench.models.tables.row_set import RowSet
 
 _MARK = "inference-workbench extras: "
 _MISTAKEN_FOR_SYNTAX = re.compile(r"[=(/]|(?<=-)-|(?<=node) ")
 """XML forbids `--` in a comment, and pgmpy looks for nodes and tables inside NET's comments too."""
 _Coordinate = Annotated[float, Field(gt=-1e7, lt=1e7)]
+_RowId = Annotated[int, Field(ge=-(2**63), lt=2**63)]
 Kind = Literal["table", "deterministic", "noisy"]
 
 
@@ -72,7 +74,7 @@ class NodeExtras(BaseModel):
 
 
 class Extras(BaseModel):
-    """Nodes go by their names in the file."""
+    """Nodes go by their names in the file. `trained_on` has the ranges of a `RowSet`."""
 
     model_config = ConfigDict(defer_build=True)
 
@@ -85,6 +87,7 @@ class Extras(BaseModel):
     submodels: list[Submodel] = []
     open_submodels: list[str] = []
     """Of those that the format itself holds."""
+    trained_on: list[tuple[_RowId, _RowId]] = []
 
     def comment(self) -> str:
         """One line that is safe in every format's comments; empty if there is nothing to keep."""
@@ -121,6 +124,7 @@ def _with_extras(document: NetworkDocument, extras: Extras) -> NetworkDocument:
         nodes=tuple(sorted(network.nodes, key=lambda node: rank.get(node.name, len(rank)))),
         undecided_arcs=tuple((parent, name) for name, extra in kept.items() for parent in extra.undecided_parents),
         description=extras.about or network.description,
+        trained_on=RowSet(*np.array(extras.trained_on, dtype=np.int64).T) if extras.trained_on else None,
     )
     drawing = Drawing(
         {**{name: extra.position for name, extra in kept.items() if extra.position}, **drawing.positions},

@@ -8,6 +8,7 @@ from workbench.analyses.impute.apply_network import IMPUTE, Imputed, ImputeSetti
 from workbench.models.networks.document import NetworkDocument
 from workbench.models.tables.dataset import Dataset
 from workbench.projects.pages import APPLY_TO_DATA, LEARN_STRUCTURE
+from workbench.ui.panels.impute.validate_page import ValidatePage
 from workbench.ui.widgets.analysis_panel import AnalysisPanel
 from workbench.ui.widgets.controls import boxed, button, row
 from workbench.ui.widgets.matching_page import MatchingPage
@@ -23,7 +24,8 @@ _PURPOSE = (
 
 class ImputePanel(AnalysisPanel):
     def __init__(self, workspace: Workspace) -> None:
-        super().__init__(workspace, "impute", "Apply to data", {"Apply to data": ImputePage(workspace)})
+        pages = {"Fill and predict": ImputePage(workspace), "Test on data": ValidatePage(workspace)}
+        super().__init__(workspace, "impute", "Apply to data", pages)
 
 
 class ImputePage(MatchingPage[Imputed]):

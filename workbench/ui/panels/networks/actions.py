@@ -7,6 +7,7 @@ from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QWidget
 
 from workbench.models.networks.arrangement import Direction
+from workbench.ui.panels.networks.diagnosis_dialog import DiagnosisDialog
 from workbench.ui.panels.networks.kind_choice import switch_numbers_and_ranges
 from workbench.ui.panels.networks.onward import Onward
 from workbench.ui.panels.networks.parts import Parts
@@ -99,6 +100,9 @@ class NetworkActions:
         self.learn = add("Learn structure…", onward.learn, needs=always)
         self.review = add("Suggest arcs…", onward.review)
         self.apply = add("Apply to data…", onward.apply)
+        self.validate = add("Test on data…", onward.validate)
+        self.diagnose = add("Diagnose", onward.diagnose)
+        self.mark = add("Mark as a fault or a test…", self._mark, "M", "", selection, canvas)
         self.explain = add("Explain the beliefs", onward.explain)
         self.details = add("Title, description and colour…", parts.network.edit_details, "D", owner=canvas)
         self.add_note = add("Add a note…", parts.notes.add, "Shift+N", owner=canvas)
@@ -135,6 +139,9 @@ class NetworkActions:
             switch.setChecked(self._parts.overlays.is_on(name))
         self._parts.submodels.update()
         self.focus.setChecked(self._parts.canvas.focused is not None)
+
+    def _mark(self) -> None:
+        DiagnosisDialog(self._parts.panel, self._parts.editing, self._parts.canvas.selected).open()
 
     def _observe(self, digit: int) -> None:
         node = self._parts.canvas.document.network[self._parts.canvas.selected[-1]]

@@ -8,6 +8,7 @@ from PySide6.QtGui import QColor, QPainter
 
 from workbench.analyses.explain.intervals import WHY_NO_INTERVAL
 from workbench.models.networks import layout
+from workbench.models.networks.diagnostic_parts import Fault, Observable
 from workbench.models.networks.document import NetworkDocument
 from workbench.models.networks.findings import AtValue, InState, Likelihood, WithinLimits
 from workbench.models.networks.node import Node
@@ -29,6 +30,8 @@ _ON_PRIOR = Mark("help-circle-outline", "evidence", "Rests mostly on the prior: 
 _NO_INTERVAL = Mark("help-circle-outline", "muted", f"No interval. {WHY_NO_INTERVAL}")
 _HIDDEN = Mark("eye-off-outline", "muted", "Hidden: it has no column in the data.")
 _LOCKED = Mark("lock-outline", "muted", "Locked: fitting leaves its table alone.")
+_FAULT = Mark("alert-octagon-outline", "muted", "A fault, which Diagnose ranks.")
+_TEST = Mark("test-tube", "muted", "A test, which Diagnose may advise.")
 _OF_FINDINGS: dict[type, Mark] = {
     InState: _OBSERVED,
     Likelihood: _UNCERTAIN,
@@ -96,6 +99,8 @@ class Cards:
             (_NO_INTERVAL, name in self._unfounded),
             (_HIDDEN, name in self.hidden_nodes),
             (_LOCKED, node.locked),
+            (_FAULT, isinstance(node.diagnostic, Fault)),
+            (_TEST, isinstance(node.diagnostic, Observable) and finding is None),
             (kind_of(node).mark, True),
         )
         return [mark for mark, applies in marks if applies and mark]

@@ -52,10 +52,11 @@ class NetworkMenus:
         controls = self._controls
         return [
             controls.new, controls.open, controls.export, controls.export_picture, None,
-            controls.fit, controls.learn, controls.review, controls.explain, controls.apply, controls.sample, None,
+            controls.fit, controls.learn, controls.review, controls.validate, controls.explain, controls.diagnose,
+            controls.apply, controls.sample, None,
             controls.add_node, controls.add_decision, controls.add_utility,
             controls.rename, controls.details, controls.states, self.presets.menuAction(),
-            controls.ranges, controls.table,
+            controls.ranges, controls.table, controls.mark,
             controls.join, controls.reverse, controls.remove_arcs, None,
             *(menu.menuAction() for menu in (self.evidence, self.scenarios, self.notes)),
             *(menu.menuAction() for menu in (self.submodels, self.arrange, self.show)),
@@ -137,6 +138,7 @@ class NetworkMenus:
             menu.addSeparator()
             menu.addActions([controls.rename, controls.details, controls.states, controls.join, controls.focus])
             menu.insertMenu(controls.join, self.presets)
+            menu.addAction(controls.mark)
             if controls.ranges.isEnabled():
                 menu.addAction(controls.ranges)
             if len(canvas.selected) > 1:

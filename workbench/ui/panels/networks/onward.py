@@ -1,6 +1,14 @@
 """Takes the network on view to the panels that do more with it."""
 
-from workbench.projects.pages import APPLY_TO_DATA, COMPARE_SCENARIOS, LEARN_STRUCTURE, REVIEW_NETWORK, explain_key
+from workbench.projects.pages import (
+    APPLY_TO_DATA,
+    COMPARE_SCENARIOS,
+    DIAGNOSIS,
+    LEARN_STRUCTURE,
+    REVIEW_NETWORK,
+    TEST_ON_DATA,
+    explain_key,
+)
 from workbench.ui.panels.networks.canvas import NetworkCanvas
 from workbench.ui.panels.networks.editing import Editing
 
@@ -17,6 +25,13 @@ class Onward:
 
     def apply(self) -> None:
         self._workspace.hand_over(APPLY_TO_DATA, {"network": self._editing.key})
+
+    def validate(self) -> None:
+        targets = {"target": tuple(self._canvas.selected)} if self._canvas.selected else None
+        self._workspace.hand_over(TEST_ON_DATA, {"network": self._editing.key}, targets)
+
+    def diagnose(self) -> None:
+        self._workspace.hand_over(DIAGNOSIS)
 
     def compare_scenarios(self) -> None:
         self._workspace.hand_over(COMPARE_SCENARIOS)
