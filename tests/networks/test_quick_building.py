@@ -8,6 +8,7 @@ from PySide6.QtCore import QPointF
 from PySide6.QtWidgets import QApplication
 
 from tests.support.network_user import NetworkUser
+from workbench.examples.project_risk import project_risk
 from workbench.models.networks.definitions.noisy_max import NoisyMax
 from workbench.models.networks.definitions.ranked import Ranked
 from workbench.models.networks.discrete_form import full_table
@@ -112,6 +113,10 @@ def test_a_risk_model_of_ten_nodes_takes_under_50_actions_and_30_numbers(user):
     delay = 1 - 0.95 * (1 - 0.6 * rework) * (1 - 0.8 * 0.1) * (1 - 0.5 * 0.4)
     over_budget = 0.15 + 0.6 * delay
     assert analyst.belief("Client leaves", "yes") == pytest.approx(0.02 + 0.28 * over_budget)
+    example = project_risk()
+    (document,) = example.items.values()
+    for node in document.network.nodes:
+        assert full_table(document.network, node) == pytest.approx(full_table(network, network[node.name]))
 
 
 @pytest.mark.parametrize(

@@ -33,6 +33,12 @@ FEATURE = Feature(
             "workbench.examples.mixed_network:blood_tests",
         ),
         Example(
+            "Project risk",
+            "Build a model from judgement, with a ranked node, a noisy-OR and a submodel. Made-up figures.",
+            "network",
+            "workbench.examples.project_risk:project_risk",
+        ),
+        Example(
             "Burglary and earthquake",
             "Work out how an alarm behaves although nobody ever recorded it. Simulated data.",
             "network",

@@ -23,6 +23,7 @@ from workbench.wording import percent
 _ORDERS = {"name": "By name", "change": "By change"}
 _LEAST_CHANGE = 0.0005
 """Less would read as 0.0 points."""
+_LEAST_WIDTH = 320
 _BELIEF_WIDTH = 118
 _CHANGE_WIDTH = 74
 
@@ -118,6 +119,7 @@ class BeliefList(QWidget):
         self._canvas = canvas
         self._show_menu = show_menu
         self._before = Follower[NetworkBeliefs](jobs, "network beliefs before", "", self.follow)
+        self.setMinimumWidth(_LEAST_WIDTH)
         self.previewing = False
         self.rows = _Rows(canvas)
         self.search = _Search(self._enter_list)

@@ -69,6 +69,7 @@ class SubmodelCommands:
     def open(self, names: Collection[str]) -> None:
         canvas = self._canvas
         self._editing.apply("Open a submodel", partial(folding.opened, names=names))
+        canvas.select(canvas.selected)
         frames = [frame for name, frame in canvas.frames.items() if name in names]
         if len(frames) > 1:
             canvas.zoom_to_fit()

@@ -81,7 +81,8 @@ class Viewport(QWidget):
         """Losing room does not by itself zoom out so far that the detail goes. Unless refitted, the view stays put."""
         growth = event.size() - event.oldSize()
         top = self.mapTo(self.window(), QPoint()).y()
-        lowered = top - self._top
+        # No more than the room that was taken or given back: the rest is a page that has scrolled.
+        lowered = sorted((0, top - self._top, -growth.height()))[1]
         self._top = top
         if (self._is_held or self.underMouse()) and growth.width() == 0:
             self.centre = self.centre + QPointF(0, growth.height() / 2 + lowered) / self.zoom
