@@ -16,6 +16,7 @@ COMMANDS = {
     "explain": "network.bif --evidence n5=s1 --evidence n7=s0 --target n2",
     "sample": "network.bif --rows 10000 --out out.csv",
     "fit": "model.bif cases.csv --out out.bif",
+    "fill": "records.csv --out out.csv",
     "impute": "model.bif cases.csv --out out.csv",
     "structure": "cases.csv --out out.bif",
     "review": "model.bif cases.csv",

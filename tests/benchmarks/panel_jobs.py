@@ -38,6 +38,7 @@ JOBS = {
     "open-network": PanelJob("network", None, _NETWORK),
     "fit": PanelJob("network", "fit", _MODELLED),
     "explain": PanelJob("explain", "explain sensitivity", _NETWORK),
+    "fill": PanelJob("fill", "fill", _RECORDS),
     "impute": PanelJob("impute", "impute", _MODELLED),
     "structure": PanelJob("structure", "structure/search", _CASES),
     "cluster": PanelJob("structure", "structure/classes", _CASES, {"classes": 4}),

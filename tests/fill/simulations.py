@@ -5,8 +5,11 @@ from scipy import stats
 
 from tests.support.rates import Rate
 from workbench.analyses.fill.imputations import draw_imputations
+from workbench.analyses.tables.inputs import TableInputs
+from workbench.analyses.tables.missingness import MISSINGNESS
 from workbench.engine.progress import Progress
 from workbench.models.tables.column import Column
+from workbench.models.tables.dataset import Dataset
 
 
 def hidden_as(values, driver, random):
@@ -60,7 +63,30 @@ def errors(kind, rows, seed, count=10):
     return np.array([pooled(slopes), pooled(means)]) - [[1, 0], [mean, 0]]
 
 
+def gaps_in(*columns):
+    return MISSINGNESS(TableInputs(Dataset("table", columns)), MISSINGNESS.settings(), Progress())
+
+
+def false_alarms(kind, runs):
+    """How often the Missing tab names any cause of gaps that have none. A subject's gaps and values are its own."""
+    alarms = 0
+    for seed in range(runs):
+        random = np.random.default_rng(seed)
+        owners = np.arange(300) // 10 if kind == "subjects" else np.arange(40 if kind == "few rows" else 1000)
+        count = owners[-1] + 1
+        columns = [Column.of_categories("rare", np.minimum(random.poisson(0.3, count), 3)[owners], "abcd")]
+        for name, share in zip("wxyz", (0.02, 0.1, 0.3, 0.6), strict=True):
+            values = random.lognormal(size=count)[owners] + 0.1 * random.random(len(owners))
+            columns.append(Column.of_numbers(name, values).with_gaps((random.random(count) < share)[owners]))
+        if kind == "subjects":
+            columns.append(Column.of_categories("patient_id", owners, [f"P{owner}" for owner in range(count)]))
+        alarms += any(gaps_in(*columns).values["depends_on"].values())
+    return alarms / runs
+
+
 def rates(runs=150):
+    for kind in ("few rows", "many rows", "subjects"):
+        yield Rate(f"A cause is named for gaps by chance: {kind}", 0.05, false_alarms(kind, 300), 300, most=0.07)
     for kind, rows in (("normal", 40), ("normal", 300), ("skewed", 300), ("labels", 300), ("subjects", 300)):
         found = np.array([errors(kind, rows, seed, 5) for seed in range(runs)])
         for what, (error, reach) in zip(("slope", "mean"), found.transpose(1, 2, 0), strict=True):

@@ -102,7 +102,7 @@ def test_an_analysts_own_words_lead_to_the_right_page(user):
         "k-means": "Structure",
         "clustering": "Structure",
         "forecast": "Sequences",
-        "impute": "Apply to data",
+        "impute": "Fill the gaps",
         "sample size": "Bounds",
         "naive bayes": "Classify",
         "pdf": "Report",

@@ -15,6 +15,7 @@ from workbench.errors import InputError
 from workbench.models.tables.column import Column
 from workbench.models.tables.dataset import Dataset
 from workbench.models.tables.fills import STACK_NAMES
+from workbench.wording import unused_name
 
 
 def draw_imputations(
@@ -43,20 +44,27 @@ def draw_imputations(
         yield from parallel_map(imputation, range(first, stop), progress)
 
 
-def stacked(table: Dataset, imputations: Iterable[Sequence[Column]]) -> Dataset:
+def stacked(table: Dataset, imputations: Iterable[Sequence[Column]], keeps_limits: bool = False) -> Dataset:
     """The copies one below another, behind columns that number them and their rows from 1."""
-    if taken := [name for name in STACK_NAMES if name in table.names]:
-        problem = f"The imputations are numbered in a column “{taken[0]}”, and “{table.name}” already has one."
-        raise InputError(f"{problem} Rename it in the Data panel.", "imputations")
     copies = [{column.name: column for column in columns} for columns in imputations]
     whole = table.take(np.tile(np.arange(table.rows), len(copies)))
 
     def drawn(column: Column) -> Column:
         if column.name not in copies[0] or copies[0][column.name].filled is None:
             return column
-        filled = np.concatenate([copy[column.name].is_filled() for copy in copies])
         stored = np.concatenate([copy[column.name].stored for copy in copies])
-        return replace(column, stored=stored, filled=filled, typed=None, limits=None, banded=False)
+        if keeps_limits:
+            stored = np.where(column.is_limit(), np.nan, stored)
+        return with_values(replace(column, typed=None, banded=False), stored)
 
-    counters = map(Column.of_numbers, STACK_NAMES, np.add(np.divmod(np.arange(whole.rows), table.rows), 1))
-    return replace(whole, columns=(*counters, *map(drawn, whole.columns)))
+    return behind_counters(replace(whole, columns=tuple(map(drawn, whole.columns))), table.rows)
+
+
+def behind_counters(stack: Dataset, rows: int) -> Dataset:
+    """The counters keep their names, which other programs look for, so one of the table's own gives way."""
+    own = (
+        column.renamed(unused_name(column.name, [*STACK_NAMES, *stack.names])) if column.name in STACK_NAMES else column
+        for column in stack.columns
+    )
+    counters = map(Column.of_numbers, STACK_NAMES, np.add(np.divmod(np.arange(stack.rows), rows or 1), 1))
+    return replace(stack, columns=(*counters, *own))

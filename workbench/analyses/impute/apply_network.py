@@ -7,6 +7,7 @@ from typing import Annotated
 import numpy as np
 
 from workbench.analyses.analysis import Analysis
+from workbench.analyses.fill.imputations import behind_counters
 from workbench.analyses.impute.applied import Applied
 from workbench.analyses.impute.applied_report import (
     applied_warnings,
@@ -32,16 +33,18 @@ from workbench.models.networks.network import Network
 from workbench.models.result import Result
 from workbench.models.tables.column import Column
 from workbench.models.tables.dataset import Dataset
-from workbench.models.tables.fills import STACK_NAMES
 from workbench.models.tables.row_set import RowSet
 from workbench.wording import counted, unused_name
 
 _MOST_LISTED = 20
 _BEST_GUESSES = (
     "Each cell is filled on its own, given the rest of its row, assuming that it is missing at random. Filled values "
-    "are guesses: fit models to the original table."
+    "are guesses: fit models to the original table. A column whose cells never pass zero keeps its sign."
 )
-_DRAWN = "Each row's gaps are drawn together, given the rest of the row, assuming that they are missing at random."
+_DRAWN = (
+    "Each row's gaps are drawn together, given the rest of the row, assuming that they are missing at random. A column "
+    "whose cells never pass zero keeps its sign."
+)
 _REFITTED = "For each imputation the network was refitted to a resample of the rows."
 _NOT_REFITTED = "The network was taken as it stands, so the imputations hold no doubt about it."
 
@@ -147,10 +150,10 @@ def run(inputs: ImputeInputs, settings: ImputeSettings, progress: Progress) -> R
         count = settings.imputations
         possible = np.isfinite(found.log_likelihoods)
         stacked, drawn, refitted = imputations(applied, gappy, possible, count, settings.refit, settings.seed)
-        copies, rows = np.divmod(np.arange(stacked.rows), table.rows or 1)
+        rows = np.tile(np.arange(table.rows), count)
         changed = {name: from_own_rows(column) for name, column in drawn.items()}
         made = _extended(stacked, "imputations", changed, [column.take(rows) for column in extra], network)
-        made = _behind(made, dict(zip(STACK_NAMES, (copies + 1, rows + 1), strict=True)))
+        made = behind_counters(made, table.rows)
         headline = f"Drew {counted(count, 'imputation')} of “{table.name}”, each with {counted(cells, 'cell')} filled."
         detail = f"{_DRAWN} {_REFITTED if refitted else _NOT_REFITTED}"
     impossible = np.flatnonzero(np.isinf(found.log_likelihoods)) + 1
@@ -195,15 +198,6 @@ def _predictions(
         Column.of_numbers(f"{predicted.name} predicted", found.means[place].copy()),
         Column.of_numbers(f"{predicted.name} predicted sd", np.sqrt(found.variances[place])),
     ]
-
-
-def _behind(table: Dataset, first: Mapping[str, Integers]) -> Dataset:
-    """The new columns keep their names, which other programs look for, so one of the table's own gives way."""
-    own = (
-        column.renamed(unused_name(column.name, [*first, *table.names])) if column.name in first else column
-        for column in table.columns
-    )
-    return replace(table, columns=(*(Column.of_numbers(name, values) for name, values in first.items()), *own))
 
 
 def _extended(

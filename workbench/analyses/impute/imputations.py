@@ -9,7 +9,7 @@ import numpy as np
 from workbench import limits
 from workbench.analyses.impute.applied import Applied
 from workbench.analyses.impute.imputed_columns import with_labels
-from workbench.analyses.impute.number_fills import RangeValues, is_cut, with_numbers
+from workbench.analyses.impute.number_fills import RangeValues, is_cut, with_its_sign, with_numbers
 from workbench.analyses.networks.fit_numbers import NumberPrior, mixed_problem
 from workbench.analyses.tables.roles import counts_of, related_rows
 from workbench.arrays import Flags
@@ -53,7 +53,8 @@ def imputations(
             binding = applied.bindings[node]
             column = stacked.column(binding.column or "")
             if (place := applied.place_of(node)) is not None:
-                yield with_numbers(column, binding.node.scale.unscaled(np.hstack([each[place] for _, each in drawn])))
+                numbers = binding.node.scale.unscaled(np.hstack([each[place] for _, each in drawn]))
+                yield with_numbers(column, with_its_sign(applied.column_of(node), numbers.reshape(count, -1)).ravel())
                 continue
             states = np.hstack([np.where(applied.codes[node] < 0, codes[node], -1) for codes, _ in drawn])
             if is_cut(binding.node, column):

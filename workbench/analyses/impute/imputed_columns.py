@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow.compute as pc
 
-from workbench.analyses.impute.number_fills import RangeValues, is_cut, with_numbers
+from workbench.analyses.impute.number_fills import RangeValues, is_cut, with_its_sign, with_numbers
 from workbench.analyses.networks.binding import Binding
 from workbench.arrays import Floats, Integers
 from workbench.models.networks.node import Node
@@ -52,7 +52,9 @@ def of_states(column: Column, binding: Binding, codes: Integers, beliefs: Floats
 def of_numbers(column: Column, means: Floats, sds: Floats, with_doubt: bool) -> Filling:
     is_filled = (column.is_missing() | column.is_limit()) & np.isfinite(means)
     doubt = Column.of_numbers(SD_NAME.format(column.name), np.where(is_filled, sds, np.nan), column.unit)
-    return Filling(with_numbers(column, means), [doubt] if with_doubt else [], np.empty(0), sds[is_filled])
+    return Filling(
+        with_numbers(column, with_its_sign(column, means)), [doubt] if with_doubt else [], np.empty(0), sds[is_filled]
+    )
 
 
 def posterior_columns(node: Node, codes: Integers, beliefs: Floats) -> list[Column]:

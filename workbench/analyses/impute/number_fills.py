@@ -12,6 +12,8 @@ from workbench.models.tables import arrow
 from workbench.models.tables.censoring import Bounds
 from workbench.models.tables.column import Column
 
+_FEWEST_TO_SHOW_A_SIGN = 5
+
 
 def with_numbers(column: Column, numbers: Floats) -> Column:
     """Its gaps and limits become these numbers, where they are finite. The other cells stay as they were typed."""
@@ -29,6 +31,22 @@ def with_numbers(column: Column, numbers: Floats) -> Column:
         texts = replace(filled, typed=None).as_text()
         typed = pc.if_else(arrow.from_numpy(is_filled), texts, column.typed.cast(pa.string()))
     return replace(filled, typed=typed, filled=column.is_filled() | is_filled)
+
+
+def with_its_sign(column: Column, numbers: Floats) -> Floats:
+    """A normal belief reaches past zero. In a column whose cells never do, such a number becomes its nearest cell."""
+    if column.kind != "number":
+        return numbers
+    bounds = column.as_bounds()
+    known = column.stored[~column.is_missing()]
+    if len(known) - column.is_limit().sum() < _FEWEST_TO_SHOW_A_SIGN:
+        return numbers
+    # A cell `<0` rules the sign out, and one that is `<5` must stay below 5.
+    if known.min() >= 0 and not (column.is_limit() & (bounds.upper == 0)).any():
+        return np.where(numbers <= 0, np.fmin(known.min(), bounds.upper / 2), numbers)
+    if known.max() <= 0 and not (column.is_limit() & (bounds.lower == 0)).any():
+        return np.where(numbers >= 0, np.fmax(known.max(), bounds.lower / 2), numbers)
+    return numbers
 
 
 def is_cut(node: Node, column: Column) -> bool:

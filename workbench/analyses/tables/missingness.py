@@ -1,9 +1,10 @@
-"""Where a table's gaps are, and which columns tend to be missing together."""
+"""Where a table's gaps are, what they depend on, and which columns tend to be missing together."""
 
 import numpy as np
 
 from workbench.analyses.analysis import Analysis
 from workbench.analyses.settings import Settings
+from workbench.analyses.tables.gap_causes import gap_causes
 from workbench.analyses.tables.inputs import TableInputs
 from workbench.analyses.tables.profile import short
 from workbench.engine.progress import Progress
@@ -38,10 +39,11 @@ def missingness(inputs: TableInputs, settings: Settings, progress: Progress) -> 
     _, examples, counts = np.unique(patterns, return_index=True, return_counts=True)
     commonest = np.argsort(-counts, kind="stable")[:_MOST_PATTERNS]
     names = tuple(short(column.name, 24) for column in gappy) if len(gappy) <= _MOST_NAMED_COLUMNS else ()
+    causes = gap_causes(table, progress)
     return Result(
         f"{counted(cells, 'cell is', 'cells are')} missing, in {percent(incomplete / table.rows)} of the rows.",
         f"The gaps lie in {len(gappy):,} of {counted(len(table.columns), 'column')}, "
-        f"and the rows show {counted(len(counts), 'pattern')}.",
+        f"and the rows show {counted(len(counts), 'pattern')}. {causes.sentence}",
         (
             Figure(
                 "Missing cells: the stronger the colour, the more",
@@ -51,6 +53,7 @@ def missingness(inputs: TableInputs, settings: Settings, progress: Progress) -> 
             ),
         ),
         (
+            *([causes.table] if causes.causes else []),
             Table(
                 "Commonest patterns",
                 ("Missing together", "Rows", "Share"),
@@ -64,7 +67,8 @@ def missingness(inputs: TableInputs, settings: Settings, progress: Progress) -> 
                 {"Share": "percent"},
             ),
         ),
-        values={"missing_cells": cells, "incomplete_rows": incomplete, "patterns": len(counts)},
+        causes.notes,
+        {"missing_cells": cells, "incomplete_rows": incomplete, "patterns": len(counts), "depends_on": causes.causes},
     )
 
 

@@ -13,6 +13,7 @@ from workbench.arrays import Floats, Integers
 from workbench.engine.fill.coding import Code, coded_table
 from workbench.engine.fill.donors import nearest_donors
 from workbench.engine.fill.joint import ONE_CLASS, Normal, fit_normal, prior_cases
+from workbench.engine.fill.neighbours import leading_rows
 from workbench.engine.fill.variables import Rows, Variable, believable
 from workbench.engine.gaussian.mixture import MixtureRows
 from workbench.engine.progress import Progress
@@ -30,6 +31,7 @@ class Imputer:
         self._variables = variables
         self._rows = rows
         self._progress = progress
+        self._leaders = [leading_rows(variable, rows.subjects) for variable in variables]
         cells, self._codes = coded_table(variables, rows)
         self._arranged = MixtureRows(cells, 1, progress)
         self._normal = fit_normal(self._arranged, rows.weights, Normal.standard(len(cells.columns)), progress)
@@ -45,10 +47,10 @@ class Imputer:
         ]
         chain = _Chain(table, weights, random)
         for _ in range(_SWEEPS):
-            for variable, code, values in zip(self._variables, self._codes, drawn, strict=True):
+            for variable, code, leaders, values in zip(self._variables, self._codes, self._leaders, drawn, strict=True):
                 self._progress.check()
                 if variable.is_gap.any():
-                    chain.redraw(variable, code, values)
+                    chain.redraw(variable, code, leaders, values)
         return drawn
 
     def _bootstrap(self, random: np.random.Generator) -> Floats:
@@ -72,7 +74,7 @@ class _Chain:
         marks = np.floor(np.cumsum(weights) * (2 * len(weights) / weights.sum()) + random.random()).astype(np.int64)
         self._donors = random.permutation(np.repeat(np.arange(len(weights)), np.diff(marks, prepend=0)))
 
-    def redraw(self, variable: Variable, code: Code, values: Floats) -> None:
+    def redraw(self, variable: Variable, code: Code, leaders: Integers | None, values: Floats) -> None:
         """Puts new draws in the gaps of `values`, and of the table."""
         gaps = np.flatnonzero(variable.is_gap)
         lacking = self._table[gaps]
@@ -89,6 +91,8 @@ class _Chain:
             moved = code.numbers(predicted[:, gaps] + self._table[donors, code.places].T - predicted[:, donors])
             is_possible = (support.floor <= moved) & (moved <= support.ceiling)
             values[gaps] = np.where(is_possible, support.rounded(moved), values[donors])
+        if leaders is not None:
+            values[gaps] = values[leaders[gaps]]
         lacking[:, code.places] = self._table[gaps, code.places] = code.coded(values[gaps]).T
         weighted[code.places] = lacking[:, code.places].T * self._weights[gaps]
         self._products = products + weighted @ lacking

@@ -138,7 +138,20 @@ class Dataset(Revised, Checked):
     def missing(self) -> int:
         return sum(column.missing for column in self.columns)
 
+    @cached_property
+    def filled(self) -> int:
+        return sum(int(column.filled.sum()) for column in self.columns if column.filled is not None)
+
+    @cached_property
+    def gaps(self) -> int:
+        """The missing cells, but for those of the columns that say how sure a filled cell is."""
+        describing = (
+            each for each in self.columns if self.filled and each.trained_on is not None and each.filled is None
+        )
+        return self.missing - sum(column.missing for column in describing)
+
     def summary(self) -> str:
-        missing = self.missing
+        missing = self.gaps
         gaps = f"{percent(missing / (self.rows * len(self.columns)))} of cells" if missing else "no cells"
-        return f"{counted(self.rows, 'row')}, {counted(len(self.columns), 'column')}, {gaps} missing"
+        filled = f", {self.filled:,} filled" if self.filled else ""
+        return f"{counted(self.rows, 'row')}, {counted(len(self.columns), 'column')}, {gaps} missing{filled}"

@@ -4,7 +4,7 @@ from workbench.features import Example
 from workbench.features.catalogue import EXAMPLES, PANELS
 
 _AIMS = {
-    "Tables with gaps, and Bayesian networks": ("data", "network", "explain", "impute"),
+    "Tables with gaps, and Bayesian networks": ("data", "fill", "network", "explain", "impute"),
     "Find structure, and predict": ("structure", "classify", "regression"),
     "Time series and positions": ("sequences", "positioning"),
     "How far to trust a result": ("bounds", "bayes"),

@@ -14,6 +14,7 @@ from workbench.analyses.tables.preparation.replay import OPERATIONS
 from workbench.formats.tables import TABLES
 from workbench.models.result import Result
 from workbench.models.tables.dataset import Dataset
+from workbench.projects.pages import FILL_THE_GAPS
 from workbench.ui.panels.tables.cell_edits import CellEdits
 from workbench.ui.panels.tables.importing import Importing
 from workbench.ui.panels.tables.roles_page import RolesLine, RolesOnView, RolesPage
@@ -119,6 +120,7 @@ class DataPanel(Panel):
             command.setEnabled(shown is not None)
         self.title.setText(shown[1].name if shown else "Data")
         key, dataset = shown or ("", _NO_TABLE)
+        self._fill.setVisible(bool(dataset.gaps))
         if dataset is not self._dataset:
             self._show_dataset(key, dataset)
         self._options.setEnabled(self.steps.reload.isEnabled())
@@ -134,7 +136,13 @@ class DataPanel(Panel):
         self.tabs.currentChanged.connect(lambda: self.refresh())
         self.result_buttons = ResultButtons(self.workspace, self._result, self._fill_export_menu, always_export=True)
         self._draw = button("Draw a network", lambda: self.workspace.panel_requested.emit("network"), "primary")
-        self.fill_header(self.tabs, None, button("Open…", self._ask_to_open), 2, self._draw, 2, self.result_buttons)
+        tip = "Guesses each empty cell from the rest of its row, in a copy of the table."
+        self._fill = button("Fill the gaps", self._fill_gaps, tip=tip)
+        opening = button("Open…", self._ask_to_open)
+        self.fill_header(self.tabs, None, opening, 2, self._fill, 2, self._draw, 2, self.result_buttons)
+
+    def _fill_gaps(self) -> None:
+        self.workspace.hand_over(FILL_THE_GAPS, {"table": self._key}, {"ignore": (), "include": ()})
 
     def _build_pages(self) -> None:
         self.prepare = drop_down_button("Add a step…", QMenu(self))
@@ -181,6 +189,8 @@ class DataPanel(Panel):
         self._key = key
         known = set(previous.names) if dataset.origin == previous.origin else set(dataset.names)
         wanted = next((name for name in dataset.names if name not in known), self.cells.chosen)
+        if dataset.filled and not previous.filled:
+            wanted = next(each.name for each in dataset.columns if each.is_filled().any())
         self.cells.show_dataset(dataset)
         self.columns.show_dataset(key, dataset)
         self.steps.show_dataset(key, dataset)
