@@ -161,7 +161,8 @@ def test_repeated_readings_of_places_are_grouped_unasked(command, saved):
 def test_rows_left_out_are_counted_and_not_marked_as_trained_on():
     columns = (Column.of_numbers("y", [1, np.nan, 2, 5, 3, 7]), Column.of_numbers("x", [1, 2, np.nan, 3, 4, 5]))
     table = Dataset("t", columns)
-    result = REGRESS(RegressionInputs(table), RegressionSettings(response="y", predictors=("x",)), Progress())
+    settings = RegressionSettings(response="y", predictors=("x",), gaps="drop")
+    result = REGRESS(RegressionInputs(table), settings, Progress())
     assert result.warnings == ("Left out 2 rows of 6, for want of “y” in 1 and “x” in 1.",)
     assert result.outputs.model.trained_on.contains(table.row_ids()).tolist() == [1, 0, 0, 1, 1, 1]
 

@@ -107,7 +107,14 @@ def line_figure(scene: Scene, coefficients: Floats, sigmas: Callable[[Floats], F
     margin = sigmas(along.design) * special.ndtri(0.95)
     low, median, high = (scene.in_original_units(fitted + shift) for shift in (-margin, 0, margin))
     layers: list[Layer] = [Band(along.x, low, high, "90% range", "accent")]
-    layers += reading_points(along.readings, stand_in_values(scene.lower, scene.upper), scene.lower, scene.upper)
+    readings = stand_in_values(scene.lower, scene.upper)
+    drawn = scene.imputed.get(scene.against or "", np.zeros(len(readings), bool))
+    if drawn.any():
+        layers.append(Points(along.readings[drawn], readings[drawn], f"{scene.against} imputed", "muted", "cross", 7))
+    layers += reading_points(*(numbers[~drawn] for numbers in (along.readings, readings, scene.lower, scene.upper)))
+    if scene.complete is not None:
+        complete = scene.in_original_units(along.design @ scene.complete)
+        layers.append(Line(along.x, complete, "Complete rows only", 2, dashed=True))
     if scene.biased is not None:
         biased = scene.in_original_units(along.design @ scene.biased)
         layers.append(Line(along.x, biased, "Censored rows dropped (biased)", "bad", dashed=True))

@@ -14,8 +14,9 @@ from workbench.analyses.regression.coefficients import (
     ratio_table,
     ratios,
 )
+from workbench.analyses.regression.gap_report import GapReport
 from workbench.analyses.regression.scale import Scaled
-from workbench.engine.regression.censored import CensoredFit
+from workbench.engine.regression.gaps.pooling import Findings
 from workbench.engine.regression.uncertainty import Uncertainty
 from workbench.models.regression.model import DISTRIBUTIONS, Scene
 from workbench.models.result import Table
@@ -27,14 +28,22 @@ class FitReport:
     cases: Cases
     scaled: Scaled
     scene: Scene
-    fit: CensoredFit
-    uncertainty: Uncertainty
+    findings: Findings
     confidence: float
+    gaps: GapReport | None = None
+
+    @property
+    def uncertainty(self) -> Uncertainty:
+        return self.findings.uncertainty
+
+    @property
+    def rows_used(self) -> int:
+        return self.scene.rows + (self.gaps.unanswered if self.gaps else 0)
 
     @cached_property
     def coefficients(self) -> Coefficients:
         variances = self.uncertainty.covariance.diagonal()[:-1]
-        estimates = self.fit.estimate.coefficients
+        estimates = self.findings.coefficients
         return Coefficients.of(
             self.cases.terms.names(), estimates, variances, self.uncertainty.freedom, self.confidence
         )
@@ -54,8 +63,11 @@ class FitReport:
         words = {"exact": "exact", "binned": "binned", "below": "below a limit", "above": "above a limit"}
         if self.cases.is_lifetime:
             words |= {"exact": "with the event", "above": "censored"}
-        kinds = listed(f"{count:,} {words[kind]}" for kind, count in self.counts.items() if count)
-        return f"{counted(self.scene.rows, 'row')}: {kinds}."
+        kinds = [f"{count:,} {words[kind]}" for kind, count in self.counts.items() if count]
+        if self.gaps and self.gaps.unanswered:
+            kinds.append(f"{self.gaps.unanswered:,} with no response")
+        sentence = f"{counted(self.rows_used, 'row')}: {listed(kinds)}."
+        return f"{sentence} {self.gaps.sentence()}" if self.gaps else sentence
 
     def errors_sentence(self) -> str:
         sentence = {
@@ -72,19 +84,27 @@ class FitReport:
 
     def tables(self) -> tuple[Table, ...]:
         tables = []
+        lost = self.gaps.lost if self.gaps else None
         if self.cases.is_lifetime and self.cases.terms.predictors:
             tables += [
-                ratio_table(kind.capitalize(), effects, self.scene)
+                ratio_table(kind.capitalize(), effects, self.scene, lost)
                 for kind, effects in self._ratios().items()
                 if effects
             ]
-        tables.append(coefficient_table(self.coefficients, self.scene))
-        whole = (self.fit.r_squared, self.fit.estimate.sigma, self.fit.log_likelihood, *self._criteria().values())
-        tables.append(Table("The whole fit", ("R²", "σ", "Log-likelihood", "AIC", "BIC"), (whole,)))
+        tables.append(coefficient_table(self.coefficients, self.scene, lost))
+        whole = (self.findings.r_squared, self.findings.sigma, self.findings.log_likelihood, *self._criteria().values())
+        tables.append(
+            Table(
+                f"The whole fit{', averaged over the imputations' if self.gaps else ''}",
+                ("R²", "σ", "Log-likelihood", "AIC", "BIC"),
+                (whole,),
+            )
+        )
         if rivals := self.scaled.rivals:
             rows = tuple((DISTRIBUTIONS[name].capitalize(), value, self._aic(value)) for name, value in rivals.items())
             chosen = list(rivals).index(self.scaled.distribution or "")
-            tables.append(Table("Distributions", ("Distribution", "Log-likelihood", "AIC"), rows, emphasised=chosen))
+            title = "Distributions, on one imputation" if self.gaps else "Distributions"
+            tables.append(Table(title, ("Distribution", "Log-likelihood", "AIC"), rows, emphasised=chosen))
         return tuple(tables)
 
     def values(self) -> dict[str, Any]:
@@ -95,23 +115,36 @@ class FitReport:
         return {
             "coefficients": coefficients.by_name(coefficients.estimates),
             "standard_errors": coefficients.by_name(coefficients.errors),
-            "model_standard_errors": coefficients.by_name(np.sqrt(self.fit.covariance().diagonal()[:-1].clip(0))),
+            "model_standard_errors": coefficients.by_name(np.sqrt(self.findings.model_variances)),
             "degrees_of_freedom": coefficients.by_name(coefficients.freedom),
             "errors": self.uncertainty.errors,
             "intervals": coefficients.by_name(coefficients.intervals),
             "p_values": coefficients.by_name(coefficients.p_values),
-            "sigma": self.fit.estimate.sigma,
-            "residual_standard_error": self.fit.estimate.sigma / unspent**0.5 if is_exact else None,
+            "sigma": self.findings.sigma,
+            "residual_standard_error": self.findings.sigma / unspent**0.5 if is_exact else None,
             "log_sigma_standard_error": float(np.sqrt(self.uncertainty.covariance[-1, -1])),
-            "r_squared": self.fit.r_squared,
+            "r_squared": self.findings.r_squared,
             **self._criteria(),
             "scale": "log" if self.scene.logged else "raw",
             "distribution": self.scene.distribution,
-            "rows_used": rows,
+            "log_likelihood": self.findings.log_likelihood,
+            "rows_used": self.rows_used,
             "counts": self.counts,
             "groups": self.groups,
             "without_censored": None if self.scene.biased is None else coefficients.by_name(self.scene.biased),
+            **self._gap_values(),
             **(self._lifetime_values() if self.cases.is_lifetime else {}),
+        }
+
+    def _gap_values(self) -> dict[str, Any]:
+        gaps = self.gaps
+        complete = self.scene.complete
+        return {
+            "imputations": gaps and gaps.imputations,
+            "missing_information": gaps and self.coefficients.by_name(gaps.lost),
+            "gaps": gaps and gaps.cells,
+            "complete_rows": gaps.complete_rows if gaps else self.scene.rows,
+            "complete_rows_coefficients": None if complete is None else self.coefficients.by_name(complete),
         }
 
     def _lifetime_values(self) -> dict[str, Any]:
@@ -124,12 +157,12 @@ class FitReport:
     def _ratios(self) -> dict[str, Coefficients | None]:
         """Their logarithms. Only Weibull lifetimes keep one ratio of hazards at all times."""
         times = self.coefficients.after_the_intercept()
-        hazards = log_hazard_ratios(times, self.fit.estimate.sigma, self.uncertainty.covariance[1:, 1:])
+        hazards = log_hazard_ratios(times, self.findings.sigma, self.uncertainty.covariance[1:, 1:])
         return {"time": times, "hazard": hazards if self.scene.distribution == "weibull" else None}
 
     def _aic(self, log_likelihood: float) -> float:
-        return 2 * len(self.fit.information) - 2 * log_likelihood
+        return 2 * len(self.uncertainty.covariance) - 2 * log_likelihood
 
     def _criteria(self) -> dict[str, float]:
-        penalty = len(self.fit.information) * float(np.log(self.scene.rows))
-        return {"aic": self._aic(self.fit.log_likelihood), "bic": penalty - 2 * self.fit.log_likelihood}
+        penalty = len(self.uncertainty.covariance) * float(np.log(self.scene.rows))
+        return {"aic": self._aic(self.findings.log_likelihood), "bic": penalty - 2 * self.findings.log_likelihood}

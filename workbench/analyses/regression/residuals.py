@@ -66,6 +66,8 @@ def check_residuals(inputs: ResidualInputs, settings: Settings, progress: Progre
     if model.spread is not None:
         factor = np.exp(np.ptp(model.spread.levels))
         detail += f" The spread varies about {number(factor, 2)}-fold, which the Q-Q plot and predictions allow for."
+    if scene.imputed:
+        detail += " Missing predictors are from one imputation, which makes their rows look as the fit assumes."
     return Result(headline, detail, (quantiles, spread))
 
 

@@ -16,22 +16,30 @@ _LEAST_REPEATED = 0.25
 _SAMPLE = 20_000
 
 
-def usable_rows(table: Dataset, gaps: Mapping[str, Flags], counts: Counts | None) -> tuple[Integers, tuple[str, ...]]:
+def usable_rows(
+    table: Dataset, gaps: Mapping[str, Flags], counts: Counts | None, others_serve: bool = False
+) -> tuple[Integers, tuple[str, ...]]:
     """The rows without any of these `gaps`, each as often as its count says, and notes on both."""
     usable = ~np.logical_or.reduce(list(gaps.values()))
-    rows = np.flatnonzero(usable)
+    rows: Integers = np.flatnonzero(usable)
     notes = []
-    if not 0 < len(rows) == table.rows:
+    if not others_serve and not 0 < len(rows) == table.rows:
         causes = listed(f"“{name}” in {count:,}" for name, missing in gaps.items() if (count := int(missing.sum())))
         notes.append(f"Left out {counted(table.rows - len(rows), 'row')} of {table.rows:,}, for want of {causes}.")
     if counts is not None:
-        cases = counts.case_rows()
-        rows = cases[usable[cases]]
+        rows = case_rows(usable, counts)
         notes.append(counts.note)
     if not len(rows):
         causes = listed(f"“{name}”" for name, missing in gaps.items() if missing.any())
         raise InputError(f"“{table.name}” has no row with all of the chosen columns (missing: {causes or 'any row'}).")
     return rows, tuple(notes)
+
+
+def case_rows(chosen: Flags, counts: Counts | None) -> Integers:
+    if counts is None:
+        return np.flatnonzero(chosen)
+    cases = counts.case_rows()
+    return cases[chosen[cases]]
 
 
 def time_order(table: Dataset, rows: Integers, responses: Collection[str]) -> Integers | None:
@@ -67,10 +75,12 @@ def repeated_measurements(values: Mapping[str, Floats], measured: Collection[str
 
 
 def _keys(values: Mapping[str, Floats], rows: int) -> Integers:
-    """A 64-bit hash of each row's predictors."""
+    """A 64-bit hash of each row's predictors. A gap is like no other cell."""
     keys = np.zeros(rows, np.uint64)
     for numbers in values.values():
         keys += (numbers + 0.0).view(np.uint64)
+        gaps = np.flatnonzero(np.isnan(numbers))
+        keys[gaps] += gaps.astype(np.uint64)
         keys ^= keys >> 32
         keys *= 0x9E3779B97F4A7C15
     return keys

@@ -6,15 +6,17 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from workbench.analyses.regression.cases import Cases
-from workbench.analyses.regression.settings import RegressionSettings
+from workbench.analyses.regression.settings import ModelSettings
 from workbench.engine.em import EmOptions
 from workbench.engine.progress import Progress
-from workbench.engine.regression.censored import fit_readings
+from workbench.engine.regression.censored import CensoredFit, fit_readings
 from workbench.engine.regression.noise import noise_of
 from workbench.engine.regression.readings import NoUniqueFitError, Readings, prepare_readings
 from workbench.errors import InputError
 from workbench.models.regression.model import DISTRIBUTIONS, on_scale
 from workbench.wording import number
+
+_FURTHER_FITS = EmOptions(tolerance=1e-8)
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,7 +33,7 @@ class Scaled:
     rivals: Mapping[str, float] = field(default_factory=dict)
 
 
-def choose_scale(cases: Cases, settings: RegressionSettings, progress: Progress) -> tuple[Scaled, str]:
+def choose_scale(cases: Cases, settings: ModelSettings, progress: Progress) -> tuple[Scaled, str]:
     """The readings on the wanted scale, and a sentence that says which that is and why."""
     wanted = "log" if cases.is_lifetime else settings.scale
     if wanted == "log" and cases.upper[least := cases.upper.argmin()] <= 0:
@@ -44,16 +46,27 @@ def choose_scale(cases: Cases, settings: RegressionSettings, progress: Progress)
     if cases.is_lifetime:
         return _choose_distribution(cases, settings.distribution, progress)
     if wanted != "auto":
-        return _scaled(cases, wanted == "log", progress), f"Fitted on the {wanted} scale."
-    raw = _scaled(cases, False, progress)
-    if (cases.upper <= 0).any() or ((cases.lower <= 0) & np.isinf(cases.upper)).any():
+        return scaled_cases(cases, wanted == "log", progress), f"Fitted on the {wanted} scale."
+    raw = scaled_cases(cases, False, progress)
+    if not has_logarithms(cases):
         return raw, "Fitted on the raw scale."
     progress.report(None, "Comparing the raw and log scales")
-    logged = _scaled(cases, True, progress)
+    logged = scaled_cases(cases, True, progress)
     gain = _log_likelihood(logged, progress) - _log_likelihood(raw, progress)
     winner, loser = ("log", "raw") if gain > 0 else ("raw", "log")
     reason = f"The {winner} scale beat the {loser} scale by {number(abs(gain), 3)} in log-likelihood."
     return logged if gain > 0 else raw, reason if np.isfinite(gain) else f"Fitted on the {winner} scale."
+
+
+def has_logarithms(cases: Cases) -> bool:
+    return not ((cases.upper <= 0).any() or ((cases.lower <= 0) & np.isinf(cases.upper)).any())
+
+
+def fit_like(cases: Cases, like: Scaled, progress: Progress) -> CensoredFit:
+    """Of other rows, or another imputation, on the scale and with the distribution that were chosen."""
+    scaled = scaled_cases(cases, like.logged, progress)
+    noise = noise_of(like.distribution)
+    return fit_readings(scaled.readings, _FURTHER_FITS, progress.inner(), scaled.log_jacobian, noise=noise)
 
 
 def _choose_distribution(cases: Cases, wanted: str, progress: Progress) -> tuple[Scaled, str]:
@@ -61,7 +74,7 @@ def _choose_distribution(cases: Cases, wanted: str, progress: Progress) -> tuple
         raise InputError(
             "No row ends in the event, so there is nothing to fit. Check the event column.", "event_values"
         )
-    logged = _scaled(cases, True, progress)
+    logged = scaled_cases(cases, True, progress)
     if wanted != "auto":
         return replace(logged, distribution=wanted), f"Lifetimes are taken to be {DISTRIBUTIONS[wanted]}."
     progress.report(None, "Comparing the distributions")
@@ -71,7 +84,7 @@ def _choose_distribution(cases: Cases, wanted: str, progress: Progress) -> tuple
     return replace(logged, distribution=best, rivals=rivals), reason
 
 
-def _scaled(cases: Cases, logged: bool, progress: Progress) -> Scaled:
+def scaled_cases(cases: Cases, logged: bool, progress: Progress) -> Scaled:
     lower, upper = (on_scale(end, True) if logged else end.copy() for end in (cases.lower, cases.upper))
     log_jacobian = -float(np.compress(lower == upper, lower).sum()) if logged else 0.0
     names = cases.terms.names()

@@ -94,7 +94,18 @@ class ReadingSettings(Settings):
     )
 
 
-class RegressionSettings(IterativeSettings, ReadingSettings):
+def errors_option(default: str) -> Any:
+    choices = {
+        "auto": "Chosen for the case",
+        "classical": "Independent rows, equal spread",
+        "robust": "Unequal spread",
+        "serial": "Carry-over from row to row",
+    }
+    help = "What the intervals allow for; auto decides by the table's subjects and the residuals."
+    return option(default, "Standard errors", help, choices=choices, advanced=True)
+
+
+class ModelSettings(IterativeSettings, ReadingSettings):
     """Only the panel chooses the scale unasked, so that a script's coefficients never change units with the data."""
 
     predictors: tuple[str, ...] = option((), "Predictors", "The columns that may explain the response.", columns=())
@@ -127,21 +138,26 @@ class RegressionSettings(IterativeSettings, ReadingSettings):
         "Treats rows with the same predictor values as one group.",
         advanced=True,
     )
-    errors: Literal["auto", "classical", "robust", "serial"] = option(
-        "auto",
-        "Standard errors",
-        "What the intervals allow for; auto decides by the table's subjects and the residuals.",
-        choices={
-            "auto": "Chosen for the case",
-            "classical": "Independent rows, equal spread",
-            "robust": "Unequal spread",
-            "serial": "Carry-over from row to row",
-        },
-        advanced=True,
-    )
+    errors: Literal["auto", "classical", "robust", "serial"] = errors_option("auto")
     plot_against: str | None = option(
         None, "Plot against", "The predictor that the plot and the opening sentence are about.", in_form=False
     )
     confidence: float = confidence_option()
-    exceeds: float | None = exceeds_option(in_form=False)
     tolerance: float = tolerance_option(1e-8)
+
+
+class GapSettings(ModelSettings):
+    imputations: int | None = option(
+        None, "Imputations", "How many times missing predictors are drawn.", ge=2, le=1000, advanced=True
+    )
+
+
+class RegressionSettings(GapSettings):
+    gaps: Literal["impute", "drop"] = option(
+        "impute",
+        "Rows that lack a predictor",
+        "Keeps them by multiple imputation (impute), or leaves them out (drop), which can bias the fit.",
+        choices={"impute": "Are kept, by imputation", "drop": "Are left out"},
+        advanced=True,
+    )
+    exceeds: float | None = exceeds_option(in_form=False)

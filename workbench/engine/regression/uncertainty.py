@@ -40,6 +40,20 @@ class Layout:
     def groups_for(self, errors: Errors) -> Integers | None:
         return {"grouped": self.groups, "repeats": self.repeats}.get(errors)
 
+    def related_for(self, errors: Errors, rows: int) -> Integers | None:
+        """As `groups_for`, but with stretches of rows where noise carries over."""
+        if errors == "serial":
+            return _stretches(rows, slice(None) if self.order is None else self.order)
+        return self.groups_for(errors)
+
+    def take(self, rows: Integers) -> "Layout":
+        groups, repeats = (
+            None if codes is None else np.unique(codes[rows], return_inverse=True)[1]
+            for codes in (self.groups, self.repeats)
+        )
+        order = np.argsort(np.argsort(self.order)[rows]) if isinstance(self.order, np.ndarray) else self.order
+        return Layout(groups, repeats, order, self.is_timed)
+
 
 @dataclass(frozen=True, eq=False)
 class Uncertainty:
@@ -78,7 +92,7 @@ def uncertainty_of(
     errors = _dependence(fit, layout) if wanted == "auto" else wanted
     groups = layout.groups_for(errors)
     order = slice(None) if layout.order is None else layout.order
-    related = _stretches(len(fit.pulls), order) if errors == "serial" else groups
+    related = layout.related_for(errors, len(fit.pulls))
     spread = None if wanted == "classical" else unequal_spread(fit, related)
     if errors == "classical" and spread is not None:
         errors = "robust"

@@ -1,11 +1,11 @@
 """A fitted censored regression, and the sample of its rows that the plots show."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
-from workbench.arrays import Floats
+from workbench.arrays import Flags, Floats
 from workbench.checks import Checked, check_shapes, require
 from workbench.models.regression.terms import Bases, Predictor, Terms
 from workbench.models.revision import Revised
@@ -21,6 +21,8 @@ class Scene(Checked):
     `values`, `lower` and `upper` are of the rows on show, in original units, out of `rows` in the fit. `averages`
     are each predictor's terms over all rows. `against` names the predictor along the plot, if there is any.
     `biased` are the coefficients from dropping the censored rows. Only lifetimes have a `distribution`.
+    Where predictors have gaps, `values` are one imputation, `imputed` marks the cells that it drew, and `complete` are
+    the coefficients from the rows without any.
     """
 
     response: str
@@ -34,9 +36,11 @@ class Scene(Checked):
     against: str | None
     biased: Floats | None
     distribution: str | None = None
+    imputed: Mapping[str, Flags] = field(default_factory=dict)
+    complete: Floats | None = None
 
     def check(self) -> None:
-        check_shapes((self.lower, "n"), (self.upper, "n"))
+        check_shapes((self.lower, "n"), (self.upper, "n"), *((flags, "n") for flags in self.imputed.values()))
         require(self.distribution is None or self.distribution in DISTRIBUTIONS, "the distribution is unknown")
 
     def shown_design(self) -> Floats:

@@ -6,7 +6,7 @@ from itertools import product
 
 import numpy as np
 
-from workbench.arrays import Floats
+from workbench.arrays import Floats, Integers
 from workbench.errors import InputError
 from workbench.models.matching import match_names
 from workbench.models.tables.column import Column
@@ -93,6 +93,13 @@ class Terms:
         own = {predictor.name: predictor.term_names() for predictor in self.predictors}
         products = (":".join(pair) for first, second in self.interactions for pair in product(own[first], own[second]))
         return ["Intercept", *(name for names in own.values() for name in names), *products]
+
+    def factors(self) -> Integers:
+        """(terms, 2): the places of the two terms whose product each is. One that is no product has the intercept."""
+        places = iter(range(1, self.count()))
+        own = {predictor.name: [next(places) for _ in predictor.term_names()] for predictor in self.predictors}
+        products = (pair for first, second in self.interactions for pair in product(own[first], own[second]))
+        return np.array([(0, 0), *((place, 0) for block in own.values() for place in block), *products])
 
     def bases(self, values: Mapping[str, Floats]) -> Bases:
         return {predictor.name: predictor.basis(values[predictor.name]) for predictor in self.predictors}

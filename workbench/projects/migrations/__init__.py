@@ -7,6 +7,7 @@ from workbench.projects.migrations.columns import stored_values
 from workbench.projects.migrations.defaults import keep_old_defaults
 from workbench.projects.migrations.outputs import typed_outputs
 from workbench.projects.migrations.pages import typed_pages
+from workbench.projects.migrations.regression_gaps import keep_rows_left_out
 from workbench.projects.migrations.steps import several_statistics
 from workbench.projects.migrations.tree import Tree
 
@@ -19,6 +20,7 @@ MIGRATIONS: tuple[tuple[int, Migration], ...] = (
     (2, typed_pages),
     (2, typed_outputs),
     (2, keep_old_defaults),
+    (2, keep_rows_left_out),
     (2, stored_values),
     (2, several_statistics),
 )

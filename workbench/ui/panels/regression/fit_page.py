@@ -4,7 +4,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from workbench.analyses.regression.clues import likely_response
-from workbench.analyses.regression.fit import REGRESS, Regressed, passing_result
+from workbench.analyses.regression.fit import REGRESS
+from workbench.analyses.regression.fitting import Regressed, passing_result
 from workbench.models.result import Result
 from workbench.models.tables.dataset import Dataset
 from workbench.ui.panels.regression.readings_page import ReadingsPage

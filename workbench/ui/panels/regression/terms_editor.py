@@ -6,7 +6,7 @@ from typing import Any
 
 from PySide6.QtWidgets import QGridLayout, QMenu, QWidget
 
-from workbench.analyses.regression.cases import interaction_pair
+from workbench.analyses.regression.predictors import interaction_pair
 from workbench.errors import InputError
 from workbench.models.regression.terms import SHAPES
 from workbench.ui.widgets.controls import (

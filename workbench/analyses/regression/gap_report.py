@@ -1,0 +1,48 @@
+"""What is said of the gaps in a regression that was pooled from imputations."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from workbench.analyses.regression.cases import Cases
+from workbench.analyses.regression.imputed import unanswered_share
+from workbench.arrays import Floats
+from workbench.engine.regression.gaps.pooling import Findings
+from workbench.wording import counted, listed
+
+
+@dataclass(frozen=True, eq=False)
+class GapReport:
+    """`lost` is each coefficient's share of information. `cells` counts the gaps in each column, where they are known.
+
+    `unanswered` rows have no response, and are not among the rows of the fit.
+    """
+
+    imputations: int
+    lost: Floats
+    cells: Mapping[str, int] | None = None
+    complete_rows: int | None = None
+    unanswered: int = 0
+
+    @classmethod
+    def of(cls, cases: Cases, completed: Cases, imputations: int, findings: Findings) -> "GapReport":
+        assert findings.missing_information is not None
+        lost = findings.missing_information
+        cells = {
+            name: int(np.isnan(values).sum() + np.isnan(cases.unanswered[name]).sum())
+            for name, values in cases.values.items()
+        }
+        if unanswered := len(cases.unanswered_rows):
+            lost = 1 - (1 - lost) * (1 - unanswered_share(completed))
+        cells = {name: count for name, count in {cases.response: unanswered, **cells}.items() if count}
+        return cls(imputations, lost, cells, len(cases.complete_rows), unanswered)
+
+    def sentence(self) -> str:
+        if self.cells is None:
+            return f"Pooled from {counted(self.imputations, 'imputation')} by Rubin's rules."
+        gaps = listed((f"{name} ({count:,})" for name, count in self.cells.items()), 4)
+        return (
+            f"Only {self.complete_rows:,} are complete: the gaps in {gaps} are taken to be like similar rows' cells, "
+            f"and {counted(self.imputations, 'imputation')} are pooled."
+        )
