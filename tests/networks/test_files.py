@@ -33,7 +33,6 @@ REFUSED = {
     "carpo_agrum.bif": "no probability table",
     "pedigree1.uai": "unnormalised", "simple5.uai": "Markov network",
     "hybrid_equation.xdsl": "“u_d” uses Bernoulli",
-    "umbrella_dbn.xdsl": "“Rain” is a temporal node",
 }  # fmt: skip
 
 

@@ -54,6 +54,11 @@ def summing_kernel(function: Function) -> Function:
     return _compiled(function, fastmath={"reassoc", "contract"})
 
 
+def leaf_kernel(function: Function) -> Function:
+    """A kernel that makes no arrays, and so need not count references to them. That would swamp loops of a few terms."""
+    return _compiled(function, _nrt=False, forceinline=True)
+
+
 def inlined(function: Function) -> Function:
     """A small part of a kernel, pasted into its callers so that passing arrays to it costs nothing."""
     return numba.njit(inline="always", error_model="numpy")(function)

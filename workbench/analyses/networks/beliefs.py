@@ -1,17 +1,20 @@
 """A network's beliefs as a whole result: with the findings in words, a table and, after a fit, their intervals."""
 
 from collections.abc import Mapping
-from dataclasses import replace
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Annotated, Any
 
 from workbench.analyses.analysis import Analysis
 from workbench.analyses.decisions.solved import evidence_in_words
 from workbench.analyses.explain import intervals
+from workbench.analyses.inputs import Input
 from workbench.analyses.networks import infer
 from workbench.analyses.networks.evidence import read_scenario
-from workbench.analyses.networks.infer import Inferred, InferSettings, NetworkInputs
+from workbench.analyses.networks.infer import Inferred, NetworkInputs
 from workbench.analyses.networks.query import pose
 from workbench.analyses.settings import option
+from workbench.analyses.temporal.infer import TimeSettings, over_time
+from workbench.analyses.temporal.unroll import with_time
 from workbench.engine.networks.exact import propagation
 from workbench.engine.progress import Progress
 from workbench.models.decisions.nodes import is_diagram
@@ -19,13 +22,22 @@ from workbench.models.networks.beliefs import BeliefIntervals, NetworkBeliefs
 from workbench.models.networks.document import NetworkDocument
 from workbench.models.networks.network import Network
 from workbench.models.result import Cell, Result, Table
+from workbench.models.tables.dataset import Dataset
+from workbench.models.temporal.nodes import is_temporal
 from workbench.wording import listed
 
 _NO_INTERVALS = "No intervals: they need exact beliefs, and a network that was fitted in a project."
 _OF_THE_FIT: dict[str, Any] = {"ge": 0, "shown_if": {"intervals": (True,)}}
 
 
-class BeliefSettings(InferSettings):
+@dataclass(frozen=True)
+class BeliefInputs(NetworkInputs):
+    findings: Annotated[
+        Dataset | None, Input("Findings", "For a temporal network: a time column, and a column for each node seen.")
+    ] = None
+
+
+class BeliefSettings(TimeSettings):
     """Intervals need the cases behind each table row, which only a project keeps."""
 
     intervals: bool = option(False, "90% intervals", "Adds an interval to each fitted belief.")
@@ -33,8 +45,12 @@ class BeliefSettings(InferSettings):
     prior_weight: float = option(0.0, "Prior weight", "The cases that the fit's prior was worth a row.", **_OF_THE_FIT)
 
 
-def run(inputs: NetworkInputs, settings: BeliefSettings, progress: Progress) -> Result[Inferred]:
-    result = infer.run(inputs, settings, progress)
+def run(inputs: BeliefInputs, settings: BeliefSettings, progress: Progress) -> Result[Inferred]:
+    if is_temporal(inputs.network) or settings.steps or settings.filter or inputs.findings is not None:
+        inputs = replace(inputs, network=with_time(inputs.network, "steps"))
+        result = over_time(inputs, inputs.findings, settings, progress)
+    else:
+        result = infer.run(inputs, settings, progress)
     found = None
     if settings.intervals and not (result.outputs.beliefs.exact and intervals.is_fitted(inputs.network)):
         result = replace(result, warnings=(*result.warnings, _NO_INTERVALS))
@@ -48,8 +64,10 @@ def written_out(
     result: Result[Inferred], network: Network, settings: BeliefSettings, found: BeliefIntervals | None
 ) -> Result[Inferred]:
     """`result` is an inference's."""
-    scenario = read_scenario(network, settings)
-    given = evidence_in_words(network, scenario) if is_diagram(network) else pose(network, scenario).in_words()
+    given = ""
+    if not is_temporal(network):
+        scenario = read_scenario(network, settings)
+        given = evidence_in_words(network, scenario) if is_diagram(network) else pose(network, scenario).in_words()
     result = replace(
         result,
         detail=" ".join(filter(None, [given, result.detail])),

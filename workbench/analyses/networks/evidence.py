@@ -19,6 +19,7 @@ from workbench.models.networks.findings import (
     Intervention,
     Likelihood,
     NumberFinding,
+    OverTime,
     StateFinding,
     WithinLimits,
 )
@@ -26,6 +27,7 @@ from workbench.models.networks.network import Network
 from workbench.models.networks.node import Node
 from workbench.models.networks.scenario import Scenario
 from workbench.models.tables.intervals import shortest
+from workbench.models.temporal.form import at_step
 from workbench.typed_numbers import typed_number
 from workbench.wording import counted, listed
 
@@ -125,6 +127,8 @@ def evidence_options(scenario: Scenario) -> dict[str, dict[str, str]]:
         match finding:
             case InState() | AtValue() | WithinLimits():
                 evidence[name] = finding_text(finding)
+            case OverTime(seen):
+                evidence |= {at_step(name, step): state for step, state in seen}
             case Likelihood(weights):
                 likelihoods[name] = weights_text(weights)
             case _:

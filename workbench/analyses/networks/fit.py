@@ -23,10 +23,13 @@ from workbench.analyses.networks.fitted_nodes import recorded_from
 from workbench.analyses.networks.fitted_tables import probability_table
 from workbench.analyses.networks.inputs import GivenNetwork
 from workbench.analyses.outputs import Saved
+from workbench.analyses.sequences.timeline import lay_out
 from workbench.analyses.tables.inputs import Cases
 from workbench.analyses.tables.observed import as_observed
 from workbench.analyses.tables.roles import counts_of, likely_subjects, overridden
 from workbench.analyses.tables.variables import earlier_results_notes
+from workbench.analyses.temporal.fit import learn_over_time
+from workbench.analyses.temporal.unroll import with_time
 from workbench.arrays import Flags, Floats
 from workbench.engine.progress import Progress
 from workbench.models.decisions.nodes import chance_part
@@ -35,6 +38,7 @@ from workbench.models.networks.network import Network
 from workbench.models.networks.plain_layout import plain_nodes
 from workbench.models.result import Result
 from workbench.models.tables.row_set import RowSet
+from workbench.models.temporal.nodes import is_temporal
 from workbench.wording import counted, listed
 
 _MOST_ROWS_IN_THE_ANSWER = 20_000
@@ -55,7 +59,8 @@ class Fitted:
 
 
 def run(inputs: FitInputs, settings: FitSettings, progress: Progress) -> Result[Fitted]:
-    network = chance_part(inputs.network)
+    whole = with_time(inputs.network, "sequence") if settings.sequence else inputs.network
+    network = whole if is_temporal(whole) else chance_part(whole)
     table, fill_notes = as_observed(inputs.table)
     bindings = bind(network, table, settings.columns, settings.values, progress)
     locked = {network.find(name).name for name in settings.lock}
@@ -69,19 +74,28 @@ def run(inputs: FitInputs, settings: FitSettings, progress: Progress) -> Result[
         names = [table.column(name, "missing_as_state").name for name in settings.missing_as_state]
         network, bindings = with_missing_states(network, bindings, names, locked)
     modelled = [binding.column for binding in bindings if binding.column]
-    counts = counts_of(overridden(table, "count", settings.weight, "weight"), modelled)
+    counted_table = overridden(table, "count", settings.weight, "weight")
+    timeline = lay_out(counted_table, settings, map(table.column, modelled)) if is_temporal(network) else None
+    counts = counts_of(counted_table, modelled)
     weights = np.ones(table.rows) if counts is None else counts.values
-    related = likely_subjects(table, modelled)
-    learned = learn(network, bindings, table, weights, None if related is None else related.codes, settings, progress)
+    related = likely_subjects(table, modelled) if timeline is None else None
+    if timeline is None:
+        subjects = None if related is None else related.codes
+        learned = learn(network, bindings, table, weights, subjects, settings, progress)
+    else:
+        learned = learn_over_time(network, bindings, timeline, settings, progress)
     history = learned.history
     impossible = learned.impossible_rows
     used = ~impossible & (weights > 0)
+    if timeline is not None:
+        used &= np.isin(np.arange(table.rows), timeline.taken_rows())
     shaped_by = (table.column(name).trained_on for name in modelled)
     trained_on = reduce(RowSet.union, shaped_by, RowSet.of(table.row_ids()[used]).union(network.trained_on))
     fitted = replace(recorded_from(learned.network, inputs.table), trained_on=trained_on)
 
     rows = int(used.sum())
     some = f"{rows:,} of {table.rows:,} rows" if rows < table.rows else f"all {rows:,} rows" if rows > 1 else "1 row"
+    some += "" if timeline is None else f" ({timeline.summary()})"
     has_missing = any(binding.column and binding.counts.sum() < table.rows for binding in bindings)
     assumption = " Missing cells are assumed to be missing at random." if has_missing else ""
     numbers = [table.column(binding.column) for binding in bindings if binding.column and binding.node.is_number]
@@ -108,9 +122,9 @@ def run(inputs: FitInputs, settings: FitSettings, progress: Progress) -> Result[
             "rows_used": rows,
             "rows_impossible": int(impossible.sum()),
             "hidden": [binding.node.name for binding in bindings if not binding.counts.any()],
-            **_layout(fitted),
+            **(_layout(fitted) if timeline is None else {"sequences": len(timeline.firsts), "steps": len(timeline)}),
         },
-        outputs=Fitted(with_fitted_chances(inputs.network, fitted)),
+        outputs=Fitted(with_fitted_chances(whole, fitted)),
         history=history,
     )
 

@@ -118,11 +118,7 @@ def _prior(form: DiscreteForm, also_locked: set[str], settings: FitSettings) -> 
     tables = form.tables
     locked = np.array([node.locked or node.name in also_locked for node in form.nodes])[form.owners]
     from_tables = settings.start == "current"
-    pseudo_counts = None
-    if settings.prior == "current":
-        pseudo_counts = settings.prior_weight * tables
-    elif settings.pseudo_count is not None:
-        pseudo_counts = np.full(len(tables), settings.pseudo_count)
+    pseudo_counts = settings.pseudo_counts(tables)
     allowed = form.allowed_entries(from_tables)
     return TableBeliefs(tables, pseudo_counts, allowed, locked | form.rigid, from_tables, form.owners)
 

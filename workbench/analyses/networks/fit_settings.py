@@ -2,12 +2,18 @@
 
 from typing import Literal
 
+import numpy as np
+
 from workbench.analyses.iterative import IterativeSettings
 from workbench.analyses.networks.prior import pseudo_count_option
+from workbench.analyses.sequences.timeline import OrderSettings
 from workbench.analyses.settings import option
+from workbench.arrays import Floats
 
 
-class FitSettings(IterativeSettings):
+class FitSettings(IterativeSettings, OrderSettings):
+    """The order of the rows matters only to a temporal network."""
+
     prior: Literal["pseudo-counts", "current"] = option(
         "pseudo-counts", "Prior", "What the tables lean on where the data is thin.",
         choices={"pseudo-counts": "Pseudo-counts", "current": "The current tables"},
@@ -42,3 +48,9 @@ class FitSettings(IterativeSettings):
         {}, "Values", "The state that a value stands for; nothing after = treats it as missing.",
         flag="map", metavar="NODE:VALUE=STATE", in_form=False,
     )  # fmt: skip
+
+    def pseudo_counts(self, tables: Floats) -> Floats | None:
+        """For each entry of these flat tables. None leaves them to the data."""
+        if self.prior == "current":
+            return self.prior_weight * tables
+        return None if self.pseudo_count is None else np.full(len(tables), self.pseudo_count)

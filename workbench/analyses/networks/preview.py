@@ -12,6 +12,8 @@ from workbench.models.networks.definitions.linear_gaussian import as_cells
 from workbench.models.networks.mixed_form import MixedForm, mixed_form
 from workbench.models.networks.network import Network
 from workbench.models.networks.sheet import Sheet
+from workbench.models.temporal.form import temporal_form, with_flat_tables
+from workbench.models.temporal.nodes import is_temporal
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,7 +24,8 @@ class Preview:
     tables: Floats
 
     def __post_init__(self) -> None:
-        if self.tables.shape != self.form.parameters.shape:
+        own = temporal_form(self.network).tables if is_temporal(self.network) else self.form.parameters
+        if self.tables.shape != own.shape:
             raise ValueError("the tables of a preview do not fit its network")
 
     @property
@@ -30,6 +33,8 @@ class Preview:
         return mixed_form(chance_part(self.network))
 
     def sheet(self, name: str) -> Sheet:
+        if is_temporal(self.network):
+            return with_flat_tables(self.network, self.tables).sheet(name)
         sheet = self.network.sheet(name)
         if is_decision(self.network[name]) or is_utility(self.network[name]):
             return sheet

@@ -25,6 +25,7 @@ NETWORKS: Formats[NetworkFile] = Formats(
         ),
         Format("GeNIe", (".xdsl",), "workbench.formats.networks.xdsl:read", "workbench.formats.networks.xdsl:write"),
         Format("Hugin", (".net",), "workbench.formats.networks.net:read", "workbench.formats.networks.net:write"),
+        Format("Hugin class", (".oobn",), "workbench.formats.networks.net:read"),
         Format(
             "Netica", (".dne", ".dnet"), "workbench.formats.networks.dne:read", "workbench.formats.networks.dne:write"
         ),

@@ -98,6 +98,11 @@ class Export:
             file.write(f"{comment.format(text)}\n".encode())
         return (*self._warnings, *self._losses(self._extras))
 
+    @property
+    def names(self) -> dict[str, str]:
+        """Each node's name in the file."""
+        return self._names
+
     def comment(self) -> str:
         """What the format has no place for, for a writer that has to place it among its own lines."""
         return self._extras.comment()

@@ -99,12 +99,24 @@ def _escaped(character: re.Match[str]) -> str:
     return f"\\u{ord(character[0]):04x}"
 
 
+def _extras_in(comments: str) -> Extras | None:
+    found = re.compile(_MARK + r"(\{.*)").match(comments, max(0, comments.rfind(_MARK)))
+    return Extras.model_validate(json.loads(found[1])) if found else None
+
+
+def original_names(comments: str) -> dict[str, str]:
+    """Of the nodes that had to be respelt, by their names in the file."""
+    try:
+        return {name: extra.name for name, extra in (_extras_in(comments) or Extras()).nodes.items() if extra.name}
+    except (ValueError, RecursionError):
+        return {}
+
+
 def restored(document: NetworkDocument, comments: str) -> tuple[NetworkDocument, tuple[str, ...]]:
     """The document as it was before it was written, and any warning."""
-    if not (found := re.compile(_MARK + r"(\{.*)").match(comments, max(0, comments.rfind(_MARK)))):
-        return document, ()
     try:
-        return _with_extras(document, Extras.model_validate(json.loads(found[1]))), ()
+        extras = _extras_in(comments)
+        return document if extras is None else _with_extras(document, extras), ()
     except (ValueError, LookupError, RecursionError, InputError):
         return document, ("The comment that this program left in the file no longer fits it, and was passed over.",)
 

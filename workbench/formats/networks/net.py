@@ -19,6 +19,7 @@ from workbench.formats.networks.export import Dialect, Export, nested_rows
 from workbench.formats.networks.fields import Fields, read_fields
 from workbench.formats.networks.names import disguised, identifier, word
 from workbench.formats.networks.tokens import Tokens, quote
+from workbench.formats.temporal.clones import with_clones
 from workbench.formats.text import read_text
 from workbench.models.decisions.definitions import Utility
 from workbench.models.decisions.nodes import is_decision, is_utility
@@ -26,10 +27,11 @@ from workbench.models.networks.discrete_form import full_table
 from workbench.models.networks.document import NetworkDocument, Point
 
 _OTHER_NODE = re.compile(
-    r"^[ \t]*+(temporal|instance|(?:discrete\s+)?function)"
+    r"^[ \t]*+(instance|(?:discrete\s+)?function)"
     r"\s++(?:node\s+)?([^\s{:(;=]++)\s*+[{:(]",
     re.MULTILINE,
 )
+_CLONE = re.compile(r"temporal (?:node )?([^\s:]+) ?: ?(\S+)", re.IGNORECASE)
 _RESERVED = re.compile(
     r"^(?:net|class|discrete|continuous|decision|utility|function|instance|temporal|potential|data|experience)$|node$"
 )
@@ -74,7 +76,8 @@ def read(path: Path, progress: Progress) -> NetworkFile:
     builder = NetworkBuilder(plain_name(path), text.remarks)
     blocks = [inner for block in top.blocks for inner in (block, *block.blocks)]
     kinds = {block.head[-1]: block.head[-2].lower() for block in blocks if block.kind != "potential" and block.head[1:]}
-    for block in sorted(blocks, key=lambda block: block.kind == "potential"):
+    clones: dict[str, str] = {}
+    for block in sorted(blocks, key=lambda block: (block.kind == "potential", block.kind == "temporal")):
         with tokens.at(block.position):
             if block.kind in ("net", "class"):
                 builder.call_it(block.text("name") or "".join(block.head[1:]))
@@ -89,6 +92,11 @@ def read(path: Path, progress: Progress) -> NetworkFile:
             elif [word.lower() for word in block.head[:-1]] == ["continuous", "node"]:
                 builder.add_number(block.head[-1], title=block.text("label"), description=block.text("hr_desc"))
                 builder.place(block.head[-1], block.words("position"))
+            elif block.kind == "temporal" and (clone := _CLONE.fullmatch(" ".join(block.head))):
+                original = builder.node(clone[2])
+                builder.add_node(clone[1], original.states, original.intervals, title=block.text("label"))
+                builder.place(clone[1], block.words("position"))
+                clones[clone[1]] = original.name
             elif len(block.head) > 1:
                 raise unsupported(block.head[-1], " ".join(block.head[:-1]))
             else:
@@ -96,7 +104,8 @@ def read(path: Path, progress: Progress) -> NetworkFile:
     for name in (name for name, kind in kinds.items() if kind == "decision"):
         builder.set_decision(name, (), "limited")
     builder.positions = _upside_down(builder.positions)
-    return builder.build(tokens.text)
+    opened = builder.build(tokens.text)
+    return NetworkFile(with_clones(opened.document, clones), opened.warnings) if clones else opened
 
 
 def _node(block: Fields, builder: NetworkBuilder) -> None:

@@ -1,5 +1,6 @@
 """GeNIe's XDSL."""
 
+from functools import partial
 from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 from typing import BinaryIO, assert_never
@@ -23,6 +24,7 @@ from workbench.formats.networks.xdsl_diagnosis import diagnostic_of, mark_diagno
 from workbench.formats.networks.xdsl_drawing import add_drawing, read_drawing, text_of
 from workbench.formats.networks.xml_tree import XmlFile, add, at_line, xml_lines, xml_safe
 from workbench.models.decisions.definitions import Decision, Utility
+from workbench.formats.temporal.plates import Plate, check_plate, with_plate
 from workbench.models.networks.definitions.noisy_max import NoisyMax
 from workbench.models.networks.definitions.rule import Rule
 from workbench.models.networks.definitions.table import Table
@@ -60,11 +62,10 @@ def read(path: Path, progress: Progress) -> NetworkFile:
     builder.call_it(genie.get("name", file.root.get("id", "")))
     builder.description = text_of(genie, "comment")
     drawn, nodes = {node.get("id"): node for node in genie.iter("node")}, file.root.findall("nodes/*")
-    for element in (*file.root.findall("dynamic/*"), *nodes):
+    check_plate(file)
+    for element in nodes:
         with at_line(file.lines[element]):
             name, kind = element.get("id", ""), element.tag
-            if "order" in element.attrib or "dynamic" in element.attrib:
-                raise unsupported(name, "temporal")
             if kind not in _TAGS:
                 raise unsupported(name, kind)
             look, states = drawn.get(name, Element("node")), [state.get("id", "") for state in element.findall("state")]
@@ -88,7 +89,7 @@ def read(path: Path, progress: Progress) -> NetworkFile:
         builder.warnings.append(f"The lower and upper bounds of {bounded} are ignored: a number node has none.")
     if file.root.find("cases/*") is not None:
         builder.warnings.append("The cases saved in the file were left out.")
-    return builder.build(file.comments)
+    return with_plate(builder.build(file.comments), file, partial(_table, progress=progress))
 
 
 def _parents_first(nodes: list[Element]) -> list[Element]:
@@ -137,7 +138,8 @@ def _table(element: Element, parents: list[str], builder: NetworkBuilder, progre
 
 
 def write(content: NetworkFile, file: BinaryIO, path: Path, progress: Progress) -> tuple[str, ...]:
-    export = Export(content.document, _DIALECT)
+    plate = Plate(content.document)
+    export = Export(plate.first_step, _DIALECT)
     network = export.document.network
     root = Element("smile", version="1.0", id=_legal(network.name), numsamples="10000")
     nodes = add(root, "nodes")
@@ -145,6 +147,7 @@ def write(content: NetworkFile, file: BinaryIO, path: Path, progress: Progress) 
         progress.check()
         _add_node(nodes, network, node)
     add_drawing(add(add(root, "extensions"), "genie", version="1.0", name=network.name), export.document, _legal)
+    plate.add_to(root, export.names, export.document)
     return export.write(file, xml_lines(root), "<!-- {} -->", progress)
 
 

@@ -8,13 +8,14 @@ from workbench.models.decisions.definitions import Decision, Utility
 from workbench.models.networks.definitions.linear_gaussian import LinearGaussian
 from workbench.models.networks.definitions.noisy_max import NoisyMax
 from workbench.models.networks.definitions.ranked import Ranked
+from workbench.models.networks.definitions.repeating import Repeating
 from workbench.models.networks.definitions.rule import Rule
 from workbench.models.networks.definitions.table import Table
 from workbench.models.networks.domains import StatePlan
 from workbench.models.networks.family import Family, Member
 from workbench.models.networks.sheet import Sheet
 
-Definition: TypeAlias = Table | Rule | NoisyMax | Ranked | LinearGaussian | Decision | Utility
+Definition: TypeAlias = Table | Rule | NoisyMax | Ranked | LinearGaussian | Decision | Utility | Repeating
 
 
 class Contract(Protocol):

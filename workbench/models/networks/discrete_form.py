@@ -17,6 +17,7 @@ from workbench.models.networks.definitions.linear_gaussian import LinearGaussian
 from workbench.models.networks.definitions.noisy_max import NoisyMax
 from workbench.models.networks.definitions.probability_rows import check_table_size
 from workbench.models.networks.definitions.ranked import Ranked
+from workbench.models.networks.definitions.repeating import Repeating
 from workbench.models.networks.definitions.rule import Rule
 from workbench.models.networks.definitions.table import Table
 from workbench.models.networks.network import Network
@@ -28,7 +29,7 @@ Tabular: TypeAlias = Table | Rule | NoisyMax
 
 def refuse_lags(network: Network, node: Node) -> None:
     for parent in node.parents:
-        if parent.lag:
+        if parent.lag and not isinstance(node.definition, Repeating):
             raise InputError(
                 f"“{node.name}” in “{network.name}” depends on an earlier step of “{parent.name}”, and this needs a "
                 "network without time. Remove that arc."
@@ -43,6 +44,11 @@ def tabular(network: Network, node: Node) -> Tabular:
             return node.definition
         case Ranked():
             return node.definition.as_table(network.family(node))
+        case Repeating():
+            raise InputError(
+                f"“{node.name}” in “{network.name}” repeats over time, and this needs a network without time. Unroll "
+                "it first. Among files, only .xdsl holds it as it is."
+            )
         case LinearGaussian():
             raise InputError(
                 f"“{node.name}” in “{network.name}” is a number node, and this needs nodes with states. Cut it into "

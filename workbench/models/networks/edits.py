@@ -11,6 +11,7 @@ from workbench.errors import InputError
 from workbench.models.networks.definitions.linear_gaussian import LinearGaussian
 from workbench.models.networks.definitions.noisy_max import NoisyMax
 from workbench.models.networks.definitions.ranked import Ranked
+from workbench.models.networks.definitions.repeating import Repeating
 from workbench.models.networks.definitions.rule import Rule
 from workbench.models.networks.definitions.table import Table
 from workbench.models.networks.discrete_form import Tabular, tabular
@@ -62,7 +63,8 @@ def entries_with_arcs(network: Network, arcs: Iterable[Arc]) -> dict[str, int]:
 
 def leads_from_number_to_states(network: Network, arc: Arc) -> bool:
     """Such an arc is outside the model."""
-    return network[arc[0]].is_number and isinstance(network[arc[1]].definition, Table | Rule | NoisyMax | Ranked)
+    with_states = Table | Rule | NoisyMax | Ranked | Repeating
+    return network[arc[0]].is_number and isinstance(network[arc[1]].definition, with_states)
 
 
 def add_arcs(network: Network, arcs: Iterable[Arc]) -> Network:

@@ -5,8 +5,16 @@ from typing import NamedTuple, Protocol
 from workbench.models.networks.domains import Domain, Real
 
 
+class Link(Protocol):
+    @property
+    def lag(self) -> int: ...
+
+
 class Member(Protocol):
-    """A node, less its own parents and definition."""
+    """A node, less its definition."""
+
+    @property
+    def parents(self) -> tuple[Link, ...]: ...
 
     @property
     def name(self) -> str: ...

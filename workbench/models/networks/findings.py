@@ -8,6 +8,7 @@ import numpy as np
 
 from workbench.arrays import Floats
 from workbench.checks import Checked, require
+from workbench.models.networks.definitions.repeating import Repeating
 from workbench.models.networks.domains import Real, StatePlan
 from workbench.models.networks.node import Node
 from workbench.wording import listed, number
@@ -110,11 +111,32 @@ class WithinLimits(Checked):
         return f"{node.label} from {self.text}" if is_range else f"{node.label} {self.text}"
 
 
+@dataclass(frozen=True)
+class OverTime(Checked):
+    """Of a repeating node: each step at which it was seen, with its state then."""
+
+    seen: tuple[tuple[int, str], ...]
+
+    def check(self) -> None:
+        require(all(step >= 0 for step, _ in self.seen), "a finding lies before the first step")
+
+    def fits(self, node: Node) -> bool:
+        return isinstance(node.definition, Repeating) and {state for _, state in self.seen} <= set(node.states)
+
+    def in_words(self, node: Node) -> str:
+        return f"{node.label} = {listed((f'{state} at step {step}' for step, state in self.seen), 4)}"
+
+    def following(self, old_states: tuple[str, ...], plan: StatePlan) -> "OverTime | None":
+        new_names = {old_states[old]: new for new, old in plan if old is not None}
+        seen = tuple((step, new_names[state]) for step, state in self.seen if state in new_names)
+        return OverTime(seen) if seen else None
+
+
 def _shown(value: float) -> str:
     return f"{value:.12g}"
 
 
 StateFinding: TypeAlias = InState | Likelihood
 NumberFinding: TypeAlias = AtValue | WithinLimits
-Finding: TypeAlias = StateFinding | NumberFinding
+Finding: TypeAlias = StateFinding | NumberFinding | OverTime
 Intervention: TypeAlias = InState | AtValue

@@ -6,6 +6,7 @@ from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
 
 from workbench import limits
+from workbench.checks import require
 from workbench.engine.graphs import directed_path
 from workbench.errors import InputError
 from workbench.models.matching import match_names
@@ -27,9 +28,13 @@ class Network(Revised):
     undecided_arcs: tuple[tuple[str, str], ...] = ()
     description: str = ""
     fit_record: FitRecord | None = None
+    steps: int = 10
+    """How many its repeating nodes cover, unless a question says otherwise."""
 
     def __post_init__(self) -> None:
         limits.NETWORK_NODES.check(len(self.nodes), f"“{self.name}”")
+        require(self.steps > 0, "a network has no steps")
+        limits.TIME_STEPS.check(self.steps, f"“{self.name}”", "Use fewer.")
         if len(self.index) < len(self.nodes):
             raise InputError(f"There is already a node named {quoted(repeated(self.names))}. Choose another name.")
         for node in self.nodes:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import TypeVar
 
 from workbench.models.networks.domains import StatePlan
-from workbench.models.networks.findings import Finding, InState, Intervention, Likelihood, StateFinding
+from workbench.models.networks.findings import Finding, InState, Intervention, Likelihood, OverTime, StateFinding
 from workbench.models.networks.network import Network
 from workbench.wording import counted, listed
 
@@ -50,7 +50,8 @@ class Scenario:
         return finding.weights if isinstance(finding, Likelihood) else ()
 
     def summary(self) -> str:
-        counts = {"finding": len(self.findings), "intervention": len(self.interventions)}
+        findings = sum(len(one.seen) if isinstance(one, OverTime) else 1 for one in self.findings.values())
+        counts = {"finding": findings, "intervention": len(self.interventions)}
         return listed(counted(count, noun) for noun, count in counts.items() if count) or "no evidence"
 
     def lines(self, network: Network) -> list[str]:
@@ -72,7 +73,7 @@ class Scenario:
 
     def with_states(self, name: str, old_states: tuple[str, ...], plan: StatePlan) -> "Scenario":
         """Follows a node's states as they are renamed and reordered."""
-        if isinstance(finding := self.findings.get(name), StateFinding):
+        if isinstance(finding := self.findings.get(name), StateFinding | OverTime):
             return self.with_finding(name, finding.following(old_states, plan))
         if isinstance(setting := self.interventions.get(name), InState):
             return self.with_intervention(name, setting.following(old_states, plan))

@@ -38,6 +38,24 @@ class Listed:
         return self.rows[row][column]
 
 
+@dataclass(frozen=True)
+class Stacked:
+    """Blocks of rows under the same headings."""
+
+    blocks: tuple[Combinations, ...]
+
+    @property
+    def headings(self) -> tuple[str, ...]:
+        return self.blocks[0].headings
+
+    def text(self, row: int, column: int) -> str:
+        for block in self.blocks:
+            if row < (rows := math.prod(map(len, block.states))):
+                break
+            row -= rows
+        return block.text(row, column)
+
+
 class RowRule(ABC):
     """What a row must satisfy. One that does not yet is kept as a draft. An empty cell is NaN."""
 
@@ -78,7 +96,7 @@ class Sheet:
     """
 
     title: str
-    labels: Combinations | Listed
+    labels: Combinations | Listed | Stacked
     headings: tuple[str, ...]
     cells: Floats
     rule: RowRule

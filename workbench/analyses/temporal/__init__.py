@@ -1,0 +1,1 @@
+"""Beliefs, fits and arcs of networks whose nodes repeat over time."""

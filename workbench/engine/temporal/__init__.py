@@ -1,0 +1,1 @@
+"""Temporal networks: one step compiled once, and passed forward and back."""

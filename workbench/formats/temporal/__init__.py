@@ -1,0 +1,1 @@
+"""Repeating nodes in other programs' files."""

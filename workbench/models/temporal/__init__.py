@@ -1,0 +1,1 @@
+"""Networks whose nodes repeat from step to step."""
