@@ -44,7 +44,9 @@ def test_expected_counts_are_the_unrolled_families_pooled(seed):
     codes = random.integers(0, template.sizes, (lengths.sum(), 7)).astype(np.int16)
     codes[(random.random(codes.shape) < 0.5) & (np.arange(7) != 3)] = -1
     plan = Plan(template, False, Progress(), always_seen={3})
-    counts, log_likelihoods = expected_counts(plan, form.tables, codes, Sequences(firsts, lengths, np.ones(3)), Progress())
+    counts, log_likelihoods = expected_counts(
+        plan, form.tables, codes, Sequences(firsts, lengths, np.ones(3)), Progress()
+    )
 
     pooled = np.zeros(len(counts))
     for first, length, found in zip(firsts, lengths, log_likelihoods, strict=True):
@@ -65,7 +67,9 @@ def test_expected_counts_are_the_unrolled_families_pooled(seed):
 def test_real_panels_reach_the_known_maxima(reference, command, tmp_path, name):
     folder = reference / "temporal"
     case = json.loads((folder / "answers.json").read_text())["fits"][name]
-    found = command.json("fit", folder / name, folder / case["table"], *case["arguments"], "--out", tmp_path / "f.xdsl")
+    # The transplant panel creeps along a ridge for thousands of passes; the benchmark runs it to the end.
+    arguments = case["arguments"] + ["--starts", "4", "--max-iterations", "300"] * ("transplant" in name)
+    found = command.json("fit", folder / name, folder / case["table"], *arguments, "--out", tmp_path / "f.xdsl")
     assert case["log_likelihood_at_least"] <= found["log_likelihood"] <= case["expected"]["log_likelihood"] + 0.001
     assert (found["sequences"], found["steps"]) == (case["expected"]["sequences"], case["steps"])
 

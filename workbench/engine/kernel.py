@@ -55,7 +55,7 @@ def summing_kernel(function: Function) -> Function:
 
 
 def leaf_kernel(function: Function) -> Function:
-    """A kernel that makes no arrays, and so need not count references to them. That would swamp loops of a few terms."""
+    """A kernel that makes no arrays, and so need not count references, which would swamp its short loops."""
     return _compiled(function, _nrt=False, forceinline=True)
 
 

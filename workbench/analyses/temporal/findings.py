@@ -147,7 +147,9 @@ class Subjects:
         names = self.names
         if (found := match_names([name], names).get(name)) is None:
             raise InputError(f"No sequence is called “{name}”. They are {quoted(names)}.", "of")
-        place = names.index(found)
+        return self.at(names.index(found))
+
+    def at(self, place: int) -> Integers:
         return self.codes[self.timeline.firsts[place] : self.timeline.lasts[place] + 1]
 
 

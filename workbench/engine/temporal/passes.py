@@ -104,9 +104,7 @@ def expected_counts(
     lengths = sequences.lengths
     steps = int(lengths.sum())
     pieces = spans_by_cost(lengths, max(_STEPS_IN_A_PIECE, steps / _MOST_PIECES))
-    done = parallel_map(
-        lambda span: _run(plan, tables, codes, sequences.only(np.arange(*span))), pieces, progress
-    )
+    done = parallel_map(lambda span: _run(plan, tables, codes, sequences.only(np.arange(*span))), pieces, progress)
     return np.sum([counts for counts, _ in done], axis=0), np.concatenate([found for _, found in done])
 
 

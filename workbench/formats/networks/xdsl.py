@@ -23,8 +23,8 @@ from workbench.formats.networks.tokens import parse_numbers
 from workbench.formats.networks.xdsl_diagnosis import diagnostic_of, mark_diagnostic
 from workbench.formats.networks.xdsl_drawing import add_drawing, read_drawing, text_of
 from workbench.formats.networks.xml_tree import XmlFile, add, at_line, xml_lines, xml_safe
-from workbench.models.decisions.definitions import Decision, Utility
 from workbench.formats.temporal.plates import Plate, check_plate, with_plate
+from workbench.models.decisions.definitions import Decision, Utility
 from workbench.models.networks.definitions.noisy_max import NoisyMax
 from workbench.models.networks.definitions.rule import Rule
 from workbench.models.networks.definitions.table import Table

@@ -76,6 +76,8 @@ class NetworkDocument(Checked):
     scenario: Scenario = field(default_factory=Scenario)
     drafts: Mapping[str, Floats] = field(default_factory=dict)
     scenarios: Mapping[str, Scenario] = field(default_factory=dict)
+    filtered: bool = False
+    """Whether each step's beliefs are shown without the findings of later steps."""
 
     def check(self) -> None:
         self.drawing.nesting.check(self.network.index)

@@ -6,6 +6,7 @@ from typing import TypeAlias
 
 import numpy as np
 
+from workbench import limits
 from workbench.arrays import Floats
 from workbench.checks import Checked, require
 from workbench.models.networks.definitions.repeating import Repeating
@@ -113,12 +114,14 @@ class WithinLimits(Checked):
 
 @dataclass(frozen=True)
 class OverTime(Checked):
-    """Of a repeating node: each step at which it was seen, with its state then."""
+    """Of a repeating node: each step at which it was seen, in order, with its state then."""
 
     seen: tuple[tuple[int, str], ...]
 
     def check(self) -> None:
-        require(all(step >= 0 for step, _ in self.seen), "a finding lies before the first step")
+        steps = [step for step, _ in self.seen]
+        require(bool(steps) and steps == sorted(set(steps)), "the findings over time are out of order")
+        require(steps[0] >= 0 and steps[-1] < limits.TIME_STEPS.most, "a finding lies outside the steps")
 
     def fits(self, node: Node) -> bool:
         return isinstance(node.definition, Repeating) and {state for _, state in self.seen} <= set(node.states)

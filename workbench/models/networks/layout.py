@@ -8,6 +8,7 @@ import numpy as np
 
 from workbench.arrays import Floats
 from workbench.engine.graph_layout import layered_layout
+from workbench.models.networks.definitions.repeating import Repeating
 from workbench.models.networks.document import NetworkDocument, Point
 from workbench.models.networks.domains import Payoff, Real, States
 from workbench.models.networks.network import Network
@@ -17,6 +18,7 @@ TITLE_HEIGHT, STATE_HEIGHT, PADDING, FIGURE_WIDTH = 28, 20, 10, 50
 MOST_STATES_SHOWN = 12
 NOTE_WIDTH = 260
 _LEAST_BAR = 62
+_LEAST_TIME_AXIS = 90
 _MOST_SPREAD = 6
 _SPREAD_FOR_GAPS = 1.15
 _LINES_FOR_A_NUMBER = 3
@@ -39,6 +41,9 @@ def card_sizes(nodes: Sequence[Node]) -> Floats:
             case States():
                 width = max(width, 2 * PADDING + label_width(node) + _LEAST_BAR + FIGURE_WIDTH)
                 lines = min(len(node.states), MOST_STATES_SHOWN + 1)
+                if isinstance(node.definition, Repeating):
+                    width = max(width, 2 * PADDING + label_width(node) + _LEAST_TIME_AXIS + FIGURE_WIDTH)
+                    lines += 1
             case Real():
                 width = max(width, _WIDTH_FOR_A_NUMBER)
                 lines = _LINES_FOR_A_NUMBER

@@ -138,6 +138,7 @@ class NetworkActions:
         for name, switch in self.shown.items():
             switch.setChecked(self._parts.overlays.is_on(name))
         self._parts.submodels.update()
+        self._parts.time.update()
         self.focus.setChecked(self._parts.canvas.focused is not None)
 
     def _mark(self) -> None:

@@ -10,11 +10,13 @@ from workbench.analyses.networks.beliefs import BeliefSettings, written_out
 from workbench.analyses.networks.evidence import evidence_options
 from workbench.analyses.networks.infer import INFER, Inferred, InferSettings, NetworkInputs, numbers_before_evidence
 from workbench.analyses.networks.preview import Preview
+from workbench.analyses.temporal.infer import INFER_OVER_TIME, TimeSettings
 from workbench.engine.progress import Progress
 from workbench.errors import InputError
 from workbench.models.networks.beliefs import BeliefIntervals, NetworkBeliefs, NumberBelief
 from workbench.models.networks.document import NetworkDocument
 from workbench.models.result import Result
+from workbench.models.temporal.nodes import is_temporal
 from workbench.ui.widgets.controls import delayed
 from workbench.ui.widgets.follower import Follower
 from workbench.ui.workspace import Workspace
@@ -60,7 +62,7 @@ class Beliefs(QObject):
         """The answer as it is copied and reported, if it is this document's. `intervals` are those on show."""
         if self.result is None or self.stale or self.busy or self._preview is not None or document.drafts:
             return None
-        if self._case != (document.revision, document.scenario):
+        if self._case != (document.revision, document.scenario, document.filtered):
             return None
         if self._written is None or self._written[:2] != (self.result, bool(intervals)):
             extra = {"intervals": True, **prior} if intervals else {}
@@ -75,7 +77,7 @@ class Beliefs(QObject):
         self.before = {}
 
     def follow(self, document: NetworkDocument, preview: Preview | None, again: bool = False) -> None:
-        case = (document.revision, document.scenario)
+        case = (document.revision, document.scenario, document.filtered)
         self._waiting = None
         if case == self._case and self.busy and preview is not None and preview is not self._preview:
             # Superseding on every frame of a fit could starve a slow network of answers altogether.
@@ -93,6 +95,8 @@ class Beliefs(QObject):
         def work(progress: Progress) -> Result[Inferred]:
             inputs = NetworkInputs(preview.network, preview.tables) if preview else NetworkInputs(document.network)
             options = evidence_options(document.scenario.within(inputs.network))
+            if is_temporal(inputs.network):
+                return INFER_OVER_TIME(inputs, TimeSettings.parse({**options, "filter": document.filtered}), progress)
             result = INFER(inputs, InferSettings.parse(options), progress)
             before = result.outputs.beliefs.numbers
             if before and (preview or document.scenario.nodes):

@@ -6,7 +6,16 @@ from functools import reduce
 
 import numpy as np
 from PySide6.QtCore import QEvent, QLineF, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QDragEnterEvent, QDropEvent, QHelpEvent, QPainter, QPen, QResizeEvent
+from PySide6.QtGui import (
+    QDragEnterEvent,
+    QDropEvent,
+    QGuiApplication,
+    QHelpEvent,
+    QMouseEvent,
+    QPainter,
+    QPen,
+    QResizeEvent,
+)
 from PySide6.QtWidgets import QToolTip
 
 from workbench.arrays import Flags, Floats, Integers
@@ -17,6 +26,7 @@ from workbench.models.networks.network import Network
 from workbench.models.networks.node import Node
 from workbench.ui.panels.networks.cards import Cards
 from workbench.ui.panels.networks.kinds import kind_of
+from workbench.ui.panels.networks.lagged_arcs import bows, paint_lagged_arcs
 from workbench.ui.panels.networks.note_shape import note_box, paint_note
 from workbench.ui.theme import colour
 from workbench.ui.widgets.controls import as_tooltip
@@ -35,6 +45,7 @@ class NetworkCanvas(GraphCanvas):
     """While `focused` is set, only its nodes are shown, at its positions, which are not saved."""
 
     columns_dropped = Signal(str, list, QPointF)
+    lagged_arc_drawn = Signal(str, str)
     focus_changed = Signal()
     resized = Signal()
     routes_arcs = True
@@ -46,7 +57,7 @@ class NetworkCanvas(GraphCanvas):
         self.focused: Mapping[str, Point] | None = None
         self._nodes: Sequence[Node] = ()
         self._strengths: Sequence[float] | None = None
-        self.cycle_closed_by = lambda parent, child: self.document.network.cycle_closed_by(parent, child)
+        self.cycle_closed_by = self._cycle_closed_by
         self.setAcceptDrops(True)
 
     @property
@@ -111,7 +122,8 @@ class NetworkCanvas(GraphCanvas):
         return np.array([positions[name] for name in names], dtype=float).reshape(-1, 2)
 
     def content_bounds(self) -> QRectF:
-        return reduce(QRectF.united, map(note_box, self.notes), self.graph.bounds())
+        curves = (path.boundingRect() for path, _ in bows(self.document.network, self.graph))
+        return reduce(QRectF.united, [*map(note_box, self.notes), *curves], self.graph.bounds())
 
     def node_colours(self, node: int) -> tuple[str, str]:
         return self.cards.colours(self.graph.names[node])
@@ -134,6 +146,7 @@ class NetworkCanvas(GraphCanvas):
     def paint_beneath(self, painter: QPainter, graph: Graph, area: QRectF, selected: set[str]) -> None:
         for note in self.notes:
             paint_note(painter, note)
+        paint_lagged_arcs(painter, self.document.network, graph)
         arcs = graph.arcs_in(area)
         is_cut = self._are_cut(arcs)
         self.paint_plain_arcs(painter, graph, arcs[~is_cut], selected)
@@ -147,6 +160,20 @@ class NetworkCanvas(GraphCanvas):
     def _are_cut(self, arcs: Integers) -> Flags:
         set_nodes = [self.graph.index.get(name, -1) for name in self.document.scenario.interventions]
         return np.isin(self.graph.arcs[arcs, 1], set_nodes)
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        """With Shift, an arc comes from the step before, and may end where it began."""
+        drag = self._drag
+        if drag and drag.begun and drag.kind == "arc" and event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
+            self._drag = None
+            self.update()
+            if drag.node is not None and (target := self.drawn().node_at(drag.pointer)) is not None:
+                self.lagged_arc_drawn.emit(self.graph.names[drag.node], self.graph.names[target])
+        super().mouseReleaseEvent(event)
+
+    def _cycle_closed_by(self, parent: str, child: str) -> list[str] | None:
+        is_lagged = QGuiApplication.keyboardModifiers() & Qt.KeyboardModifier.ShiftModifier
+        return None if is_lagged else self.document.network.cycle_closed_by(parent, child)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)

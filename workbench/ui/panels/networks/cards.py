@@ -10,8 +10,9 @@ from workbench.analyses.explain.intervals import WHY_NO_INTERVAL
 from workbench.models.networks import layout
 from workbench.models.networks.diagnostic_parts import Fault, Observable
 from workbench.models.networks.document import NetworkDocument
-from workbench.models.networks.findings import AtValue, InState, Likelihood, WithinLimits
+from workbench.models.networks.findings import AtValue, InState, Likelihood, OverTime, WithinLimits
 from workbench.models.networks.node import Node
+from workbench.models.temporal.nodes import repeats
 from workbench.ui.panels.networks.kind import Mark, Shown
 from workbench.ui.panels.networks.kinds import kind_of
 from workbench.ui.theme import colour, font, icon, theme
@@ -32,8 +33,10 @@ _HIDDEN = Mark("eye-off-outline", "muted", "Hidden: it has no column in the data
 _LOCKED = Mark("lock-outline", "muted", "Locked: fitting leaves its table alone.")
 _FAULT = Mark("alert-octagon-outline", "muted", "A fault, which Diagnose ranks.")
 _TEST = Mark("test-tube", "muted", "A test, which Diagnose may advise.")
+_FINAL = Mark("page-last", "evidence", "Does not repeat, so it depends on the last step alone.")
 _OF_FINDINGS: dict[type, Mark] = {
     InState: _OBSERVED,
+    OverTime: Mark("pin", "evidence", "Observed at some steps."),
     Likelihood: _UNCERTAIN,
     AtValue: _MEASURED,
     WithinLimits: _LIMITED,
@@ -101,6 +104,7 @@ class Cards:
             (_LOCKED, node.locked),
             (_FAULT, isinstance(node.diagnostic, Fault)),
             (_TEST, isinstance(node.diagnostic, Observable) and finding is None),
+            (_FINAL, not repeats(node) and any(repeats(self.document.network[one]) for one in node.parent_names)),
             (kind_of(node).mark, True),
         )
         return [mark for mark, applies in marks if applies and mark]

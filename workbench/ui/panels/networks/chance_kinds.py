@@ -12,6 +12,7 @@ from workbench.models.networks.edits import set_kind
 from workbench.models.networks.node import Node
 from workbench.models.networks.number_edits import numbers_above
 from workbench.models.tables.number_columns import ColumnOf, in_ranges
+from workbench.models.temporal.nodes import repeats, stop_repeating
 from workbench.ui.panels.networks.kind import Kind, Mark
 from workbench.ui.panels.networks.sheet_editor import SheetEditor
 from workbench.ui.panels.networks.state_bars import StateBars
@@ -47,6 +48,8 @@ def _noisy_remarks(before: NetworkDocument, after: NetworkDocument, name: str) -
 
 
 def _as_table(document: NetworkDocument, name: str, column_of: ColumnOf) -> NetworkDocument:
+    if repeats(document.network[name]):
+        return document.with_network(stop_repeating(document.network, [name]))
     if document.network[name].is_number:
         return document.with_network(in_ranges(document.network, name, column_of))
     network = document.network.with_nodes([as_chance(document.network, document.network[name])])
@@ -65,7 +68,7 @@ def _has_states(node: Node) -> bool:
 
 
 TABLE = Kind(
-    caption=lambda node: "Ranges" if node.is_number else "Table",
+    caption=lambda node: "Ranges" if node.is_number else "Not repeating" if repeats(node) else "Table",
     help="Table: a row for every combination of the parents.",
     card=StateBars(),
     editor=SheetEditor,

@@ -8,7 +8,9 @@ from workbench.analyses.explain.arcs import arc_strengths
 from workbench.analyses.networks.beliefs import BeliefSettings
 from workbench.analyses.networks.evidence import read_scenario
 from workbench.analyses.networks.fit import Fitted
-from workbench.analyses.networks.infer import INFER, Inferred, InferSettings, NetworkInputs, numbers_before_evidence
+from workbench.analyses.networks.infer import INFER, Inferred, NetworkInputs, numbers_before_evidence
+from workbench.analyses.temporal.findings import as_scenario, read_known
+from workbench.analyses.temporal.infer import INFER_OVER_TIME, TimeSettings
 from workbench.engine.progress import Progress
 from workbench.errors import InputError
 from workbench.models.networks.beliefs import BeliefIntervals
@@ -16,6 +18,7 @@ from workbench.models.networks.document import NetworkDocument
 from workbench.models.networks.layout import placed
 from workbench.models.report import View
 from workbench.models.result import Result
+from workbench.models.temporal.nodes import is_temporal
 from workbench.ui.panels.networks.folding_canvas import FoldingCanvas
 from workbench.ui.panels.networks.kind import Shown
 from workbench.ui.widgets.picture_export import Picture
@@ -29,7 +32,13 @@ def beliefs(workspace: Workspace, result: Result[Inferred], items: Mapping[str, 
     document = items.get("network")
     if document is None or document.revision != result.inputs["network"]:
         return []
-    scenario = read_scenario(document.network, BeliefSettings.parse(result.settings))
+    settings = BeliefSettings.parse(result.settings)
+    if is_temporal(document.network):
+        scenario = as_scenario(document.network, read_known(document.network, settings, None, None).codes)
+    elif "steps" in result.values:
+        return []
+    else:
+        scenario = read_scenario(document.network, settings)
     found = result.outputs.beliefs
     before = numbers_before_evidence(document.network, Progress()) if found.numbers else {}
     shown = Shown(found, result.outputs.intervals or BeliefIntervals(), before=before)
@@ -58,7 +67,8 @@ def fitted_network(workspace: Workspace, result: Result[Fitted], items: Mapping[
         document = placed(document)
     if len(network.nodes) <= _MOST_NODES_WITH_BARS:
         with suppress(InputError):
-            shown = Shown(INFER(NetworkInputs(network), InferSettings(), Progress()).outputs.beliefs)
+            infer = INFER_OVER_TIME if is_temporal(network) else INFER
+            shown = Shown(infer(NetworkInputs(network), TimeSettings(), Progress()).outputs.beliefs)
     return [_canvas(document, shown, result.values["hidden"]).picture(f"{network.name}, as fitted")]
 
 

@@ -26,6 +26,8 @@ class Editing(QObject):
     informed = Signal(str)
     asked = Signal(str, object)
     """A question, and what to do for each answer."""
+    timeline_requested = Signal(str)
+    """The node to go to on it, if any."""
 
     def __init__(self, workspace: Workspace, parent: QObject) -> None:
         super().__init__(parent)

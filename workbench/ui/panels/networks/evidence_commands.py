@@ -71,6 +71,9 @@ class EvidenceCommands:
     def ask_for_likelihood(self, name: str) -> None:
         LikelihoodDialog(self._parent, self._editing, self._editing.document.network[name]).open()
 
+    def ask_for_steps(self, name: str) -> None:
+        self._editing.timeline_requested.emit(name)
+
     def ask_for_number(self, name: str) -> None:
         """A number node takes it on its card. One that is set keeps being set."""
         document = self._editing.document

@@ -6,9 +6,11 @@ from typing import Any
 from PySide6.QtWidgets import QWidget
 
 from workbench.analyses.networks.fit import FitSettings
+from workbench.analyses.sequences.timeline import OrderSettings
 from workbench.errors import InputError
 from workbench.models.decisions.nodes import chance_part
 from workbench.models.tables.dataset import Dataset
+from workbench.models.temporal.nodes import is_temporal
 from workbench.projects.fits import fit_key
 from workbench.projects.splits import for_learning, part_of
 from workbench.ui.panels.networks.editing import Editing
@@ -37,7 +39,9 @@ class FitDialog(Dialog):
         self.table = Choice("Data", {key: table.name for key, table in self._tables.items()})
         self.table.choose(saved.items["table"] if saved.items.get("table") in self._tables else self._best_table())
         self.table.activated.connect(
-            lambda: self._take_table({**self.form.values(), "weight": None, "missing_as_state": ()})
+            lambda: self._take_table(
+                {**self.form.values(), "weight": None, "time": None, "sequence": None, "missing_as_state": ()}
+            )
         )
         options = scrolling(
             boxed(column(Field("Data", self.table), self.form, None, margins=(0, 0, 14, 0), spacing=12))
@@ -54,7 +58,8 @@ class FitDialog(Dialog):
 
     def commit(self) -> None:
         self._editing.document.finished_network()
-        settings = self.form.settings(**self.matcher.choices())
+        unordered = {} if is_temporal(self._network) else OrderSettings().model_dump()
+        settings = self.form.settings(**self.matcher.choices(), **unordered)
         start_fit(self._editing, self.table.key, settings.model_dump(mode="json"))
 
     def accept(self) -> None:
@@ -87,3 +92,5 @@ class FitDialog(Dialog):
         network = self._network
         if not any(network[name].intervals for arc in network.arcs for name in arc):
             self.form.fields["recut"].hide()
+        for name in ("weight",) if is_temporal(network) else OrderSettings.model_fields:
+            self.form.fields[name].hide()

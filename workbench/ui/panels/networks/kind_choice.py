@@ -7,6 +7,7 @@ from workbench.ui.panels.networks.editing import Editing
 from workbench.ui.panels.networks.kind import Kind
 from workbench.ui.panels.networks.kinds import KINDS, kind_of
 from workbench.ui.panels.networks.number_kind import NUMBER
+from workbench.ui.panels.networks.repeating_kind import REPEATING
 from workbench.ui.widgets.controls import Choice, as_tooltip
 
 _BY_KEY = {definition.__name__: kind for definition, kind in KINDS.items()}
@@ -25,7 +26,8 @@ class KindChoice(Choice):
         self.setMinimumContentsLength(7 if node.is_number else 10)
         # A decision or a utility reaches the other kinds of chance node by way of a table.
         kinds = (TABLE, DECISION, UTILITY) if kind_of(node) in (DECISION, UTILITY) else KINDS.values()
-        offered = {key: kind for key, kind in _BY_KEY.items() if kind in kinds and kind.is_offered_for(node)}
+        within_reach = (TABLE, REPEATING) if kind_of(node) is REPEATING else kinds
+        offered = {key: kind for key, kind in _BY_KEY.items() if kind in within_reach and kind.is_offered_for(node)}
         self.set_choices({key: kind.caption(node) for key, kind in offered.items()})
         self.choose(type(node.definition).__name__)
 

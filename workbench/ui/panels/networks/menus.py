@@ -31,6 +31,7 @@ class NetworkMenus:
         )
         self.presets = self._menu("Set states to", lambda menu: add_presets(menu, parts.editing, parts.canvas.selected))
         self.submodels = self._menu("Submodels", parts.submodels.fill)
+        self.time = self._menu("Time", parts.time.fill)
         self.show = self._menu("Show", self._fill_show)
         parts.canvas.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         parts.canvas.customContextMenuRequested.connect(self._show_context_menu)
@@ -59,7 +60,7 @@ class NetworkMenus:
             controls.ranges, controls.table, controls.mark,
             controls.join, controls.reverse, controls.remove_arcs, None,
             *(menu.menuAction() for menu in (self.evidence, self.scenarios, self.notes)),
-            *(menu.menuAction() for menu in (self.submodels, self.arrange, self.show)),
+            *(menu.menuAction() for menu in (self.time, self.submodels, self.arrange, self.show)),
         ]  # fmt: skip
 
     def fill_export(self, menu: QMenu) -> None:
@@ -139,6 +140,7 @@ class NetworkMenus:
             menu.addActions([controls.rename, controls.details, controls.states, controls.join, controls.focus])
             menu.insertMenu(controls.join, self.presets)
             menu.addAction(controls.mark)
+            menu.addMenu(self.time)
             if controls.ranges.isEnabled():
                 menu.addAction(controls.ranges)
             if len(canvas.selected) > 1:

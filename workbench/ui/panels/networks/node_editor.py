@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QWidget
 from workbench.analyses.networks.preview import Preview
 from workbench.models.decisions.nodes import is_decision, is_utility
 from workbench.models.networks.document import NetworkDocument
+from workbench.models.temporal.nodes import is_temporal
 from workbench.ui.panels.networks.editing import Editing
 from workbench.ui.panels.networks.kind_choice import KindChoice, switch_numbers_and_ranges
 from workbench.ui.panels.networks.kinds import KINDS, kind_of
@@ -21,8 +22,10 @@ class NodeEditor(QWidget):
     left = Signal()
     """The user has asked to go back to the canvas."""
 
-    def __init__(self, editing: Editing) -> None:
+    def __init__(self, editing: Editing, timeline: QWidget) -> None:
+        """The `timeline` stands here while no node of a temporal network is selected."""
         super().__init__()
+        self._timeline = timeline
         self._editing = editing
         self._name = ""
         makers = dict.fromkeys(kind.editor for kind in KINDS.values())
@@ -41,13 +44,15 @@ class NodeEditor(QWidget):
         self._content = boxed(column(self.heading, *(editor.body for editor in editors), spacing=6))
         self._hint = label(role="muted", wrap=True)
         self._hint.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        column(self._content, self._hint, margins=(16, 7, 14, 4), on=self)
+        column(self._content, self._hint, timeline, margins=(16, 7, 14, 4), on=self)
         self._content.hide()
+        timeline.hide()
 
     def show_node(self, document: NetworkDocument, name: str | None, preview: Preview | None) -> None:
         if name is None:
             self._content.hide()
-            self._hint.show()
+            self._hint.setVisible(not is_temporal(document.network))
+            self._timeline.setVisible(is_temporal(document.network))
             return
         self._name = name
         node = document.network[name]
@@ -57,6 +62,7 @@ class NodeEditor(QWidget):
             editor.body.setVisible(editor is self.current)
             editor.tools.setVisible(editor is self.current)
         self._hint.hide()
+        self._timeline.hide()
         self._content.show()
         self.current.show_node(document, name, preview if preview and name in preview.network.index else None)
         self.title.setText(self.current.title)

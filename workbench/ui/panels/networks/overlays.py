@@ -12,6 +12,7 @@ from workbench.analyses.networks.infer import NetworkInputs
 from workbench.engine.progress import Progress
 from workbench.models.networks.beliefs import BeliefIntervals
 from workbench.models.networks.document import NetworkDocument
+from workbench.models.temporal.nodes import is_temporal
 from workbench.projects.fits import fit_key
 from workbench.ui.panels.networks.editing import Editing
 from workbench.ui.widgets.follower import Follower
@@ -92,7 +93,7 @@ class Overlays(QObject):
         return {"pseudo_count": fit.settings["pseudo_count"] or 0}
 
     def _follow(self, overlay: Follower[Any], name: str, request: object, work: Callable[[Progress], Any]) -> None:
-        if request is not None and self.is_on(name):
+        if request is not None and self.is_on(name) and not is_temporal(self._editing.document.network):
             overlay.ask(request, work)
         elif overlay.request is not None:
             overlay.clear()

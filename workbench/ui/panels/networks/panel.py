@@ -51,6 +51,8 @@ from workbench.ui.panels.networks.side_bar import SideBar
 from workbench.ui.panels.networks.status_line import StatusLine
 from workbench.ui.panels.networks.submodel_commands import SubmodelCommands
 from workbench.ui.panels.networks.table_room import TableRoom
+from workbench.ui.panels.networks.temporal.commands import TimeCommands
+from workbench.ui.panels.networks.temporal.timeline import Timeline
 from workbench.ui.widgets.controls import boxed, button, column, row
 from workbench.ui.widgets.notice import Notice
 from workbench.ui.widgets.panel import Panel, empty_state
@@ -107,6 +109,7 @@ class NetworkPanel(Panel):
         self.editing.refused.connect(lambda message: self._say(message, "error"))
         self.editing.edited.connect(self.notice.clear)
         self.editing.asked.connect(self._ask)
+        self.editing.timeline_requested.connect(self._show_timeline)
         self.editing.informed.connect(lambda message: self._say(message, "info"))
         self.commands.rename_requested.connect(self.name_field.edit)
         self.name_field.next_requested.connect(self.commands.add_node_beside)
@@ -128,7 +131,9 @@ class NetworkPanel(Panel):
         self.evidence = EvidenceCommands(self.editing, self.canvas)
         self.overlays = Overlays(self.editing, self)
         self.commands = GraphCommands(self.editing, self.canvas, self.evidence)
-        self.editor = NodeEditor(self.editing)
+        self.time = TimeCommands(self.editing, self.canvas)
+        self.timeline = Timeline(self.editing, self.time)
+        self.editor = NodeEditor(self.editing, self.timeline)
         self.advice = AdvicePane(self.editing)
         self.name_field = NameField(self.canvas, self.commands.rename)
         find_field = FindField(self.canvas)
@@ -149,6 +154,7 @@ class NetworkPanel(Panel):
             notes=Notes(self.editing, self.canvas),
             submodels=SubmodelCommands(self.editing, self.canvas),
             pinned=self.pinned,
+            time=self.time,
             overlays=self.overlays,
             name_field=self.name_field,
             find_field=find_field,
@@ -227,6 +233,12 @@ class NetworkPanel(Panel):
         if not self.overlays.is_on("table"):
             self.overlays.toggle("table")
         self.editor.current.take_focus()
+
+    def _show_timeline(self, name: str) -> None:
+        if not self.overlays.is_on("table"):
+            self.overlays.toggle("table")
+        self.canvas.select()
+        self.timeline.go_to(name)
 
     def _take_up(self, key: str, document: NetworkDocument) -> None:
         """Turns to another network, unless this is the blank one just given its first node."""
@@ -307,6 +319,7 @@ class NetworkPanel(Panel):
         shown = Shown(beliefs.found or NetworkBeliefs(), intervals, beliefs.stale, beliefs.before)
         conflicting = beliefs.error.nodes if isinstance(beliefs.error, ImpossibleEvidenceError) else ()
         canvas.cards.show_beliefs(shown, conflicting, self.overlays.separated)
+        self.timeline.show_beliefs(canvas.document, shown)
         canvas.show_strengths(self.overlays.strengths)
         self.side_bar.follow(previewing)
         self.pinned.follow()

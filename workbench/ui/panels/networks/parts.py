@@ -18,6 +18,7 @@ from workbench.ui.panels.networks.notes import Notes
 from workbench.ui.panels.networks.overlays import Overlays
 from workbench.ui.panels.networks.pinned_strip import PinnedStrip
 from workbench.ui.panels.networks.submodel_commands import SubmodelCommands
+from workbench.ui.panels.networks.temporal.commands import TimeCommands
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -32,6 +33,7 @@ class Parts:
     notes: Notes
     pinned: PinnedStrip
     submodels: SubmodelCommands
+    time: TimeCommands
     overlays: Overlays
     name_field: NameField
     find_field: FindField

@@ -1,0 +1,1 @@
+"""The timeline of findings, and the commands about time."""
