@@ -13,7 +13,7 @@ from workbench.analyses.decisions.solved import Solved, amount, evidence_in_word
 from workbench.analyses.networks.evidence import EvidenceSettings, read_scenario
 from workbench.analyses.networks.inputs import GivenNetwork
 from workbench.analyses.settings import option
-from workbench.engine.decisions import relevance
+from workbench.engine.decisions import solving
 from workbench.engine.progress import Progress
 from workbench.errors import InputError
 from workbench.models.decisions.nodes import MEMORY_IN_WORDS, is_decision, is_utility
@@ -157,4 +157,4 @@ def _with_flips(result: Result, solved: Solved, settings: DecideSettings, progre
     )
 
 
-DECIDE = Analysis("decide", "Decision", run, relevance.warm_up)
+DECIDE = Analysis("decide", "Decision", run, solving.warm_up)

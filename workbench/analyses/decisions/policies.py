@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from itertools import product
+from itertools import product, repeat
 from typing import Any
 
 import numpy as np
@@ -42,18 +42,18 @@ def policy_values(solved: Solved, most_situations: int) -> dict[str, list[dict[s
         if not (policy.possible.all() and utilities.min() > -math.inf):
             utilities = np.where(policy.possible.reshape(-1, 1) & np.isfinite(utilities), utilities, None)  # type: ignore[call-overload]
         rows = zip(
-            product(*[[(node.name, state) for state in node.states] for node in seen]),
+            map(dict, product(*[[(node.name, state) for state in node.states] for node in seen])),
             policy.choices.ravel().tolist(),
-            utilities.tolist(),
+            map(dict, map(zip, repeat(options), utilities.tolist())),
             policy.chances.ravel().tolist(),
             policy.possible.ravel().tolist(),
             strict=True,
         )
         values[network.names[place]] = [
             {
-                "given": dict(given),
+                "given": given,
                 "choose": options[choice],
-                "options": dict(zip(options, worth, strict=True)),
+                "options": worth,
                 "probability": chance,
                 "possible": possible,
             }
@@ -74,15 +74,18 @@ def unlisted_warning(solved: Solved, most_situations: int) -> list[str]:
 
 def rules_of(network: Network, place: int, policy: Policy) -> list[Rule]:
     options = network.nodes[place].states
-    chosen = np.take_along_axis(policy.utilities, policy.choices[None], axis=0)[0]
-    weighted = np.where(policy.chances > 0, chosen, 0.0) * policy.chances
+    will_do = policy.are_best | ~policy.possible
+    weighted = np.where(policy.chances > 0, policy.utilities.max(axis=0), 0.0) * policy.chances
+    # One stack, so that each rule's situations are picked out and added up once.
+    stack = np.concatenate([~will_do, policy.chances[None], weighted[None]])
     found = []
     for condition, choice in rules(policy.are_best, policy.possible):
-        cells = np.ix_(*(condition.get(axis, range(size)) for axis, size in enumerate(policy.choices.shape)))
-        chance = float(policy.chances[cells].sum())
-        are_best = [option[cells].all() for option in policy.are_best | ~policy.possible]
-        ties = tuple(option for at, option in enumerate(options) if are_best[at] and at != choice)
-        utility = float(weighted[cells].sum()) / chance if chance else None
+        part = stack
+        for axis, states in condition.items():
+            part = part.take(states, axis + 1)
+        *misses, chance, total = part.reshape(len(stack), -1).sum(axis=1).tolist()
+        ties = tuple(option for at, option in enumerate(options) if not misses[at] and at != choice)
+        utility = total / chance if chance else None
         found.append(Rule(_in_words(network, policy, condition), options[choice], ties, min(chance, 1.0), utility))
     return found
 

@@ -66,7 +66,7 @@ class FlipSearch:
 
     def _lead(self, value: float) -> tuple[float, Flip]:
         """By how much the present choice is ahead where that is least, and of which option."""
-        policy = self._solver.strategy().policies.get(self._diagram.decisions[0])
+        policy = self._solver.first_policy()
         if policy is None:
             return math.inf, Flip(value, 0, 0)
         utilities = policy.utilities.reshape(len(policy.utilities), -1)

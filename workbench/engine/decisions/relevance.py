@@ -147,7 +147,3 @@ def _reduce(
                 _link(arcs, firsts, used, node, decision)
                 used += 1
     return True
-
-
-def warm_up() -> None:
-    relevance(Diagram((2,), ((),), {}, (0,), frozenset(), True))

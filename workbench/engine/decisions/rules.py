@@ -20,26 +20,22 @@ def _split(will_do: Flags, possible: Flags, condition: Condition) -> list[tuple[
         return [(condition, int(always.argmax()))]
     axes = [axis for axis, size in enumerate(possible.shape) if size > 1 and axis not in condition]
     axis = max(axes, key=lambda axis: _settled_share(will_do, axis)) if len(axes) > 1 else axes[0]
-    groups: list[tuple[list[int], Flags, Flags]] = []
-    by_state = zip(np.moveaxis(will_do, axis + 1, 0), np.moveaxis(possible, axis, 0), strict=True)
-    for state, (own, can_arise) in enumerate(by_state):
-        if not can_arise.any():
-            continue
-        for place, (states, shared, arises) in enumerate(groups):
-            if (both := own & shared).any(axis=0).all():
-                groups[place] = [*states, state], both, arises | can_arise
-                break
+    by_state = np.moveaxis(will_do, axis + 1, 0)
+    settled = by_state.reshape(len(by_state), len(will_do), -1).all(axis=2)
+    choices = np.where(settled.any(axis=1), settled.argmax(axis=1), -1).tolist()
+    can_arise = np.moveaxis(possible, axis, 0).reshape(len(by_state), -1).any(axis=1)
+    groups: dict[object, list[int]] = {}
+    for state in np.flatnonzero(can_arise).tolist():
+        groups.setdefault(by_state[state].tobytes() if choices[state] < 0 else choices[state], []).append(state)
+    found = []
+    for states in groups.values():
+        narrower = {**condition, axis: states} if len(groups) > 1 else condition
+        if choices[states[0]] >= 0:
+            found.append((narrower, choices[states[0]]))
         else:
-            groups.append(([state], own, can_arise))
-    return [
-        rule
-        for states, shared, arises in groups
-        for rule in _split(
-            np.expand_dims(shared, axis + 1),
-            np.expand_dims(arises, axis),
-            {**condition, axis: states} if len(groups) > 1 else condition,
-        )
-    ]
+            arises = possible.take(states, axis).any(axis=axis, keepdims=True)
+            found += _split(will_do.take(states[:1], axis + 1), np.asarray(arises), narrower)
+    return found
 
 
 def _settled_share(will_do: Flags, axis: int) -> float:

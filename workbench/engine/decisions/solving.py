@@ -74,8 +74,7 @@ class Solver:
         self._tree = ExpectationTree(diagram, found.needed, progress)
         self._have_policies: set[int] = set()
         self.cost = self._tree.cells + _CELLS_WORTH_A_NODE * len(diagram.sizes)
-        utilities = np.abs(np.concatenate([[0.0], *(diagram.tables[node] for node in diagram.utilities)], axis=None))
-        self._slack = _ROUNDING * float(utilities[utilities > 0].min(initial=1e100))
+        self._slack = _ROUNDING * self._tree.least_amount
 
     def set_table(self, node: int, table: Floats) -> None:
         self._diagram = replace(self._diagram, tables={**self._diagram.tables, node: table})
@@ -97,8 +96,7 @@ class Solver:
             if not weights.all():
                 utilities = np.where(weights > 0, utilities, astray)
                 choice = np.where(weights > 0, choice, _are_best(astray, self._slack).argmax(axis=0))
-            given = self._tree.needed[decision]
-            policies[decision] = Policy(given, choice, utilities, weights / weights.sum(), possible > 0, self._slack)
+            policies[decision] = self._policy(decision, choice, utilities, weights, possible)
         return Strategy(value, policies, exact, ceiling)
 
     def options(self, strategy: Strategy) -> tuple[Floats, bool]:
@@ -114,6 +112,20 @@ class Solver:
             for certain in np.eye(diagram.sizes[first])
         ]
         return np.array([other.expected_utility for other in found]), all(other.exact for other in found)
+
+    def first_policy(self) -> Policy | None:
+        """Spares the work on the others. None where there is no strategy."""
+        first = self._diagram.decisions[0]
+        if self._entangled:
+            return self.strategy().policies.get(first)
+        value, choices, prospects = self._sweep({})
+        weights, utilities = prospects[first]
+        return self._policy(first, choices[first], utilities, weights, weights) if math.isfinite(value) else None
+
+    def _policy(self, decision: int, choices: Array, utilities: Floats, weights: Floats, possible: Floats) -> Policy:
+        return Policy(
+            self._tree.needed[decision], choices, utilities, weights / weights.sum(), possible > 0, self._slack
+        )
 
     def _sweep(self, held: Choices, at_random: bool = False) -> tuple[float, Choices, dict[int, tuple[Floats, Floats]]]:
         """Last to first, each decision that is not `held` does its best while those before it are still random.
@@ -202,3 +214,8 @@ class Solver:
 def _are_best(utilities: Floats, slack: float) -> Flags:
     best = utilities.max(axis=0)
     return np.asarray(utilities >= best - (_ROUNDING * np.abs(best) + slack))
+
+
+def warm_up() -> None:
+    tables = {1: np.array([[0.0], [1.0]])}
+    Solver(Diagram((2, 1), ((), (0,)), tables, (0,), frozenset({1}), True), Progress()).strategy()
