@@ -107,10 +107,10 @@ def test_a_search_that_cannot_be_finished_says_so(monkeypatch):
 
 def test_the_policy_names_only_what_matters():
     result = decide(OIL)
-    assert result.headline == "For “Test”, choose “yes”. The expected utility is 22.5, 2.5 more than with “no”."
+    assert result.headline == "For “Test”, choose “yes”. The expected utility is 22.5, against 20 for “no”."
     assert [row[:3] for row in result.tables[1].rows] == [
         ("Test", "always", "yes"),
-        ("Drill", "Result = closed or open or none", "yes"),
+        ("Drill", "Result = closed or open", "yes"),
         ("Drill", "Result = diffuse", "no"),
     ]
     rows = result.values["policies"]["Drill"]

@@ -105,7 +105,7 @@ def _headline(solved: Solved, options: dict[str, float], most_situations: int) -
     expect = f"The expected utility is {amount(value)}"
     if len(rules) != 1:
         fixed = max(options, key=options.__getitem__)
-        gain = f", {amount(value - options[fixed])} more than always choosing “{fixed}”" * math.isfinite(options[fixed])
+        gain = f", against {amount(options[fixed])} for always choosing “{fixed}”" * math.isfinite(options[fixed])
         if 0 < len(rules) <= _MOST_RULES_IN_A_SENTENCE:
             cases = "; ".join(f"“{rule.choose}” if {rule.when}" for rule in rules)
             return f"For “{first.label}”, choose {cases}. {expect}{gain}."
@@ -118,9 +118,7 @@ def _headline(solved: Solved, options: dict[str, float], most_situations: int) -
     rival = max(others, key=others.__getitem__)
     if np.isclose(value, others[rival], rtol=1e-11, atol=0):
         return f"For “{first.label}”, “{choice}” and “{rival}” are equally good. {expect}."
-    return (
-        f"For “{first.label}”, choose “{choice}”. {expect}, {amount(value - others[rival])} more than with “{rival}”."
-    )
+    return f"For “{first.label}”, choose “{choice}”. {expect}, against {amount(others[rival])} for “{rival}”."
 
 
 def _with_outcomes(result: Result, solved: Solved, progress: Progress) -> Result:

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from workbench.analyses.decisions.solved import Solved, amount
+from workbench.analyses.decisions.solved import Solved
 from workbench.engine.decisions.rules import Condition, rules
 from workbench.engine.decisions.solving import Policy
 from workbench.models.networks.network import Network
@@ -26,7 +26,7 @@ class Rule:
     choose: str
     ties: tuple[str, ...]
     chance: float
-    utility: float | None
+    utility: float
 
 
 def policy_values(solved: Solved, most_situations: int) -> dict[str, list[dict[str, Any]]]:
@@ -73,20 +73,23 @@ def unlisted_warning(solved: Solved, most_situations: int) -> list[str]:
 
 
 def rules_of(network: Network, place: int, policy: Policy) -> list[Rule]:
+    """For the situations that the strategy reaches."""
     options = network.nodes[place].states
-    will_do = policy.are_best | ~policy.possible
-    weighted = np.where(policy.chances > 0, policy.utilities.max(axis=0), 0.0) * policy.chances
+    reached = policy.chances > 0
+    will_do = policy.are_best | ~reached
+    weighted = np.where(reached, policy.utilities.max(axis=0), 0.0) * policy.chances
     # One stack, so that each rule's situations are picked out and added up once.
     stack = np.concatenate([~will_do, policy.chances[None], weighted[None]])
     found = []
-    for condition, choice in rules(policy.are_best, policy.possible):
+    for condition, choice in rules(policy.are_best, reached):
         part = stack
         for axis, states in condition.items():
             part = part.take(states, axis + 1)
         *misses, chance, total = part.reshape(len(stack), -1).sum(axis=1).tolist()
         ties = tuple(option for at, option in enumerate(options) if not misses[at] and at != choice)
-        utility = total / chance if chance else None
-        found.append(Rule(_in_words(network, policy, condition), options[choice], ties, min(chance, 1.0), utility))
+        found.append(
+            Rule(_in_words(network, policy, condition), options[choice], ties, min(chance, 1.0), total / chance)
+        )
     return found
 
 
@@ -96,15 +99,15 @@ def policy_table(solved: Solved, most_situations: int) -> Table:
     for place, policy in policies[:_MOST_DECISIONS_SHOWN]:
         label = solved.network.nodes[place].label
         if policy.choices.size > most_situations:
-            rows.append((label, f"{policy.choices.size:,} situations", "too many to list", None, None))
+            rows.append((label, f"{policy.choices.size:,} situations", "not listed", None, None, ""))
             continue
         for rule in rules_of(solved.network, place, policy):
-            choice = f"{rule.choose} (tied with {', '.join(rule.ties)})" if rule.ties else rule.choose
-            utility = "not reached" if rule.utility is None else amount(rule.utility)
-            rows.append((label, rule.when or "always", choice, rule.chance, utility))
+            rows.append((label, rule.when or "always", rule.choose, rule.chance, rule.utility, ", ".join(rule.ties)))
     if later := policies[_MOST_DECISIONS_SHOWN:]:
-        rows.append((counted(len(later), "later decision"), "", "in the command's JSON", None, None))
-    return Table("Policy", ("Decision", "When", "Choose", "Chance", "Expect"), tuple(rows), {"Chance": "percent"})
+        rows.append((counted(len(later), "later decision"), "In the command's JSON", "not listed", None, None, ""))
+    return Table(
+        "Policy", ("Decision", "When", "Choose", "Chance", "Expect", "Tied with"), tuple(rows), {"Chance": "percent"}
+    )
 
 
 def _in_words(network: Network, policy: Policy, condition: Condition) -> str:

@@ -64,7 +64,7 @@ def information_values(solved: Solved, names: Sequence[str], progress: Progress)
 
 def information_table(solved: Solved, gains: dict[str, float]) -> Table:
     ranked = sorted(gains.items(), key=lambda item: -item[1])
-    rows = tuple((solved.network[name].label, gain) for name, gain in ranked)
+    rows = tuple((_label(solved, solved.network[name]), gain) for name, gain in ranked)
     return Table("Worth knowing first", ("Node", "Worth up to"), rows)
 
 
@@ -102,7 +102,7 @@ def flip_points(solved: Solved, names: Sequence[str], progress: Progress) -> tup
                     node.name, _entry(solved, node, entry), now, flip.value, first.states[flip.option], when
                 )
                 ranked.append((abs(flip.value - now) / (search.span if is_utility(node) else 1), point))
-    warnings = [f"Flip points were not sought in {quoted(skipped)}, to save time. Ask for one such node alone."]
+    warnings = [f"Flip points were not sought in {quoted(skipped)}, to save time. Select or name one of them alone."]
     return [point for _, point in sorted(ranked, key=lambda item: item[0])], warnings if skipped else []
 
 
@@ -120,12 +120,18 @@ def flip_values(points: Sequence[FlipPoint]) -> list[dict[str, Any]]:
     return [asdict(point) for point in points]
 
 
+def _label(solved: Solved, node: Node) -> str:
+    """Its name, where other nodes have the same title."""
+    return node.name if sum(other.label == node.label for other in solved.network.nodes) > 1 else node.label
+
+
 def _entry(solved: Solved, node: Node, entry: int) -> str:
     row, state = divmod(entry, len(node.states_if_any) or 1)
     given = _situation([solved.network[name] for name in node.parent_names], row)
+    label = _label(solved, node)
     if is_utility(node):
-        return f"{node.label} if {given}" if given else node.label
-    return f"P({node.label} = {node.states[state]}{given and ' | '}{given})"
+        return f"{label} if {given}" if given else label
+    return f"P({label} = {node.states[state]}{given and ' | '}{given})"
 
 
 def _situation(nodes: Sequence[Node], row: int) -> str:

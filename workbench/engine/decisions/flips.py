@@ -14,6 +14,7 @@ from workbench.engine.networks.structure import normalised
 _STEPS = (1 / 16, 1 / 8, 1 / 4, 1 / 2, 3 / 4, 1)
 _REACHES = (1 / 16, 1 / 4, 1, 4, 64, 1024)
 """For a utility, in spans of all the diagram's utilities."""
+_MOST_ATTEMPTS = 130
 _INSIDE = 1e-9
 """A probability stops this short of 0 and 1, where findings or situations could become impossible."""
 
@@ -73,9 +74,8 @@ class FlipSearch:
         is_chosen = np.equal.outer(np.arange(len(utilities)), self._policy.choices.ravel())
         counts = ~is_chosen & (self._policy.possible & policy.possible).ravel() & np.isfinite(utilities)
         # Options that are worth the same whatever happens would hide every other lead.
-        counts &= ~(
-            policy.are_best.reshape(utilities.shape) & (policy.are_best.reshape(utilities.shape) & is_chosen).any(0)
-        )
+        are_best = policy.are_best.reshape(utilities.shape)
+        counts &= ~(are_best & (are_best & is_chosen).any(axis=0))
         own = np.where(is_chosen, utilities, 0).sum(axis=0)
         leads = np.where(counts, own - np.where(counts, utilities, 0), np.inf)
         option, situation = np.unravel_index(leads.argmin(), leads.shape)
@@ -92,7 +92,7 @@ class FlipSearch:
             return None
         # A lead is made of straight pieces, so the secant mostly lands on the crossing. Halving covers the rest.
         precision = 1e-9 * abs(far - start)
-        for attempt in range(60):
+        for attempt in range(_MOST_ATTEMPTS):
             if abs(far - near) <= 4 * precision:
                 break
             share = ahead / (ahead - behind) if math.isfinite(ahead - behind) and attempt % 4 != 3 else 0.5
@@ -102,7 +102,7 @@ class FlipSearch:
             if there < 0:
                 far, behind, flip = middle, there, rival
             else:
-                near, ahead = middle, there if math.isfinite(there) or attempt == 0 else 0.0
+                near, ahead = middle, there if math.isfinite(there) else 0.0
         return Flip(
             round((near + far) / 2, -math.floor(math.log10(100 * precision))) + 0.0, flip.option, flip.situation
         )

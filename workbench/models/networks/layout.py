@@ -8,6 +8,7 @@ import numpy as np
 
 from workbench.arrays import Floats
 from workbench.engine.graph_layout import layered_layout
+from workbench.models.decisions.definitions import Decision
 from workbench.models.networks.definitions.repeating import Repeating
 from workbench.models.networks.document import NetworkDocument, Point
 from workbench.models.networks.domains import Payoff, Real, States
@@ -23,6 +24,7 @@ _MOST_SPREAD = 6
 _SPREAD_FOR_GAPS = 1.15
 _LINES_FOR_A_NUMBER = 3
 _WIDTH_FOR_A_NUMBER = 188
+_WIDER_FOR_OPTIONS = 36
 
 
 def label_width(node: Node) -> float:
@@ -40,6 +42,7 @@ def card_sizes(nodes: Sequence[Node]) -> Floats:
         match node.domain:
             case States():
                 width = max(width, 2 * PADDING + label_width(node) + _LEAST_BAR + FIGURE_WIDTH)
+                width += _WIDER_FOR_OPTIONS * isinstance(node.definition, Decision)
                 lines = min(len(node.states), MOST_STATES_SHOWN + 1)
                 if isinstance(node.definition, Repeating):
                     width = max(width, 2 * PADDING + label_width(node) + _LEAST_TIME_AXIS + FIGURE_WIDTH)

@@ -3,7 +3,7 @@
 from itertools import groupby
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QLabel, QWidget
 
 from workbench.analyses.decisions.solved import amount
 from workbench.models.result import Result, Table
@@ -11,6 +11,7 @@ from workbench.ui.widgets.controls import boxed, column, label, row
 from workbench.wording import counted
 
 _MOST_LINES = 60
+_LONGEST_UNWRAPPED = 18
 Line = tuple[str, str, str]
 """The point, a figure beside it, and a remark under it. One with only a remark is a heading."""
 
@@ -35,32 +36,31 @@ def _policy(rows: list[list[str]]) -> list[Line]:
     lines: list[Line] = []
     for decision, own in groupby(rows, key=lambda cells: cells[0]):
         lines.append(("", "", decision))
-        for _, when, choice, chance, expected in own:
-            is_reached = expected not in ("", "not reached")
-            figures = f"{chance} of cases, expect {expected}" if is_reached else expected
-            lines.append(
-                (
-                    f"{'If ' * (when != 'always' and bool(expected))}{when}".replace(
-                        "always", "Always", when == "always"
-                    ),
-                    choice,
-                    figures,
-                )
-            )
+        for _, when, choice, chance, expected, ties in own:
+            figures = expected and f"{chance} of cases, expect {expected}{ties and '; as good: '}{ties}"
+            case = "Always" if when == "always" else f"If {when}" if expected else when
+            lines.append((case, choice, figures))
     return lines
+
+
+def _shrinking(text: str, role: str = "") -> QLabel:
+    """A long name without spaces must not widen the whole list."""
+    made = label(text, role, wrap=True)
+    made.setMinimumWidth(1)
+    return made
 
 
 def _widget(lines: list[Line]) -> QWidget:
     parts = column(spacing=7)
     for point, figure, remark in lines[:_MOST_LINES]:
         if not point:
-            parts.addWidget(label(remark, "strong", wrap=True))
+            parts.addWidget(_shrinking(remark, "strong"))
             continue
-        beside = label(figure, "strong", wrap=len(figure) > 18)
+        beside = label(figure, "strong", wrap=len(figure) > _LONGEST_UNWRAPPED)
         beside.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignTop)
-        first = row(label(point, wrap=True), beside)
+        first = row(_shrinking(point), beside)
         first.setStretch(0, 1)
-        parts.addLayout(column(first, *([label(remark, "caption", wrap=True)] if remark else []), spacing=1))
+        parts.addLayout(column(first, *([_shrinking(remark, "caption")] if remark else []), spacing=1))
     if more := lines[_MOST_LINES:]:
         parts.addWidget(label(f"{counted(len(more), 'more line')}: export the table for all.", "muted", wrap=True))
     return boxed(parts)

@@ -23,7 +23,7 @@ from workbench.wording import counted, listed, percent
 _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 _ICON = 14
-_POINT = 10
+_POINT = 7
 """How far the sides of a hexagon stand out."""
 
 
@@ -38,7 +38,10 @@ def paint_hexagon(painter: QPainter, box: QRectF) -> None:
 
 
 class OptionsCard(StateBars):
-    """An option that the best strategy takes is marked, with how often if that depends on what is seen."""
+    """An option that the best strategy takes is marked, with how often if that depends on what is seen.
+
+    Its figure is then what to expect of always taking it, and says so.
+    """
 
     def paint(self, painter: QPainter, node: Node, body: QRectF, scenario: Scenario, shown: Shown) -> None:
         chosen = scenario.settled_state(node.name)
@@ -54,7 +57,10 @@ class OptionsCard(StateBars):
                 mark = "call-split" if varies and not chosen else "check-bold"
                 icon(mark, role).paint(painter, QRectF(line.left() - 1, line.top() + 3, _ICON, _ICON).toRect())
             figure = amount(worth[option]) if option in worth else "chosen" * is_taken if chosen else "–"
-            name = f"{option} ({shares[option]:.0%})" if is_taken and varies and not chosen else option
+            name = option
+            if varies and not chosen:
+                name = f"{option} {shares[option]:.0%}" if is_taken else option
+                figure = f"always: {figure}"
             painter.setFont(font(12, bold=is_taken))
             painter.setPen(colour("text" if is_taken else "muted"))
             _paint_pair(painter, line.adjusted(_ICON + 2, 0, 0, 0), name, figure)
