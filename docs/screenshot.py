@@ -87,7 +87,12 @@ def picture_tutorial(user: User, folder: Path) -> None:
 def main(names: list[str]) -> None:
     qt_api.set_qt_api("pyside6")
     application = QApplication(["", "-platform", "offscreen"])
-    for name in names or ["tutorial", "number-nodes", *dict.fromkeys(example.panel for example in EXAMPLES)]:
+    for name in names or [
+        "tutorial",
+        "number-nodes",
+        "decisions",
+        *dict.fromkeys(example.panel for example in EXAMPLES),
+    ]:
         with tempfile.TemporaryDirectory() as folder, pytest.MonkeyPatch.context() as patches:
             os.environ["WORKBENCH_STATE"] = folder
             user = User(QtBot(None), patches)
@@ -95,6 +100,9 @@ def main(names: list[str]) -> None:
                 picture_tutorial(user, Path(folder))
             elif name == "number-nodes":
                 picture_number_nodes(user)
+            elif name == "decisions":
+                user.open_example("Oil wildcatter")
+                save(user, user.window.docks.docks["network"], name)
             else:
                 picture_panel(user, name)
             user.leave()

@@ -1,5 +1,7 @@
 """Influence diagrams in the real window."""
 
+import shlex
+
 import pytest
 from PySide6.QtCore import QPointF
 from PySide6.QtGui import QGuiApplication
@@ -106,6 +108,28 @@ def test_the_advice_follows_clicks(user):
     user.click(oil.panel.advice.buttons.add_button)
     user.settle()
     assert "77.5" in user.state.report.blocks[-1].excerpt.headline
+
+
+def test_the_advice_is_repeated_by_its_command(user, command, tmp_path):
+    user.open_example("Oil wildcatter")
+    oil = Adviser(user)
+    oil.observe("Oil", "wet")
+    oil.tab(3)
+    user.will_pick(tmp_path / "oil.wbench")
+    oil.panel.advice.buttons.copy_as_command()
+    user.press_button("Save and copy")
+    user.settle()
+    found = command.json(*shlex.split(QGuiApplication.clipboard().text())[1:])
+    assert found["options"] == pytest.approx({"yes": 40, "no": 50})
+    assert found["flip_points"] == oil.panel.advice.result.values["flip_points"]
+
+
+def test_the_keyboard_adds_both_kinds_and_takes_an_option(user):
+    new = Adviser(user)
+    new.canvas.setFocus()
+    user.keys("Shift+U", "Return", "Shift+D", "Return", "2")
+    assert is_utility(new.network["New utility"]) and is_decision(new.network["New decision"])
+    assert new.document.scenario.settled_state("New decision") == "no"
 
 
 def test_memory_is_in_view_and_can_be_changed(user):
