@@ -10,6 +10,7 @@ from workbench.analyses.explain.intervals import INTERVALS, IntervalSettings, is
 from workbench.analyses.networks.evidence import evidence_options
 from workbench.analyses.networks.infer import NetworkInputs
 from workbench.engine.progress import Progress
+from workbench.models.decisions.nodes import is_diagram
 from workbench.models.networks.beliefs import BeliefIntervals
 from workbench.models.networks.document import NetworkDocument
 from workbench.models.temporal.nodes import is_temporal
@@ -48,7 +49,9 @@ class Overlays(QObject):
         return self._separated.current or ()
 
     def is_on(self, name: str) -> bool:
-        at_first = self.is_large if name in _FOR_LARGE_NETWORKS else _ON_AT_FIRST[name]
+        # A diagram's advice has the room beside the canvas.
+        has_room = not is_diagram(self._editing.document.network)
+        at_first = self.is_large and has_room if name in _FOR_LARGE_NETWORKS else _ON_AT_FIRST[name]
         return self._workspace.state.switches.get(f"network {name}", at_first)
 
     def toggle(self, name: str) -> None:
