@@ -11,6 +11,7 @@ from tests.support.nodes import chance_node, table_of
 from tests.support.random_networks import infer
 from workbench.analyses.networks.fit import FIT, FitInputs, FitSettings
 from workbench.engine.decisions import outcomes, solving
+from workbench.engine.decisions.rules import rules
 from workbench.engine.progress import Progress
 from workbench.errors import InputError
 from workbench.examples.decisions import wildcatter
@@ -117,6 +118,18 @@ def test_the_policy_names_only_what_matters():
     assert sum(row["possible"] for row in rows) == 4
     untested = next(row for row in rows if row["given"] == {"Test": "no", "Result": "none"})
     assert untested["probability"] == 0 and untested["options"] == close({"yes": 20, "no": 0})
+
+
+def test_rules_cover_each_possible_situation_once_with_a_best_option():
+    random = np.random.default_rng(0)
+    for _ in range(100):
+        shape = tuple(random.integers(2, 4, random.integers(1, 4)))
+        utilities = random.integers(3, size=(3, *shape))
+        are_best, possible = utilities == utilities.max(axis=0), random.random(shape) < 0.7
+        found = rules(are_best, possible)
+        for cell in map(tuple, np.argwhere(possible)):
+            (choice,) = (choice for when, choice in found if all(cell[axis] in when[axis] for axis in when))
+            assert are_best[choice][cell]
 
 
 def test_flip_points_match_their_closed_forms():

@@ -21,7 +21,7 @@ def _split(will_do: Flags, possible: Flags, condition: Condition) -> list[tuple[
     axes = [axis for axis, size in enumerate(possible.shape) if size > 1 and axis not in condition]
     axis = max(axes, key=lambda axis: _settled_share(will_do, axis)) if len(axes) > 1 else axes[0]
     by_state = np.moveaxis(will_do, axis + 1, 0)
-    settled = by_state.reshape(len(by_state), len(will_do), -1).all(axis=2)
+    settled = np.asarray(by_state.reshape(len(by_state), len(will_do), -1).all(axis=2))
     choices = np.where(settled.any(axis=1), settled.argmax(axis=1), -1).tolist()
     can_arise = np.moveaxis(possible, axis, 0).reshape(len(by_state), -1).any(axis=1)
     groups: dict[object, list[int]] = {}
