@@ -50,6 +50,25 @@ def _wells() -> Dataset:
     return Dataset("wells", columns)
 
 
+def missing_weights() -> ProjectState:
+    """Pressure rises by 0.6 a kilogram, 0.4 a year and 6 for a smoker, σ = 11. At a low one, few are weighed."""
+    random = np.random.default_rng(0)
+    age = np.round(random.uniform(25, 75, 300))
+    weight = np.round(70 + 0.15 * age + random.normal(0, 12, len(age)), 1)
+    smokes = (random.random(len(age)) < 0.3).astype(int)
+    pressure = np.round(62 + 0.6 * weight + 0.4 * age + 6 * smokes + random.normal(0, 11, len(age)))
+    weighed = random.random(len(age)) < 1 / (1 + np.exp((125 - pressure) / 5))
+    asked = random.random(len(age)) < 0.9
+    columns = (
+        Column.of_numbers("pressure (mmHg)", pressure),
+        Column.of_numbers("weight (kg)", np.where(weighed, weight, np.nan)),
+        Column.of_numbers("age", age),
+        Column.of_categories("smokes", np.where(asked, smokes, -1), ("no", "yes")),
+    )
+    predictors = ("weight (kg)", "age", "smokes")
+    return _project(Dataset("check-ups", columns), response="pressure (mmHg)", predictors=predictors, scale="raw")
+
+
 def pump_lifetimes() -> ProjectState:
     return _project(_pumps(), given_as="event", response="months", event="state", predictors=("seal", "load (%)"))
 

@@ -23,6 +23,8 @@ FEATURE = Feature(
                     "summarize, median, mean, percentile, UCL, Kaplan-Meier, non-detects, log-rank, t-test, ANOVA, "
                     "chi-squared, compare groups",
                 ),
+                Page("Gaps", "regression-gaps.md#if-the-gaps-differ", "missing not at random, MNAR, tipping point"),
+                Page("Pool", "regression-gaps.md#pool", "multiple imputation, Rubin's rules, mice"),
             ),
         ),
     ),
@@ -31,6 +33,16 @@ FEATURE = Feature(
             "regress",
             "workbench.analyses.regression.fit:REGRESS",
             command="Fit a line to exact, binned and censored readings, or to lifetimes.",
+        ),
+        AnalysisEntry(
+            "regress-gaps",
+            "workbench.analyses.regression.tipping:TIPPING",
+            command="See how a regression would move if its missing values were higher or lower.",
+        ),
+        AnalysisEntry(
+            "pool",
+            "workbench.analyses.regression.pool:POOL",
+            command="Fit a regression to each of several imputations, and pool the fits.",
         ),
         AnalysisEntry("regression residuals", "workbench.analyses.regression.residuals:CHECK_RESIDUALS"),
         AnalysisEntry("regression prediction", "workbench.analyses.regression.predict:PREDICT"),
@@ -52,6 +64,12 @@ FEATURE = Feature(
             "Model concentrations when many laboratory results only say “<0.5”. Simulated data.",
             "regression",
             "workbench.examples.regression:well_water",
+        ),
+        Example(
+            "Blood pressure, with weights missing",
+            "Keep every patient, and see how leaving out incomplete rows understates an effect. Simulated data.",
+            "regression",
+            "workbench.examples.regression:missing_weights",
         ),
         Example(
             "How long pumps last",

@@ -54,6 +54,13 @@ class Cases:
         """Places among `rows`."""
         return np.flatnonzero(~np.logical_or.reduce([np.zeros(len(self.rows), bool), *self.gaps.values()]))
 
+    def gap_counts(self) -> dict[str, int]:
+        """By column, the response included."""
+        counts = {self.response: len(self.unanswered_rows)}
+        for name, values in self.values.items():
+            counts[name] = int(np.isnan(values).sum() + np.isnan(self.unanswered[name]).sum())
+        return {name: count for name, count in counts.items() if count}
+
     def design(self) -> Floats:
         return self.terms.design(self.terms.bases(self.values), len(self.rows))
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import special
 
-from workbench.arrays import Floats
+from workbench.arrays import Floats, Integers
 from workbench.models.regression.model import Scene
 from workbench.models.result import Cell, Table
 from workbench.wording import listed
@@ -44,8 +44,12 @@ class Coefficients:
     def by_name(self, numbers: Floats) -> dict[str, float]:
         return dict(zip(self.names, numbers.tolist(), strict=True))
 
+    def take(self, places: Integers) -> "Coefficients":
+        names = [self.names[place] for place in places]
+        return Coefficients(names, self.estimates[places], self.errors[places], self.freedom[places], self.confidence)
+
     def after_the_intercept(self) -> "Coefficients":
-        return Coefficients(self.names[1:], self.estimates[1:], self.errors[1:], self.freedom[1:], self.confidence)
+        return self.take(np.arange(1, len(self.names)))
 
 
 def interval_headings(confidence: float) -> tuple[str, str]:

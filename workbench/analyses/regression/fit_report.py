@@ -142,7 +142,7 @@ class FitReport:
         return {
             "imputations": gaps and gaps.imputations,
             "missing_information": gaps and self.coefficients.by_name(gaps.lost),
-            "gaps": gaps and gaps.cells,
+            "gaps": gaps.cells if gaps else self.cases.gap_counts(),
             "complete_rows": gaps.complete_rows if gaps else self.scene.rows,
             "complete_rows_coefficients": None if complete is None else self.coefficients.by_name(complete),
         }

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
+from itertools import islice
 from typing import Literal
 
 import numpy as np
@@ -11,8 +12,10 @@ from workbench.analyses.regression import effects
 from workbench.analyses.regression.cases import Cases
 from workbench.analyses.regression.figures import line_figure
 from workbench.analyses.regression.fit_report import FitReport
-from workbench.analyses.regression.scale import Scaled, fit_like
-from workbench.analyses.regression.settings import ModelSettings
+from workbench.analyses.regression.gap_report import GapReport
+from workbench.analyses.regression.imputed import impute
+from workbench.analyses.regression.scale import Scaled, choose_scale, fit_like
+from workbench.analyses.regression.settings import GapSettings, ModelSettings
 from workbench.analyses.regression.survival_figure import survival_figure
 from workbench.arrays import Flags, Floats
 from workbench.engine.progress import Progress
@@ -45,7 +48,7 @@ class Fitted:
     ranges: effects.Ranges
     fit: CensoredFit
 
-    def result(self, rows: RowSet, why_this_scale: str) -> Result[Regressed]:
+    def result(self, rows: RowSet) -> Result[Regressed]:
         report = self.report
         cases = report.cases
         found = report.findings
@@ -70,7 +73,7 @@ class Fitted:
         else:
             headline = effects.median_headline(model, doubt.freedom, report.confidence)
         history = self.fit.history
-        sentences = (report.rows_sentence(), why_this_scale, report.errors_sentence())
+        sentences = (report.rows_sentence(), report.scaled.reason, report.errors_sentence())
         return Result(
             headline,
             " ".join(sentences),
@@ -83,7 +86,25 @@ class Fitted:
         )
 
 
-def fit_first(
+def fit_cases(cases: Cases, settings: GapSettings, progress: Progress) -> Fitted:
+    if not cases.gaps:
+        return fit_one(cases, settings, settings.errors, progress)
+    imputed = impute(cases, settings, progress)
+    first = imputed.first.cases
+    scene = replace(_scene(first, imputed.scaled, settings, progress, cases.gaps), complete=imputed.complete)
+    fitted = _fit_scaled(first, imputed.scaled, scene, imputed.errors, settings, progress)
+    fitted = with_the_rest(fitted, (each.cases for each in islice(imputed.each(progress), 1, None)), progress)
+    gaps = GapReport.of(cases, first, imputed.count, fitted.report.findings)
+    return replace(fitted, report=replace(fitted.report, gaps=gaps), ranges=_ranges(cases))
+
+
+def fit_one(cases: Cases, settings: ModelSettings, errors: Errors | Literal["auto"], progress: Progress) -> Fitted:
+    """For cases without gaps."""
+    scaled = choose_scale(cases, settings, progress)
+    return _fit_scaled(cases, scaled, _scene(cases, scaled, settings, progress, {}), errors, settings, progress)
+
+
+def _fit_scaled(
     cases: Cases,
     scaled: Scaled,
     scene: Scene,
@@ -91,7 +112,7 @@ def fit_first(
     settings: ModelSettings,
     progress: Progress,
 ) -> Fitted:
-    ranges = ranges_of(cases)
+    ranges = _ranges(cases)
     passing = replace(scene, against=_likely_strongest(comparisons_on_show(scene, ranges), scaled))
     noise = noise_of(scaled.distribution)
     fit = fit_readings(scaled.readings, settings.em_options(), progress, scaled.log_jacobian, passing, noise)
@@ -115,7 +136,7 @@ def with_the_rest(fitted: Fitted, rest: Iterable[Cases], progress: Progress) -> 
     return replace(fitted, report=replace(report, scene=scene, findings=pooled(each)))
 
 
-def ranges_of(cases: Cases) -> effects.Ranges:
+def _ranges(cases: Cases) -> effects.Ranges:
     return {name: (float(np.nanmin(values)), float(np.nanmax(values))) for name, values in cases.values.items()}
 
 
@@ -142,8 +163,8 @@ def _figure(scene: Scene, estimate: Estimate, sigmas: Callable[[Floats], Floats]
     return line_figure(scene, estimate.coefficients, sigmas)
 
 
-def scene_of(
-    cases: Cases, scaled: Scaled, settings: ModelSettings, progress: Progress, gaps: Mapping[str, Flags] | None = None
+def _scene(
+    cases: Cases, scaled: Scaled, settings: ModelSettings, progress: Progress, gaps: Mapping[str, Flags]
 ) -> Scene:
     rows = len(cases.rows)
     shown = np.random.default_rng(settings.seed).choice(rows, min(rows, _ROWS_ON_SHOW), replace=False)
@@ -166,7 +187,7 @@ def scene_of(
         against,
         fit_without_censored(scaled.readings, progress) if shows_bias else None,
         scaled.distribution,
-        {name: flags[shown] for name, flags in (gaps or {}).items()},
+        {name: flags[shown] for name, flags in gaps.items()},
     )
 
 

@@ -3,8 +3,6 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-import numpy as np
-
 from workbench.analyses.regression.cases import Cases
 from workbench.analyses.regression.imputed import unanswered_share
 from workbench.arrays import Floats
@@ -29,14 +27,9 @@ class GapReport:
     def of(cls, cases: Cases, completed: Cases, imputations: int, findings: Findings) -> "GapReport":
         assert findings.missing_information is not None
         lost = findings.missing_information
-        cells = {
-            name: int(np.isnan(values).sum() + np.isnan(cases.unanswered[name]).sum())
-            for name, values in cases.values.items()
-        }
         if unanswered := len(cases.unanswered_rows):
             lost = 1 - (1 - lost) * (1 - unanswered_share(completed))
-        cells = {name: count for name, count in {cases.response: unanswered, **cells}.items() if count}
-        return cls(imputations, lost, cells, len(cases.complete_rows), unanswered)
+        return cls(imputations, lost, cases.gap_counts(), len(cases.complete_rows), unanswered)
 
     def sentence(self) -> str:
         if self.cells is None:

@@ -53,7 +53,6 @@ class Imputed:
     rest: Iterator[Completed]
     count: int
     scaled: Scaled
-    why_this_scale: str
     errors: Errors
     complete: Floats | None
 
@@ -74,7 +73,7 @@ def impute(cases: Cases, settings: GapSettings, progress: Progress) -> Imputed:
     draws = _draws(cases, scaled, errors, settings.seed, progress)
     first = next(draws)
 
-    chosen, why_this_scale = choose_scale(first.cases, settings, progress)
+    chosen = choose_scale(first.cases, settings, progress)
     is_rescaled = (chosen.logged, chosen.distribution) != (scaled.logged, scaled.distribution)
     if is_rescaled:
         plain = _fit_if_any(complete, chosen, progress)
@@ -87,7 +86,7 @@ def impute(cases: Cases, settings: GapSettings, progress: Progress) -> Imputed:
         chosen = replace(chosen, readings=scaled_cases(first.cases, chosen.logged, progress).readings)
     count = settings.imputations or _count(cases)
     coefficients = None if plain is None else plain.estimate.coefficients
-    return Imputed(first, islice(draws, count - 1), count, chosen, why_this_scale, final_errors, coefficients)
+    return Imputed(first, islice(draws, count - 1), count, chosen, final_errors, coefficients)
 
 
 def unanswered_share(completed: Cases) -> Floats:
@@ -118,10 +117,10 @@ def _has_spare_rows(cases: Cases) -> bool:
 def _first_scale(cases: Cases, complete: Cases, settings: GapSettings, progress: Progress) -> Scaled:
     if _has_spare_rows(complete) and has_logarithms(cases):
         with suppress(InputError):
-            return choose_scale(complete, settings, progress)[0]
+            return choose_scale(complete, settings, progress)
     random = np.random.default_rng(settings.seed)
     values = {name: with_known_cells_drawn(numbers, random) for name, numbers in cases.values.items()}
-    return choose_scale(replace(cases, values=values), settings, progress)[0]
+    return choose_scale(replace(cases, values=values), settings, progress)
 
 
 def _fit_if_any(complete: Cases, like: Scaled, progress: Progress) -> CensoredFit | None:

@@ -23,7 +23,7 @@ _FURTHER_FITS = EmOptions(tolerance=1e-8)
 class Scaled:
     """`log_jacobian` puts the log-likelihood back in the response's own units, where two scales can be compared.
 
-    `rivals` are the log-likelihoods of the distributions that were tried.
+    `rivals` are the log-likelihoods of the distributions that were tried, and `reason` says what was chosen and why.
     """
 
     logged: bool
@@ -31,10 +31,10 @@ class Scaled:
     log_jacobian: float
     distribution: str | None = None
     rivals: Mapping[str, float] = field(default_factory=dict)
+    reason: str = ""
 
 
-def choose_scale(cases: Cases, settings: ModelSettings, progress: Progress) -> tuple[Scaled, str]:
-    """The readings on the wanted scale, and a sentence that says which that is and why."""
+def choose_scale(cases: Cases, settings: ModelSettings, progress: Progress) -> Scaled:
     wanted = "log" if cases.is_lifetime else settings.scale
     if wanted == "log" and cases.upper[least := cases.upper.argmin()] <= 0:
         cause = (
@@ -46,16 +46,18 @@ def choose_scale(cases: Cases, settings: ModelSettings, progress: Progress) -> t
     if cases.is_lifetime:
         return _choose_distribution(cases, settings.distribution, progress)
     if wanted != "auto":
-        return scaled_cases(cases, wanted == "log", progress), f"Fitted on the {wanted} scale."
+        return replace(scaled_cases(cases, wanted == "log", progress), reason=f"Fitted on the {wanted} scale.")
     raw = scaled_cases(cases, False, progress)
     if not has_logarithms(cases):
-        return raw, "Fitted on the raw scale."
+        return replace(raw, reason="Fitted on the raw scale.")
     progress.report(None, "Comparing the raw and log scales")
     logged = scaled_cases(cases, True, progress)
     gain = _log_likelihood(logged, progress) - _log_likelihood(raw, progress)
     winner, loser = ("log", "raw") if gain > 0 else ("raw", "log")
     reason = f"The {winner} scale beat the {loser} scale by {number(abs(gain), 3)} in log-likelihood."
-    return logged if gain > 0 else raw, reason if np.isfinite(gain) else f"Fitted on the {winner} scale."
+    return replace(
+        logged if gain > 0 else raw, reason=reason if np.isfinite(gain) else f"Fitted on the {winner} scale."
+    )
 
 
 def has_logarithms(cases: Cases) -> bool:
@@ -69,19 +71,19 @@ def fit_like(cases: Cases, like: Scaled, progress: Progress) -> CensoredFit:
     return fit_readings(scaled.readings, _FURTHER_FITS, progress.inner(), scaled.log_jacobian, noise=noise)
 
 
-def _choose_distribution(cases: Cases, wanted: str, progress: Progress) -> tuple[Scaled, str]:
+def _choose_distribution(cases: Cases, wanted: str, progress: Progress) -> Scaled:
     if np.isinf(cases.upper).all():
         raise InputError(
             "No row ends in the event, so there is nothing to fit. Check the event column.", "event_values"
         )
     logged = scaled_cases(cases, True, progress)
     if wanted != "auto":
-        return replace(logged, distribution=wanted), f"Lifetimes are taken to be {DISTRIBUTIONS[wanted]}."
+        return replace(logged, distribution=wanted, reason=f"Lifetimes are taken to be {DISTRIBUTIONS[wanted]}.")
     progress.report(None, "Comparing the distributions")
     rivals = {name: _log_likelihood(replace(logged, distribution=name), progress) for name in DISTRIBUTIONS}
     best = max(rivals, key=rivals.__getitem__)
     reason = f"The likeliest distribution is the {DISTRIBUTIONS[best]}."
-    return replace(logged, distribution=best, rivals=rivals), reason
+    return replace(logged, distribution=best, rivals=rivals, reason=reason)
 
 
 def scaled_cases(cases: Cases, logged: bool, progress: Progress) -> Scaled:

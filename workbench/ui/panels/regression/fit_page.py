@@ -1,11 +1,15 @@
-"""The page on which a regression is set up and fitted."""
+"""The pages on which a regression is set up and fitted: to one table, or to a stack of imputations."""
 
 from collections.abc import Mapping
 from typing import Any
 
+from PySide6.QtWidgets import QWidget
+
+from workbench.analyses.analysis import Analysis
 from workbench.analyses.regression.clues import likely_response
 from workbench.analyses.regression.fit import REGRESS
 from workbench.analyses.regression.fitting import Regressed, passing_result
+from workbench.analyses.regression.pool import POOL
 from workbench.models.result import Result
 from workbench.models.tables.dataset import Dataset
 from workbench.ui.panels.regression.readings_page import ReadingsPage
@@ -20,19 +24,29 @@ _PURPOSE = (
     "Rounded readings, those beyond a limit, and lifetimes that have not ended bias an ordinary regression. Open a "
     "table, choose its response and predictors, and press Run."
 )
+_POOL_PURPOSE = (
+    "For a table of several imputations, from Fill the gaps or another program: fits each, and pools the fits. Choose "
+    "its response and press Run. A table that still has its gaps can go straight to the Fit tab."
+)
 
 
-class FitPage(ReadingsPage[Regressed]):
-    def __init__(self, workspace: Workspace) -> None:
-        open_table = button("Open a table…", lambda: workspace.open_requested.emit("data"))
-        placeholder = empty_state(workspace, "Fit a line to incomplete readings", _PURPOSE, "regression", open_table)
-        super().__init__(workspace, "regression", "Regression", REGRESS, monitored=True, placeholder=placeholder)
+class TermsPage(ReadingsPage[Regressed]):
+    """A page with a response, predictors, and their shapes and interactions."""
+
+    def __init__(
+        self,
+        workspace: Workspace,
+        key: str,
+        analysis: Analysis[Any, Any, Regressed],
+        placeholder: QWidget,
+        monitored: bool,
+    ) -> None:
+        super().__init__(workspace, key, analysis.title, analysis, monitored=monitored, placeholder=placeholder)
         self.terms = TermsEditor(lambda **options: self.change("Change terms", options))
         self.form.keep_apart("predictors", (*self.deciding, "event"))
         self.form.insert_below("predictors", self.terms)
         self.view.least_plot_height = _PLOT_HEIGHT
         self._advised: Result | None = None
-        MovingFit(self, lambda inputs, settings: passing_result)
 
     def suggest(self, table: Dataset, options: Mapping[str, Any]) -> Mapping[str, Any]:
         return likely_response(table)
@@ -64,3 +78,18 @@ class FitPage(ReadingsPage[Regressed]):
         fitted = self.result.settings if self.result else self.options()
         self.change("Swap the ends", {"lower": fitted["upper"], "upper": fitted["lower"]})
         self.run()
+
+
+class FitPage(TermsPage):
+    def __init__(self, workspace: Workspace) -> None:
+        open_table = button("Open a table…", lambda: workspace.open_requested.emit("data"))
+        placeholder = empty_state(workspace, "Fit a line to incomplete readings", _PURPOSE, "regression", open_table)
+        super().__init__(workspace, "regression", REGRESS, placeholder, monitored=True)
+        MovingFit(self, lambda inputs, settings: passing_result)
+
+
+class PoolPage(TermsPage):
+    def __init__(self, workspace: Workspace) -> None:
+        open_table = button("Open a table…", lambda: workspace.open_requested.emit("data"))
+        placeholder = empty_state(workspace, "Pool a fit over imputations", _POOL_PURPOSE, "regression", open_table)
+        super().__init__(workspace, "pool", POOL, placeholder, monitored=False)

@@ -1,6 +1,7 @@
 """Fits a censored regression, checks its residuals and predicts from it, and sums up a column by group."""
 
-from workbench.ui.panels.regression.fit_page import FitPage
+from workbench.ui.panels.regression.fit_page import FitPage, PoolPage
+from workbench.ui.panels.regression.gaps_page import GapsPage
 from workbench.ui.panels.regression.model_pages import PredictPage, ResidualsPage
 from workbench.ui.panels.regression.summary_page import SummaryPage
 from workbench.ui.widgets.analysis_panel import AnalysisPanel
@@ -15,5 +16,7 @@ class RegressionPanel(AnalysisPanel):
             "Residuals": ResidualsPage(fit),
             "Predict": PredictPage(fit),
             "Summarise": SummaryPage(workspace),
+            "Gaps": GapsPage(fit),
+            "Pool": PoolPage(workspace),
         }
         super().__init__(workspace, "regression", "Regression", pages)
