@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from tests.regression import summary_worlds, worlds
+from tests.regression import gap_worlds, summary_worlds, worlds
 from tests.regression.worlds import SLOPES, regress
 from tests.support.rates import Rate
 from workbench.analyses.regression.forecast import Forecast
@@ -107,6 +107,11 @@ def rates(runs=1000):
         yield Rate(f"a claim in noise: {name}", 0.05, false_claims(name, runs), runs, most=0.07)
     others = [result.values["errors"] != "classical" for result in fits(partial(worlds.independent, rows=100), runs)]
     yield Rate("other errors than least squares' where those are right", 0.05, np.mean(others), runs, most=0.08)
+    for name in gap_worlds.GAPS:
+        # Each run is dozens of fits.
+        found = gap_worlds.outcomes(name, few := max(1, runs // 4), imputations=20)
+        remark = f"bias {found[:, 0, 0].mean():+.3f}"
+        yield Rate(f"slope with gaps: {name}", 0.95, found[:, :, 1].mean(), few, least=LEAST, remark=remark)
     for name in summary_worlds.COLUMNS:
         for what, simulated in zip(summary_worlds.STATED, summary_worlds.coverage(name, runs), strict=True):
             yield rate(f"{what}: {name}", simulated)

@@ -72,6 +72,16 @@ def test_censored_lifetimes_with_a_curve_match_the_likelihood_by_quadrature():
         assert values["coefficients"][term] == pytest.approx(best, abs=0.35 * values["standard_errors"][term])
 
 
+def test_a_subject_has_one_value_in_all_its_rows():
+    columns, options, _ = gap_worlds.whole_subjects(np.random.default_rng(0), 300)
+    known = columns["x"][::6].copy()
+    columns["x"][1::6] = np.nan
+    result = regress(columns, imputations=5, **options)
+    drawn = result.outputs.model.scene.values["x"].reshape(-1, 6)
+    assert not np.ptp(drawn, axis=1).any() and (drawn[:, 0] == known)[~np.isnan(known)].all()
+    assert result.values["coefficients"]["x"] == pytest.approx(1, abs=2.5 * result.values["standard_errors"]["x"])
+
+
 def test_rows_without_a_response_add_nothing_unless_a_predictor_is_missing():
     columns, _ = worlds.independent(np.random.default_rng(0), 50)
     columns["y"][:5] = np.nan

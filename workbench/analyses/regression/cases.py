@@ -28,7 +28,7 @@ class Cases:
     """`rows` are the places in the table of the rows that can be fitted, each as often as its count says.
 
     Every array has one entry for each, and `values` are NaN in gaps. Rows without a response can still inform those:
-    `unanswered` holds their predictors.
+    `unanswered` holds their predictors. Any `subjects` are numbered for both kinds of row, one after the other.
     """
 
     response: str
@@ -43,6 +43,7 @@ class Cases:
     swap_warning: str
     unanswered_rows: Integers
     unanswered: Mapping[str, Floats]
+    subjects: Integers | None
 
     @cached_property
     def gaps(self) -> dict[str, Flags]:
@@ -135,6 +136,7 @@ def gather_cases(table: Dataset, settings: ModelSettings, keeps_gaps: bool, term
         response.swap_warning,
         unanswered_rows,
         unanswered,
+        None if subjects is None else subjects.take(np.append(rows, unanswered_rows)).codes,
     )
 
 

@@ -10,10 +10,6 @@ from workbench.models.regression.model import Scene
 from workbench.models.result import Cell, Table
 from workbench.wording import listed
 
-_COMPLETE = "Complete rows only"
-_LOST = "Information lost"
-_Columns = dict[str, Floats | list[Cell] | None]
-
 
 @dataclass(frozen=True, eq=False)
 class Coefficients:
@@ -67,41 +63,22 @@ def log_hazard_ratios(effects: Coefficients, sigma: float, covariance: Floats) -
     return Coefficients.of(effects.names, -slopes / sigma, variances / sigma**2, effects.freedom, effects.confidence)
 
 
-def coefficient_table(coefficients: Coefficients, scene: Scene, lost: Floats | None = None) -> Table:
-    """`lost` is each term's share of information that went with the gaps."""
-    columns: _Columns = {
-        "Estimate": coefficients.estimates,
-        "Std. error": coefficients.errors,
-        "p-value": _p_cells(coefficients),
-        **dict(zip(interval_headings(coefficients.confidence), coefficients.intervals.T, strict=True)),
-        "If censored dropped": scene.biased,
-        _COMPLETE: scene.complete,
-        _LOST: lost,
-    }
+def coefficient_table(coefficients: Coefficients, scene: Scene) -> Table:
+    headings = ["Term", "Estimate", "Std. error", "p-value", *interval_headings(coefficients.confidence)]
+    columns = [coefficients.estimates.tolist(), coefficients.errors.tolist(), _p_cells(coefficients)]
+    columns += coefficients.intervals.T.tolist()
+    if scene.biased is not None:
+        headings.append("If censored dropped")
+        columns.append(scene.biased.tolist())
     title = f"Coefficients for {f'ln({scene.response})' if scene.logged else scene.response}{_baselines(scene)}"
-    return _table(title, coefficients.names, columns)
+    return Table(title, tuple(headings), tuple(zip(coefficients.names, *columns, strict=True)))
 
 
-def ratio_table(kind: str, effects: Coefficients, scene: Scene, lost: Floats | None = None) -> Table:
-    """`effects` are the logarithms of this `kind` of ratio. `lost` has an entry for the intercept too."""
-    columns: _Columns = {
-        f"{kind} ratio": ratios(effects.estimates),
-        **dict(zip(interval_headings(effects.confidence), ratios(effects.intervals).T, strict=True)),
-        "p-value": _p_cells(effects),
-        _COMPLETE: ratios(scene.complete[1:]) if kind == "Time" and scene.complete is not None else None,
-        _LOST: None if lost is None else lost[1:],
-    }
-    return _table(f"{kind} ratios{_baselines(scene)}", effects.names, columns)
-
-
-def _table(title: str, terms: list[str], columns: _Columns) -> Table:
-    given = {
-        heading: cells if isinstance(cells, list) else cells.tolist()
-        for heading, cells in columns.items()
-        if cells is not None
-    }
-    rows = tuple(zip(terms, *given.values(), strict=True))
-    return Table(title, ("Term", *given), rows, {_LOST: "percent"} if _LOST in given else {})
+def ratio_table(kind: str, effects: Coefficients, scene: Scene) -> Table:
+    """`effects` are the logarithms of this `kind` of ratio."""
+    headings = ("Term", f"{kind} ratio", *interval_headings(effects.confidence), "p-value")
+    columns = [ratios(effects.estimates).tolist(), *ratios(effects.intervals).T.tolist(), _p_cells(effects)]
+    return Table(f"{kind} ratios{_baselines(scene)}", headings, tuple(zip(effects.names, *columns, strict=True)))
 
 
 def _p_cells(coefficients: Coefficients) -> list[Cell]:

@@ -110,7 +110,7 @@ def line_figure(scene: Scene, coefficients: Floats, sigmas: Callable[[Floats], F
     readings = stand_in_values(scene.lower, scene.upper)
     drawn = scene.imputed.get(scene.against or "", np.zeros(len(readings), bool))
     if drawn.any():
-        layers.append(Points(along.readings[drawn], readings[drawn], f"{scene.against} imputed", "muted", "cross", 7))
+        layers.append(Points(along.readings[drawn], readings[drawn], f"{scene.against} imputed", "muted", "cross", 10))
     layers += reading_points(*(numbers[~drawn] for numbers in (along.readings, readings, scene.lower, scene.upper)))
     if scene.complete is not None:
         complete = scene.in_original_units(along.design @ scene.complete)

@@ -84,14 +84,15 @@ class FitReport:
 
     def tables(self) -> tuple[Table, ...]:
         tables = []
-        lost = self.gaps.lost if self.gaps else None
         if self.cases.is_lifetime and self.cases.terms.predictors:
             tables += [
-                ratio_table(kind.capitalize(), effects, self.scene, lost)
+                ratio_table(kind.capitalize(), effects, self.scene)
                 for kind, effects in self._ratios().items()
                 if effects
             ]
-        tables.append(coefficient_table(self.coefficients, self.scene, lost))
+        tables.append(coefficient_table(self.coefficients, self.scene))
+        if self.gaps:
+            tables.insert(1, self.gaps.table(self.coefficients, self.scene))
         whole = (self.findings.r_squared, self.findings.sigma, self.findings.log_likelihood, *self._criteria().values())
         tables.append(
             Table(

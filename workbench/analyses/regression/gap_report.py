@@ -4,10 +4,15 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from workbench.analyses.regression.cases import Cases
+from workbench.analyses.regression.coefficients import Coefficients, ratios
 from workbench.analyses.regression.imputed import unanswered_share
 from workbench.arrays import Floats
 from workbench.engine.regression.gaps.pooling import Findings
+from workbench.models.regression.model import Scene
+from workbench.models.result import Table
 from workbench.wording import counted, listed
+
+_LOST = "Information lost"
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,8 +39,21 @@ class GapReport:
     def sentence(self) -> str:
         if self.cells is None:
             return f"Pooled from {counted(self.imputations, 'imputation')} by Rubin's rules."
-        gaps = listed((f"{name} ({count:,})" for name, count in self.cells.items()), 4)
+        gaps = listed((f"{count:,} in {name}" for name, count in self.cells.items()), 4)
         return (
-            f"Only {self.complete_rows:,} are complete: the gaps in {gaps} are taken to be like similar rows' cells, "
-            f"and {counted(self.imputations, 'imputation')} are pooled."
+            f"Only {self.complete_rows:,} are complete. The gaps, {gaps}, are imputed {self.imputations:,} times, on "
+            "the assumption that they are like the cells of similar rows."
         )
+
+    def table(self, coefficients: Coefficients, scene: Scene) -> Table:
+        """For lifetimes in time ratios, as the table before it."""
+        are_ratios = scene.distribution is not None and len(coefficients.names) > 1
+        estimates = {"Every row": coefficients.estimates, "Complete rows only": scene.complete}
+        shown = {
+            heading: (ratios(numbers) if are_ratios else numbers).tolist()
+            for heading, numbers in estimates.items()
+            if numbers is not None
+        }
+        rows = tuple(zip(coefficients.names, *shown.values(), self.lost.tolist(), strict=True))
+        title = f"What the gaps do to the {'time ratios' if are_ratios else 'coefficients'}"
+        return Table(title, ("Term", *shown, _LOST), rows[1:] if are_ratios else rows, {_LOST: "percent"})

@@ -153,6 +153,8 @@ def _draws(cases: Cases, scaled: Scaled, errors: Errors, seed: int, progress: Pr
         for part in terms.predictors
     ]
     outcome = Outcome(*cases.ends(scaled.logged), noise_of(scaled.distribution), terms.factors(), terms.names())
+    if errors == "grouped" and cases.subjects is not None:
+        covariates = [part.within(cases.subjects) for part in covariates]
     answered = len(cases.rows)
     for drawn in imputations(covariates, outcome, _groups(cases, errors), seed, progress.inner()):
         named = dict(zip(cases.values, drawn.values, strict=True))
@@ -162,9 +164,11 @@ def _draws(cases: Cases, scaled: Scaled, errors: Errors, seed: int, progress: Pr
 
 
 def _groups(cases: Cases, errors: Errors) -> Integers | None:
-    """Of rows that the chain reweights together. One without a response is a group of its own."""
+    """Of rows that the chain reweights together. One with no response and no subject is a group of its own."""
     if errors == "classical" or not cases.terms.predictors:
         return None
+    if errors == "grouped" and cases.subjects is not None:
+        return cases.subjects
     related = cases.layout.related_for(errors, len(cases.rows))
     related = np.arange(len(cases.rows)) if related is None else related
     return np.append(related, related.max() + 1 + np.arange(len(cases.unanswered_rows)))

@@ -57,6 +57,7 @@ class _Scenarios:
     column: str
     gaps: int
     subject: str
+    meaning: str
     axis: Axis
     as_fitted: Coefficients
     moved: Coefficients
@@ -74,8 +75,7 @@ class _Scenarios:
         return f"{self.subject} would {'no longer be' if self.side else 'become'} clear if {cells} were {turning}."
 
     def figure(self, along: Axis, layers: Sequence[Layer]) -> Figure:
-        title = f"{self.subject}, if the gaps in {self.column} are unlike similar rows"
-        return Figure(title, along, self.axis, (Rule(0, "no effect"), *layers))
+        return Figure(self.meaning, along, self.axis, (Rule(0, "no effect"), *layers))
 
 
 def find_tipping(inputs: TippingInputs, settings: TippingSettings, progress: Progress) -> Result:
@@ -102,7 +102,8 @@ def find_tipping(inputs: TippingInputs, settings: TippingSettings, progress: Pro
         column,
         cases.gap_counts()[column],
         f"The interaction {term}" if effect.partner else f"The effect of {effect.predictor}",
-        Axis(f"Coefficient of {term}" if effect.partner else f"Change in {response} where {effect.change}"),
+        f"The coefficient of {term}" if effect.partner else f"The change in {response} where {effect.change}",
+        Axis("Coefficient" if effect.partner else "Change"),
         as_fitted,
         _moved(as_fitted.take(np.zeros(len(shifts), int)), movements[:, 0], growths[:, 0]),
     )
@@ -176,7 +177,7 @@ def _for_a_number(
         scenarios.headline(turning, f"are {MOST_SHIFT:g} standard deviations higher or lower than in similar rows"),
         f"If they are {_distance(chosen, *spread)}, it is {estimate} ({confidence} {low} to {high}), against "
         f"{number(scenarios.as_fitted.estimates[0], 3)} as fitted. The table cannot tell which is so.",
-        (scenarios.figure(Axis("Missing values higher than in similar rows by (standard deviations)"), layers),),
+        (scenarios.figure(Axis(f"Shift of the gaps in {scenarios.column}, in standard deviations"), layers),),
         (
             Table(
                 f"Coefficients if they are {_distance(chosen, *spread)}",
@@ -214,8 +215,12 @@ def _for_a_category(scenarios: _Scenarios, levels: list[str], fitted: Coefficien
     columns = (then.estimates.tolist() for then in (fitted, *each))
     return Result(
         scenarios.headline(f"all “{turned[0]}”" if turned else None, "are all of one category"),
-        f"Categories have no higher or lower, so every gap is given each of {len(levels)} in turn: the extremes.",
-        (scenarios.figure(Axis(f"Gaps in {scenarios.column}", categories=headings), layers),),
+        "Categories have no higher or lower, so all the gaps are given each category in turn.",
+        (
+            scenarios.figure(
+                Axis(f"Gaps in {scenarios.column}", categories=headings, limits=(-0.5, len(headings) - 0.5)), layers
+            ),
+        ),
         (Table("Coefficients", ("Term", *headings), tuple(zip(fitted.names, *columns, strict=True))),),
         values={"categories": levels, "tipping_point": turned[0] if turned else None},
     )

@@ -5,8 +5,9 @@ the row's response (Bartlett, Seaman, White and Carpenter 2015). Censoring, shap
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import accumulate, pairwise
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,6 +17,7 @@ from workbench.engine.regression.censored import Estimate
 from workbench.engine.regression.gaps.covariates import Covariate, Scale, draw_line, draw_log_odds, likelier_scale
 from workbench.engine.regression.gaps.outcome import Outcome
 from workbench.engine.regression.gaps.posterior import Posterior, Pull
+from workbench.engine.regression.jackknife import likeness
 
 # What the chain may remember of its start, and of one imputation in the next.
 _LEFT_OF_THE_START = 1e-3
@@ -74,6 +76,16 @@ class _Gaps:
     variance: float = 1.0
 
 
+class _Units(NamedTuple):
+    """The rows, or the subjects, that a predictor's own model is about. It has no value in the `empty` ones."""
+
+    scores: Floats
+    weights: Floats
+    products: Floats
+    values: Floats
+    empty: Integers
+
+
 class _Chain:
     """`_terms` are 1 and the predictors' own terms. `_scores` are 1 and the predictors as they explain each other."""
 
@@ -118,9 +130,13 @@ class _Chain:
             slopes = self._outcome.slopes_on(block, estimate.coefficients, terms)
             rest = fitted[gaps.answered] - (slopes * terms[block]).sum(axis=0)
             pull = Pull(self._outcome, self._covariates[gaps.place], gaps.answered, slopes, rest, estimate.sigma)
-            drawn = self._numbers(gaps, pull, products) if gaps.choices is None else self._choices(gaps, pull)
+            if pull.covariate.is_of_subjects:
+                drawn = self._draw_for_subjects(gaps, pull, self._likeness(fitted, estimate.sigma))
+            else:
+                rows = _Units(self._scores, self._weights, products, self.values[gaps.place], gaps.rows)
+                drawn = self._draw(gaps, pull, rows)
             self._put(gaps, drawn, products)
-            fitted[gaps.answered] = pull.fitted(drawn[: len(gaps.answered)])
+            fitted[gaps.answered] = pull.fitted(drawn[None, : len(gaps.answered)])[0]
         return estimate
 
     def memory(self) -> float:
@@ -141,14 +157,11 @@ class _Chain:
         covariate = self._covariates[place]
         return covariate.basis(values) if covariate.is_category else self._scales[place].scores(values)[None]
 
-    def _others(self, place: int) -> Floats:
-        return np.delete(self._scores, self._score_blocks[place], axis=0)
-
     def _gaps_of(self, place: int) -> _Gaps:
         covariate = self._covariates[place]
         is_missing = np.isnan(covariate.values)
         choices = covariate.choices()
-        others = self._others(place)
+        others = np.delete(self._scores, self._score_blocks[place], axis=0)
         if choices is None and not covariate.is_positive:
             self._scales[place] = likelier_scale(covariate.values[~is_missing], others[:, ~is_missing])
             self._scores[self._score_blocks[place]] = self._scored(place, self.values[place])
@@ -164,26 +177,50 @@ class _Chain:
         products[block] = self._scores[block] * self._weights @ self._scores.T
         products[:, block] = products[block].T
 
-    def _choices(self, gaps: _Gaps, pull: Pull) -> Floats:
+    def _likeness(self, fitted: Floats, sigma: float) -> float:
+        assert self._groups is not None
+        rows = np.arange(len(fitted))
+        return likeness(self._outcome.derivatives(rows, fitted, sigma).pull, self._groups[rows])
+
+    def _by_subject(self, columns: Floats) -> Floats:
+        assert self._groups is not None
+        return np.array([np.bincount(self._groups, column) for column in columns]) / np.bincount(self._groups)
+
+    def _draw_for_subjects(self, gaps: _Gaps, pull: Pull, alike: float) -> Floats:
+        """One value for each, given its means of the other predictors. `alike` is the correlation of its noise."""
+        assert self._groups is not None
+        empty, owners = np.unique(self._groups[gaps.rows], return_inverse=True)
+        answering = owners[: len(gaps.answered)]
+        worth = 1 / (1 + alike * (np.bincount(answering, minlength=len(empty)) - 1).clip(0))
+        scores = self._by_subject(self._scores)
+        weights = self._by_subject(self._weights[None])[0]
+        weights /= weights.mean()
+        values = np.empty(len(weights))
+        values[self._groups] = self.values[gaps.place]
+        units = _Units(scores, weights, scores * weights @ scores.T, values, empty)
+        return self._draw(gaps, replace(pull, owners=answering, worth=worth), units)[owners]
+
+    def _draw(self, gaps: _Gaps, pull: Pull, units: _Units) -> Floats:
+        return self._numbers(gaps, pull, units) if gaps.choices is None else self._choices(gaps, pull, units)
+
+    def _choices(self, gaps: _Gaps, pull: Pull, units: _Units) -> Floats:
         assert gaps.choices is not None
-        others = self._others(gaps.place)
-        places = np.searchsorted(gaps.choices, self.values[gaps.place])
+        others = np.delete(units.scores, self._score_blocks[gaps.place], axis=0)
+        places = np.searchsorted(gaps.choices, units.values)
         commonest = int(np.bincount(places).argmax())
-        if gaps.modes[commonest].any():
-            gaps.modes -= gaps.modes[commonest].copy()
-        slopes = draw_log_odds(others, places, self._weights, gaps.modes, commonest, self._random)
-        log_odds = slopes @ others[:, gaps.rows]
-        answered = len(gaps.answered)
-        log_odds[:, :answered] += pull.log_likelihoods(np.broadcast_to(gaps.choices[:, None], (len(slopes), answered)))
+        gaps.modes -= gaps.modes[commonest].copy()
+        slopes = draw_log_odds(others, places, units.weights, gaps.modes, commonest, self._random)
+        log_odds = slopes @ others[:, units.empty]
+        log_odds[:, : pull.count] += pull.log_likelihoods(gaps.choices[:, None].repeat(pull.count, axis=1))
         return gaps.choices[(log_odds + self._random.gumbel(size=log_odds.shape)).argmax(axis=0)]
 
-    def _numbers(self, gaps: _Gaps, pull: Pull, products: Floats) -> Floats:
+    def _numbers(self, gaps: _Gaps, pull: Pull, units: _Units) -> Floats:
         own = self._score_blocks[gaps.place].start
         scale = self._scales[gaps.place]
-        slopes, gaps.variance = draw_line(products, own, gaps.variance, len(self._weights), self._random)
-        means = slopes @ self._scores[:, gaps.rows]
+        slopes, gaps.variance = draw_line(units.products, own, gaps.variance, len(units.weights), self._random)
+        means = slopes @ units.scores[:, units.empty]
         scores = means + np.sqrt(gaps.variance) * self._random.normal(size=len(means))
-        answered = slice(len(gaps.answered))
-        posterior = Posterior(pull, scale, means[answered], gaps.variance)
-        scores[answered] = posterior.moved(self._scores[own, gaps.answered], scores[answered], self._random)
+        pulled = slice(pull.count)
+        posterior = Posterior(pull, scale, means[pulled], gaps.variance)
+        scores[pulled] = posterior.moved(units.scores[own, units.empty[pulled]], scores[pulled], self._random)
         return scale.values(scores)

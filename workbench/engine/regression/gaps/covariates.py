@@ -1,7 +1,7 @@
 """Each incomplete predictor given the others: a normal regression for a number, and logistic ones for a choice."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import special
@@ -12,6 +12,8 @@ from workbench.arrays import Floats, Integers
 # A number with so few values, each seen a few times, is a code: a gap in it holds one of them.
 _MOST_CODES = 6
 _LEAST_ROWS_A_CODE = 5
+# Fewer known cells that repeat their subject's value could do so by chance.
+_FEWEST_REPEATS = 10
 # Priors' sds, for columns of unit spread. They only hold what the rows leave open.
 _SLOPE_SD = 2.0
 _LOG_ODDS_SD = 2.5
@@ -29,13 +31,25 @@ _ORIGIN_BELOW = 0.1
 class Covariate:
     """A predictor's `values`, NaN where missing, and the `basis` that turns values into its own (terms, rows).
 
-    A category's values are its places from 0 up. One that `is_positive` has terms only for values above zero.
+    A category's values are its places from 0 up. One that `is_positive` has terms only for values above zero. One
+    that `is_of_subjects` has one value for all of a subject's rows.
     """
 
     values: Floats
     basis: Callable[[Floats], Floats]
     is_category: bool = False
     is_positive: bool = False
+    is_of_subjects: bool = False
+
+    def within(self, subjects: Integers) -> "Covariate":
+        """If it never changes within a subject, like a baseline, one known cell serves for all its rows."""
+        is_known = ~np.isnan(self.values)
+        own = np.full(subjects.max() + 1, np.nan)
+        own[subjects[is_known]] = self.values[is_known]
+        repeats = is_known.sum() - np.count_nonzero(~np.isnan(own))
+        if repeats < _FEWEST_REPEATS or (own[subjects] != self.values)[is_known].any():
+            return self
+        return replace(self, values=own[subjects], is_of_subjects=True)
 
     def choices(self) -> Floats | None:
         """The values that a gap can hold, if they are few."""

@@ -19,7 +19,11 @@ _LATTICE_STEPS = (0.25, 0.4)
 
 @dataclass(frozen=True, eq=False)
 class Pull:
-    """What the responses of `rows` say of one predictor, whose terms times `slopes` are added to the `rest`."""
+    """What the responses of `rows` say of one predictor's gaps, whose terms times `slopes` are added to the `rest`.
+
+    Each row has a gap of its own, unless `owners` gives its gap among those of subjects. A subject's rows share their
+    noise, so each then counts for only its subject's `worth`.
+    """
 
     outcome: Outcome
     covariate: Covariate
@@ -27,20 +31,40 @@ class Pull:
     slopes: Floats
     rest: Floats
     sigma: float
+    owners: Integers | None = None
+    worth: Floats | None = None
+
+    @property
+    def count(self) -> int:
+        """Of the gaps that it bears on."""
+        return len(self.rows if self.worth is None else self.worth)
 
     def fitted(self, values: Floats) -> Floats:
-        return self.rest + (self.slopes * self.covariate.basis(values)).sum(axis=0)
+        """(candidates, rows) for (candidates, gaps)."""
+        values = values if self.owners is None else values[:, self.owners]
+        terms = self.covariate.basis(values.ravel()).reshape(len(self.slopes), *values.shape)
+        return self.rest + np.einsum("tr,tcr->cr", self.slopes, terms)
 
     def log_likelihoods(self, values: Floats) -> Floats:
-        """For (candidates, rows)."""
+        """For (candidates, gaps)."""
         found = np.empty(values.shape)
         for start, stop in spans(len(values), _CELLS_AT_A_TIME // max(1, len(self.rows))):
-            some = values[start:stop]
-            terms = self.covariate.basis(some.ravel()).reshape(len(self.slopes), *some.shape)
-            fitted = self.rest + np.einsum("tr,tcr->cr", self.slopes, terms)
-            rows = self.outcome.derivatives(np.tile(self.rows, len(some)), fitted.ravel(), self.sigma)
-            found[start:stop] = rows.log_likelihood.reshape(some.shape)
+            fitted = self.fitted(values[start:stop])
+            rows = self.outcome.derivatives(np.tile(self.rows, len(fitted)), fitted.ravel(), self.sigma)
+            found[start:stop] = self._by_gap(rows.log_likelihood.reshape(fitted.shape))
         return found
+
+    def derivatives(self, values: Floats, step: float) -> Floats:
+        """Each gap's log-likelihood, gradient and curvature at `values[0]`, which a `step` takes to `values[1]`."""
+        fitted, nudged = self.fitted(values)
+        gradients = (nudged - fitted) / (step * self.sigma)
+        rows = self.outcome.derivatives(self.rows, fitted, self.sigma)
+        return self._by_gap(np.array([rows.log_likelihood, rows.pull * gradients, rows.curvature * gradients**2]))
+
+    def _by_gap(self, by_row: Floats) -> Floats:
+        if self.owners is None or self.worth is None:
+            return by_row
+        return np.array([np.bincount(self.owners, numbers, self.count) for numbers in by_row]) * self.worth
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,13 +106,11 @@ class Posterior:
 
     def _around(self, scores: Floats) -> Floats:
         """The scores, their log-likelihoods, and the centres and precisions of the normals that fit there."""
-        pull = self.pull
-        fitted = pull.fitted(self.scale.values(scores))
-        gradients = (pull.fitted(self.scale.values(scores + _NUDGE)) - fitted) / (_NUDGE * pull.sigma)
-        rows = pull.outcome.derivatives(pull.rows, fitted, pull.sigma)
-        precisions = 1 / self.variance + rows.curvature.clip(0) * gradients**2
-        centres = scores + (rows.pull * gradients + (self.means - scores) / self.variance) / precisions
-        return np.array([scores, rows.log_likelihood, centres, precisions])
+        values = self.scale.values(np.array([scores, scores + _NUDGE]))
+        log_likelihoods, gradients, curvatures = self.pull.derivatives(values, _NUDGE)
+        precisions = 1 / self.variance + np.maximum(curvatures, 0)
+        centres = scores + (gradients + (self.means - scores) / self.variance) / precisions
+        return np.array([scores, log_likelihoods, centres, precisions])
 
     def _balance(
         self, start: Floats, end: Floats, log_likelihoods: Floats, centres: Floats, precisions: Floats
