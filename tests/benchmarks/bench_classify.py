@@ -1,4 +1,4 @@
-"""Default ten-fold error over five seeds, with true and with shuffled labels."""
+"""Default error over five seeds, with true and with shuffled labels."""
 
 from dataclasses import replace
 
@@ -10,10 +10,13 @@ from workbench.engine.progress import Progress
 from workbench.formats.tables import TABLES
 
 CASES = {
-    "house_votes_84.csv": (-1, "4.2%"),
-    "soybean_large.csv": (-1, "6%"),
-    "adult.csv.gz": (-1, "14%"),
-    "sms_spam.tsv": (0, "1.3%"),
+    "tables/house_votes_84.csv": (-1, "4.2%"),
+    "tables/soybean_large.csv": (-1, "6%"),
+    "tables/adult.csv.gz": (-1, "14%"),
+    "tables/sms_spam.tsv": (0, "1.3%"),
+    "continuous/tables/wdbc.csv": (-1, "2.2%"),
+    "continuous/tables/vehicle.csv": (-1, "20.7%"),
+    "continuous/tables/sonar.csv": (-1, "23.3%"),
 }
 
 
@@ -23,11 +26,11 @@ def classify(table, target, seed):
 
 def run(seeds=5):
     for name, (place, wanted) in CASES.items():
-        table = TABLES.read(REFERENCE / "tables" / name, Progress())
+        table = TABLES.read(REFERENCE / name, Progress())
         target = table.columns[place]
         results = [classify(table, target, seed) for seed in range(seeds)]
         error, seconds = np.mean([(result.values["error"], result.seconds) for result in results], axis=0)
-        yield f"{name}, {table.rows:,} rows", f"{error:.2%} in {seconds:.1f} s a run", wanted
+        yield f"{table.name}, {table.rows:,} rows", f"{error:.2%} in {seconds:.1f} s a run", wanted
         shuffled = target.take(np.random.default_rng(0).permutation(table.rows))
         columns = tuple(shuffled if column is target else column for column in table.columns)
         values = classify(replace(table, columns=columns), target, 0).values

@@ -28,7 +28,7 @@ def test_products_equal_those_of_the_matrix_written_out(seed, rows):
         blocks.append(block.reshape(rows, -1))
     kept = np.flatnonzero(random.random(sum(block.shape[1] for block in blocks) + 5) < 0.8)
     dense = np.hstack([*blocks, words])[:, kept]
-    matrix = Indicators.of(list(codes), sizes, tables, Progress()).beside(sparse.csr_array(words)).only(kept)
+    matrix = Indicators.of(list(codes), sizes, tables, Progress()).beside(sparse.csr_array(words))
     weights, amounts = random.normal(size=(len(kept), 3)), random.normal(size=(3, rows))
     assert (matrix.spread is None) == (rows == 30)
     assert np.allclose(matrix.scores(weights), (dense @ weights).T)

@@ -13,6 +13,7 @@ from tests.support.nodes import table_of
 from workbench.analyses.networks.fit import FIT, FitInputs, FitSettings
 from workbench.engine.progress import Progress
 from workbench.engine.tables import discretisation as cuts
+from workbench.engine.tables.supervised_cuts import fayyad_irani
 from workbench.formats.tables import TABLES
 from workbench.models.networks.edits import add_arcs
 from workbench.models.networks.network import Network
@@ -69,7 +70,7 @@ def test_fayyad_irani_matches_a_plain_recursion():
     random = np.random.default_rng(1)
     x = random.integers(0, 30, 500).astype(float)
     y = np.where(random.random(500) < 0.75, x // 10, random.integers(0, 3, 500)).astype(int)
-    assert cuts.fayyad_irani(x, y).tolist() == plain(x, y) != []
+    assert fayyad_irani(x, y).tolist() == plain(x, y) != []
 
 
 def test_the_mdl_histogram_has_the_shortest_code_of_all():
@@ -93,7 +94,7 @@ def test_family_cuts_see_what_shows_only_beside_another_parent():
     x, other = random.integers(0, 100, 2000).astype(float), random.integers(0, 2, 2000)
     child = (x >= 20) ^ other ^ (random.random(2000) < 0.1)
     assert cuts.family_cuts(x, [(child, [other])]).tolist() == [20]
-    assert not len(cuts.fayyad_irani(x, child))
+    assert not len(fayyad_irani(x, child))
 
 
 def test_rechosen_cuts_separate_the_children_on_the_titanic(reference):

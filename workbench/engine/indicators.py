@@ -15,6 +15,7 @@ from scipy import sparse
 
 from workbench.arrays import Floats, Integers
 from workbench.engine.progress import Progress
+from workbench.engine.table_cells import Tables
 
 Members = tuple[int, ...]
 _FEWEST_ROWS_TO_MERGE, _ROWS_FOR_A_CELL, _MOST_MERGED_CELLS = 1500, 16, 2048
@@ -58,11 +59,6 @@ class Indicators:
             return Indicators(merged)
         return Indicators(merged, sparse.block_diag([self.spread, sparse.eye_array(more.shape[1])], format="csr"))
 
-    def only(self, columns: Integers) -> "Indicators":
-        if self.spread is None:
-            return Indicators(self.merged[:, columns])
-        return Indicators(self.merged, self.spread[:, columns])
-
     def scores(self, weights: Floats) -> Floats:
         """The matrix times weights of shape (columns, classes), turned to shape (classes, cases)."""
         return np.ascontiguousarray((self.merged @ (weights if self.spread is None else self.spread @ weights)).T)
@@ -91,13 +87,11 @@ def _cell_of(codes: Sequence[Integers] | Mapping[int, Integers], sizes: Sequence
 def _cells(
     codes: Sequence[Integers], sizes: Sequence[int], tables: Sequence[Members], progress: Progress
 ) -> sparse.csr_array:
-    rows, starts = len(codes[0]), _starts(tables, sizes)
-    cells = np.empty((len(tables), rows), dtype=np.int32)
-    for index, members in enumerate(tables):
-        progress.check()
-        cells[index] = starts[index] + _cell_of(codes, sizes, members)
-    ends = np.arange(rows + 1, dtype=np.int32 if cells.size < 2**31 else np.int64) * len(tables)
-    return sparse.csr_array((np.ones(cells.size), cells.T.ravel(), ends), (rows, starts[-1]))
+    progress.check()
+    layout = Tables.of(sizes, tables)
+    cells = layout.cells(np.asarray(codes))
+    ends = np.arange(len(cells) + 1, dtype=np.int32 if cells.size < 2**31 else np.int64) * len(tables)
+    return sparse.csr_array((np.ones(cells.size), cells.ravel(), ends), (len(cells), layout.starts[-1]))
 
 
 def _grouped(tables: Sequence[Members], sizes: Sequence[int], most_cells: int) -> list[tuple[Members, list[int]]]:

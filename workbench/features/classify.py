@@ -15,7 +15,11 @@ FEATURE = Feature(
             help="classify.md",
             words="predict, spam, churn",
             pages=(
-                Page("Compare", "classify.md#compare", "naive Bayes, logistic regression, ROC, AUC, cross-validation"),
+                Page(
+                    "Compare",
+                    "classify.md#compare",
+                    "naive Bayes, logistic regression, discriminant analysis, ROC, AUC, cross-validation",
+                ),
                 Page("Apply", "classify.md#apply", "score new rows, threshold, costs"),
             ),
         ),
@@ -46,6 +50,9 @@ FEATURE = Feature(
         "classifier": "workbench.models.classify.classifier:Classifier",
         "classifier model": "workbench.engine.classify.model:Model",
         "classifier factor": "workbench.engine.classify.model:Factor",
+        "classifier scaling": "workbench.engine.classify.numbers:Scaling",
+        "classifier slopes": "workbench.engine.classify.numbers:Slopes",
+        "classifier clouds": "workbench.engine.classify.numbers:Clouds",
         "classifier shape": "workbench.engine.classify.shapes:Shape",
     },
 )

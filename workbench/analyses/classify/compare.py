@@ -1,18 +1,19 @@
 """Trains several classifiers for a target column, picks one, and measures it on rows that it never saw."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from importlib import import_module
 
 import numpy as np
 
 from workbench.analyses.analysis import Analysis
-from workbench.analyses.classify.candidates import candidate_name, candidates_for
+from workbench.analyses.classify.as_it_stands import to_keep
+from workbench.analyses.classify.candidates import candidate_name, candidates_for, way_name
 from workbench.analyses.classify.decisions import Decisions, positive_class
-from workbench.analyses.classify.inputs import TrainingData, training_data
+from workbench.analyses.classify.inputs import TrainingData, has_seen, training_data
 from workbench.analyses.classify.leaderboard import error_bars, leaderboard_table, learning_curve_figure
 from workbench.analyses.classify.parts import network_nodes, telling_words, weight_table
 from workbench.analyses.classify.predict import PREDICT, PredictInputs, PredictSettings
+from workbench.analyses.classify.settings import WAYS
 from workbench.analyses.classify.settings import ClassifyInputs as ClassifyInputs
 from workbench.analyses.classify.settings import ClassifySettings as ClassifySettings
 from workbench.analyses.classify.testing import by_folds, on_test_set
@@ -24,7 +25,8 @@ from workbench.analyses.tables.preparation.row_identity import as_copy_of_any
 from workbench.analyses.tables.roles import one_row_a_case, with_roles_of
 from workbench.analyses.tables.variables import named_columns
 from workbench.arrays import Floats
-from workbench.engine.classify.selection import Task, Trained, train
+from workbench.engine.classify.numbers import Slopes
+from workbench.engine.classify.selection import Candidate, Task, Trained, train
 from workbench.engine.classify.validation import HeldOut
 from workbench.engine.networks.learning import expected_counts
 from workbench.engine.progress import Progress
@@ -52,17 +54,28 @@ def run(inputs: ClassifyInputs, settings: ClassifySettings, progress: Progress) 
     inputs, case_notes = _as_cases(inputs, settings, progress)
     table, tested, networks = inputs.table, inputs.test or inputs.table, list(inputs.networks.values())
     data = training_data(
-        table, tested, settings.target, settings.text, settings.ignore, settings.include, networks, progress
+        table,
+        tested,
+        settings.target,
+        settings.text,
+        settings.ignore,
+        settings.include,
+        networks,
+        settings.numbers,
+        progress,
     )
     positive_class(data.target.states, data.raw.labels, settings)
     candidates, notes = candidates_for(inputs, data, settings)
-    task = Task(data.raw, len(data.columns), candidates, data.networks, settings.prune, settings.seed)
+    task = Task(data.raw, len(data.columns), candidates, data.networks, settings.prune, settings.seed, data.uncut)
     progress.report(None, "Training on all the rows")
     trained = train(task, np.arange(table.rows), progress)
     if inputs.test is None:
         test = by_folds(settings, data, task, progress)
     else:
         test = on_test_set(inputs, settings, data, task, trained, progress)
+    picked = candidates[trained.picked]
+    if picked.as_it_stands and has_seen(networks[picked.network], tested):
+        test = replace(test, shared=len(test.held_out.labels))
     held_out = test.held_out
     target = node_for(data.target)
     nodes = data.nodes(trained.split.cuts)
@@ -85,7 +98,7 @@ def run(inputs: ClassifyInputs, settings: ClassifySettings, progress: Progress) 
     weights, opened = _insides(inputs, task, trained, (target, *nodes), classifier, decisions.positive)
     return Result(
         _headline(classifier, errors, _rows_scored(len(held_out.labels), test.shared)),
-        _detail(test.account, classifier, errors, trained.picked),
+        " ".join([_detail(test.account, classifier, errors, trained.picked), *_how_picked(candidates)]).strip(),
         tuple(figures),
         (
             leaderboard,
@@ -98,9 +111,9 @@ def run(inputs: ClassifyInputs, settings: ClassifySettings, progress: Progress) 
             "log_loss": float(held_out.log_losses[-1]),
             "upper_bound": test.bound,
             "baseline_error": float(errors[0]),
-            "model": candidates[trained.picked].family,
-            "training": "discriminative" if candidates[trained.picked].discriminative else "generative",
-            "inputs": [*(node.name for node in classifier.inputs), *classifier.texts],
+            "model": picked.family,
+            "training": way_name(picked),
+            "inputs": classifier.input_names,
             "threshold": decisions.threshold,
             "leaderboard": [dict(zip(("name", "error", "log_loss"), row, strict=False)) for row in leaderboard.rows],
         },
@@ -153,11 +166,18 @@ def _detail(account: str, classifier: Classifier, errors: Floats, picked: int) -
     return " ".join(filter(None, sentences))
 
 
+def _how_picked(candidates: Sequence[Candidate]) -> list[str]:
+    if sum(candidate.eligible for candidate in candidates) < 2:
+        return []
+    return ["The model picked had the best probabilities (Brier score) on rows set aside from its training.", WAYS]
+
+
 def _classifier(
     table: Dataset, data: TrainingData, nodes: tuple[Node, ...], trained: Trained, method: str, held_out: HeldOut,
     tested_on_training: bool,
 ) -> Classifier:  # fmt: skip
     model = trained.models[trained.picked]
+    network = None if model.given is None else to_keep(data.standing[model.given])
     return Classifier(
         f"{data.target.name} classifier",
         method,
@@ -167,10 +187,12 @@ def _classifier(
         data.texts if len(model.words) else (),
         tuple(data.words[word] for word in model.words),
         model.standing_alone(),
-        rows_behind(table.row_ids(), data.columns),
+        rows_behind(table.row_ids(), data.columns).union(network.trained_on if network else None),
         held_out.probabilities[-1].copy(),
         held_out.labels,
         tested_on_training,
+        data.numbers if model.numbers else (),
+        network,
     )
 
 
@@ -188,9 +210,9 @@ def _insides(
     tables, networks = {}, {}
     for key, index in wanted.items():
         model, candidate = trained.models[index], task.candidates[index]
-        if model.factors:
+        if model.factors or isinstance(model.numbers, Slopes):
             title = f"Logistic weights: {candidate_name(candidate, given)}"
-            tables[index] = weight_table(title, model, classifier.classes, nodes[1:], positive)
+            tables[index] = weight_table(title, model, classifier.classes, nodes[1:], classifier.numbers, positive)
         if fitted := network_nodes(model, nodes[0], nodes[1:], trained.split.cases.labelled()):
             source = given[candidate.network] if candidate.family == "network" else None
             name = f"{source.name} (discriminative)" if source and key != _PICKED else f"{classifier.target} network"
@@ -200,23 +222,25 @@ def _insides(
 
 def _training_notes(data: TrainingData, task: Task, trained: Trained) -> list[str]:
     picked, model, notes = task.candidates[trained.picked], trained.models[trained.picked], []
-    if pruned := [column.name for index, column in enumerate(data.columns) if index not in model.shape.inputs]:
-        notes += [f"Pruned as useless: {quoted(pruned)}."] * (picked.family in ("naive", "tan"))
+    used = {*model.shape.inputs, *(data.uncut if model.numbers else ())}
+    if pruned := [column.name for index, column in enumerate(data.columns) if index not in used]:
+        notes += [f"Pruned as useless: {quoted(pruned)}."] * (picked.family not in ("majority", "network"))
     if data.target.missing:
-        helped = not picked.discriminative and trained.tunings[trained.picked] > 0
+        helped = _takes_unlabelled(picked) and trained.tunings[trained.picked] > 0
         outcome = "helped through EM" if helped else "were tried through EM, but the picked model does without them"
-        tried = any(not candidate.discriminative for candidate in task.candidates[1:])
+        tried = any(map(_takes_unlabelled, task.candidates[1:]))
         notes.append(
             f"{counted(data.target.missing, 'row')} with no “{data.target.name}” "
-            f"{outcome if tried else 'cannot help discriminative training'}."
+            f"{outcome if tried else 'cannot help to train this model'}."
         )
     return notes
 
 
+def _takes_unlabelled(candidate: Candidate) -> bool:
+    return not (candidate.discriminative or candidate.as_it_stands or candidate.family == "covariance")
+
+
 def _warm_up() -> None:
-    """Also makes the engine's late imports, in which the folds' threads could otherwise deadlock."""
-    import_module("scipy.optimize")
-    import_module("scipy.sparse.csgraph")
     expected_counts.warm_up()
 
 

@@ -6,7 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from workbench import limits
+from workbench.analyses.classify.as_it_stands import log_chances, target_node
 from workbench.analyses.networks.binding import Binding, bind, case_codes
+from workbench.analyses.tables.number_variables import NumbersAs
 from workbench.analyses.tables.roles import Subjects, bookkeeping_columns, check_cells, related_rows
 from workbench.analyses.tables.variables import PUT_BACK, earlier_results, named_columns, usable_columns
 from workbench.arrays import Floats, Integers
@@ -16,9 +18,12 @@ from workbench.engine.classify.words import word_matrix, words_in
 from workbench.engine.progress import Progress
 from workbench.errors import InputError
 from workbench.models.matching import match_names
+from workbench.models.networks.definitions.linear_gaussian import LARGEST
 from workbench.models.networks.discrete_form import discrete_form
 from workbench.models.networks.network import Network
 from workbench.models.networks.node import Node
+from workbench.models.tables.cells.kinds import retyped
+from workbench.models.tables.cells.spelled import Conventions
 from workbench.models.tables.column import Column, recoded
 from workbench.models.tables.dataset import Dataset
 from workbench.models.tables.intervals import (
@@ -29,6 +34,7 @@ from workbench.models.tables.intervals import (
     numbers_to_cut,
     spanning_note,
 )
+from workbench.models.tables.number_columns import is_measured
 from workbench.models.tables.roles.keys import is_named_as_individual
 from workbench.wording import counted, quoted
 
@@ -40,7 +46,8 @@ _SHARE_OF_PROSE = 0.3
 class TrainingData:
     """`raw` holds the table's `columns`, and after them the `drawn` nodes of networks, whose graphs are `networks`.
 
-    `leaking` names the columns that were put back although rows to be tested shaped them.
+    `leaking` names the columns that were put back although rows to be tested shaped them. `uncut` are the places
+    of the columns that are also tried as numbers, and `standing` the networks themselves.
     """
 
     target: Column
@@ -53,6 +60,12 @@ class TrainingData:
     leaking: tuple[str, ...]
     notes: tuple[str, ...]
     related: Subjects | None
+    uncut: tuple[int, ...]
+    standing: tuple[Network, ...]
+
+    @property
+    def numbers(self) -> tuple[str, ...]:
+        return tuple(self.columns[index].name for index in self.uncut)
 
     def nodes(self, cuts: Mapping[int, Floats]) -> tuple[Node, ...]:
         """Every input as a node without parents."""
@@ -65,7 +78,7 @@ class TrainingData:
 
 def training_data(
     table: Dataset, tested: Dataset, target_name: str, text: Collection[str], ignored: Collection[str],
-    included: Collection[str], networks: Sequence[Network], progress: Progress,
+    included: Collection[str], networks: Sequence[Network], numbers_as: NumbersAs, progress: Progress,
 ) -> TrainingData:  # fmt: skip
     """`tested` is the table whose rows will be scored, which may be `table` itself."""
     target = _classes_of(table.column(target_name, "target"))
@@ -107,11 +120,46 @@ def training_data(
         shapes.append(shape)
     sizes = (*(len(column.states) for column in columns), *(len(node.states) for node in drawn))
     labels = target.values.astype(np.int16)
-    raw = RawCases(tuple(codes), sizes, matrix, labels, len(target.states), None if related is None else related.codes)
+    uncut = tuple(index for index, column in enumerate(columns) if _stays_a_number(column, numbers_as))
+    raw = RawCases(
+        tuple(codes),
+        sizes,
+        matrix,
+        labels,
+        len(target.states),
+        None if related is None else related.codes,
+        _numbers([columns[index].stand_ins() for index in uncut]),
+        _given(networks, table, node_for(target), progress),
+    )
+    if limited := quoted(columns[index].name for index in uncut if columns[index].limits is not None):
+        notes.append(f"Where {limited} is taken as a number, a limit such as <0.5 counts as its own number.")
     put_back = tuple(column.name for column in columns if column.name in leaking)
     return TrainingData(
-        target, tuple(columns), tuple(texts), words, tuple(drawn), tuple(shapes), raw, put_back, tuple(notes), related
+        target,
+        tuple(columns),
+        tuple(texts),
+        words,
+        tuple(drawn),
+        tuple(shapes),
+        raw,
+        put_back,
+        tuple(notes),
+        related,
+        uncut,
+        tuple(networks),
     )
+
+
+def _stays_a_number(column: Column, numbers_as: NumbersAs) -> bool:
+    return is_measured(column) if numbers_as == "auto" else numbers_as == "gaussian" and column.kind == "number"
+
+
+def _numbers(columns: Sequence[Floats]) -> Floats | None:
+    return np.clip(columns, -LARGEST, LARGEST) if columns else None
+
+
+def _given(networks: Sequence[Network], table: Dataset, target: Node, progress: Progress) -> Floats | None:
+    return np.array([log_chances(network, table, target, progress) for network in networks]) if networks else None
 
 
 def has_seen(model: Column | Network, table: Dataset) -> bool:
@@ -154,8 +202,9 @@ def _cells(table: Dataset, names: Sequence[str]) -> dict[str, list[str | None]]:
 def _drawn(
     network: Network, target: Column, table: Dataset, first: int, progress: Progress
 ) -> tuple[tuple[Node, ...], Shape, Integers]:
-    if (name := match_names([target.name], network.names).get(target.name)) is None:
-        raise InputError(f"“{network.name}” has no node “{target.name}”. Choose another network, or none.")
+    name = target_node(network, target.name).name
+    if any(node.is_number for node in network.nodes):
+        return (), Shape(), np.zeros((0, table.rows), dtype=np.int16)
     discrete_form(network).check_full_tables()
     others = [node for node in network.nodes if node.name != name]
     nodes = tuple(Node.uniform(node.name, node.states, node.intervals) for node in others)
@@ -166,13 +215,22 @@ def _drawn(
 
 
 def cases_for(
-    table: Dataset, inputs: Sequence[Node], texts: Sequence[str], words: Sequence[str], target: Node, progress: Progress
+    table: Dataset,
+    inputs: Sequence[Node],
+    texts: Sequence[str],
+    words: Sequence[str],
+    target: Node,
+    progress: Progress,
+    numbers: Sequence[str] = (),
+    networks: Sequence[Network] = (),
 ) -> tuple[Cases, list[str]]:
     """Unknown values and absent columns count as missing. A class that `target` lacks gets the label after its last."""
     bindings = [_bound(node, table, progress) for node in inputs]
     absent = [binding.node.name for binding in bindings if binding.column is None]
     absent += [name for name in texts if not match_names([name], table.names)]
-    if (inputs or texts) and len(absent) == len(inputs) + len(texts):
+    columns = match_names(numbers, table.names)
+    absent += [name for name in numbers if name not in columns]
+    if absent and len(absent) == len(inputs) + len(texts) + len(numbers):
         raise InputError(
             f"“{table.name}” has none of the classifier's inputs, which are {quoted(dict.fromkeys(absent))}. "
             "Choose another table."
@@ -193,9 +251,23 @@ def cases_for(
     labels[(labels < 0) & (truth.codes >= 0)] = len(target.states)
     if truth.unmatched:
         notes.append(f"Counted as errors, since training never saw these classes: {quoted(truth.unmatched)}.")
-    return Cases(codes, tuple(len(node.states) for node in inputs), matrix, labels, len(target.states)), list(
-        dict.fromkeys(notes)
-    )
+    values = [
+        _as_numbers(table.column(columns[name]), notes) if name in columns else np.full(table.rows, np.nan)
+        for name in numbers
+    ]
+    sizes = tuple(len(node.states) for node in inputs)
+    given = _given(networks, table, target, progress)
+    return Cases(codes, sizes, matrix, labels, len(target.states), _numbers(values), given), list(dict.fromkeys(notes))
+
+
+def _as_numbers(column: Column, notes: list[str]) -> Floats:
+    numbers = column if column.kind == "number" else retyped(column, "number", Conventions())[0]
+    if (are_words := numbers.is_missing() & ~column.is_missing()).any():
+        notes.append(
+            f"Treated as missing, not being numbers: {counted(int(are_words.sum()), 'cell')}, the first being "
+            f"{column.first_cell(are_words)}."
+        )
+    return numbers.stand_ins()
 
 
 def _bound(node: Node, table: Dataset, progress: Progress) -> Binding:

@@ -1,16 +1,19 @@
 """The candidates side by side: their errors, and how those fall with more rows."""
 
 from collections.abc import Sequence
+from typing import Final
 
 import numpy as np
 
-from workbench.analyses.classify.candidates import family_name
+from workbench.analyses.classify.candidates import family_name, way_name
 from workbench.engine.classify.selection import Task, Trained
 from workbench.engine.classify.validation import HeldOut, learning_curve
 from workbench.engine.progress import Progress
 from workbench.models.figures.figure import Axis, Bars, Figure, Layer, Line, Points
 from workbench.models.networks.network import Network
 from workbench.models.result import Table
+
+_SYMBOLS: Final = ("circle", "square", "diamond")
 
 
 def leaderboard_table(names: list[str], picked: int, held_out: HeldOut, by_folds: bool) -> Table:
@@ -46,9 +49,10 @@ def learning_curve_figure(task: Task, trained: Trained, networks: Sequence[Netwo
     sizes, errors = learning_curve(task, tunings, progress)
     layers: list[Layer] = []
     for index, curve in zip(tunings, errors, strict=True):
-        way = int(task.candidates[index].discriminative)
+        candidate = task.candidates[index]
+        way = 2 if candidate.as_it_stands else int(candidate.discriminative)
         layers.append(Line(sizes, curve, colour=way))
-        layers.append(Points(sizes, curve, ("generative", "discriminative")[way], way, "square" if way else "circle"))
+        layers.append(Points(sizes, curve, way_name(candidate), way, _SYMBOLS[way]))
     title = f"Learning curve: {family_name(shown, networks)}"
     return Figure(
         title, Axis("Labelled training rows", scale="log"), Axis("Held-out error", style="percent"), tuple(layers)

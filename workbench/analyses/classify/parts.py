@@ -9,12 +9,13 @@ from workbench.analyses.networks.fitted_nodes import fitted_nodes
 from workbench.engine.classify.cases import Cases
 from workbench.engine.classify.discriminative import as_tables
 from workbench.engine.classify.model import Model
+from workbench.engine.classify.numbers import Slopes
 from workbench.engine.classify.shapes import Shape
 from workbench.models.figures.figure import Figure
 from workbench.models.networks.domains import NO_INTERVAL
 from workbench.models.networks.node import Node
 from workbench.models.result import Cell, Table
-from workbench.wording import listed, quoted, unused_name
+from workbench.wording import listed, number, quoted, unused_name
 
 _TELLING_WORDS, _MOST_WEIGHTS = 9, 5000
 
@@ -22,7 +23,12 @@ _TELLING_WORDS, _MOST_WEIGHTS = 9, 5000
 def network_nodes(model: Model, target: Node, inputs: Sequence[Node], cases: Cases) -> tuple[Node, ...] | None:
     """None if no network of the model's shape gives its probabilities."""
     nodes = [target, *(inputs[index] for index in model.shape.inputs)]
-    if len(model.words) or (model.tables is None and model.shape.arcs_to_equivalence()):
+    if (
+        len(model.words)
+        or model.numbers
+        or model.given is not None
+        or (model.tables is None and model.shape.arcs_to_equivalence())
+    ):
         return None
     structure, tables = (
         as_tables(model, cases) if model.tables is None else (model.shape.structure(cases), model.tables)
@@ -53,7 +59,9 @@ def equivalence_note(name: str, shape: Shape, names: Sequence[str], hidden: Sequ
     )
 
 
-def weight_table(title: str, model: Model, classes: Sequence[str], inputs: Sequence[Node], positive: int) -> Table:
+def weight_table(
+    title: str, model: Model, classes: Sequence[str], inputs: Sequence[Node], numbers: Sequence[str], positive: int
+) -> Table:
     """The largest weights. Of two classes only the log-odds of the `positive` one are shown."""
     nodes = [_with_missing(inputs[index]) for index in model.shape.inputs]
 
@@ -64,6 +72,11 @@ def weight_table(title: str, model: Model, classes: Sequence[str], inputs: Seque
     ranked = np.sort(np.concatenate([[0.0], *(size.ravel() for size in sizes)]))
     smallest = ranked[max(0, len(ranked) - _MOST_WEIGHTS - 1)]
     rows: list[tuple[Cell, ...]] = [("Intercept", *shown(model.offset))]
+    if isinstance(slopes := model.numbers, Slopes):
+        per_unit = slopes.weights / slopes.scaling.sds[:, None]
+        for name, mean, slope, gap in zip(numbers, slopes.scaling.means, per_unit, slopes.if_missing, strict=True):
+            rows.append((f"{name}, for each 1 above {number(mean)}", *shown(slope)))
+            rows += [(f"{name} = missing", *shown(gap))] * bool(gap.any())
     for factor, size in zip(model.factors, sizes, strict=True):
         for states in np.argwhere(size > smallest).tolist():
             members = zip((nodes[node - 1] for node in factor.nodes), states, strict=True)

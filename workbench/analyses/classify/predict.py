@@ -6,7 +6,9 @@ from typing import Annotated
 import numpy as np
 from scipy.special import softmax
 
+from workbench import wording
 from workbench.analyses.analysis import Analysis
+from workbench.analyses.classify.as_it_stands import revealed_in_turn
 from workbench.analyses.classify.decisions import CostSettings, Decisions, log_odds_bars
 from workbench.analyses.classify.inputs import cases_for
 from workbench.analyses.inputs import Input
@@ -56,8 +58,11 @@ def run(inputs: PredictInputs, settings: PredictSettings, progress: Progress) ->
     if settings.row > table.rows:
         raise InputError(f"“{table.name}” has only {counted(table.rows, 'row')}. Enter a smaller number.", "row")
     decisions, target = Decisions(classifier, settings), Node.uniform(classifier.target, classifier.classes)
-    cases, notes = cases_for(table, classifier.inputs, classifier.texts, classifier.words, target, progress)
-    check_cells(table, (node.name for node in classifier.inputs))
+    networks = [classifier.network] if classifier.network else []
+    cases, notes = cases_for(
+        table, classifier.inputs, classifier.texts, classifier.words, target, progress, classifier.numbers, networks
+    )
+    check_cells(table, (*(node.name for node in classifier.inputs), *classifier.numbers))
     probabilities = classifier.model.probabilities(cases, progress)
     called = decisions(probabilities)
     columns = [Column.of_categories(f"Predicted {classifier.target}", called, classifier.classes)]
@@ -78,7 +83,7 @@ def run(inputs: PredictInputs, settings: PredictSettings, progress: Progress) ->
     return Result(
         f"Classified {counted(table.rows, 'row')} of “{table.name}”: {shares}.",
         f"{decisions.rule()} {_score(cases.labels, called, unseen)}".strip(),
-        (_explanation(classifier, cases, settings.row, decisions.positive, progress), decisions.cost_curve()),
+        (_explanation(classifier, table, cases, settings.row, decisions.positive, progress), decisions.cost_curve()),
         (_predictions(classifier, probabilities, called, cases.labels), confusion),
         (*fill_notes, *notes),
         outputs=Classified(tuple(replace(column, trained_on=classifier.trained_on) for column in columns)),
@@ -115,18 +120,37 @@ def _score(labels: Integers, called: Integers, unseen: Integers) -> str:
     return f"The error is {percent(error)} on the {counted(len(unseen), 'labelled row')} that training never saw."
 
 
-def _explanation(classifier: Classifier, cases: Cases, number: int, positive: int, progress: Progress) -> Figure:
-    """Log-odds of the positive class if there are two, or else of the likeliest against the next."""
-    row, classes = cases.take(np.array([number - 1])), classifier.classes
-    start, by_input, by_word = classifier.model.contributions(row, progress)
-    parts: Floats = np.vstack([by_input, by_word])
-    chances = softmax(start + parts.sum(axis=0))
-    first, second = (positive, 1 - positive) if len(classes) == 2 else np.argsort(-chances)[:2]
+def _parts(
+    classifier: Classifier, table: Dataset, cases: Cases, row: Integers, progress: Progress
+) -> tuple[Floats, list[str], Floats]:
+    """One row's scores before any input, and the name and the scores of what each input adds."""
+    if classifier.network is not None:
+        target = Node.uniform(classifier.target, classifier.classes)
+        names, steps = revealed_in_turn(classifier.network, table.take(row), target, progress)
+        return steps[0], names, np.diff(steps, axis=0)
+    case = cases.take(row)
+    start, by_input, by_word = classifier.model.contributions(case, progress)
     names = [
         f"{node.name} = {(*node.states, 'missing')[code]}"
-        for node, code in zip(classifier.inputs, row.codes[:, 0], strict=True)
+        for node, code in zip(classifier.inputs, case.codes[:, 0], strict=True)
+    ]
+    values = [] if case.numbers is None else case.numbers[:, 0].tolist()
+    names += [
+        f"{name} = {'missing' if np.isnan(value) else wording.number(value)}"
+        for name, value in zip(classifier.numbers, values, strict=True)
     ]
     names += [f"“{word}”" for word in classifier.words]
+    return start, names, np.vstack([by_input, by_word])
+
+
+def _explanation(
+    classifier: Classifier, table: Dataset, cases: Cases, number: int, positive: int, progress: Progress
+) -> Figure:
+    """Log-odds of the positive class if there are two, or else of the likeliest against the next."""
+    classes = classifier.classes
+    start, names, parts = _parts(classifier, table, cases, np.array([number - 1]), progress)
+    chances = softmax(start + parts.sum(axis=0))
+    first, second = (positive, 1 - positive) if len(classes) == 2 else np.argsort(-chances)[:2]
     odds = parts[:, first] - parts[:, second]
     ranked = np.argsort(-np.abs(odds), kind="stable")[: np.count_nonzero(odds)]
     bars = [

@@ -24,6 +24,11 @@ from workbench.models.tables.dataset import Dataset
 from workbench.models.tables.intervals import node_for
 from workbench.wording import counted
 
+_FOLDS = 10
+_FOLDS_OF_MANY_ROWS = 4
+_MANY_ROWS = 10_000
+"""Each row is scored once however many folds there are, and a quarter fewer of so many rows teach nearly as much."""
+
 
 @dataclass(frozen=True, eq=False)
 class Tested:
@@ -79,7 +84,8 @@ def on_test_set(
 
 
 def _cases(test: Dataset, data: TrainingData, trained: Trained, progress: Progress) -> tuple[Cases, list[str]]:
-    return cases_for(test, data.nodes(trained.split.cuts), data.texts, data.words, node_for(data.target), progress)
+    nodes = data.nodes(trained.split.cuts)
+    return cases_for(test, nodes, data.texts, data.words, node_for(data.target), progress, data.numbers, data.standing)
 
 
 def _flaw(inputs: ClassifyInputs, settings: ClassifySettings, shared: int, leaking: tuple[str, ...]) -> str:
@@ -164,7 +170,7 @@ def _without_own_subjects(
     """Scores each test row by models that were trained without its subject."""
     is_shared = known.test >= 0
     subjects = len(np.unique(known.test[is_shared]))
-    folds = min(settings.folds, subjects)
+    folds = min(_most_folds(settings, task), subjects)
     dealt = np.full(test.rows, -1)
     dealt[is_shared] = subject_folds(known.test[is_shared], folds, np.random.default_rng(settings.seed))
 
@@ -183,10 +189,15 @@ def _without_own_subjects(
     return Tested(held_out, "", None, 0, (*notes, known.note))
 
 
+def _most_folds(settings: ClassifySettings, task: Task) -> int:
+    is_large = np.count_nonzero(task.raw.labels >= 0) >= _MANY_ROWS
+    return settings.folds or (_FOLDS_OF_MANY_ROWS if is_large else _FOLDS)
+
+
 def by_folds(settings: ClassifySettings, data: TrainingData, task: Task, progress: Progress) -> Tested:
     labelled = np.flatnonzero(task.raw.labels >= 0)
     related = data.related
-    folds = min(settings.folds, len(labelled) if related is None else related.take(labelled).count)
+    folds = min(_most_folds(settings, task), len(labelled) if related is None else related.take(labelled).count)
     if folds < 2:
         raise InputError(
             f"Only one subject has a “{data.target.name}”, so no other is left to test on. To take its rows as "

@@ -10,6 +10,7 @@ from workbench.arrays import Floats, Integers
 from workbench.engine.classify.cases import Cases
 from workbench.engine.classify.logistic import LogisticRegression
 from workbench.engine.classify.model import Factor, Model
+from workbench.engine.classify.numbers import Scaling, Slopes
 from workbench.engine.classify.shapes import Shape
 from workbench.engine.indicators import Indicators
 from workbench.engine.networks.structure import Structure
@@ -17,18 +18,22 @@ from workbench.engine.progress import Progress
 from workbench.limits import check_memory
 
 _INTERACTION_SHARE = 0.25
-_ROUGH, _FINE = 1e-4, 1e-10
+_ROUGH, _FINE = 1e-4, 1e-11
+_MOST_TO_ROTATE = 300
 
 
 class DiscriminativeTraining:
     """The tuning is the variance of each weight's Gaussian prior, as scikit-learn's C. The intercept has none.
 
-    A table with several inputs also gets weights for its inputs alone, and its own have a narrower prior.
+    A table with several inputs also gets weights for its inputs alone, and its own have a narrower prior. A number's
+    weight is for one standard deviation.
     """
 
     tunings = (0.1, 1.0, 10.0, 100.0)
 
-    def __init__(self, cases: Cases, shape: Shape, vocabulary: Integers, progress: Progress) -> None:
+    def __init__(
+        self, cases: Cases, shape: Shape, vocabulary: Integers, progress: Progress, with_numbers: bool = False
+    ) -> None:
         cases, self._shape, self._vocabulary, self._progress = cases.labelled(), shape.blanket(), vocabulary, progress
         structure, self._classes = self._shape.structure(cases), cases.classes
         families = [tuple(filter(None, structure.family(node))) for node in (0, *structure.children[0])]
@@ -48,22 +53,48 @@ class DiscriminativeTraining:
         if len(vocabulary):
             features = features.beside(cases.words[:, vocabulary])
         shares = [_INTERACTION_SHARE if len(nodes) > 1 else 1.0 for nodes in self._factors]
-        self._occurring = features.totals(np.ones(rows)) > 0
-        self._shares = np.repeat([*shares, 1.0], [*np.diff(self._starts), len(vocabulary)])[self._occurring]
-        self._regression = LogisticRegression(
-            features.only(np.flatnonzero(self._occurring)), cases.labels, cases.classes
-        )
+        self._numbers = _Numbers(cases.numbers) if with_numbers and cases.numbers is not None else None
+        numbers = np.zeros((rows, 0)) if self._numbers is None else self._numbers.rotated
+        self._shares = np.repeat([*shares, 1.0], [*np.diff(self._starts), len(vocabulary) + numbers.shape[1]])
+        self._regression = LogisticRegression(features, numbers, cases.labels, cases.classes)
 
     def fit(self, tuning: float, roughly: bool = False) -> Model:
-        weights = np.zeros((len(self._occurring), self._classes))
-        intercept, weights[self._occurring] = self._regression.fit(
-            tuning * self._shares, _ROUGH if roughly else _FINE, self._progress
-        )
+        intercept, weights = self._regression.fit(tuning * self._shares, _ROUGH if roughly else _FINE, self._progress)
         factors = (
             Factor(nodes, weights[first:last].reshape(*shape, -1))
             for nodes, shape, (first, last) in zip(self._factors, self._shapes, pairwise(self._starts), strict=True)
         )
-        return Model(self._shape, intercept, self._vocabulary, weights[self._starts[-1] :], tuple(factors))
+        after_words = self._starts[-1] + len(self._vocabulary)
+        slopes = None
+        if self._numbers is not None:
+            shift, slopes = self._numbers.slopes(weights[after_words:])
+            intercept += shift
+        by_word = weights[self._starts[-1] : after_words]
+        return Model(self._shape, intercept, self._vocabulary, by_word, tuple(factors), numbers=slopes)
+
+
+class _Numbers:
+    """Standardised, with an indicator for the gaps of each that has any. Turning them to their principal axes leaves
+    the prior as it is, and spares the optimiser their correlations."""
+
+    def __init__(self, numbers: Floats) -> None:
+        self._scaling = Scaling.of(numbers)
+        standard = self._scaling(numbers)
+        is_missing = np.isnan(standard)
+        self._has_gaps = is_missing.any(axis=1)
+        self._missing_shares = is_missing[self._has_gaps].mean(axis=1)
+        standard[is_missing] = 0
+        inputs = np.vstack([standard, is_missing[self._has_gaps] - self._missing_shares[:, None]])
+        self._axes = np.linalg.eigh(inputs @ inputs.T)[1] if len(inputs) <= _MOST_TO_ROTATE else None
+        self.rotated = inputs.T if self._axes is None else inputs.T @ self._axes
+
+    def slopes(self, weights: Floats) -> tuple[Floats, Slopes]:
+        """With what is to be added to the intercepts."""
+        weights = weights if self._axes is None else self._axes @ weights
+        count = len(self._scaling.means)
+        if_missing = np.zeros(weights[:count].shape)
+        if_missing[self._has_gaps] = weights[count:]
+        return -self._missing_shares @ weights[count:], Slopes(self._scaling, weights[:count], if_missing)
 
 
 def as_tables(model: Model, cases: Cases) -> tuple[Structure, Floats]:

@@ -8,15 +8,18 @@ from scipy.special import logsumexp
 from workbench.arrays import Floats, Integers
 from workbench.engine.classify.cases import Cases
 from workbench.engine.classify.model import Model
+from workbench.engine.classify.numbers import ClassMoments
 from workbench.engine.classify.shapes import Shape
 from workbench.engine.em import EmOptions, Pass, run_em
-from workbench.engine.networks.learning.counting import whole_family_counts
 from workbench.engine.networks.learning.estimation import estimate_tables, normalised_tables
 from workbench.engine.networks.structure import Structure
 from workbench.engine.progress import Progress
+from workbench.engine.table_cells import Tables
 
 _PSEUDO_COUNT, _WORD_PSEUDO_COUNT, _CASES_OF_NAIVE_PRIOR = 0.5, 0.1, 5.0
 _EM = EmOptions(max_iterations=40, tolerance=1e-2)
+_FEW_GAPS = 0.1
+"""With a smaller share of cells missing, a rough fit counts the families that are whole."""
 
 
 class GenerativeTraining:
@@ -34,12 +37,13 @@ class GenerativeTraining:
         )
         weights = np.where(cases.labels < 0, tuning, 1.0)
         pseudo_counts = _pseudo_counts(structure, codes)
-        tables = estimate_tables(
-            structure, codes, pseudo_counts, _EM, self._progress, weights if tuning else None
-        ).tables
-        model = Model(
-            self._shape, np.zeros(cases.classes), self._vocabulary[:0], np.zeros((0, cases.classes)), tables=tables
-        )
+        is_naive = all(parents == (0,) for parents in structure.parents[1:])
+        if not tuning and (is_naive or np.count_nonzero(codes < 0) <= roughly * _FEW_GAPS * codes.size):
+            tables = normalised_tables(structure, _counts(structure, codes) + pseudo_counts)
+        else:
+            counted = weights if tuning else None
+            tables = estimate_tables(structure, codes, pseudo_counts, _EM, self._progress, counted).tables
+        model = replace(Model.blank(cases.classes, self._shape), tables=tables)
         if not len(self._vocabulary):
             return model
         words = _Words(cases, self._vocabulary, weights, model, self._progress)
@@ -47,15 +51,35 @@ class GenerativeTraining:
         return words.added_to(chances)
 
 
+class CovarianceTraining:
+    """Naive Bayes on the other inputs, times a normal density of the numbers. The tuning shrinks its covariances."""
+
+    tunings = (0.6, 0.2, 0.05, 0.01, 0.001)
+
+    def __init__(self, cases: Cases, shape: Shape, vocabulary: Integers, progress: Progress) -> None:
+        cases = cases.labelled()
+        assert cases.numbers is not None
+        self._others = GenerativeTraining(cases, shape, vocabulary, progress).fit(0.0)
+        self._moments = ClassMoments(cases.numbers, cases.labels, cases.classes, progress)
+
+    def fit(self, tuning: float, roughly: bool = False) -> Model:
+        return replace(self._others, numbers=self._moments.clouds(tuning))
+
+
+def _counts(structure: Structure, codes: Integers) -> Floats:
+    """Of the rows in which each family is whole."""
+    return Tables.of(structure.sizes, list(map(structure.family, range(len(codes))))).counts(codes)
+
+
 def _pseudo_counts(structure: Structure, codes: Integers) -> Floats:
     """A child of the class that has other parents too leans on its naive Bayes table where its own rows are thin."""
     pseudo_counts = np.full(structure.offsets[-1], _PSEUDO_COUNT)
     if leaning := [node for node, parents in enumerate(structure.parents) if len(parents) > 1 and 0 in parents]:
         naive = Structure(structure.sizes, ((), *[(0,)] * (len(codes) - 1)))
-        tables = normalised_tables(naive, whole_family_counts(naive, codes) + _PSEUDO_COUNT)
+        tables = _CASES_OF_NAIVE_PRIOR * normalised_tables(naive, _counts(naive, codes) + _PSEUDO_COUNT)
         for node in leaning:
-            own = np.moveaxis(structure.table(pseudo_counts, node), structure.parents[node].index(0), -2)
-            own[...] = _CASES_OF_NAIVE_PRIOR * naive.table(tables, node)
+            own = structure.table(pseudo_counts, node).swapaxes(structure.parents[node].index(0), -2)
+            own[...] = naive.table(tables, node)
     return pseudo_counts
 
 

@@ -1,21 +1,21 @@
 """Trains every candidate on some rows, tunes each and picks one, all without looking at any other row."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import dataclass, replace
+from typing import Literal, Protocol
 
 import numpy as np
 
 from workbench.arrays import Floats, Integers
 from workbench.engine.classify.cases import Cases, RawCases
 from workbench.engine.classify.discriminative import DiscriminativeTraining
-from workbench.engine.classify.generative import GenerativeTraining
+from workbench.engine.classify.generative import CovarianceTraining, GenerativeTraining
 from workbench.engine.classify.model import Model
 from workbench.engine.classify.shapes import LENIENT, NO_PRUNING, STRICT, Dependencies, Shape
 from workbench.engine.progress import Progress
 from workbench.engine.subjects import standard_error_of_mean
 
-Family = Literal["majority", "naive", "tan", "network"]
+Family = Literal["majority", "naive", "tan", "logistic", "covariance", "network"]
 _INNER_FOLDS, _ENOUGH_TO_VALIDATE = 4, 3000
 
 
@@ -23,7 +23,8 @@ _INNER_FOLDS, _ENOUGH_TO_VALIDATE = 4, 3000
 class Candidate:
     """One that is not `eligible` is scored but never picked. A `tuning` that is given is not searched for.
 
-    `network` says which of the task's networks it is, if that is its family.
+    `network` says which of the task's networks it is, if that is its family. Unless it is taken `as_it_stands`, only
+    its arcs are used.
     """
 
     family: Family
@@ -31,11 +32,15 @@ class Candidate:
     eligible: bool = True
     tuning: float | None = None
     network: int = 0
+    as_it_stands: bool = False
 
 
 @dataclass(frozen=True, eq=False)
 class Task:
-    """The first `inputs` columns of `raw` are the table's; any others are the nodes of the `networks`."""
+    """The first `inputs` columns of `raw` are the table's; any others are the nodes of the `networks`.
+
+    `uncut` are the columns that `raw` also has as numbers.
+    """
 
     raw: RawCases
     inputs: int
@@ -43,6 +48,24 @@ class Task:
     networks: tuple[Shape, ...] = ()
     prune: bool = True
     seed: int = 0
+    uncut: tuple[int, ...] = ()
+
+
+class Training(Protocol):
+    @property
+    def tunings(self) -> Sequence[float]:
+        """In the order in which to try them."""
+
+    def fit(self, tuning: float, roughly: bool = False) -> Model: ...
+
+
+@dataclass(frozen=True)
+class _NoTraining:
+    model: Model
+    tunings = (0.0,)
+
+    def fit(self, tuning: float, roughly: bool = False) -> Model:
+        return self.model
 
 
 class Split:
@@ -57,18 +80,23 @@ class Split:
     def held_out(self, rows: Integers) -> Cases:
         return self._task.raw.cut(self.cuts, rows)
 
-    def training(self, candidate: Candidate) -> GenerativeTraining | DiscriminativeTraining:
+    def training(self, candidate: Candidate) -> Training:
+        family = candidate.family
+        if candidate.as_it_stands:
+            return _NoTraining(replace(Model.blank(self.cases.classes), given=candidate.network))
         vocabulary = self.cases.vocabulary()
-        if candidate.family in ("naive", "tan"):
-            # Weights fitted together can use an input that looks weak alone, and their prior tames one that is noise.
-            level = NO_PRUNING if not self._task.prune else LENIENT if candidate.discriminative else STRICT
-            shape = (self._dependencies.naive if candidate.family == "naive" else self._dependencies.tree_augmented)(
-                level
-            )
-        else:
-            shape = self._task.networks[candidate.network] if candidate.family == "network" else Shape()
+        # Weights fitted together can use an input that looks weak alone, and their prior tames one that is noise.
+        level = NO_PRUNING if not self._task.prune else LENIENT if candidate.discriminative else STRICT
+        if family == "tan":
+            shape = self._dependencies.tree_augmented(level)
+        elif family in ("majority", "network"):
+            shape = self._task.networks[candidate.network] if family == "network" else Shape()
             vocabulary = vocabulary[:0]
-        kind = DiscriminativeTraining if candidate.discriminative else GenerativeTraining
+        else:
+            shape = self._dependencies.naive(level, () if family == "naive" else self._task.uncut)
+        if candidate.discriminative:
+            return DiscriminativeTraining(self.cases, shape, vocabulary, self._progress, family == "logistic")
+        kind = CovarianceTraining if family == "covariance" else GenerativeTraining
         return kind(self.cases, shape, vocabulary, self._progress)
 
 

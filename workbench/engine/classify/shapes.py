@@ -1,5 +1,6 @@
 """A classifier's graph: which inputs it keeps, how they are joined, and whether that is logistic regression."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
 from graphlib import TopologicalSorter
@@ -11,8 +12,10 @@ from scipy.special import chdtrc, xlogy
 from workbench.arrays import Flags, Floats, Integers
 from workbench.checks import Checked, check_indices
 from workbench.engine.classify.cases import Cases
+from workbench.engine.classify.forests import best_forest, pair_information
 from workbench.engine.networks.structure import Structure
 from workbench.engine.progress import Progress
+from workbench.engine.table_cells import Tables
 
 STRICT, LENIENT, NO_PRUNING = 0.05, 0.25, 2.0
 """The p-values below which an input is kept."""
@@ -63,27 +66,20 @@ class Dependencies:
     def __init__(self, cases: Cases, inputs: int, progress: Progress) -> None:
         self._cases, self._inputs, self._progress = cases.labelled(), inputs, progress
 
-    def naive(self, level: float) -> Shape:
-        kept = np.flatnonzero(self._useful(level)).tolist()
+    def naive(self, level: float, but: Collection[int] = ()) -> Shape:
+        kept = [index for index in np.flatnonzero(self._useful(level)).tolist() if index not in but]
         return Shape(tuple(kept), ((), *[(0,)] * len(kept)))
 
     def tree_augmented(self, level: float) -> Shape:
         """Chow and Liu's forest on the dependence left within the classes, without the arcs that AIC rejects."""
-        # Imported late, since it takes longer than the rest of the Classify panel to load.
-        from scipy.sparse.csgraph import breadth_first_order, minimum_spanning_tree
-
         kept, (paired, worth, _) = self.naive(level).inputs, self._pairs
         node_of = {index: node for node, index in enumerate(kept, 1)}
         joinable = self._useful(level)[paired]
         members, worth = paired[joinable].tolist(), worth[np.ix_(joinable, joinable)]
         parents: list[tuple[int, ...]] = [(), *[(0,)] * len(kept)]
-        forest, reached = minimum_spanning_tree(-np.triu(np.maximum(worth, 0), 1)) if members else None, set()
-        for root in range(len(members)):
-            if root not in reached:
-                order, above = breadth_first_order(forest, root, directed=False)
-                reached.update(order.tolist())
-                for member in order[1:]:
-                    parents[node_of[members[member]]] = (0, node_of[members[above[member]]])
+        for member, above in enumerate(best_forest(worth).tolist()):
+            if above >= 0:
+                parents[node_of[members[member]]] = (0, node_of[members[above]])
         return Shape(kept, tuple(parents))
 
     def _useful(self, level: float) -> Flags:
@@ -96,16 +92,22 @@ class Dependencies:
     @cached_property
     def _chances_alone(self) -> Floats:
         """The G-test's p-value for each input against the class, with missing as a state."""
-        cases, chances = self._cases, np.ones(self._inputs)
-        for index in range(self._inputs):
-            self._progress.check()
-            cells = (cases.codes[index].astype(np.intp) + 1) * cases.classes + cases.labels
-            counts = np.bincount(cells, minlength=(cases.sizes[index] + 1) * cases.classes).reshape(-1, cases.classes)
-            sides = counts.sum(axis=0), counts.sum(axis=1)
-            information = _x_log_x(counts).sum() + _x_log_x(counts.sum()) - sum(_x_log_x(side).sum() for side in sides)
-            if freedom := (np.count_nonzero(sides[0]) - 1) * (np.count_nonzero(sides[1]) - 1):
-                chances[index] = chdtrc(freedom, max(0.0, 2 * information))
-        return chances
+        cases = self._cases
+        inputs = self._inputs
+        if not inputs:
+            return np.ones(0)
+        tables = Tables.of(
+            [*(size + 1 for size in cases.sizes[:inputs]), cases.classes], [(index, inputs) for index in range(inputs)]
+        )
+        counts = tables.counts(np.vstack([cases.codes[:inputs], cases.labels]), missing_is_a_state=True)
+        counts = counts.reshape(-1, cases.classes)
+        starts = tables.starts[:-1] // cases.classes
+        by_state = counts.sum(axis=1)
+        by_class = np.bincount(cases.labels)
+        information = np.add.reduceat(_x_log_x(counts).sum(axis=1) - _x_log_x(by_state), starts)
+        information += _x_log_x(by_class.sum()) - _x_log_x(by_class).sum()
+        freedom = (np.add.reduceat(np.sign(by_state), starts) - 1) * (np.count_nonzero(by_class) - 1)
+        return np.where(freedom > 0, chdtrc(np.maximum(freedom, 1), np.maximum(2 * information, 0)), 1.0)
 
     @cached_property
     def _pairs(self) -> tuple[Integers, Floats, Floats]:
@@ -130,8 +132,8 @@ class Dependencies:
                 ).astype(np.float32)
                 counts += ones @ ones.T
             pooled += counts
-            within += _information(counts, starts)
-        together, freedom = within - _information(pooled, starts)
+            within += pair_information(counts, starts)
+        together, freedom = within - pair_information(pooled, starts)
         chances = np.where(freedom > 0, chdtrc(np.maximum(freedom, 1), np.maximum(2 * together, 0)), 1.0)
         np.fill_diagonal(chances, 1.0)
         return paired, within[0] - within[1], chances
@@ -139,15 +141,3 @@ class Dependencies:
 
 def _x_log_x(counts: Floats | Integers) -> Floats:
     return xlogy(counts, counts)
-
-
-def _information(counts: Floats, starts: Integers) -> Floats:
-    """For each pair of inputs, from their states' joint counts: rows times mutual information, and its freedom."""
-
-    def blocks(values: Floats, axis: int) -> Floats:
-        return np.add.reduceat(values, starts, axis=axis)
-
-    margins = blocks(counts, 1)
-    sides, occupied = blocks(_x_log_x(margins), 0), np.maximum(blocks(np.sign(margins), 0) - 1, 0)
-    information = blocks(blocks(_x_log_x(counts), 1), 0) - sides - sides.T + _x_log_x(blocks(margins, 0))
-    return np.array([information, occupied * occupied.T])

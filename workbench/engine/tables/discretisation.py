@@ -74,27 +74,6 @@ def default_cuts(values: Floats, states: int = 3) -> Floats:
     return np.unique(cuts)
 
 
-def fayyad_irani(values: Floats, target: Integers) -> Floats:
-    """Splits again and again where the target's entropy falls most, while the MDL rule agrees. May give no cut.
-
-    Rows whose target is -1 are left out.
-    """
-    known = np.isfinite(values) & (target >= 0)
-    distinct, places = np.unique(values[known], return_inverse=True)
-    below = _cumulative_counts(places, len(distinct), target[known].astype(np.int64))
-    starts, pending = [], [(0, len(distinct))]
-    while pending:
-        first, stop = pending.pop()
-        if stop - first < 2:
-            continue
-        whole, left = below[stop] - below[first], below[first + 1 : stop] - below[first]
-        best = int((_total_entropy(left) + _total_entropy(whole - left)).argmin())
-        if _pays_for_itself(np.stack([whole, left[best], whole - left[best]])):
-            starts.append(first + 1 + best)
-            pending += [(first, starts[-1]), (starts[-1], stop)]
-    return _cuts_before(distinct, sorted(starts))
-
-
 def mdl_histogram(values: Floats, most_states: int = 20) -> Floats:
     """The histogram of shortest normalised-maximum-likelihood code length (Kontkanen and Myllymäki, 2007).
 
@@ -177,18 +156,6 @@ def _cumulative_counts(places: Integers, count: int, cells: Integers) -> Integer
     """Row i counts each cell among the places before i."""
     width = int(cells.max(initial=0)) + 1
     return np.bincount((places + 1) * width + cells, minlength=(count + 1) * width).reshape(-1, width).cumsum(axis=0)
-
-
-def _total_entropy(counts: Integers) -> Floats:
-    totals = counts.sum(axis=-1)
-    return xlogy(totals, totals) - xlogy(counts, counts).sum(axis=-1)
-
-
-def _pays_for_itself(whole_left_right: Integers) -> bool:
-    totals, classes = whole_left_right.sum(axis=1), np.count_nonzero(whole_left_right, axis=1)
-    entropies, signs = _total_entropy(whole_left_right), np.array([1, -1, -1])
-    cost = math.log(totals[0] - 1) + math.log(3 ** int(classes[0]) - 2) - signs @ (classes * entropies / totals)
-    return bool(signs @ entropies > max(cost, 1e-9))
 
 
 def _evidence(slices: Integers, count: int, codes: Integers, others: Sequence[Integers]) -> Floats:

@@ -9,6 +9,7 @@ _CHANGED_DEFAULTS = {
     "structure": ("pseudo_count", "score", "numbers"),
     "review": ("score",),
     "cluster": ("pseudo_count", "numbers"),
+    "classify": ("numbers", "folds"),
     "plan": ("errors",),
     "kalman": ("model",),
 }

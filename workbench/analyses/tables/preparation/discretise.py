@@ -56,7 +56,10 @@ class Discretise(Operation):
         elif self.method == "target":
             if self.target in (None, self.column):
                 raise InputError("Choose another column as the target.", "target")
-            cuts = discretisation.fayyad_irani(numbers, as_states(table.column(self.target, "target")).values)
+            # numba takes longer to import than most steps take to run.
+            from workbench.engine.tables.supervised_cuts import fayyad_irani
+
+            cuts = fayyad_irani(numbers, as_states(table.column(self.target, "target")).values)
         else:
             cuts = _BY_COUNT[self.method](numbers, self.states)
         if not len(cuts):

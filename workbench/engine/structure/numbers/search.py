@@ -14,7 +14,7 @@ from workbench.arrays import Floats
 from workbench.engine.parallel import parallel_map
 from workbench.engine.progress import Progress
 from workbench.engine.structure.confidence import arc_confidence
-from workbench.engine.structure.constraints import Graph, arcs_of, toggled, with_families
+from workbench.engine.structure.constraints import Graph, arcs_of, is_acyclic, toggled, with_families
 from workbench.engine.structure.hill_climbing import summit
 from workbench.engine.structure.methods import Method, improvements, is_exact
 from workbench.engine.structure.numbers.gaps import Fitted, fitted
@@ -57,8 +57,11 @@ def find_mixed_graph(problem: NumberProblem, method: Method, progress: Progress)
         search = _SearchWithGaps(problem, above, progress)
         record.rise_to(search.best.merit)
         show(graph, search.best.merit)
+        shown = search.best
         for better in search.improvements(method):
-            show(better.graph, better.merit)
+            for step, merit in _steps_to(better, shown):
+                show(step, merit)
+            shown = better
         graph = search.best.graph
         merit = fitted(problem, above, graph, search.best, progress, finely=not progress.stopping).merit
         scores = search.best.drawn
@@ -83,6 +86,24 @@ def find_mixed_graph(problem: NumberProblem, method: Method, progress: Progress)
     score = merit + whole.criterion.hurdles(graph)
     found = Found(record.graph, score, is_optimal, record.history(ending), None, is_held_back)
     return FoundWithNumbers(found, among, scores)
+
+
+def _steps_to(better: Fitted, before: Fitted) -> Iterator[tuple[Graph, float]]:
+    """A graph is judged whole, but shown a family at a time, each with its share of the gain."""
+    gains = {
+        child: max(_LEAST_GAIN, better.drawn.family(child, parents) - better.drawn.family(child, before.graph[child]))
+        for child, parents in enumerate(better.graph)
+        if parents != before.graph[child]
+    }
+    total = sum(gains.values())
+    graph = before.graph
+    gained = 0.0
+    for child in sorted(gains, key=gains.__getitem__, reverse=True)[: -1 if np.isfinite(total) else 0]:
+        graph = with_families(graph, {child: better.graph[child]})
+        gained += gains[child]
+        if is_acyclic(graph):
+            yield graph, before.merit + (better.merit - before.merit) * gained / total
+    yield better.graph, better.merit
 
 
 def mixed_confidence(problem: NumberProblem, result: FoundWithNumbers, resamples: int, progress: Progress) -> Floats:
