@@ -17,6 +17,7 @@ from workbench.models.networks.network import Network
 from workbench.models.networks.node import Node, same_step
 from workbench.models.tables.column import Column
 from workbench.models.tables.dataset import Dataset
+from workbench.ui.panels.impute.panel import ImputePage
 
 
 def expert(sensitivity):
@@ -73,6 +74,20 @@ def test_a_network_of_numbers_is_scored_and_not_called_held_out_on_its_own_rows(
     assert compared(network, table, target="c0").values["model"] != "network"
     explained = PREDICT(PredictInputs(own.outputs.classifier, table), PredictSettings(), Progress())
     assert any(name.startswith("x0 = ") for name in explained.figures[0].y.categories)
+
+
+def test_scoring_new_rows_leads_with_the_predicted_class(user):
+    table = Dataset("new", patients().columns[1:])
+    user.workspace.add_item("Add", table)
+    user.workspace.add_item("Add", placed(NetworkDocument(expert(0.96))))
+    page = user.go_to("impute").findChild(ImputePage)
+    page.edit(posteriors=("Ill",))
+    user.click(page.run_button)
+    user.settle()
+    is_positive = table.column("Test").values == 1
+    assert page.view.headline.text().endswith(f"{is_positive.sum()} “yes”.")
+    assert page.view.tables[0].y() < page.view.plots[0].y() and page.result.tables[0].title.startswith("Predictions")
+    assert np.array_equal(page.outputs.table.column("Predicted Ill").values == 0, is_positive)
 
 
 def test_a_network_is_kept_as_a_classifier(user, tmp_path):

@@ -26,7 +26,9 @@ def test_a_test_set_gives_a_bound_and_predictions_survive_unseen_values(command,
         "classify", files[0], "--target", "Left", "--test", files[1], "--predict", new, "--out", tmp_path / "out.csv"
     )
     assert answer["error"] < 0.1 < answer["baseline_error"]
-    assert binom.cdf(round(400 * answer["error"]), 400, answer["upper_bound"]) == pytest.approx(0.05 / len(answer["leaderboard"]))
+    assert binom.cdf(round(400 * answer["error"]), 400, answer["upper_bound"]) == pytest.approx(
+        0.05 / len(answer["leaderboard"])
+    )
     assert any("“perhaps”" in warning for warning in answer["warnings"])
     assert [
         row["Predicted Left"] for row in csv.DictReader((tmp_path / "out.csv").read_text("utf-8-sig").splitlines())

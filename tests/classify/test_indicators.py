@@ -26,10 +26,9 @@ def test_products_equal_those_of_the_matrix_written_out(seed, rows):
         block = np.zeros((rows, *(sizes[member] for member in members)))
         block[(np.arange(rows), *codes[list(members)])] = 1
         blocks.append(block.reshape(rows, -1))
-    kept = np.flatnonzero(random.random(sum(block.shape[1] for block in blocks) + 5) < 0.8)
-    dense = np.hstack([*blocks, words])[:, kept]
+    dense = np.hstack([*blocks, words])
     matrix = Indicators.of(list(codes), sizes, tables, Progress()).beside(sparse.csr_array(words))
-    weights, amounts = random.normal(size=(len(kept), 3)), random.normal(size=(3, rows))
+    weights, amounts = random.normal(size=(dense.shape[1], 3)), random.normal(size=(3, rows))
     assert (matrix.spread is None) == (rows == 30)
     assert np.allclose(matrix.scores(weights), (dense @ weights).T)
     assert np.allclose(matrix.totals(amounts), dense.T @ amounts.T)

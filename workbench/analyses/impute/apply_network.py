@@ -18,7 +18,8 @@ from workbench.analyses.impute.applied_report import (
     surprise_table,
 )
 from workbench.analyses.impute.imputations import Refit, imputations
-from workbench.analyses.impute.imputed_columns import Filling, of_numbers, of_states, posterior_columns
+from workbench.analyses.impute.imputed_columns import Filling, of_numbers, of_states
+from workbench.analyses.impute.predictions import Prediction, prediction_table
 from workbench.analyses.inputs import Input
 from workbench.analyses.networks.binding import binding_warnings
 from workbench.analyses.networks.fit import FitSettings
@@ -87,7 +88,7 @@ class ImputeSettings(Settings):
     posteriors: tuple[str, ...] = option(
         (),
         "Add predictions for",
-        "Adds each row's probability of every state of these nodes, or a number's mean.",
+        "Adds each row's likeliest state of these nodes with the probability of every state, or a number's mean.",
         columns=(),
         in_form=False,
     )
@@ -126,13 +127,13 @@ def run(inputs: ImputeInputs, settings: ImputeSettings, progress: Progress) -> R
         return replace(column, trained_on=own_rows.union(column.trained_on))
 
     extra: list[Column] = []
+    predictions = []
     for node in asked:
         is_left_out = settings.predict and bool(applied.bindings[node].column)
         beliefs = applied.beliefs([node], without=node) if is_left_out else (found, posteriors)
-        predictions = _predictions(applied, node, *beliefs, is_left_out)
-        extra += (
-            predictions if is_left_out or not applied.bindings[node].counts.any() else map(from_own_rows, predictions)
-        )
+        predictions.append(_prediction(applied, node, *beliefs, is_left_out))
+        columns = predictions[-1].columns
+        extra += columns if is_left_out or not applied.bindings[node].counts.any() else map(from_own_rows, columns)
     surprise = applied.surprise(found.log_likelihoods)
     surprise_column = Column.of_numbers("Surprise", np.where(np.isinf(surprise), np.nan, surprise))
     extra += [surprise_column] if settings.surprise else []
@@ -146,6 +147,9 @@ def run(inputs: ImputeInputs, settings: ImputeSettings, progress: Progress) -> R
         made = _extended(table, "filled" if cells else "with beliefs", changed, [*added, *extra], network)
         headline = filled_headline(table, fillings, settings.fill, order[0] + 1 if table.rows else None)
         detail = _BEST_GUESSES if cells else ""
+        if predictions:
+            detail = f"{headline} {detail}".strip()
+            headline = predictions[0].headline(table.name)
     else:
         count = settings.imputations
         possible = np.isfinite(found.log_likelihoods)
@@ -162,7 +166,11 @@ def run(inputs: ImputeInputs, settings: ImputeSettings, progress: Progress) -> R
         headline,
         detail,
         (chance_histogram(chances) if len(chances) else surprise_histogram(surprise),),
-        (*([filled_table(fillings)] if cells else []), surprise_table(applied, surprise, oddest)),
+        (
+            *([prediction_table(predictions, table.rows)] if predictions else []),
+            *([filled_table(fillings)] if cells else []),
+            surprise_table(applied, surprise, oddest),
+        ),
         (
             *binding_warnings(applied.bindings),
             *applied_warnings(applied, impossible, np.flatnonzero(found.unsolved) + 1),
@@ -187,17 +195,14 @@ def _filling(
     return of_numbers(column, found.means[place], np.sqrt(found.variances[place]), with_doubt)
 
 
-def _predictions(
+def _prediction(
     applied: Applied, node: int, found: Completed, posteriors: Mapping[int, Floats], is_left_out: bool
-) -> list[Column]:
+) -> Prediction:
     predicted = applied.network.nodes[node]
     if (place := applied.place_of(node)) is None:
         codes = np.full(applied.table.rows, -1) if is_left_out else applied.codes[node]
-        return posterior_columns(predicted, codes, posteriors[node])
-    return [
-        Column.of_numbers(f"{predicted.name} predicted", found.means[place].copy()),
-        Column.of_numbers(f"{predicted.name} predicted sd", np.sqrt(found.variances[place])),
-    ]
+        return Prediction.of_states(predicted, codes, posteriors[node])
+    return Prediction.of_numbers(predicted, found.means[place], np.sqrt(found.variances[place]))
 
 
 def _extended(

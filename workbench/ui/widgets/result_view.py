@@ -129,6 +129,14 @@ class ResultView(QWidget):
         stage.toggle.toggled.connect(self._gist.setHidden)
         return stage.toggle
 
+    def put_tables_first(self, is_first: bool = True) -> None:
+        """Above the plots, for a result whose answer is a table."""
+        if is_first == (self._layout.indexOf(self._table_box) < self._layout.indexOf(self._plot_box)):
+            return
+        self._layout.removeItem(self._table_box)
+        self._table_box.setParent(None)
+        self._layout.insertLayout(self._layout.indexOf(self._plot_box) + (not is_first), self._table_box)
+
     def set_dimmed(self, dimmed: bool) -> None:
         self._veil.raise_()
         self._veil.setVisible(dimmed)

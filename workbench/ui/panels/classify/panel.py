@@ -27,6 +27,7 @@ class ClassifyPanel(AnalysisPanel):
             live=True,
             placeholder=empty,
         )
+        self.apply.view.put_tables_first()
         self.positive = ClassChoice(self.apply, self._classes)
         tip = "Adds each row's class, and its probability of each, to the table."
         self.add_button = self.apply.offer_columns("Add predictions to the table", tip, lambda made: made.table)

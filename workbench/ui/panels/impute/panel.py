@@ -67,6 +67,7 @@ class ImputePage(MatchingPage[Imputed]):
         self._learn.setVisible(document is None and table is not None)
         self._adding.setVisible(self.result is not None)
         self._adding.setEnabled(self.is_current())
+        self.view.put_tables_first(self.result is not None and bool(self.result.settings.get("posteriors")))
 
     def _add(self, output: Callable[[Imputed], Dataset]) -> None:
         assert self.outputs is not None
