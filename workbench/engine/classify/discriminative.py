@@ -18,7 +18,7 @@ from workbench.engine.progress import Progress
 from workbench.limits import check_memory
 
 _INTERACTION_SHARE = 0.25
-_ROUGH, _FINE = 1e-4, 1e-11
+_ROUGH, _FINE = 1e-4, 1e-13
 _MOST_TO_ROTATE = 300
 
 
