@@ -136,7 +136,11 @@ def test_reference_bands(command, shapes, name, response, open_bands):
 
 
 def test_reference_marker_with_limits(command, shapes):
-    assert command.json("classify", shapes / "lab_classify.csv", "--target", "sick")["error"] == pytest.approx(0.12)
+    limited, plain = (
+        command.json("classify", shapes / name, "--target", "sick")
+        for name in ("lab_classify.csv", "lab_classify_ref.csv")
+    )
+    assert limited["error"] == plain["error"] and limited["leaderboard"][0]["error"] == pytest.approx(0.12)
     assert list(map(set, command.json("structure", shapes / "lab_classify.csv")["arcs"])) == [{"marker", "sick"}]
     for name in ("hmm", "kalman"):
         assert "“<0.41” in row 42" in command.refusal(name, shapes / "lab_series.csv", "--columns", "conc")
