@@ -84,9 +84,9 @@ def false_alarms(kind, runs):
     return alarms / runs
 
 
-def rates(runs=150):
+def rates(runs=300):
     for kind in ("few rows", "many rows", "subjects"):
-        yield Rate(f"A cause is named for gaps by chance: {kind}", 0.05, false_alarms(kind, 300), 300, most=0.07)
+        yield Rate(f"A cause is named for gaps by chance: {kind}", 0.05, false_alarms(kind, runs), runs, most=0.07)
     for kind, rows in (("normal", 40), ("normal", 300), ("skewed", 300), ("labels", 300), ("subjects", 300)):
         found = np.array([errors(kind, rows, seed, 5) for seed in range(runs)])
         for what, (error, reach) in zip(("slope", "mean"), found.transpose(1, 2, 0), strict=True):

@@ -121,6 +121,13 @@ def test_a_subject_keeps_its_own_level_and_sex(imputations):
     assert not np.ptp(made.column("sex").stored.reshape(-1, 5), axis=1).any()
 
 
+def test_a_wide_table_of_noise_is_not_learnt_by_heart():
+    random = np.random.default_rng(0)
+    labels = {f"q{place}": blanked(random.choice(["no", "yes"], 60, p=[0.8, 0.2]), 0.3, place) for place in range(40)}
+    columns = fill(table_of(**labels)).values["columns"].values()
+    assert np.mean([each["error"] - each["plain_error"] for each in columns]) < 0.02
+
+
 def test_a_series_is_filled_from_its_neighbours():
     walk = np.random.default_rng(0).normal(size=400).cumsum().round(2)
     table = table_of(date=np.datetime64("2020-01-01") + np.arange(400), level=blanked(walk))

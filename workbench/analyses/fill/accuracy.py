@@ -12,7 +12,7 @@ from workbench.engine.fill.trial import Trial
 from workbench.models.figures.figure import Axis, Bars, Figure, Line, Points
 from workbench.models.result import Cell, Table
 from workbench.models.tables.column import Column
-from workbench.wording import counted, percent, quoted
+from workbench.wording import counted, quoted
 
 _MOST_BARS = 16
 _MOST_POINTS = 500
@@ -24,12 +24,9 @@ class Accuracy:
     """Errors are the root mean square for numbers, and the share that are wrong for labels."""
 
     column: Column
+    cells: int
     model: str
     trial: Trial | None
-
-    @property
-    def cells(self) -> int:
-        return self.column.missing + int(self.column.is_limit().sum())
 
     @property
     def is_number(self) -> bool:
@@ -70,8 +67,9 @@ def verdict(found: Sequence[Accuracy]) -> str:
         closer = f"{gain:.0%} closer than" if gain > 1 - _NO_BETTER else "no closer than"
         parts.append(f"its numbers were {closer} the column’s mean")
     if labels := [each for each in found if not each.is_number and each.hidden]:
-        wrong = np.average([each.error or 0.0 for each in labels], weights=[each.cells for each in labels])
-        parts.append(f"{percent(1 - float(wrong))} of its labels were right")
+        errors = np.array([(each.error, each.plain_error) for each in labels], dtype=float)
+        right, plain = 1 - np.average(errors, axis=0, weights=[each.cells for each in labels])
+        parts.append(f"{right:.0%} of its labels were right, against {plain:.0%} for the commonest")
     hidden = counted(sum(each.hidden for each in found), "known cell")
     return f"On {hidden} that it hid from itself, {' and '.join(parts)}." if parts else ""
 

@@ -111,8 +111,11 @@ def _best_guesses(plan: Plan, settings: FillSettings, progress: Progress) -> Res
         if settings.probabilities:
             doubt = _doubt_column(column, doubts, columns)
             columns[doubt.name] = _from_own_rows(doubt, table)
-        found.append(Accuracy(column, _WITH_TREES if guesses[index].uses_trees else _LINEAR, tried.get(index)))
+        model = _WITH_TREES if guesses[index].uses_trees else _LINEAR
+        found.append(Accuracy(column, plan.cells_in(column), model, tried.get(index)))
     detail = f"{_AT_RANDOM} Best guesses vary less than real values do: for intervals, draw multiple imputations."
+    if limited := sum(each.cells - each.column.missing for each in found):
+        detail = f"Each limit, {limited:,} in all, got its expected number, which no trial can check. {detail}"
     if table.rows > MOST_ROWS_FOR_TREES:
         detail += f" The trees learn from up to {MOST_ROWS_FOR_TREES:,} of each column’s cells, drawn at random."
     return Result(

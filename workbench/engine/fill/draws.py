@@ -12,7 +12,7 @@ import numpy as np
 from workbench.arrays import Floats, Integers
 from workbench.engine.fill.coding import Code, coded_table
 from workbench.engine.fill.donors import nearest_donors
-from workbench.engine.fill.joint import ONE_CLASS, Normal, fit_normal, prior_cases
+from workbench.engine.fill.joint import ONE_CLASS, Normal, fit_normal, prior_cases, prior_for
 from workbench.engine.fill.neighbours import leading_rows
 from workbench.engine.fill.variables import Rows, Variable, believable
 from workbench.engine.gaussian.mixture import MixtureRows
@@ -34,12 +34,14 @@ class Imputer:
         self._leaders = [leading_rows(variable, rows.subjects) for variable in variables]
         cells, self._codes = coded_table(variables, rows)
         self._arranged = MixtureRows(cells, 1, progress)
-        self._normal = fit_normal(self._arranged, rows.weights, Normal.standard(len(cells.columns)), progress)
+        self._prior = prior_for(cells, rows.weights)
+        start = Normal.standard(len(cells.columns))
+        self._normal = fit_normal(self._arranged, rows.weights, self._prior, start, progress)
 
     def draw(self, random: np.random.Generator) -> list[Floats]:
         """Each variable's values, with none missing."""
         weights = self._bootstrap(random)
-        normal = fit_normal(self._arranged, weights, self._normal, self._progress)
+        normal = fit_normal(self._arranged, weights, self._prior, self._normal, self._progress)
         table = self._arranged.draw(normal.gaussians(), ONE_CLASS, random)[1]
         drawn = [
             variable.values.copy() if variable.labels else believable(variable, code.numbers(table[code.places]))

@@ -12,7 +12,7 @@ import numpy as np
 from workbench.arrays import Flags, Floats, Integers
 from workbench.engine.fill.coding import Code, coded_table
 from workbench.engine.fill.forest import forest_predictions
-from workbench.engine.fill.joint import ONE_CLASS, Normal, fit_normal
+from workbench.engine.fill.joint import ONE_CLASS, Normal, fit_normal, prior_for
 from workbench.engine.fill.neighbours import leading_rows
 from workbench.engine.fill.variables import Rows, Variable
 from workbench.engine.gaussian.cells import Cells
@@ -21,7 +21,12 @@ from workbench.engine.parallel import parallel_map
 from workbench.engine.progress import Progress
 
 MOST_ROWS_FOR_TREES = 10_000
+_MOST_PREDICTORS = 64
 _FEWEST_ROWS_FOR_TREES = 20
+_ROWS_FOR_A_PREDICTOR = 5
+"""With fewer, the normal has half learnt each known cell by heart, and trees would take that for skill."""
+_ROWS_FOR_A_FIRST_LOOK = 4_000
+_TREES_OF_A_FIRST_LOOK = 6
 _GAIN_OF_TREES = 2.0
 """Trees count only if they lower the error by so many standard errors."""
 _ROWS_FOR_A_SPREAD = 35
@@ -40,18 +45,18 @@ class Guesses:
 class Guesser:
     """Learns from the rows whose weight is above 0."""
 
-    def __init__(
-        self, variables: Sequence[Variable], rows: Rows, progress: Progress, start: Normal | None = None
-    ) -> None:
+    def __init__(self, variables: Sequence[Variable], rows: Rows, progress: Progress) -> None:
         self._variables = variables
         self._rows = rows
         self._progress = progress
         self._cells, self._codes = coded_table(variables, rows)
         taught = np.flatnonzero(rows.weights)
         arranged = MixtureRows(self._cells if rows.weights.all() else self._cells.take(taught), 1, progress)
-        start = start or Normal.standard(len(self._cells.columns))
-        self.normal = fit_normal(arranged, rows.weights[taught], start, progress)
-        self._gaussians = self.normal.gaussians()
+        start = Normal.standard(len(self._cells.columns))
+        self._normal = fit_normal(arranged, rows.weights[taught], prior_for(self._cells, rows.weights), start, progress)
+        self._relatedness = _correlations(self._normal.covariance) + _correlations(
+            self._normal.gaussians().precisions[0]
+        )
 
     def guesses(self, wanted: Sequence[Integers], trees: int, seed: int) -> list[Guesses]:
         """For each variable, its cells in the `wanted` rows, guessed without a look at them."""
@@ -76,23 +81,39 @@ class Guesser:
 
     def within_limits(self, index: int, rows: Integers) -> Guesses:
         """Cells that are limits, given those limits."""
-        found = self._completion(self._cells.take(rows))
-        return Guesses(*_moments(found, self._codes[index]))
+        return Guesses(*_moments(self._completion(self._codes[index], rows, is_hidden=False), self._codes[index]))
 
     def _guesses(self, index: int, wanted: Integers, trees: int, random: np.random.Generator) -> Guesses:
         variable, code = self._variables[index], self._codes[index]
         known = _teachers(~variable.is_gap, self._rows.weights, random)
-        found = self._completion(_without(self._cells.take(np.concatenate([known, wanted])), code))
-        features = np.concatenate([found.means[code.places], np.delete(found.means, code.places, axis=0)])
+        found = self._completion(code, np.concatenate([known, wanted]), is_hidden=True)
         truth = variable.values[known]
+        if len(known) < max(_FEWEST_ROWS_FOR_TREES, _ROWS_FOR_A_PREDICTOR * len(self._relatedness)):
+            return _linear(variable, code, found, len(known))
         if variable.labels:
-            return _labels(features, _linear_chances(variable, code, found), truth.astype(np.int64), trees, random)
+            return _labels(found.means, _linear_chances(variable, code, found), truth.astype(np.int64), trees, random)
         if (is_limit := variable.is_limit[known]).any():
             truth[is_limit] = self.within_limits(index, known[is_limit]).values
-        return _numbers(features, *_moments(found, code), truth, trees, random)
+        return _numbers(found.means, *_moments(found, code), truth, trees, random)
 
-    def _completion(self, cells: Cells) -> Completion:
-        return MixtureRows(cells, 1, self._progress).completion(self._gaussians, ONE_CLASS)
+    def _completion(self, code: Code, rows: Integers, is_hidden: bool) -> Completion:
+        """Of the variable's own coded columns, and after them those most related to it."""
+        own = np.arange(code.places.start, code.places.stop)
+        others = np.delete(np.arange(len(self._relatedness)), own)
+        nearest = np.argsort(-self._relatedness[np.ix_(own, others)].max(axis=0), kind="stable")[:_MOST_PREDICTORS]
+        chosen = np.concatenate([own, others[np.sort(nearest)]])
+        cells = self._cells.select(chosen.tolist()).take(rows)
+        if is_hidden:
+            columns = [*np.full((len(own), len(rows)), np.nan), *cells.columns[len(own) :]]
+            cells = Cells(columns, {place: ends for place, ends in cells.limits.items() if place})
+        normal = Normal(self._normal.mean[chosen], self._normal.covariance[np.ix_(chosen, chosen)])
+        return MixtureRows(cells, 1, self._progress).completion(normal.gaussians(), ONE_CLASS)
+
+
+def _correlations(matrix: Floats) -> Floats:
+    """Their sizes. Those of a precision matrix are the partial correlations."""
+    scales = np.sqrt(np.diagonal(matrix))
+    return np.abs(matrix) / np.outer(scales, scales)
 
 
 def _teachers(is_known: Flags, weights: Floats, random: np.random.Generator) -> Integers:
@@ -108,16 +129,10 @@ def _teachers(is_known: Flags, weights: Floats, random: np.random.Generator) -> 
     return rows if len(rows) <= MOST_ROWS_FOR_TREES else np.sort(random.choice(rows, MOST_ROWS_FOR_TREES, False))
 
 
-def _without(cells: Cells, code: Code) -> Cells:
-    columns = list(cells.columns)
-    columns[code.places] = [np.full(cells.rows, np.nan)] * len(code.centres)
-    return Cells(columns, {place: ends for place, ends in cells.limits.items() if place != code.places.start})
-
-
 def _moments(found: Completion, code: Code) -> tuple[Floats, Floats]:
     """A number's mean and sd, in its own units."""
-    means = code.plain(found.means[code.places])[0]
-    variances = found.variances[code.places.start] * code.scales[0] ** 2
+    means = code.plain(found.means[:1])[0]
+    variances = found.variances[0] * code.scales[0] ** 2
     if not code.is_logged:
         return means, np.sqrt(variances)
     means = np.exp(means + variances / 2)
@@ -129,11 +144,22 @@ def _linear_chances(variable: Variable, code: Code, found: Completion) -> Floats
     assert code.indicated is not None
     counts = np.bincount(variable.stated.astype(np.int64), minlength=variable.labels).astype(float)
     counts[code.indicated] = 0
-    indicated = code.plain(found.means[code.places])
+    indicated = code.plain(found.means[: len(code.indicated)])
     chances = np.outer(1 - indicated.sum(axis=0), counts / max(counts.sum(), 1))
     chances[:, code.indicated] = indicated.T
     chances = np.maximum(chances, 0)
     return chances / chances.sum(axis=1, keepdims=True)
+
+
+def _linear(variable: Variable, code: Code, found: Completion, known: int) -> Guesses:
+    if variable.labels:
+        return _likeliest(_linear_chances(variable, code, found)[known:], uses_trees=False)
+    means, sds = _moments(found, code)
+    return Guesses(means[known:], sds[known:])
+
+
+def _likeliest(chances: Floats, uses_trees: bool) -> Guesses:
+    return Guesses(chances.argmax(axis=1).astype(float), np.minimum(chances.max(axis=1), 1), uses_trees)
 
 
 def _share_of_trees(errors: Floats, corrections: Floats) -> float:
@@ -144,29 +170,36 @@ def _share_of_trees(errors: Floats, corrections: Floats) -> float:
     return min(1.0, float(gains.sum() / np.square(corrections).sum()))
 
 
+def _with_trees(
+    features: Floats, linear: Floats, slots: Integers, amounts: Floats, trees: int, random: np.random.Generator
+) -> Floats | None:
+    """A better prediction of the `amounts` than the `linear` one (rows, outputs), if trees can give one."""
+    known, outputs = len(slots), linear.shape[1]
+    errors = (slots[:, None] == np.arange(outputs)) * amounts[:, None] - linear[:known]
+    if known >= _ROWS_FOR_A_FIRST_LOOK:
+        first_look = forest_predictions(features[:, :known], slots, amounts, outputs, _TREES_OF_A_FIRST_LOOK, random)
+        if not _share_of_trees(errors, first_look - linear[:known]):
+            return None
+    corrections = forest_predictions(features, slots, amounts, outputs, trees, random) - linear
+    share = _share_of_trees(errors, corrections[:known])
+    return linear + share * corrections if share else None
+
+
 def _labels(features: Floats, chances: Floats, truth: Integers, trees: int, random: np.random.Generator) -> Guesses:
-    known = len(truth)
-    share = 0.0
-    if known >= _FEWEST_ROWS_FOR_TREES:
-        corrections = forest_predictions(features, truth, np.ones(known), chances.shape[1], trees, random) - chances
-        errors = (truth[:, None] == np.arange(chances.shape[1])) - chances[:known]
-        share = _share_of_trees(errors, corrections[:known])
-        chances = chances + share * corrections
-    return Guesses(chances[known:].argmax(axis=1).astype(float), np.minimum(chances[known:].max(axis=1), 1), share > 0)
+    better = _with_trees(features, chances, truth, np.ones(len(truth)), trees, random)
+    return _likeliest((chances if better is None else better)[len(truth) :], better is not None)
 
 
 def _numbers(
     features: Floats, means: Floats, sds: Floats, truth: Floats, trees: int, random: np.random.Generator
 ) -> Guesses:
     known = len(truth)
-    if known < _FEWEST_ROWS_FOR_TREES:
-        return Guesses(means[known:], sds[known:])
     errors = truth - means[:known]
-    corrections = forest_predictions(features, np.zeros(known, dtype=np.int64), errors, 1, trees, random)
-    share = _share_of_trees(errors[:, None], corrections[:known])
-    means = means + share * corrections[:, 0]
+    corrections = _with_trees(features, np.zeros((len(means), 1)), np.zeros(known, np.int64), errors, trees, random)
+    if corrections is not None:
+        means = means + corrections[:, 0]
     # The spread often grows with the prediction, which the normal cannot know.
     bands = np.array_split(np.argsort(means[:known]), np.clip(known // _ROWS_FOR_A_SPREAD, 1, _MOST_SPREADS))
     spreads = [np.sqrt(np.square(truth[band] - means[band]).sum() / np.square(sds[band]).sum()) for band in bands]
     factors = np.interp(means[known:], [means[band].mean() for band in bands], spreads)
-    return Guesses(means[known:], sds[known:] * factors, share > 0)
+    return Guesses(means[known:], sds[known:] * factors, corrections is not None)

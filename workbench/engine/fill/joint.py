@@ -6,6 +6,7 @@ import numpy as np
 
 from workbench.arrays import Floats
 from workbench.engine.em import EmOptions, Pass, run_em
+from workbench.engine.gaussian.cells import Cells
 from workbench.engine.gaussian.gaussians import Gaussians
 from workbench.engine.gaussian.mixture import MixtureRows
 from workbench.engine.progress import Progress
@@ -33,19 +34,25 @@ def prior_cases(columns: int, cases: float) -> float:
     return _LEAST_PRIOR_CASES + columns**2 / cases
 
 
-def fit_normal(rows: MixtureRows, weights: Floats, start: Normal, progress: Progress) -> Normal:
-    return run_em(_Fit(rows, weights, start), _OPTIONS, progress.inner()).best.improved
+def prior_for(cells: Cells, weights: Floats) -> float:
+    """A covariance is learnt only from the cases that have both of its cells."""
+    known = float(np.mean([1 - np.isnan(cells.rough(place)).mean() for place in range(len(cells.columns))]))
+    return prior_cases(len(cells.columns), weights.sum() * known**2)
+
+
+def fit_normal(rows: MixtureRows, weights: Floats, prior: float, start: Normal, progress: Progress) -> Normal:
+    return run_em(_Fit(rows, weights, prior, start), _OPTIONS, progress.inner()).best.improved
 
 
 class _Fit:
     objective_name = "Log posterior"
 
-    def __init__(self, rows: MixtureRows, weights: Floats, start: Normal) -> None:
+    def __init__(self, rows: MixtureRows, weights: Floats, prior: float, start: Normal) -> None:
         self._rows = rows
         self._weights = weights
         self._start = start
         self._columns = len(start.mean)
-        self._prior = prior_cases(self._columns, float(weights.sum()))
+        self._prior = prior
 
     def start(self, index: int, random: np.random.Generator) -> Normal:
         return self._start

@@ -9,6 +9,7 @@ from workbench.arrays import Floats, Integers
 from workbench.engine.fill.guesses import Guesser
 from workbench.engine.fill.neighbours import has_known_relative
 from workbench.engine.fill.variables import Rows, Variable
+from workbench.engine.gaussian.cells import Cells
 from workbench.engine.progress import Progress
 
 _FOLDS = 5
@@ -80,7 +81,9 @@ def _hidden(variable: Variable, fold: Integers, weights: Floats) -> Integers:
 
 
 def _plain_guess(variable: Variable, weights: Floats) -> float:
-    is_known = ~np.isnan(variable.values)
+    """A limit stands in for its number, since a mean of the exact cells alone would be told which side these lie on."""
+    is_known = ~variable.is_gap
+    values = Cells([variable.values], {0: variable.limits} if variable.limits else {}).rough(0)[is_known]
     if variable.labels:
-        return float(np.bincount(variable.values[is_known].astype(np.int64), weights[is_known]).argmax())
-    return float(np.average(variable.values[is_known], weights=weights[is_known]))
+        return float(np.bincount(values.astype(np.int64), weights[is_known]).argmax())
+    return float(np.average(values, weights=weights[is_known]))
