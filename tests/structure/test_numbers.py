@@ -13,6 +13,8 @@ from workbench.analyses.tables.roles import overridden
 from workbench.engine.progress import Progress
 from workbench.engine.structure.constraints import is_acyclic
 from workbench.errors import InputError
+from workbench.examples.structure import wine_table
+from workbench.formats.networks import WITH_NUMBER_NODES
 from workbench.formats.tables import TABLES
 from workbench.models.networks.document import NetworkDocument
 from workbench.models.tables.column import Column
@@ -139,7 +141,12 @@ def test_the_command_saves_number_nodes_or_ranges(command, saved, tmp_path):
     path = saved("a", planted(np.random.default_rng(0), 300))
     command.json("structure", path, "--out", tmp_path / "a.net")
     assert len(command.json("infer", tmp_path / "a.net")["numbers"]) == 5
-    assert command.json("structure", path, "--numbers", "ranges", "--out", tmp_path / "a.bif")["arcs"]
+    for words in (("structure", path, "--out"), ("cluster", path, "--network")):
+        assert "cannot hold number nodes" in command.json(*words, tmp_path / "a.bif")["warnings"][0]
+        assert "x0" in command.json("infer", tmp_path / "a.bif")["posteriors"]
+    assert "BIF cannot hold" in command.refusal("structure", path, "--numbers", "gaussian", "--out", tmp_path / "a.bif")
+    for suffix in WITH_NUMBER_NODES:
+        assert command.json("structure", saved("skewed", wine_table(200)), "--out", tmp_path / f"b{suffix}")["arcs"]
 
 
 def test_the_example_opens_as_number_nodes(user, tmp_path):

@@ -23,7 +23,8 @@ class Saved:
     `suggested` is the file that Copy as command names; with one, the command insists on a file. `formats` names a
     `FileKind` other than the model's usual one, and `way_out` says how to get an output that a run did not make.
     `refits` names the input whose file it may replace, as a new fit of the same model. `suits` narrows the formats
-    to the extensions that it gives for the inputs at hand.
+    to the extensions that it gives for the inputs at hand. `cuts_by` names the option that, left automatic, is set to
+    cut numbers into ranges when the network's file could not hold number nodes.
     """
 
     help: str
@@ -34,6 +35,7 @@ class Saved:
     way_out: str = ""
     refits: str = ""
     suits: Callable[[Mapping[str, Any]], Sequence[str]] | None = None
+    cuts_by: str = ""
 
 
 class Derivation(NamedTuple):

@@ -18,6 +18,7 @@ from workbench.models.tables.roles.settling import as_read
 from workbench.scripting.files import Files, formats_of, item_type
 from workbench.scripting.finished import Finished
 from workbench.scripting.implied import refuse_idle_flags, with_implied
+from workbench.scripting.number_nodes import within_format
 from workbench.scripting.overwriting import refuse_overwriting
 from workbench.scripting.table_roles import with_roles_named
 from workbench.scripting.usage import Usage
@@ -57,6 +58,9 @@ def carry_out(call: Call, progress: Progress) -> Finished:
         _refuse_unsaved(call, settings, items)
     # A bad place is refused before the long work rather than after.
     wanted = {path: _product(call.usage, argument, path, items) for argument, path in call.outputs.items()}
+    for path, product in wanted.items():
+        settings, notes = within_format(settings, product.saved, path, items)
+        files.notes += notes
     if analysis.remarks is not None:
         files.notes += analysis.remarks(items, settings)
     inputs = analysis.inputs_from(items)

@@ -93,7 +93,7 @@ class Clustered:
     """`table` holds the columns of memberships."""
 
     table: Annotated[tuple[Column, ...], Saved("Where to save the table with its memberships.")]
-    network: Annotated[Network, Saved("Where to save the model.", "--network")]
+    network: Annotated[Network, Saved("Where to save the model.", "--network", cuts_by="numbers")]
 
 
 def run(inputs: TableInputs, settings: ClusterSettings, progress: Progress) -> Result[Clustered]:

@@ -94,7 +94,7 @@ class StructureSettings(ArcRules, ScoreSettings):
 
 @dataclass(frozen=True)
 class Learned:
-    network: Annotated[Network, Saved("Where to save the network.")]
+    network: Annotated[Network, Saved("Where to save the network.", cuts_by="numbers")]
 
 
 @dataclass(frozen=True, eq=False)

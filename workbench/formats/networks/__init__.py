@@ -14,6 +14,8 @@ class NetworkFile:
     warnings: tuple[str, ...] = ()
 
 
+WITH_NUMBER_NODES = (".xdsl", ".net", ".json")
+
 NETWORKS: Formats[NetworkFile] = Formats(
     "networks",
     (
