@@ -1,4 +1,4 @@
-# PyInstaller's recipe, run by bundle.py. The Windows and macOS branches have never been run.
+# PyInstaller's recipe, run by bundle.py. The Windows branch has run only under Wine, and the macOS one never.
 
 import sys
 from importlib.metadata import version

@@ -12,6 +12,7 @@ from pathlib import Path
 import samples
 from desktop import fit_the_example, virtual_screen
 from newcomer import Newcomer
+from windows import check_windows
 
 CHECKS = Path(__file__).parent
 CHECKOUT = CHECKS.parents[1]
@@ -140,7 +141,10 @@ KINDS = {"bundle": check_bundle, "wheel": check_wheel, "git": check_git}
 if __name__ == "__main__":
     parser = argparse.ArgumentParser("packaging/check", description=__doc__)
     parser.add_argument(
-        "kinds", nargs="*", metavar="KIND", help="bundle (build it first), wheel or git; by default all"
+        "kinds",
+        nargs="*",
+        metavar="KIND",
+        help="bundle (build it first), wheel or git, and by default all three; or windows",
     )
     parser.add_argument("--quick", action="store_true", help="only install, fit an example and compare the files")
     chosen = parser.parse_args()
@@ -148,6 +152,9 @@ if __name__ == "__main__":
     with virtual_screen() as display:
         for kind in chosen.kinds or KINDS:
             print(kind, flush=True)
+            if kind == "windows":
+                check_windows(display, chosen.quick)
+                continue
             with tempfile.TemporaryDirectory() as folder:
                 KINDS[kind](Newcomer(Path(folder, "Zoë Ångström 数据"), display), chosen.quick)
     print(f"Screenshots are in {os.path.relpath(SCREENSHOTS)}")

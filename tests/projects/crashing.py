@@ -1,11 +1,10 @@
 """Processes that die at a bad moment."""
 
-import signal
 import subprocess
 import sys
 
 _PRELUDE = """
-import os, signal, sys
+import os, sys
 from pathlib import Path
 from workbench.engine.progress import Progress
 from workbench.models.tables.column import Column
@@ -13,12 +12,12 @@ from workbench.models.tables.dataset import Dataset
 from workbench.projects.state import ProjectState
 columns = tuple(Column.of_numbers(f"x{index}", range(50_000)) for index in range(4))
 state = ProjectState({"d": Dataset(sys.argv[1], columns)})
-def die(): os.kill(os.getpid(), signal.SIGKILL)
+def die(): os._exit(9)
 """
 
 
 def _crash(program, *arguments):
-    assert subprocess.call([sys.executable, "-c", _PRELUDE + program, *map(str, arguments)]) == -signal.SIGKILL
+    assert subprocess.call([sys.executable, "-c", _PRELUDE + program, *map(str, arguments)]) == 9
 
 
 def crash_with_unsaved_work(dataset_name):

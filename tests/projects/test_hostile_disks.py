@@ -1,7 +1,6 @@
 """Full disks, read-only places and awkward names."""
 
 import os
-import resource
 import subprocess
 import sys
 import threading
@@ -14,6 +13,7 @@ import pytest
 from tests.projects.test_damage import FIXTURE
 from tests.projects.test_saving import SMALL
 from tests.support.plain import plain
+from tests.support.systems import IS_WINDOWS, posix_only
 from workbench.analyses.settings import Settings
 from workbench.analyses.tables.inputs import TableInputs
 from workbench.analyses.tables.missingness import MISSINGNESS
@@ -37,6 +37,7 @@ WRITERS = [(formats, suffix) for formats in (TABLES, NETWORKS, RECORDINGS, STEMM
 @contextmanager
 def room_for(size):
     """Writes past this size fail, as they do on a full disk."""
+    resource = pytest.importorskip("resource")
     before = resource.getrlimit(resource.RLIMIT_FSIZE)
     resource.setrlimit(resource.RLIMIT_FSIZE, (size, before[1]))
     try:
@@ -49,9 +50,15 @@ def room_for(size):
 
 def run_as_a_user(*words, **environment):
     """Root ignores permissions, unless it gives up that power."""
-    drop = ["setpriv", "--bounding-set=-dac_override", "--inh-caps=-dac_override"] if os.geteuid() == 0 else []
+    drop = (
+        ["setpriv", "--bounding-set=-dac_override", "--inh-caps=-dac_override"]
+        if not IS_WINDOWS and os.geteuid() == 0
+        else []
+    )
     command = [*drop, sys.executable, "-m", "workbench", *map(str, words)]
-    return subprocess.run(command, capture_output=True, text=True, env={**os.environ, **environment}, check=False)
+    return subprocess.run(
+        command, capture_output=True, encoding="utf-8", env={**os.environ, **environment}, check=False
+    )
 
 
 @pytest.fixture(scope="module")
@@ -116,6 +123,7 @@ def test_a_new_project_waits_for_a_save_and_spares_an_export(user, tmp_path, mon
     assert plain(load_project(path, Progress()).items) == plain(SMALL.items)
 
 
+@posix_only
 @pytest.mark.parametrize(("locked", "cause"), [(".", "you may not write there"), ("b.csv", "the file is read-only")])
 def test_a_command_leaves_read_only_places_alone(tmp_path, locked, cause):
     (tmp_path / "a.csv").write_text("x\n1\n")

@@ -6,6 +6,7 @@ import time
 import psutil
 import pytest
 
+from tests.support.systems import IS_WINDOWS, posix_only
 from workbench import locations
 from workbench.analyses.stemma.trace import STEMMA
 from workbench.analyses.structure.search import STRUCTURE
@@ -49,7 +50,7 @@ def test_preparing_has_low_priority_and_ends_with_a_window_that_is_killed():
     with subprocess.Popen([sys.executable, "-c", script], stdin=subprocess.PIPE) as window:
         wait_until(psutil.Process(window.pid).children)
         (child,) = psutil.Process(window.pid).children()
-        wait_until(lambda: child.nice() == 19)
+        wait_until(lambda: child.nice() == (psutil.IDLE_PRIORITY_CLASS if IS_WINDOWS else 19))
         window.kill()
     wait_until(lambda: not child.is_running() or child.status() == psutil.STATUS_ZOMBIE)
     assert not list(locations.kernel_cache_folder().glob("ready-*"))
@@ -78,6 +79,7 @@ def test_an_upgrade_gets_a_kernel_folder_of_its_own(tmp_path, monkeypatch):
     assert locations.kernel_cache_folder() != before
 
 
+@posix_only
 def test_a_kernel_runs_when_the_disk_is_too_full_to_keep_it(tmp_path):
     full = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (0, 0))"
     script = f"from workbench.engine.kernel import *\nseven = kernel(lambda: 7)\n{full}\nprint(seven())"

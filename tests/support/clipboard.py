@@ -1,6 +1,14 @@
+import csv
 import shlex
 
 from PySide6.QtGui import QGuiApplication
+
+from tests.support.systems import IS_WINDOWS
+
+
+def _split(line):
+    """cmd's words double their quotes, as CSV's do."""
+    return next(csv.reader([line], delimiter=" ")) if IS_WINDOWS else shlex.split(line)
 
 
 def copied(user, panel, caption):
@@ -15,6 +23,6 @@ def copied(user, panel, caption):
 
 
 def copied_words(user, panel):
-    program, *words = shlex.split(copied(user, panel, "Copy as command"))
+    program, *words = _split(copied(user, panel, "Copy as command"))
     assert program == "workbench"
     return words

@@ -1,6 +1,5 @@
 """Roles in the window: shown, asked about, changed, undone and kept."""
 
-import shlex
 from pathlib import Path
 
 import numpy as np
@@ -8,7 +7,7 @@ import pytest
 
 import workbench as wb
 from tests.positioning.test_locate import SURVEY, WALK
-from tests.support.clipboard import copied
+from tests.support.clipboard import copied, copied_words
 from tests.support.network_user import NetworkUser
 from tests.support.pages import show_page
 from tests.tables.simulations import patients, roles_of, survivors
@@ -84,7 +83,7 @@ def test_one_click_in_an_analysis_answers_for_the_table_and_is_copied(user, tmp_
     assert not open_questions(shown(user))
     error = page.result.values["error"]
     user.save_and_reopen(tmp_path / "a.wbench")
-    assert command.json(*shlex.split(copied(user, "classify", "Copy as command"))[1:])["error"] == error
+    assert command.json(*copied_words(user, "classify"))["error"] == error
     exec(copied(user, "classify", "Copy as Python"), names := {})
     assert names["result"].values["error"] == error
     assert not roles_of(f"{tmp_path / 'a.wbench'}#visits", group="none")

@@ -60,8 +60,10 @@ def test_codes_and_flags(run):
 
 
 def test_scans(run):
+    clean = run("locate", "survey.csv", "scans.csv").values["mean_error"]
+    assert clean == pytest.approx(1.70, abs=0.02)
     for name, options in (("scans_zero.csv", {}), ("scans_127.csv", {}), ("scans_positive.csv", {"signs": "lost"})):
-        assert run("locate", "survey.csv", name, **options).values["mean_error"] == pytest.approx(1.70, abs=0.01)
+        assert run("locate", "survey.csv", name, **options).values["mean_error"] == pytest.approx(clean)
     with pytest.raises(wb.InputError, match="minus signs"):
         run("locate", "survey.csv", "scans_positive.csv")
 

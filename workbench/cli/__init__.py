@@ -20,8 +20,10 @@ COMMANDS = {
 def main(arguments: Sequence[str] | None = None) -> int:
     # Work is spread over the cores by our own pool, against which the matrix library's threads would only spin.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            # Redirected, Windows would write a code page that lacks σ. Its console takes UTF-8 as it is.
+            stream.reconfigure(encoding="utf-8" if sys.platform == "win32" else None, errors="backslashreplace")
     words = list(sys.argv[1:] if arguments is None else arguments)
     if words and words[0] in COMMANDS:
         return _subcommand(words[0], words[1:])
@@ -35,17 +37,17 @@ def main(arguments: Sequence[str] | None = None) -> int:
     parser.add_argument("files", nargs="*", type=Path, metavar="FILE", help="a project, table or network to open")
     parser.add_argument("--version", action="store_true", help="print the version")
     parser.add_argument("--prepare", action="store_true", help="compile every analysis now instead of on first use")
-    parser.add_argument("--prepare-in-background", action="store_true", help=argparse.SUPPRESS)
+    parser.add_argument("--prepare-for", type=int, help=argparse.SUPPRESS)
     chosen = parser.parse_args(words)
     if chosen.version:
         from importlib.metadata import version
 
         print(f"Inference Workbench {version('inference-workbench')}")
         return 0
-    if chosen.prepare or chosen.prepare_in_background:
+    if chosen.prepare or chosen.prepare_for:
         from workbench.startup.first_use import prepare
 
-        return prepare(chosen.prepare_in_background)
+        return prepare(chosen.prepare_for)
     for path in chosen.files:
         if not path.exists():
             parser.error(f"{path} is neither a file nor a command. The commands are: {', '.join(COMMANDS)}.")

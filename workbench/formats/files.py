@@ -7,6 +7,7 @@ import os
 import re
 import secrets
 import shutil
+import sys
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -58,9 +59,11 @@ def reading(path: Path) -> Iterator[None]:
     except (EOFError, zlib.error, gzip.BadGzipFile) as error:
         raise InputError(f"{path.name}: the file is cut short or damaged ({error}). Get a fresh copy.") from error
     except OSError as error:
-        raise InputError(
-            f"Cannot read {path}: {error.strerror or error}. Check the name and its permissions."
-        ) from error
+        advice = f"{error.strerror or error}. Check the name and its permissions."
+        # Windows answers alike for a file that Excel holds open, which is far commoner than one that may not be read.
+        if sys.platform == "win32" and isinstance(error, PermissionError) and path.is_file():
+            advice = "another program may have it open. Close it there. Failing that, check its permissions."
+        raise InputError(f"Cannot read {path}: {advice}") from error
 
 
 def read_bytes(path: Path, progress: Progress) -> bytes:
@@ -78,6 +81,9 @@ def read_bytes(path: Path, progress: Progress) -> bytes:
 
 def obstacle(error: OSError) -> tuple[str, str]:
     """Why a write failed, and the way out."""
+    # The new file could be written beside the old one, and only taking its place was refused.
+    if sys.platform == "win32" and isinstance(error, PermissionError) and error.filename2:
+        return "it is open in another program", "Close it there, or choose another name."
     return _OBSTACLES.get(error.errno or 0, (error.strerror or str(error), "Choose another place."))
 
 

@@ -1,7 +1,7 @@
 """Writes the command that repeats a result."""
 
+import re
 import shlex
-import subprocess
 import sys
 
 from workbench.features.catalogue import ANALYSES
@@ -11,8 +11,16 @@ from workbench.scripting.usage import Usage
 
 
 def command_text(repeat: Repeat) -> str:
-    join = subprocess.list2cmdline if sys.platform == "win32" else shlex.join
-    return join(["workbench", *(_own_command(repeat) or _run_command(repeat))])
+    quote = quoted_for_cmd if sys.platform == "win32" else shlex.quote
+    return " ".join(map(quote, ["workbench", *(_own_command(repeat) or _run_command(repeat))]))
+
+
+def quoted_for_cmd(word: str) -> str:
+    """`subprocess.list2cmdline` quotes for programs only, and leaves <, > and & for cmd to act on."""
+    if re.fullmatch(r"[\w.:/\\=,+#-]+", word):
+        return word
+    # Backslashes count double before a quote. A doubled quote, unlike an escaped one, keeps cmd inside its quotes.
+    return '"' + re.sub(r'(\\+)(?="|\Z)', r"\1\1", word).replace('"', '""') + '"'
 
 
 def _own_command(repeat: Repeat) -> list[str] | None:

@@ -11,7 +11,7 @@ import subprocess
 import sys
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from importlib import import_module
 from pathlib import Path
 
@@ -52,21 +52,23 @@ def warm_ups() -> Iterator[Callable[[], None]]:
     yield search.warm_up_for_gaps
 
 
-def _give_way_to_the_window() -> None:
+def _give_way_to(window: int) -> None:
     import psutil
 
     def end_with_it() -> None:
-        # The window holds the other end of this pipe, which closes however the window ends.
-        os.read(0, 1)
+        # A pipe would tell too, but on Windows a blocked read of standard input stops libraries from loading.
+        with suppress(psutil.NoSuchProcess):
+            psutil.Process(window).wait()
         os._exit(0)
 
     psutil.Process().nice(psutil.IDLE_PRIORITY_CLASS if sys.platform == "win32" else 19)
     threading.Thread(target=end_with_it, daemon=True).start()
 
 
-def prepare(in_background: bool) -> int:
-    if in_background:
-        _give_way_to_the_window()
+def prepare(window: int | None) -> int:
+    """In the background, if given the process id of the window that it serves."""
+    if window is not None:
+        _give_way_to(window)
     for edition in installation_cache().glob("*"):
         if edition.name != engine_edition():
             shutil.rmtree(edition, ignore_errors=True)
@@ -91,8 +93,9 @@ def is_preparing() -> bool:
 @contextmanager
 def preparing_in_background() -> Iterator[None]:
     if not os.access(_ready_mark(), os.F_OK):
-        words, unheard = [*own_program(), "--prepare-in-background"], subprocess.DEVNULL
-        _children.append(subprocess.Popen(words, stdin=subprocess.PIPE, stdout=unheard, stderr=unheard))
+        words = [*own_program(), "--prepare-for", str(os.getpid())]
+        nowhere = subprocess.DEVNULL
+        _children.append(subprocess.Popen(words, stdin=nowhere, stdout=nowhere, stderr=nowhere))
     try:
         yield
     finally:

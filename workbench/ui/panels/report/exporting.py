@@ -1,6 +1,7 @@
 """Saves a project's report, with the window or without."""
 
 import os
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -34,7 +35,8 @@ def pages_of(state: ProjectState, untitled: str) -> ReportPages:
 def drawing_unseen(state: ProjectState) -> Iterator[Illustrate]:
     """Starts as much of Qt as it takes to draw, which needs no display."""
     if QApplication.instance() is None:
-        os.environ["QT_QPA_PLATFORM"] = "offscreen"
+        # Windows always has a desktop to draw for, and offscreen Qt finds none of its fonts.
+        os.environ["QT_QPA_PLATFORM"] = "windows" if sys.platform == "win32" else "offscreen"
         QApplication([])
         apply_theme("light")
     if not QFontDatabase.families():
