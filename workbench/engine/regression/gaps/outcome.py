@@ -6,13 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from workbench.arrays import Floats, Integers
+from workbench.engine.em import EmOptions
 from workbench.engine.progress import Progress
-from workbench.engine.regression.censored import CensoredRegression, Estimate
+from workbench.engine.regression.censored import CensoredRegression, Estimate, fit_readings
 from workbench.engine.regression.gaps.covariates import normal_draw
 from workbench.engine.regression.noise import Noise, RowDerivatives
-from workbench.engine.regression.readings import prepare_readings
+from workbench.engine.regression.readings import Readings, prepare_readings
 
-_MOST_PASSES = 30
+_MOST_PASSES = 5
 # In log-likelihood. Newton's next step then lands within a small share of a standard error of the maximum.
 _CLOSE_ENOUGH = 1.0
 
@@ -58,19 +59,26 @@ class Outcome:
         """
         terms, rows = design.shape
         readings = prepare_readings(design.T, self.lower, self.upper, weights[:rows], self.names, progress)
-        model = CensoredRegression(readings, progress, noise=self.noise)
-        best = model.start(0, random) if start is None else Estimate(start.coefficients, start.sigma)
-        reached = -np.inf
-        for _ in range(_MOST_PASSES):
-            done = model.one_pass(best)
-            best = done.improved
-            if 0 <= done.log_likelihood - reached < _CLOSE_ENOUGH or done.log_likelihood == reached:
-                break
-            reached = done.log_likelihood
-        information = np.asarray(done.statistics)
+        best, information = self._maximum(readings, start, progress)
         leaning, distance = normal_draw(information[:-1, :-1], -information[-1, :-1], random)
         worth = self.noise.log_sigma_variance * (information[-1, -1] + information[-1, :-1] @ leaning)
         freedom = max(2.0, min(rows, worth) * (1 - terms / rows))
         widening = np.sqrt((freedom + terms) / random.chisquare(freedom))
         move = best.sigma * (leaning * np.log(widening) + widening * distance)
         return best, Estimate(best.coefficients + readings.basis @ move, best.sigma * widening)
+
+    def _maximum(self, readings: Readings, start: Estimate | None, progress: Progress) -> tuple[Estimate, Floats]:
+        """With its information. From the last sweep's, a few of Newton's steps nearly always do."""
+        if start is not None:
+            model = CensoredRegression(readings, progress, noise=self.noise)
+            done = model.one_pass(Estimate(start.coefficients, start.sigma))
+            for _ in range(_MOST_PASSES):
+                leap = done.improved
+                last, done = done, model.one_pass(leap)
+                if done.parameters is not leap:
+                    break
+                information = np.asarray(done.statistics)
+                if done.log_likelihood - last.log_likelihood < _CLOSE_ENOUGH and information.diagonal().min() > 1:
+                    return done.improved, information
+        fit = fit_readings(readings, EmOptions(), progress, noise=self.noise)
+        return fit.estimate, fit.information
