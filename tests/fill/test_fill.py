@@ -6,7 +6,7 @@ import pytest
 
 import workbench as wb
 from tests.fill.masked_tables import TABLES, errors_of
-from tests.support.tables import table_of
+from tests.support.tables import table_of, written
 from workbench.analyses.fill.fill import FILL, FillInputs, FillSettings
 from workbench.analyses.tables.roles import overridden
 from workbench.engine.progress import Progress
@@ -126,6 +126,14 @@ def test_a_wide_table_of_noise_is_not_learnt_by_heart():
     labels = {f"q{place}": blanked(random.choice(["no", "yes"], 60, p=[0.8, 0.2]), 0.3, place) for place in range(40)}
     columns = fill(table_of(**labels)).values["columns"].values()
     assert np.mean([each["error"] - each["plain_error"] for each in columns]) < 0.02
+
+
+def test_a_last_column_that_was_filled_is_known_again(command, tmp_path):
+    random = np.random.default_rng(0)
+    x = random.normal(size=300).round(2)
+    y = blanked((x + random.normal(size=300)).round(2))
+    command.json("fill", written(tmp_path, {"x": x, "y": y}), "--out", tmp_path / "filled.csv")
+    assert fill(read(tmp_path / "filled.csv", Progress())).values["cells_filled"] == y.count("")
 
 
 def test_a_series_is_filled_from_its_neighbours():

@@ -201,5 +201,5 @@ def _numbers(
     # The spread often grows with the prediction, which the normal cannot know.
     bands = np.array_split(np.argsort(means[:known]), np.clip(known // _ROWS_FOR_A_SPREAD, 1, _MOST_SPREADS))
     spreads = [np.sqrt(np.square(truth[band] - means[band]).sum() / np.square(sds[band]).sum()) for band in bands]
-    factors = np.interp(means[known:], [means[band].mean() for band in bands], spreads)
+    factors = np.array(spreads)[np.searchsorted([means[band[0]] for band in bands[1:]], means[known:])]
     return Guesses(means[known:], sds[known:] * factors, corrections is not None)

@@ -1,5 +1,7 @@
 """Fills a table's gaps as soon as it is shown, and says how good the guesses are."""
 
+from PySide6.QtWidgets import QSizePolicy
+
 from workbench.analyses.fill.fill import FILL, Filled
 from workbench.formats.tables import TABLES
 from workbench.projects.pages import FILL_THE_GAPS
@@ -29,6 +31,7 @@ class FillPage(AnalysisPage[Filled]):
         tip = "Adds a copy of the table with its filled cells marked. The original stays as it is."
         add = button("Add the filled table", self._add, "primary", tip)
         self._ways_on = boxed(row(add, button("Export it…", self._export), None))
+        self._ways_on.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
         self.view.extras.addWidget(self._ways_on)
 
     def refresh(self) -> None:
