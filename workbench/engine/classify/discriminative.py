@@ -18,7 +18,11 @@ from workbench.engine.progress import Progress
 from workbench.limits import check_memory
 
 _INTERACTION_SHARE = 0.25
-_ROUGH, _FINE = 1e-4, 1e-13
+_ROUGH = 1e-4
+_FINE = 1e-13
+_FINE_FOR_MANY_ROWS = 1e-7
+"""Relative to the loss. On a large table the last digits are slow, and lie far inside the sampling error."""
+_MANY_ROWS = 10_000
 _MOST_TO_ROTATE = 300
 
 
@@ -43,6 +47,7 @@ class DiscriminativeTraining:
         self._shapes = [tuple(structure.sizes[node] + 1 for node in nodes) for nodes in self._factors]
         self._starts = np.cumsum([0, *map(math.prod, self._shapes)])
         rows = len(cases.labels)
+        self._fine = _FINE if rows < _MANY_ROWS else _FINE_FOR_MANY_ROWS
         check_memory(
             24 * (self._starts[-1] * cases.classes + 2 * rows * len(self._factors)),
             "Logistic regression",
@@ -59,7 +64,8 @@ class DiscriminativeTraining:
         self._regression = LogisticRegression(features, numbers, cases.labels, cases.classes)
 
     def fit(self, tuning: float, roughly: bool = False) -> Model:
-        intercept, weights = self._regression.fit(tuning * self._shares, _ROUGH if roughly else _FINE, self._progress)
+        tolerance = _ROUGH if roughly else self._fine
+        intercept, weights = self._regression.fit(tuning * self._shares, tolerance, self._progress)
         factors = (
             Factor(nodes, weights[first:last].reshape(*shape, -1))
             for nodes, shape, (first, last) in zip(self._factors, self._shapes, pairwise(self._starts), strict=True)
