@@ -12,7 +12,7 @@ from PySide6.QtGui import QDropEvent, QImage
 
 from tests.support.clipboard import copied_words
 from workbench.engine.progress import Progress
-from workbench.formats.report import ReportPages
+from workbench.formats.report_layout import ReportPages
 from workbench.models.report import Block, Excerpt, Report, Request
 from workbench.models.result import Table
 from workbench.models.tables.dataset import Dataset
@@ -51,9 +51,16 @@ def add(user, panel):
 
 def exported(user, path):
     user.will_pick(path)
-    user.go_to("report").export_menu.actions()[path.suffix == ".pdf"].trigger()
+    user.go_to("report").export_menu.actions()[[".html", ".pdf", ".docx"].index(path.suffix)].trigger()
     user.settle()
     return path
+
+
+def tick(user, name):
+    parts = user.go_to("report").form.parts
+    parts.setCurrentItem(parts.findItems(name, Qt.MatchFlag.MatchStartsWith)[0])
+    parts.setFocus()
+    user.keys("Space")
 
 
 def write_trials(path, wrong, truth="truth"):
@@ -111,7 +118,7 @@ def test_results_are_collected_annotated_reordered_and_kept(user, tmp_path):
     user.save_and_reopen(tmp_path / "trial.wbench")
     assert exported(user, tmp_path / "after.html").read_bytes() == before.read_bytes()
     text = Page(before).text
-    order = ["Detector trial", "Three errors", "23.9%", "Better than before.", "Errors: 3.", "Between", "50.0%"]
+    order = ["Detector trial", "Three errors", "23.9%", "Better than before.", "Between", "50.0%", "Errors: 3."]
     assert re.search(".*".join(map(re.escape, order)), text, re.DOTALL)
 
 
@@ -207,24 +214,23 @@ def test_the_page_is_self_contained_light_and_keeps_text_as_text(user, tmp_path)
     apply_theme("light")
     assert not {"b", "i", "script", "link"} & {tag for tag, _ in page.tags}
     assert all(words in page.text for words in (name, "{{ 7 * 7 }} <i>", "a&b.csv"))
-    picture, second = page.pictures()
+    (picture,) = page.pictures()
     shades = np.frombuffer(picture.constBits(), np.uint8)
     assert picture.width() > 1000 and shades.mean() > 230 and shades.min() < 60
     user.wait_until(lambda: panel.preview.is_laid_out)
     (sheet,) = panel.preview.sheets.values()
     assert name in sheet.document.toPlainText()
 
-    panel.form.parts.setCurrentRow(0)
-    panel.form.parts.setFocus()
-    user.keys("Space")
-    assert Page(exported(user, tmp_path / "report.html")).pictures() == [second]
+    tick(user, "Figure: Why")
+    first, second = Page(exported(user, tmp_path / "report.html")).pictures()
+    tick(user, "Figure: The bound")
+    assert first == picture and Page(exported(user, tmp_path / "report.html")).pictures() == [second]
 
 
 def test_the_example_exports_as_a_pdf_with_its_pictures(user, tmp_path):
     user.open_example("A short report")
-    pictures = sum(len(block.excerpt.illustrations) for block in user.state.report.blocks if block.excerpt)
     content = exported(user, tmp_path / "report.pdf").read_bytes()
-    assert content.startswith(b"%PDF") and content.count(b"/Subtype /Image") == pictures >= 3
+    assert content.startswith(b"%PDF") and content.count(b"/Subtype /Image") == 3
     assert 2 <= len(re.findall(rb"/Type /Page\b", content)) <= 4
 
 
@@ -259,7 +265,7 @@ def test_a_long_table_says_that_it_was_cut():
 def test_the_command_names_what_is_wrong(user, tmp_path, command):
     user.open_example("A short report")
     user.save_and_reopen(project := tmp_path / "clinic.wbench")
-    assert ".html" in command.refusal("report", project, "--out", tmp_path / "report.docx")
+    assert ".docx" in command.refusal("report", project, "--out", tmp_path / "report.odt")
     user.workspace.project.apply("Empty", replace(user.state, report=Report()))
     user.save_and_reopen(project)
     assert "Add to report" in command.refusal("report", project, "--out", tmp_path / "report.pdf")

@@ -20,7 +20,7 @@ from workbench.wording import counted
 def report_command(summary: str, words: Sequence[str]) -> int:
     parser = bare_parser("report", summary)
     add_file(parser, "project", "A saved project.", required=True)
-    add_file(parser, "--out", "Where to save the report, as .html or .pdf.", required=True)
+    add_file(parser, "--out", "Where to save the report, as .docx, .pdf or .html.", required=True)
     help = "Recomputes the blocks that are out of date. The project is not changed."
     parser.add_argument("--refresh", action=argparse.BooleanOptionalAction, default=True, help=help)
     given = vars(parser.parse_args(words))

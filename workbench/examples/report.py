@@ -23,7 +23,7 @@ def clinic_report() -> ProjectState:
         settings = {"evidence": document.scenario.observed_states, **options}
         request = Request(analysis, settings, {"network": (key, document.revision)})
         excerpt = excerpt_of(run_again(request, state, progress), View(), state, lambda *_: (), progress)
-        return Block(new_id(), heading, excerpt, note)
+        return Block(new_id(), heading, excerpt, note, shown=excerpt.main_part())
 
     blocks = (
         Block(new_id(), "The case", note=_SUMMARY),

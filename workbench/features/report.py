@@ -12,7 +12,7 @@ FEATURE = Feature(
             "Output",
             "workbench.ui.panels.report.panel:ReportPanel",
             help="report.md",
-            words="document, pdf, html, print, share, write up, summary",
+            words="document, word, docx, pdf, html, print, share, write up, summary",
         ),
     ),
     examples=(
@@ -29,6 +29,7 @@ FEATURE = Feature(
         "report excerpt": "workbench.models.report:Excerpt",
         "report view": "workbench.models.report:View",
         "report illustration": "workbench.models.report:Illustration",
+        "figure style": "workbench.models.figures.style:FigureStyle",
         "request": "workbench.models.report:Request",
     },
 )

@@ -1,8 +1,8 @@
 """A report as HTML. Browsers, the PDF and the preview all get it from one template, which escapes every text."""
 
 import base64
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 from typing import BinaryIO
@@ -10,22 +10,20 @@ from typing import BinaryIO
 import jinja2
 
 from workbench.engine.progress import Progress
+from workbench.formats.report_layout import APPENDIX, PAGE_WIDTH, ReportPages, Section, contents_of, sections_of
 from workbench.locations import resource
-from workbench.models.report import Block, Illustration
-from workbench.models.result import Table
-
-PAGE_WIDTH = 720
-_CHARACTERS_ACROSS = 100
-_WIDEST_CELL = 28
+from workbench.models.report import Illustration
 
 
 @dataclass(frozen=True)
-class ReportPages:
-    """`caveats` say, by a block's id, why it no longer matches the project. A preview has `most_rows` a table."""
+class Piece:
+    """All or part of a report. `contents` gives each heading's page, if known. A preview has `most_rows` a table."""
 
-    title: str
-    blocks: Sequence[Block]
-    caveats: Mapping[str, str]
+    title: str = ""
+    contents: Mapping[str, str] = field(default_factory=dict)
+    sections: Sequence[Section] = ()
+    opens_appendix: bool = False
+    methods: Sequence[Section] = ()
     most_rows: int | None = None
 
 
@@ -35,37 +33,22 @@ def _template() -> jinja2.Template:
     return environment.from_string(resource("report.html").read_text(encoding="utf-8"))
 
 
-def _column_groups(table: Table) -> Iterator[list[int]]:
-    """A table too wide for the page is continued below, with its first column again."""
-
-    def width(column: int) -> int:
-        cells = (table.shown(row, column) for row in range(len(table.rows)))
-        return 3 + min(_WIDEST_CELL, max(map(len, [*cells, *table.headings[column].split(" ")])))
-
-    widths, group = [width(column) for column in range(len(table.headings))], [0]
-    for column in range(1, len(widths)):
-        if len(group) > 1 and sum(widths[index] for index in (*group, column)) > _CHARACTERS_ACROSS:
-            yield group
-            group = [0]
-        group.append(column)
-    yield group
-
-
 def as_html(
-    pages: ReportPages, address: Callable[[Illustration, int], str], width: int = PAGE_WIDTH, browser: bool = False
+    piece: Piece, address: Callable[[Illustration, int], str], width: int = PAGE_WIDTH, browser: bool = False
 ) -> str:
     """`address` locates a picture of some width. Unless it is for a `browser`, it keeps to what Qt can lay out."""
-
-    def size(illustration: Illustration) -> tuple[int, int]:
-        scale = min(1.0, width / illustration.width, 1.25 * width / illustration.height)
-        return round(illustration.width * scale), round(illustration.height * scale)
-
-    return _template().render(pages=pages, address=address, size=size, column_groups=_column_groups, browser=browser)
+    anchors = {heading: f"part-{number}" for number, heading in enumerate(piece.contents, 1)}
+    return _template().render(
+        piece=piece, address=address, page_width=width, browser=browser, anchors=anchors, appendix=APPENDIX
+    )
 
 
 def write(pages: ReportPages, file: BinaryIO, path: Path, progress: Progress) -> tuple[str, ...]:
     def embedded(illustration: Illustration, width: int) -> str:
         return "data:image/png;base64," + base64.b64encode(illustration.png.tobytes()).decode()
 
-    file.write(as_html(pages, embedded, browser=True).encode(errors="replace"))
+    sections = sections_of(pages)
+    methods = [section for section in sections if section.excerpt]
+    whole = Piece(pages.title, dict.fromkeys(contents_of(sections), ""), sections, bool(methods), methods)
+    file.write(as_html(whole, embedded, browser=True).encode(errors="replace"))
     return ()

@@ -81,6 +81,5 @@ def refreshed(
 
 
 def with_excerpts(report: Report, excerpts: Mapping[str, Excerpt]) -> Report:
-    for key, excerpt in excerpts.items():
-        report = report.edited(key, excerpt=excerpt)
-    return report
+    blocks = (block.refreshed(excerpts[block.id]) if block.id in excerpts else block for block in report.blocks)
+    return replace(report, blocks=tuple(blocks))

@@ -76,9 +76,16 @@ class Sharing:
             return block
         if all(revision in self._revisions for _, revision in excerpt.request.all_items()):
             return block
-        illustrations = tuple(filter(block.includes, excerpt.illustrations))
+        pictures = filter(block.includes, excerpt.illustrations)
+        illustrations = tuple(replace(picture, figure=None) for picture in pictures)
         tables = tuple(filter(block.includes, excerpt.tables))
-        return replace(block, excerpt=replace(excerpt, illustrations=illustrations, tables=tables))
+        # A picture without its figure is known by its title. The old key stays, for when it is refreshed.
+        styles = {
+            replace(picture, figure=None).style_key: excerpt.style_of(picture)
+            for picture in filter(block.includes, excerpt.illustrations)
+        }
+        view = replace(excerpt.view, styles={**excerpt.view.styles, **styles})
+        return replace(block, excerpt=replace(excerpt, illustrations=illustrations, tables=tables, view=view))
 
 
 def _mentions(result: Result, names: Collection[str]) -> bool:

@@ -7,6 +7,7 @@ from functools import reduce
 from pathlib import Path
 from typing import Any, Protocol, Self, TypeVar, runtime_checkable
 
+from workbench.models.figures.style import FigureStyle
 from workbench.models.report import Report
 from workbench.models.result import Result
 from workbench.projects.pages import PageId, PageState
@@ -50,7 +51,7 @@ class ProjectState:
 
     `view` remembers what is being looked at, such as the id of the network on the canvas, and `switches` which of a
     view's aids are on. `files` gives, by an item's id, the file that it was opened from, the revision that it then
-    had and the file's stamp.
+    had and the file's stamp. `figure_styles` are the user's edits to plots, under `<figure's key>/<subject>`.
     """
 
     items: Mapping[str, Item] = field(default_factory=dict)
@@ -60,6 +61,7 @@ class ProjectState:
     files: Mapping[str, tuple[str, str, str]] = field(default_factory=dict)
     report: Report = field(default_factory=Report)
     switches: Mapping[str, bool] = field(default_factory=dict)
+    figure_styles: Mapping[str, FigureStyle] = field(default_factory=dict)
 
     def of_kind(self, kind: type[Kind]) -> dict[str, Kind]:
         return {key: item for key, item in self.items.items() if isinstance(item, kind)}
@@ -136,6 +138,19 @@ class ProjectState:
 
     def with_result(self, key: str, result: Result) -> "ProjectState":
         return replace(self, results={**self.results, key: result})
+
+    def subject_of(self, result: Result) -> str:
+        """The result's analysis and the ids of its items, so that a title typed for one table stays off another's."""
+        revisions = set(result.inputs.values())
+        return "/".join([result.analysis, *(key for key, item in self.items.items() if item.revision in revisions)])
+
+    def styles_of(self, subject: str) -> dict[str, FigureStyle]:
+        """By the figures' keys."""
+        entries = ((name.partition("/"), style) for name, style in self.figure_styles.items())
+        return {key: style for (key, _, owner), style in entries if owner == subject}
+
+    def with_style(self, key: str, subject: str, style: FigureStyle) -> "ProjectState":
+        return replace(self, figure_styles={**self.figure_styles, f"{key}/{subject}": style})
 
     def with_report(self, report: Report) -> "ProjectState":
         return replace(self, report=report)

@@ -143,9 +143,8 @@ def run(inputs: TableInputs, settings: StructureSettings, progress: Progress) ->
     trained_on = rows_behind(table.row_ids(), variables.every_column)
     name = score_name(problem, [found.graph], bool(variables.numbers))
     return Result(
-        f"Found {counted(len(arcs), 'arc')} among {len(names):,} columns, using all {counted(table.rows, 'row')}; "
-        f"{name} {found.score:,.1f}.",
-        _account(searched, variables, len(undecided), bool(forced)),
+        f"Found {counted(len(arcs), 'arc')} among {len(names):,} columns, using all {counted(table.rows, 'row')}.",
+        f"{_account(searched, variables, len(undecided), bool(forced))} The graph's {name} is {found.score:,.1f}.",
         tables=(_arc_table(arcs, undecided, forced, searched.confidence),) if arcs else (),
         warnings=(
             *([counts.note] if counts else []),

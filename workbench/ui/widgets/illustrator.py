@@ -11,20 +11,19 @@ from PySide6.QtGui import QImage
 
 from workbench.engine.progress import Progress
 from workbench.features.catalogue import ANALYSES
-from workbench.formats.report import PAGE_WIDTH
 from workbench.lazy import resolve
 from workbench.models.figures.em_figures import objective_figure
 from workbench.models.figures.figure import Figure
+from workbench.models.figures.style import PLAIN, FigureStyle, figure_key
 from workbench.models.figures.thinning import thinned
 from workbench.models.report import Illustration, View
 from workbench.models.result import Result
 from workbench.ui.theme import on_paper
 from workbench.ui.widgets.picture_export import Picture, as_image, as_png
-from workbench.ui.widgets.plot import Plot
+from workbench.ui.widgets.plot import picture_on_paper
 from workbench.ui.workspace import Workspace
 
 Outcome = TypeVar("Outcome")
-_PLOT_HEIGHT, _SQUARE_PLOT_HEIGHT = 300, 440
 _MOST_PIXELS_ACROSS = 3000
 
 
@@ -38,6 +37,17 @@ def _figures(result: Result, view: View) -> Sequence[Figure]:
     if (figures and "convergence" not in view.choices) or history is None or history.best_start.iterations <= 1:
         return figures
     return [objective_figure(history, (history.best_start, history.best_start.iterations)), *figures]
+
+
+def plot_image(workspace: Workspace, figure: Figure, style: FigureStyle, view: View) -> QImage:
+    """Without its title, which the report gives in the caption."""
+    with picture_on_paper(workspace, figure, style, view, titled=False) as picture:
+        return as_image(picture, _MOST_PIXELS_ACROSS)
+
+
+def illustration_of(title: str, image: QImage, figure: Figure | None, is_diagnostic: bool) -> Illustration:
+    size, png = image.deviceIndependentSize().toSize(), np.frombuffer(as_png(image), np.uint8)
+    return Illustration(title, png, size.width(), size.height(), True, figure, is_diagnostic)
 
 
 class Illustrator(QObject):
@@ -62,25 +72,19 @@ class Illustrator(QObject):
         draw = resolve(drawings) if drawings else lambda *_: ()
         images = self._images(partial(draw, self._workspace, result, items, view), _figures(result, view), view)
         while drawn := self._on_gui_thread(partial(next, images, None), progress):
-            title, image, needs_caption = drawn
-            size = image.deviceIndependentSize().toSize()
-            png = np.frombuffer(as_png(image), np.uint8)
-            made.append(Illustration(title, png, size.width(), size.height(), needs_caption))
+            title, image, figure = drawn
+            is_diagnostic = figure is not None and not result.figures and "convergence" not in view.choices
+            made.append(illustration_of(title, image, figure, is_diagnostic))
         return tuple(made)
 
     def _images(
         self, draw: Callable[[], Sequence[Picture]], figures: Sequence[Figure], view: View
-    ) -> Iterator[tuple[str, QImage, bool]]:
+    ) -> Iterator[tuple[str, QImage, Figure | None]]:
         for picture in draw():
-            yield picture.title, as_image(picture, _MOST_PIXELS_ACROSS), True
+            yield picture.title, as_image(picture, _MOST_PIXELS_ACROSS), None
         for figure in figures:
-            plot = Plot(self._workspace)
-            plot.resize(PAGE_WIDTH, _SQUARE_PLOT_HEIGHT if figure.equal_axes else _PLOT_HEIGHT)
-            plot.show_figure(figure)
-            plot.zoom_as_in(view)
-            image = as_image(plot.picture(), _MOST_PIXELS_ACROSS)
-            plot.deleteLater()
-            yield figure.title, image, False
+            style = view.styles.get(figure_key(figure), PLAIN)
+            yield figure.title, plot_image(self._workspace, figure, style, view), figure
 
     def _on_gui_thread(self, work: Callable[[], Outcome], progress: Progress) -> Outcome:
         outcome: Future[Outcome] = Future()

@@ -10,6 +10,7 @@ from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QWidget
 
 from workbench.formats.files import extension, writing
+from workbench.models.figures.style import PIXELS_PER_CM
 from workbench.models.report import View
 from workbench.models.result import Result
 from workbench.ui.theme import colour, on_paper
@@ -19,6 +20,9 @@ from workbench.ui.workspace import Workspace
 Paint = Callable[[QPainter, QRectF], None]
 _FILTERS = {"PNG image": (".png",), "SVG drawing": (".svg",), "PDF document": (".pdf",)}
 _MOST_PIXELS_ACROSS = 12_000
+_SHARPNESS = 3.0
+"""An image's pixels for each logical one, which makes 312 to the inch on paper."""
+_PIXELS_PER_INCH = 2.54 * PIXELS_PER_CM
 
 
 @dataclass(frozen=True)
@@ -62,10 +66,13 @@ def _buffer() -> QBuffer:
 
 def as_image(picture: Picture, most_pixels_across: int = _MOST_PIXELS_ACROSS) -> QImage:
     size = picture.size.expandedTo(QSize(1, 1))
-    scale = min(2.0, most_pixels_across / max(size.width(), size.height()))
+    scale = min(_SHARPNESS, most_pixels_across / max(size.width(), size.height()))
     image = QImage((size * scale).expandedTo(QSize(1, 1)), QImage.Format.Format_RGB32)
     image.setDevicePixelRatio(scale)
     _paint_on(image, picture)
+    # Set afterwards, since text that is measured in points would follow it.
+    image.setDotsPerMeterX(round(100 * PIXELS_PER_CM * scale))
+    image.setDotsPerMeterY(image.dotsPerMeterX())
     return image
 
 
@@ -79,15 +86,15 @@ def _as_svg(picture: Picture) -> bytes:
     drawing.setOutputDevice(content := _buffer())
     drawing.setSize(picture.size)
     drawing.setViewBox(QRect(QPoint(), picture.size))
-    drawing.setResolution(96)
+    drawing.setResolution(round(_PIXELS_PER_INCH))
     _paint_on(drawing, picture)
     return bytes(content.data().data())
 
 
 def _as_pdf(picture: Picture) -> bytes:
     document = QPdfWriter(content := _buffer())
-    document.setResolution(96)
-    points = picture.size.toSizeF() * 0.75
+    document.setResolution(round(_PIXELS_PER_INCH))
+    points = picture.size.toSizeF() * (72 / document.resolution())
     document.setPageSize(QPageSize(points, QPageSize.Unit.Point, "", QPageSize.SizeMatchPolicy.ExactMatch))
     document.setPageMargins(QMarginsF())
     _paint_on(document, picture)

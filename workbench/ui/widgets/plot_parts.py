@@ -153,7 +153,7 @@ class Caption(pg.GraphicsWidget):
                 x, y = 0.0, y + _LINE_HEIGHT
             self._entries.append((QPointF(x, y + _LINE_HEIGHT / 2), layer))
             x += needed
-        self.setFixedHeight((y if labelled else 0) + _LINE_HEIGHT + 4)
+        self.setFixedHeight((y if labelled else 0) + _LINE_HEIGHT * bool(title or labelled) + 4)
         self.update()
 
     def paint(self, painter: QPainter, *_: Any) -> None:

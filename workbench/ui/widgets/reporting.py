@@ -37,15 +37,16 @@ def add_to_report(workspace: Workspace, result: Result, shown_in: QWidget) -> No
         subjects = [state.items[item].name for item, _ in request.all_items()[:1]]
         heading = ": ".join([analysis_named(result.analysis).title, *subjects])
         heading = unused_name(heading, (block.heading for block in report.blocks))
-        added = workspace.state.with_report(report.with_block(Block(key, heading, excerpt))).with_view("report", key)
+        block = Block(key, heading, excerpt, shown=excerpt.main_part())
+        added = workspace.state.with_report(report.with_block(block)).with_view("report", key)
         workspace.project.apply("Add to report", added)
         show = {"Show the report": lambda: workspace.panel_requested.emit("report")}
-        has_rows = any(table.lists_rows for table in excerpt.tables)
-        remark = " Its list of individual rows is left out unless you tick it there." * has_rows
+        has_more = not all(map(block.includes, excerpt.parts))
+        remark = " Its other figures and tables are left out unless you tick them there." * has_more
         workspace.offered.emit(f"Added “{heading}” to the report.{remark}", show)
 
     outcome = Outcome(request, result, items_of(request, state))
-    view = replace(view_within(shown_in), inputs=result.inputs)
+    view = replace(view_within(shown_in), inputs=result.inputs, styles=state.styles_of(state.subject_of(result)))
     work = partial(excerpt_of, outcome, view, state, Illustrator.of(workspace).illustrate)
     workspace.jobs.start(Job(f"add to report/{key}", "Adding to the report", work, add))
 

@@ -177,7 +177,7 @@ class ResultView(QWidget):
                 self.plots.append(Plot(self._workspace, self.least_plot_height))
                 self.plots[-1].setMaximumHeight(_TALLEST_PLOT)
             self._arrange_plots()
-            self.plots[index].show_figure(self.result.figures[index])
+            self.plots[index].show_figure(self.result.figures[index], self.result)
             self.plot_drawn.emit(self.plots[index])
         if self._plots_due and not self._plot_timer.isActive():
             self._plot_timer.start()
@@ -209,6 +209,8 @@ class ResultView(QWidget):
             self._draw_next_plot()
         for plot, figure in zip(self.plots, result.figures, strict=False):
             menu.addAction(f"Plot: {literal(figure.title)}…", plot.export)
+        for plot in self.plots[: len(result.figures)]:
+            plot.offer_editing(menu, named=True)
         for table in result.tables:
             menu.addAction(f"Table: {literal(table.title or table.headings[0])}…", partial(self._export, table))
         for output in result.named_outputs().values():

@@ -20,6 +20,7 @@ from workbench.ui.jobs import Job
 from workbench.ui.panels.monitor.exports import fill_export_menu
 from workbench.ui.widgets.controls import (
     action,
+    as_tooltip,
     boxed,
     button,
     column,
@@ -41,6 +42,13 @@ from workbench.ui.workspace import Workspace
 from workbench.wording import number
 
 _REST_SECONDS_AT_FULL_SPEED = 0.3
+
+
+def _meaning(history: EmHistory) -> str:
+    meaning, best = "How well the model fits so far: higher is better.", history.best_start
+    if math.isnan(best.log_likelihood) or best.log_likelihood == best.objective:
+        return meaning
+    return f"{meaning} It counts the prior as well as the data. The log-likelihood alone is {best.log_likelihood:,.2f}."
 
 
 class MonitorPanel(Panel):
@@ -190,9 +198,9 @@ class MonitorPanel(Panel):
     def _draw(self, history: EmHistory, start_index: int, iteration: int) -> None:
         start = history.starts[start_index]
         gain = number(max(0.0, start.trace[iteration] - start.trace[iteration - 1]), 2) if iteration else "–"
-        best, has_likelihood = history.best_start, not math.isnan(history.best_start.log_likelihood)
-        self._captions[0].setText("Log-likelihood" if has_likelihood else history.objective_name)
-        texts = (f"{best.log_likelihood if has_likelihood else best.objective:,.2f}", gain, f"{history.seconds:,.2f} s")
+        self._captions[0].setText(history.objective_name)
+        self._figures[0].setToolTip(as_tooltip(_meaning(history)))
+        texts = (f"{history.best_start.objective:,.2f}", gain, f"{history.seconds:,.2f} s")
         for figure, text in zip(self._figures, texts, strict=True):
             figure.setText(text)
         if self.isVisible():
@@ -209,7 +217,7 @@ class MonitorPanel(Panel):
         """One plot in each turn of the event loop, the longest neglected first, so the window stays responsive."""
         self._plots_due.sort(key=lambda due: due[0] is not self._last_plot)
         self._last_plot, figure = self._plots_due.pop()
-        self._last_plot.show_figure(figure)
+        self._last_plot.show_figure(figure, self._current_result() or Result(""))
         if self._plots_due:
             self._plot_timer.start()
 

@@ -5,7 +5,7 @@ from functools import lru_cache
 from PySide6.QtCore import Qt, QUrl
 from PySide6.QtGui import QFont, QImage, QTextDocument
 
-from workbench.formats.report import ReportPages, as_html
+from workbench.formats.report import Piece, as_html
 from workbench.models.report import Illustration
 from workbench.ui.theme import font
 
@@ -23,7 +23,7 @@ def _on_screen(illustration: Illustration, pixels: int) -> QImage:
 class ReportDocument(QTextDocument):
     """Given a `pixel_ratio`, pictures are scaled to the screen once, smoothly; otherwise they keep every pixel."""
 
-    def __init__(self, pages: ReportPages, width: int, pixel_ratio: float | None = None) -> None:
+    def __init__(self, piece: Piece, width: int, pixel_ratio: float | None = None) -> None:
         super().__init__()
         self._pictures: dict[str, tuple[Illustration, int]] = {}
         self._pixel_ratio = pixel_ratio
@@ -34,7 +34,7 @@ class ReportDocument(QTextDocument):
         self.setDefaultFont(plain)
         self.setDocumentMargin(0)
         self.setUseDesignMetrics(pixel_ratio is None)
-        self.setHtml(as_html(pages, self._address, width))
+        self.setHtml(as_html(piece, self._address, width))
         self.setTextWidth(width)
 
     def _address(self, illustration: Illustration, width: int) -> str:

@@ -5,12 +5,13 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from PySide6.QtCore import QLocale
 from PySide6.QtGui import QFontDatabase
 from PySide6.QtWidgets import QApplication
 
 from workbench.errors import InputError
 from workbench.formats.registry import Format, Formats
-from workbench.formats.report import ReportPages
+from workbench.formats.report_layout import ReportPages
 from workbench.projects.reporting import Illustrate, caveat
 from workbench.projects.state import ProjectState
 from workbench.ui.theme import apply_theme
@@ -22,13 +23,16 @@ REPORTS = Formats[ReportPages](
     (
         Format("Web page", (".html", ".htm"), None, "workbench.formats.report:write"),
         Format("PDF document", (".pdf",), None, "workbench.ui.panels.report.pdf:write"),
+        Format("Word document", (".docx",), None, "workbench.formats.report_word:write"),
     ),
 )
 
 
 def pages_of(state: ProjectState, untitled: str) -> ReportPages:
     blocks = state.report.blocks
-    return ReportPages(state.report.title or untitled, blocks, {block.id: caveat(block, state) for block in blocks})
+    caveats = {block.id: caveat(block, state) for block in blocks}
+    is_american = QLocale().measurementSystem() == QLocale.MeasurementSystem.ImperialUSSystem
+    return ReportPages(state.report.title or untitled, blocks, caveats, is_american)
 
 
 @contextmanager

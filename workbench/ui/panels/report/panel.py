@@ -9,12 +9,14 @@ from PySide6.QtWidgets import QLineEdit, QMenu, QSizePolicy, QStackedWidget
 
 from workbench.features import Example
 from workbench.formats.registry import Format
-from workbench.models.report import Block, Excerpt, Report
+from workbench.formats.report_layout import sections_of
+from workbench.models.report import Block, Excerpt, Illustration, Report
 from workbench.projects.reporting import due_for_refresh, refreshed, with_excerpts
 from workbench.projects.state import new_id
 from workbench.ui.jobs import Job
 from workbench.ui.panels.report.block_form import BlockForm
 from workbench.ui.panels.report.exporting import REPORTS, pages_of
+from workbench.ui.panels.report.figure_editing import edit_figure
 from workbench.ui.panels.report.outline import Outline
 from workbench.ui.panels.report.preview import Preview
 from workbench.ui.theme import theme
@@ -40,8 +42,8 @@ from workbench.ui.workspace import Workspace
 from workbench.wording import counted
 
 _PURPOSE = (
-    "Press “Add to report” on any result. It arrives here with its plots, tables, settings and data source, "
-    "ready to be annotated and exported as a web page or a PDF."
+    "Press “Add to report” on any result. It arrives here with its finding, its main figure and its method, "
+    "ready to be annotated and exported to Word, a PDF or a web page."
 )
 _REFRESH_JOB = "refresh report"
 
@@ -53,7 +55,8 @@ class ReportPanel(Panel):
         super().__init__(workspace, "Report")
         self._revealed = ("", 0)
         self._noticed: object = None
-        self.title_field, self.outline, self.form = QLineEdit(), Outline(), BlockForm(self._edit)
+        self.title_field, self.outline = QLineEdit(), Outline()
+        self.form = BlockForm(self._edit, self._edit_figure)
         self.preview, self.notice = Preview(), Notice()
         self.up = action(self, "Move up", partial(self._move_by, -1), "Alt+Up", "arrow-up")
         self.down = action(self, "Move down", partial(self._move_by, 1), "Alt+Down", "arrow-down")
@@ -86,7 +89,7 @@ class ReportPanel(Panel):
         pages, chosen = pages_of(self.workspace.state, self._untitled), self.chosen
         self._pages.setCurrentIndex(int(chosen is not None))
         self.export_button.setEnabled(chosen is not None)
-        self.preview.show_blocks(pages.blocks, pages.caveats, chosen.id if chosen else "")
+        self.preview.show_sections(sections_of(pages), chosen.id if chosen else "")
         if chosen is None:
             return
         place = pages.blocks.index(chosen)
@@ -159,6 +162,10 @@ class ReportPanel(Panel):
         if (chosen := self.chosen) is not None:
             typing = (step, chosen.id) if changes.keys() & {"heading", "note"} else None
             self._apply(step, self._report.edited(chosen.id, **changes), chosen.id, typing)
+
+    def _edit_figure(self, picture: Illustration) -> None:
+        if (chosen := self.chosen) is not None:
+            edit_figure(self, self.workspace, chosen, picture)
 
     def _add_text(self) -> None:
         block, chosen = Block(new_id(), ""), self.chosen

@@ -1,13 +1,13 @@
 """The report as it will be exported. Each block is laid out by itself, so that an edit costs one block."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 from PySide6.QtCore import QRectF, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QPen, QResizeEvent
 from PySide6.QtWidgets import QScrollArea, QWidget
 
-from workbench.formats.report import PAGE_WIDTH, ReportPages
-from workbench.models.report import Block
+from workbench.formats.report import Piece
+from workbench.formats.report_layout import PAGE_WIDTH, Section
 from workbench.ui.panels.report.documents import ReportDocument
 from workbench.ui.theme import colour
 from workbench.ui.widgets.controls import boxed, column, delayed
@@ -27,11 +27,11 @@ class Sheet(QWidget):
         self.drawn: object = None
         self.is_chosen = False
 
-    def lay_out(self, block: Block, caveat: str, width: int) -> None:
-        pages = ReportPages("", [block], {block.id: caveat}, _MOST_ROWS)
-        self.document = ReportDocument(pages, width, self.devicePixelRatioF())
+    def lay_out(self, section: Section, width: int) -> None:
+        piece = Piece(sections=[section], methods=[section] if section.excerpt else [], most_rows=_MOST_ROWS)
+        self.document = ReportDocument(piece, width, self.devicePixelRatioF())
         self.setFixedSize(width + 2 * _PADDING, round(self.document.size().height()) + 2 * _PADDING)
-        self.setAccessibleName(block.heading)
+        self.setAccessibleName(section.block.heading)
         self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
@@ -55,8 +55,7 @@ class Preview(QScrollArea):
     def __init__(self) -> None:
         super().__init__(widgetResizable=True)
         self.sheets: dict[str, Sheet] = {}
-        self._blocks: Sequence[Block] = ()
-        self._caveats: Mapping[str, str] = {}
+        self._sections: Sequence[Section] = ()
         self._to_reveal = ""
         self._stack = column(None, margins=_GAP, spacing=_GAP)
         self.setWidget(boxed(self._stack, "canvas"))
@@ -69,8 +68,8 @@ class Preview(QScrollArea):
     def is_laid_out(self) -> bool:
         return not self._timer.isActive()
 
-    def show_blocks(self, blocks: Sequence[Block], caveats: Mapping[str, str], chosen: str) -> None:
-        self._blocks, self._caveats = blocks, caveats
+    def show_sections(self, sections: Sequence[Section], chosen: str) -> None:
+        self._sections, blocks = sections, [section.block for section in sections]
         for key in self.sheets.keys() - {block.id for block in blocks}:
             gone = self.sheets.pop(key)
             self._stack.removeWidget(gone)
@@ -102,8 +101,8 @@ class Preview(QScrollArea):
 
     def _lay_out_one(self) -> None:
         width = max(200, min(PAGE_WIDTH, self.viewport().width() - 2 * (_PADDING + _GAP)))
-        for block in self._blocks:
-            sheet, wanted = self.sheets[block.id], (block, self._caveats[block.id], width)
+        for section in self._sections:
+            sheet, wanted = self.sheets[section.block.id], (section, width)
             if sheet.drawn != wanted:
                 sheet.drawn = wanted
                 sheet.lay_out(*wanted)

@@ -89,7 +89,7 @@ class ProfileView(QWidget):
         self.table.setVisible(bool(result.tables))
         for figure in result.figures:
             self.plot.setFixedHeight(max(190, 90 + 19 * len(figure.y.categories)))
-            self.plot.show_figure(figure)
+            self.plot.show_figure(figure, result)
         for table in result.tables:
             self.table.show_table(table)
             self.table.grid.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
