@@ -65,7 +65,8 @@ def test_edits_are_undone_saved_exported_and_reported(user, tmp_path):
     assert on_screen(plot) == (plot.figure.title, plot.figure.x.title, set())
     user.keys("Ctrl+Shift+Z")
     user.save_and_reopen(tmp_path / "trial.wbench")
-    assert on_screen(plot := first_plot(user)) == edited
+    plot = first_plot(user)
+    assert on_screen(plot) == edited
 
     for name in ("plot.png", "plot.pdf", "plot.svg"):
         user.will_pick(tmp_path / name)

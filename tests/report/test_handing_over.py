@@ -9,7 +9,7 @@ import numpy as np
 from pypdf import PdfReader
 from PySide6.QtGui import QImage
 
-import workbench.api as wb
+import workbench as wb
 from tests.report.test_report_panel import Page, add, bound_a_table, exported, tick, write_trials
 from workbench.engine.progress import Progress
 from workbench.formats.report_layout import APPENDIX, ReportPages
@@ -48,7 +48,7 @@ def test_a_block_has_its_finding_and_main_figure_and_word_gets_real_tables(user,
     words = [paragraph.text for paragraph in brief.paragraphs]
     assert words.index(APPENDIX) < words.index(block.excerpt.detail) and "From trials.csv" in "".join(words)
 
-    tick(user, "Table: Bounds")
+    tick(user, f"Table: {block.excerpt.tables[-1].title}")
     user.save_and_reopen(project := tmp_path / "trial.wbench")
     command.text("report", project, "--out", tmp_path / "command.docx")
     wb.run("report", project, tmp_path / "python.docx")

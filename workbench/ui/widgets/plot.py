@@ -56,7 +56,8 @@ class Plot(pg.GraphicsLayoutWidget):
 
     def __init__(self, workspace: Workspace, least_height: int = 200) -> None:
         self.figure: Figure | None = None
-        self.looks, self.is_titled, self._subject = PLAIN, True, ""
+        self.looks, self._subject = PLAIN, ""
+        self.is_titled, self.is_on_paper = True, False
         super().__init__()
         self._workspace, self._caption = workspace, Caption()
         self._axes = {side: ValueAxis(side) for side in ("left", "bottom")}
@@ -81,6 +82,11 @@ class Plot(pg.GraphicsLayoutWidget):
 
     def sizeHint(self) -> QSize:
         return QSize(300, self.minimumHeight())
+
+    def setMinimumHeight(self, height: int) -> None:
+        """A size that was fixed for paper stands, however many labels there are."""
+        if not self.is_on_paper:
+            super().setMinimumHeight(height)
 
     def show_figure(self, figure: Figure, of: Result | None = None) -> None:
         """Keeps the user's zoom while the axes mean the same, so that a figure can move during a fit."""
@@ -314,7 +320,7 @@ def picture_on_paper(
 ) -> Iterator[Picture]:
     """The figure at its size on paper, whatever room it has on screen."""
     plot = Plot(workspace)
-    plot.looks, plot.is_titled = style, titled
+    plot.looks, plot.is_titled, plot.is_on_paper = style, titled, True
     plot.show_figure(figure)
     plot.setFixedSize((QSize(*style.pixels) if style.pixels else _usual_size(figure)) - _PAPER_MARGINS)
     plot.zoom_as_in(view)

@@ -54,8 +54,6 @@ def _needs_new_page(block: QTextBlock, document: QTextDocument, height: int) -> 
     layout = document.documentLayout()
     top = layout.blockBoundingRect(block).top()
     if _is_picture(block):
-        # Qt moves a line that does not fit to the next page, and leaves its block's top behind.
-        top += block.layout().lineAt(0).y()
         return top // height < layout.blockBoundingRect(block.next()).bottom() // height and top % height > 1
     return block.blockFormat().headingLevel() > 2 and height - top % height < _LEAST_BELOW_CAPTION
 
