@@ -19,6 +19,8 @@ sources = {
 }
 # numba finds a kernel's cache by its source file. Without one, the cache would follow the working folder.
 with_source = ["workbench.engine", *(name for name, text in sources.items() if "engine.kernel import" in text)]
+# python-docx reaches its templates as docx/parts/../templates, so that folder must exist.
+with_source.append("docx.parts.hdrftr")
 
 analysis = Analysis(
     [str(here / "entry.py")],
@@ -27,6 +29,7 @@ analysis = Analysis(
     datas=[
         *collect_data_files("workbench"),
         *collect_data_files("anyascii"),
+        *collect_data_files("docx", includes=["templates/*.*"]),
         *copy_metadata("inference-workbench"),
         *copy_metadata("fast-sugiyama"),
     ],

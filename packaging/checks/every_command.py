@@ -36,6 +36,7 @@ update hypotheses.csv --observed heads,heads
 run most-probable --network network.bif
 report all.wbench --out report.html
 report all.wbench --out report.pdf
+report all.wbench --out report.docx
 """.splitlines()
 
 
