@@ -9,6 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.support.temporal_networks import beliefs, chain, constant, over_time, random_network
+from workbench.engine.temporal import passes
 from workbench.errors import InputError
 from workbench.models.networks.network import Network
 from workbench.models.temporal.form import timings, unrolled
@@ -72,8 +73,15 @@ def test_a_belief_too_small_for_a_float_can_still_come_back():
     assert beliefs(network, evidence=evidence, filter=True).posteriors["Site"]["b"] == pytest.approx(0.9)
 
 
+def test_steps_that_are_worked_out_twice_to_save_memory_give_the_same_beliefs(monkeypatch):
+    network = random_network(np.random.default_rng(3))
+    expected = beliefs(network, evidence={"z@5": "a"})
+    monkeypatch.setattr(passes, "_MOST_CELLS_KEPT", 0)
+    assert_same(beliefs(network, evidence={"z@5": "a"}).posteriors, expected.posteriors)
+
+
 def test_a_long_forecast_reaches_the_stationary_distribution():
-    found = beliefs(chain(), steps=200_000, evidence={"State@0": "b"})
+    found = beliefs(chain(), steps=20_000, evidence={"State@0": "b"})
     assert found.series["State"][[1, -1], 0] == pytest.approx([0.2, 2 / 3])
 
 

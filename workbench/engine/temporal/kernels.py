@@ -1,7 +1,7 @@
 """Runs a plan over sequences: forward for the likelihood, and back for the posterior mass of every factor's entries.
 
 `values` holds 1, the tables, any likelihoods, each step's message, and room for the products within steps. `masses`
-is laid out alike, so it ends up with expected counts where the tables are, and beliefs where the likelihoods are.
+is laid out alike, so it ends up with beliefs where the likelihoods are or, with none, counts where the tables are.
 """
 
 import math
@@ -19,16 +19,19 @@ ONCE = -1
 SMALLEST = 1e-140
 """The product of two smaller numbers might underflow, so a sequence that meets one is done again in logarithms."""
 _RESCALE_BELOW = 1e-20
+Walk = tuple[int, int, int, int, int]
+"""A sum's terms: the rows of `places` that list their runs, then each run's length and its strides in x, y and z."""
 
 
 @leaf_kernel
-def _spread(axes: Integers, start: int, stop: int, codes: Integers, first: int, now: int, places: Integers) -> int:
-    """Counts the combinations of these variables' possible states, and lists where they lie in x, y and z.
+def _spread(axes: Integers, start: int, stop: int, codes: Integers, first: int, now: int, places: Integers) -> Walk:
+    """Lists where the combinations of these variables' possible states lie in x, y and z.
 
-    Row 0 of `places` is where the first lies, and the rows from 1 give each one's distance from there.
+    The last unknown variable makes the runs. Row 0 of `places` is where the first run begins, and the rows from 1 give
+    each run's distance from there.
     """
-    count = 1
-    seen_x = seen_y = seen_z = 0
+    count = length = 1
+    seen_x = seen_y = seen_z = run_x = run_y = run_z = 0
     places[1, 0] = places[1, 1] = places[1, 2] = 0
     for signed in range(stop - 1, start - 1, -1):
         axis = np.uint64(signed)
@@ -40,35 +43,73 @@ def _spread(axes: Integers, start: int, stop: int, codes: Integers, first: int, 
             seen_x += state * x
             seen_y += state * y
             seen_z += state * z
-            continue
-        total = count * axes[axis, 2]
-        for earlier in range(1, 1 + total - count):
-            new, old = np.uint64(earlier + count), np.uint64(earlier)
-            places[new, 0] = places[old, 0] + x
-            places[new, 1] = places[old, 1] + y
-            places[new, 2] = places[old, 2] + z
-        count = total
+        elif length == 1:
+            length, run_x, run_y, run_z = axes[axis, 2], x, y, z
+        else:
+            total = count * axes[axis, 2]
+            for earlier in range(1, 1 + total - count):
+                new, old = np.uint64(earlier + count), np.uint64(earlier)
+                places[new, 0] = places[old, 0] + x
+                places[new, 1] = places[old, 1] + y
+                places[new, 2] = places[old, 2] + z
+            count = total
     places[0, 0], places[0, 1], places[0, 2] = seen_x, seen_y, seen_z
-    return count
+    return count, length, run_x, run_y, run_z
 
 
 @leaf_kernel
-def _log_sum(values: Floats, x: int, y: int, inner: Integers, terms: int) -> float:
-    largest = -math.inf
-    for term in range(1, terms + 1):
-        largest = max(largest, values[x + inner[term, 0]] + values[y + inner[term, 1]])
-    total = 0.0
-    for term in range(1, terms + 1):
-        total += math.exp(values[x + inner[term, 0]] + values[y + inner[term, 1]] - largest)
-    return largest + math.log(total) if largest > -math.inf else largest
+def _sums(values: Floats, x: int, y: int, z: int, cells: Walk, inner: Integers, terms: Walk) -> None:
+    """One run of z. Two cells are summed at once, so that neither waits for its own last addition."""
+    _, length, x_stride, y_stride, z_stride = cells
+    for cell in range(0, length, 2):
+        other = min(cell + 1, length - 1)
+        x_apart, y_apart = (other - cell) * x_stride, (other - cell) * y_stride
+        one = two = 0.0
+        for run in range(np.uint64(1), np.uint64(terms[0] + 1)):
+            i, j = x + cell * x_stride + inner[run, 0], y + cell * y_stride + inner[run, 1]
+            for _ in range(terms[1]):
+                one += values[np.uint64(i)] * values[np.uint64(j)]
+                two += values[np.uint64(i + x_apart)] * values[np.uint64(j + y_apart)]
+                i += terms[2]
+                j += terms[3]
+        values[np.uint64(z + cell * z_stride)] = one
+        values[np.uint64(z + other * z_stride)] = two
 
 
 @leaf_kernel
-def _sum(values: Floats, x: int, y: int, inner: Integers, terms: int) -> float:
-    total = 0.0
-    for term in range(np.uint64(1), np.uint64(terms + 1)):
-        total += values[np.uint64(x + inner[term, 0])] * values[np.uint64(y + inner[term, 1])]
-    return total
+def _share(
+    values: Floats, masses: Floats, x: int, y: int, inner: Integers, terms: Walk, ratio: float, is_y_wanted: bool
+) -> None:
+    for run in range(np.uint64(1), np.uint64(terms[0] + 1)):
+        i, j = x + inner[run, 0], y + inner[run, 1]
+        for _ in range(terms[1]):
+            share = ratio * (values[np.uint64(i)] * values[np.uint64(j)])
+            masses[np.uint64(i)] += share
+            if is_y_wanted:
+                masses[np.uint64(j)] += share
+            i += terms[2]
+            j += terms[3]
+
+
+@leaf_kernel
+def _log_sums(values: Floats, x: int, y: int, z: int, cells: Walk, inner: Integers, terms: Walk) -> None:
+    for cell in range(cells[1]):
+        total = -math.inf
+        for run in range(1, terms[0] + 1):
+            i, j = x + cell * cells[2] + inner[run, 0], y + cell * cells[3] + inner[run, 1]
+            for term in range(terms[1]):
+                total = np.logaddexp(total, values[i + term * terms[2]] + values[j + term * terms[3]])
+        values[z + cell * cells[4]] = total
+
+
+@leaf_kernel
+def _log_share(values: Floats, masses: Floats, x: int, y: int, inner: Integers, terms: Walk, log_ratio: float) -> None:
+    for run in range(1, terms[0] + 1):
+        for term in range(terms[1]):
+            i, j = x + inner[run, 0] + term * terms[2], y + inner[run, 1] + term * terms[3]
+            share = math.exp(values[i] + values[j] + log_ratio)
+            masses[i] += share
+            masses[j] += share
 
 
 @leaf_kernel
@@ -80,67 +121,68 @@ def _forward(
     log_scale = 0.0
     for at in range(np.uint64(start), np.uint64(stop)):
         cells = _spread(axes, products[at, 6], products[at, 7], codes, first, now, outer)
+        runs, length, _, _, z_stride = cells
         terms = _spread(axes, products[at, 7], products[at, 8], codes, first, now, inner)
         x_base = bases[products[at, 0]] + products[at, 1] + outer[0, 0] + inner[0, 0]
         y_base = bases[products[at, 2]] + products[at, 3] + outer[0, 1] + inner[0, 1]
         z_base = bases[products[at, 4]] + products[at, 5] + outer[0, 2]
         largest = -math.inf
         is_tiny = False
-        for cell in range(np.uint64(1), np.uint64(cells + 1)):
-            x, y = x_base + outer[cell, 0], y_base + outer[cell, 1]
-            total = _log_sum(values, x, y, inner, terms) if in_logs else _sum(values, x, y, inner, terms)
-            values[np.uint64(z_base + outer[cell, 2])] = total
-            largest = total if total > largest else largest
-            is_tiny |= (total > 0) & (total < SMALLEST)
+        for run in range(np.uint64(1), np.uint64(runs + 1)):
+            x, y, z = x_base + outer[run, 0], y_base + outer[run, 1], z_base + outer[run, 2]
+            if in_logs:
+                _log_sums(values, x, y, z, cells, inner, terms)
+            else:
+                _sums(values, x, y, z, cells, inner, terms)
+            for cell in range(length):
+                total = values[np.uint64(z + cell * z_stride)]
+                largest = total if total > largest else largest
+                is_tiny |= (total > 0) & (total < SMALLEST)
         if largest == (-math.inf if in_logs else 0.0):
             return -math.inf
-        if in_logs:
-            log_scale += largest
-            for row in range(1, cells + 1):
-                values[z_base + outer[row, 2]] -= largest
-        elif is_tiny:
+        if is_tiny and not in_logs:
             return math.nan
-        elif largest < _RESCALE_BELOW:
-            log_scale += math.log(largest)
-            for row in range(1, cells + 1):
-                values[z_base + outer[row, 2]] /= largest
+        is_rescaled = in_logs or largest < _RESCALE_BELOW
+        values[bases[WORK] + products[at, 9]] = largest if is_rescaled else 1.0
+        if is_rescaled:
+            log_scale += largest if in_logs else math.log(largest)
+            for row in range(1, runs + 1):
+                for cell in range(length):
+                    z = z_base + outer[row, 2] + cell * z_stride
+                    values[z] = values[z] - largest if in_logs else values[z] / largest
     return log_scale
 
 
 @leaf_kernel
 def _backward(
     products: Integers, start: int, stop: int, axes: Integers, codes: Integers, first: int, now: int, bases: Integers,
-    values: Floats, masses: Floats, outer: Integers, inner: Integers, in_logs: bool,
+    values: Floats, masses: Floats, outer: Integers, inner: Integers, in_logs: bool, counts: bool,
 ) -> None:  # fmt: skip
     """Shares each product's mass among its terms, and leaves its place empty for the next use."""
     for signed in range(stop - 1, start - 1, -1):
         at = np.uint64(signed)
-        cells = _spread(axes, products[at, 6], products[at, 7], codes, first, now, outer)
+        runs, length, x_stride, y_stride, z_stride = _spread(
+            axes, products[at, 6], products[at, 7], codes, first, now, outer
+        )
         terms = _spread(axes, products[at, 7], products[at, 8], codes, first, now, inner)
         x_base = bases[products[at, 0]] + products[at, 1] + outer[0, 0] + inner[0, 0]
         y_base = bases[products[at, 2]] + products[at, 3] + outer[0, 1] + inner[0, 1]
         z_base = bases[products[at, 4]] + products[at, 5] + outer[0, 2]
-        for cell in range(np.uint64(1), np.uint64(cells + 1)):
-            z = np.uint64(z_base + outer[cell, 2])
-            mass = masses[z]
-            masses[z] = 0
-            x, y = x_base + outer[cell, 0], y_base + outer[cell, 1]
-            if terms == 1:
-                masses[np.uint64(x)] += mass
-                masses[np.uint64(y)] += mass
-            elif mass and in_logs:
-                total = _log_sum(values, x, y, inner, terms)
-                for row in range(1, terms + 1):
-                    share = mass * math.exp(values[x + inner[row, 0]] + values[y + inner[row, 1]] - total)
-                    masses[x + inner[row, 0]] += share
-                    masses[y + inner[row, 1]] += share
-            elif mass:
-                ratio = mass / _sum(values, x, y, inner, terms)
-                for term in range(np.uint64(1), np.uint64(terms + 1)):
-                    i, j = np.uint64(x + inner[term, 0]), np.uint64(y + inner[term, 1])
-                    share = ratio * (values[i] * values[j])
-                    masses[i] += share
-                    masses[j] += share
+        scale = values[bases[WORK] + products[at, 9]]
+        is_y_wanted = counts or products[at, 2] != FIXED
+        for run in range(np.uint64(1), np.uint64(runs + 1)):
+            x, y, z = x_base + outer[run, 0], y_base + outer[run, 1], z_base + outer[run, 2]
+            for _ in range(length):
+                mass = masses[np.uint64(z)]
+                masses[np.uint64(z)] = 0
+                if terms[1] == 1:
+                    masses[np.uint64(x)] += mass
+                    masses[np.uint64(y)] += mass
+                elif mass and in_logs:
+                    _log_share(values, masses, x, y, inner, terms, math.log(mass) - values[z] - scale)
+                elif mass:
+                    _share(values, masses, x, y, inner, terms, mass / (values[np.uint64(z)] * scale), is_y_wanted)
+                x, y, z = x + x_stride, y + y_stride, z + z_stride
 
 
 @leaf_kernel
@@ -179,10 +221,14 @@ def run_sequences(
             if turn == length:
                 total += values[bases[OUTGOING]] if in_logs else math.log(values[bases[OUTGOING]])
             if filters or turn == length + 1:
+                _forward(products, stop - 1, stop, axes, codes, first, now, bases, values, outer, inner, in_logs)
                 masses[bases[WORK] + products[stop - 1, 5]] = weights[sequence]
             elif is_back:
                 stop -= 1
             else:
                 continue
-            _backward(products, start, stop, axes, codes, first, now, bases, values, masses, outer, inner, in_logs)
+            counts = layout[1] == 0
+            _backward(
+                products, start, stop, axes, codes, first, now, bases, values, masses, outer, inner, in_logs, counts
+            )
         log_likelihoods[sequence] = total

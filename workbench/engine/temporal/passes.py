@@ -10,10 +10,10 @@ from workbench.engine.progress import Progress
 from workbench.engine.temporal.kernels import REGIONS, SMALLEST, run_sequences
 from workbench.engine.temporal.plan import Plan
 from workbench.engine.temporal.template import Lagged, Template
-from workbench.limits import check_memory
+from workbench.limits import check_memory, memory_budget
 
-_MOST_CELLS_KEPT = 250_000
-"""Past this, working a step out again is quicker than fetching it from memory."""
+_MOST_CELLS_KEPT = 16_000_000
+"""Of the products within steps. Past this, each step is worked out again on the way back."""
 _STEPS_IN_A_PIECE = 20_000
 _MOST_PIECES = 32
 _WAY_OUT = "Use fewer steps, or fewer arcs from one step to the next."
@@ -45,7 +45,8 @@ def _layout(plan: Plan, steps: int) -> tuple[Integers, int]:
     states = plan.template.state_offsets[-1] * plan.weighs
     messages = weights + steps * states
     work = messages + (steps + 1) * plan.message_cells
-    kept = plan.work_cells if (steps + 1) * plan.work_cells <= _MOST_CELLS_KEPT else 0
+    most_kept = min(_MOST_CELLS_KEPT, memory_budget() // 64)
+    kept = plan.work_cells if (steps + 1) * plan.work_cells <= most_kept else 0
     cells = work + steps * kept + plan.work_cells
     check_memory(16 * cells + 48 * plan.widest, "Following this network over time", _WAY_OUT)
     return np.array([weights, states, messages, plan.message_cells, work, kept]), cells

@@ -140,7 +140,9 @@ class Plan:
         return factor
 
     def _product(self, x: _Factor, y: _Factor, z: _Factor) -> _Factor:
-        """z = x · y, summed over the variables that z lacks."""
+        """z = x · y, summed over the variables that z lacks. One more cell keeps the scale that z is divided by."""
+        if x.region == FIXED:
+            x, y = y, x
         outer = sorted(z.scope)
         summed = sorted({*x.strides, *y.strides} - z.scope)
         cells = self._cells(outer), self._cells((x.scope | y.scope) - z.scope)
@@ -153,5 +155,7 @@ class Plan:
         for one in (*outer, *summed):
             strides = x.strides.get(one, 0), y.strides.get(one, 0), z.strides.get(one, 0)
             self._axes.append((*one, sizes[one.node], *strides))
-        self._products.append((*x[:2], *y[:2], *z[:2], first, first + len(outer), len(self._axes)))
+        self._products.append(
+            (*x[:2], *y[:2], *z[:2], first, first + len(outer), len(self._axes), self._room_for([]).offset)
+        )
         return z
