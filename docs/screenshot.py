@@ -91,6 +91,7 @@ def main(names: list[str]) -> None:
         "tutorial",
         "number-nodes",
         "decisions",
+        "temporal",
         *dict.fromkeys(example.panel for example in EXAMPLES),
     ]:
         with tempfile.TemporaryDirectory() as folder, pytest.MonkeyPatch.context() as patches:
@@ -102,6 +103,11 @@ def main(names: list[str]) -> None:
                 picture_number_nodes(user)
             elif name == "decisions":
                 user.open_example("Oil wildcatter")
+                save(user, user.window.docks.docks["network"], name)
+            elif name == "temporal":
+                user.open_example("Pump wear")
+                user.window.docks.docks["monitor"].hide()
+                NetworkUser(user).canvas.select()
                 save(user, user.window.docks.docks["network"], name)
             else:
                 picture_panel(user, name)

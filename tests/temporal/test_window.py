@@ -120,3 +120,11 @@ def test_a_network_is_drawn_over_the_liver_panel_fitted_and_forecasts_a_patient(
     NETWORKS.write(NetworkFile(person.document), tmp_path / "liver.xdsl", Progress())
     again = command.json("infer", tmp_path / "liver.xdsl", "--findings", table, "--of", 2)
     assert again["posteriors"][ahead]["high"] == pytest.approx(forecast)
+
+
+def test_the_example_finds_when_a_pump_wore_out(user):
+    user.open_example("Pump wear")
+    user.settle()
+    person = NetworkUser(user)
+    assert person.belief("Wear@1", "worn") < 0.05 < 0.95 < person.belief("Wear@5", "worn")
+    assert person.network.sheet("Wear").cells[2:, 1] == pytest.approx([0.05, 0.9, 0.2, 0.9], abs=0.06)

@@ -16,7 +16,7 @@ FEATURE = Feature(
             has_menu=True,
             help="network.md",
             words="Bayesian network, belief network, DAG, causal, evidence, what if, inference, GeNIe, Netica, Hugin, "
-            "influence diagram, decision, utility, LIMID, continuous, Gaussian, hybrid",
+            "influence diagram, decision, utility, LIMID, continuous, Gaussian, hybrid, dynamic, DBN",
         ),
     ),
     examples=(

@@ -16,6 +16,7 @@ FEATURE = Feature(
                 Page("Arcs", "structure.md#arcs", "learn structure, causal discovery, dependence, hill climbing"),
                 Page("Review", "structure.md#review", "suggest arcs, compare networks, check a network"),
                 Page("Classes", "structure.md#classes", "cluster, k-means, segments, latent class, mixture, groups"),
+                Page("Over time", "temporal.md#learning-the-arcs", "dynamic Bayesian network, DBN, panel, lag"),
             ),
         ),
     ),

@@ -12,6 +12,7 @@ from workbench.arrays import Floats
 from workbench.errors import InputError
 from workbench.models.matching import match_names
 from workbench.models.networks.definitions.linear_gaussian import LARGEST
+from workbench.models.networks.discrete_form import tabular
 from workbench.models.networks.findings import (
     AtValue,
     Finding,
@@ -28,6 +29,7 @@ from workbench.models.networks.node import Node
 from workbench.models.networks.scenario import Scenario
 from workbench.models.tables.intervals import shortest
 from workbench.models.temporal.form import at_step
+from workbench.models.temporal.nodes import repeats
 from workbench.typed_numbers import typed_number
 from workbench.wording import counted, listed
 
@@ -66,7 +68,10 @@ class EvidenceSettings(Settings):
 
 
 def read_scenario(network: Network, settings: EvidenceSettings) -> Scenario:
-    """Several things said of one node multiply."""
+    """Several things said of one node multiply. Findings at steps are refused, as `tabular` refuses their nodes."""
+    if not settings.evidence.keys() <= network.index.keys():
+        for node in filter(repeats, network.nodes):
+            tabular(network, node)
     findings: dict[str, Finding] = _chosen(network, settings.evidence, "is observed in")
     for given, weights_of in ((settings.ruled_out, _all_but), (settings.likelihoods, _weights)):
         for name, text in given.items():

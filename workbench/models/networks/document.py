@@ -99,7 +99,8 @@ class NetworkDocument(Checked):
         return replace(self, network=self.network.renamed(name))
 
     def summary(self) -> str:
-        return f"{counted(len(self.network.nodes), 'node')}, {counted(len(self.network.arcs), 'arc')}"
+        arcs = sum(len(node.parents) for node in self.network.nodes)
+        return f"{counted(len(self.network.nodes), 'node')}, {counted(arcs, 'arc')}"
 
     def with_network(self, network: Network) -> "NetworkDocument":
         """Drops the positions and evidence that no longer apply. Refuses to reshape a half-edited table."""

@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QWidget
 from workbench.ui.panels.structure.classes_page import ClassesPage
 from workbench.ui.panels.structure.review_page import ReviewPage
 from workbench.ui.panels.structure.search_page import SearchPage
+from workbench.ui.panels.structure.time_page import TimePage
 from workbench.ui.widgets.analysis_panel import AnalysisPanel
 from workbench.ui.widgets.controls import button
 from workbench.ui.widgets.panel import empty_state
@@ -25,6 +26,7 @@ class StructurePanel(AnalysisPanel):
         self.classes = ClassesPage(
             workspace, empty("Find hidden classes", "Choose a table and press Run to group the rows that are alike.")
         )
-        super().__init__(
-            workspace, "structure", "Structure", {"Arcs": self.search, "Review": self.review, "Classes": self.classes}
-        )
+        purpose = "Choose a table with a row for each subject and time. Run finds what follows from the step before."
+        self.over_time = TimePage(workspace, empty("Learn a network over time", purpose))
+        pages = {"Arcs": self.search, "Review": self.review, "Classes": self.classes, "Over time": self.over_time}
+        super().__init__(workspace, "structure", "Structure", pages)

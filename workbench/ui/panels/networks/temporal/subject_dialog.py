@@ -38,7 +38,7 @@ class SubjectDialog(Dialog):
         self.table.activated.connect(self._look)
         self.subject = Choice("Subject")
         self.fill(Field("Data", self.table), Field("Subject", self.subject), label(_HOW, "caption", wrap=True), None)
-        self.setMinimumWidth(400)
+        self.resize(560, 340)
         self.finished.connect(self._found.clear)
         self._look()
 
