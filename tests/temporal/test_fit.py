@@ -67,9 +67,8 @@ def test_expected_counts_are_the_unrolled_families_pooled(seed):
 def test_real_panels_reach_the_known_maxima(reference, command, tmp_path, name):
     folder = reference / "temporal"
     case = json.loads((folder / "answers.json").read_text())["fits"][name]
-    # The transplant panel creeps along a ridge for thousands of passes; the benchmark runs it to the end.
-    arguments = case["arguments"] + ["--starts", "4", "--max-iterations", "300"] * ("transplant" in name)
-    found = command.json("fit", folder / name, folder / case["table"], *arguments, "--out", tmp_path / "f.xdsl")
+    files = (folder / name, folder / case["table"], "--out", tmp_path / "f.xdsl")
+    found = command.json("fit", *files, *case["arguments"])
     assert case["log_likelihood_at_least"] <= found["log_likelihood"] <= case["expected"]["log_likelihood"] + 0.001
     assert (found["sequences"], found["steps"]) == (case["expected"]["sequences"], case["steps"])
 
