@@ -1,4 +1,4 @@
-"""Every page's result can be reported, refreshed and repeated by the command that it copies."""
+"""Every page's result can be reported, kept, reopened, refreshed and repeated by the command that it copies."""
 
 import pytest
 from hypothesis import given
@@ -8,10 +8,14 @@ from tests.support.clipboard import copied, copied_words
 from workbench.analyses.structure.search import StructureSettings
 from workbench.engine.progress import Progress
 from workbench.features.catalogue import ANALYSES, EXAMPLES
+from workbench.projects.archive import load_project, save_project
+from workbench.projects.pages import PageState
 from workbench.projects.requests import run_again
 from workbench.scripting.flags import flag_value, flag_words
 
-FIRST_OF_EACH_PANEL = {example.panel: example.title for example in reversed(EXAMPLES) if example.panel != "report"}
+FIRST_OF_EACH_PANEL = {
+    example.panel: example.title for example in reversed(EXAMPLES) if example.panel not in ("report", "kept")
+}
 
 
 def check_the_page(user, command, name):
@@ -24,6 +28,20 @@ def check_the_page(user, command, name):
     assert command.text(*copied_words(user, name)).startswith(excerpt.headline)
     exec(copied(user, name, "Copy as Python"), names := {})
     assert names["result"].headline == excerpt.headline
+    check_keeping(user, name)
+
+
+def check_keeping(user, name):
+    page = getattr(user.panel(name), "page", None)
+    user.click(user.panel(name).result_buttons.keep_button)
+    *_, kept = user.state.kept.values()
+    if page is not None:
+        user.workspace.project.amend(user.state.with_page(page.key, PageState()))
+    user.go_to("kept")
+    user.press_button("Reopen")
+    assert user.window.docks.current == name
+    assert page is None or (page.isVisible() and page.is_current() and page.result is kept.result)
+    user.settle()
 
 
 @pytest.mark.parametrize(("name", "example"), FIRST_OF_EACH_PANEL.items())
@@ -40,6 +58,8 @@ def test_each_page_with_a_result(user, command, tmp_path, monkeypatch, name, exa
         if panel.result_buttons.add_button.isEnabled():
             check_the_page(user, command, name)
     assert user.state.report.blocks
+    save_project(user.state, path := tmp_path / "all.wbench", Progress())
+    assert load_project(path, Progress()).kept.keys() == user.state.kept.keys()
 
 
 def test_a_file_is_named_while_it_is_unchanged_and_the_project_afterwards(user, command, tmp_path):

@@ -54,9 +54,11 @@ class User:
     def go_to(self, name):
         """Clicks a panel, or a project item by its id, in the navigator."""
         navigator = self.window.navigator
+        if navigator.entry(name).isHidden():
+            self.window.menus.panels[name].trigger()
         navigator.scrollToItem(navigator.entry(name))
         self.click(navigator.viewport(), navigator.visualItemRect(navigator.entry(name)).center())
-        return self.panel(self.window.docks.current if name in self.state.items else name)
+        return self.panel(self.window.docks.current if name in {*self.state.items, *self.state.kept} else name)
 
     def settle(self, seconds=150):
         """Waits until no job is running."""

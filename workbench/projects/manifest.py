@@ -161,6 +161,7 @@ def _called(part: str, key: object, written: Any) -> str:
     if part != "items":
         return {
             "results": f"the result “{key}”",
+            "kept": "a kept result",
             "pages": f"the options of “{key}”",
             "blocks": f"block {key} of the report",
         }.get(part, f"the {part} of “{key}”")

@@ -53,11 +53,18 @@ def _history(key: str, state: ProjectState) -> Iterator[str]:
         yield f"From {PurePath(path).name}{'' if revision == item.revision else ', changed since'}."
 
 
-def _settings(request: Request) -> str:
+def option_texts(request: Request) -> dict[str, str]:
+    """The options that apply and have a value, by their labels."""
     settings = analysis_named(request.analysis).settings
     values = settings.parse(request.settings).model_dump(mode="json")
-    options = (option for option in settings.options().values() if option.name != "seed" and option.applies(values))
-    return " ".join(f"{option.label}: {text}." for option in options if (text := _value(option, values[option.name])))
+    options = (option for option in settings.options().values() if option.applies(values))
+    return {option.label: text for option in options if (text := _value(option, values[option.name]))}
+
+
+def _settings(request: Request) -> str:
+    seed = analysis_named(request.analysis).settings.options().get("seed")
+    texts = option_texts(request).items()
+    return " ".join(f"{label}: {text}." for label, text in texts if seed is None or label != seed.label)
 
 
 def _value(option: Option, value: Any) -> str:

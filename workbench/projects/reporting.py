@@ -6,7 +6,7 @@ from typing import Any
 
 from workbench.engine.progress import Progress
 from workbench.errors import InputError
-from workbench.models.report import Block, Excerpt, Illustration, Report, View
+from workbench.models.report import Block, Excerpt, Illustration, Report, Request, View
 from workbench.models.result import Result, Table
 from workbench.projects.method_lines import method_lines
 from workbench.projects.requests import Outcome, run_again
@@ -48,16 +48,19 @@ def _shortened(table: Table) -> Table:
     )
 
 
+def change_since(request: Request, state: ProjectState) -> str:
+    """Empty while its inputs are as they were."""
+    used = request.all_items()
+    if any(key not in state.items for key, _ in used):
+        return "what it was computed from is no longer in the project"
+    names = {state.items[key].name: None for key, revision in used if state.items[key].revision != revision}
+    return f"it rests on an earlier version of {quoted(names)}" if names else ""
+
+
 def caveat(block: Block, state: ProjectState) -> str:
     """What a reader must be told if the block no longer matches the project."""
-    used = block.excerpt.request.all_items() if block.excerpt else []
-    if any(key not in state.items for key, _ in used):
-        cause = "what it was computed from is no longer in the project"
-    elif names := {state.items[key].name: None for key, revision in used if state.items[key].revision != revision}:
-        cause = f"it rests on an earlier version of {quoted(names)}"
-    else:
-        return ""
-    return f"{'Kept as it was' if block.kept else 'Out of date'}: {cause}."
+    cause = change_since(block.excerpt.request, state) if block.excerpt else ""
+    return cause and f"{'Kept as it was' if block.kept else 'Out of date'}: {cause}."
 
 
 def due_for_refresh(state: ProjectState) -> list[Block]:

@@ -5,11 +5,13 @@ from collections.abc import Collection, Iterator, Mapping
 from dataclasses import fields, is_dataclass, replace
 from typing import Any
 
+from workbench.models.kept import KeptResult
 from workbench.models.report import Block
 from workbench.models.result import Result
 from workbench.models.tables.column import with_whole_sources
 from workbench.models.tables.dataset import Dataset, Recipe
 from workbench.projects.fits import last_fit
+from workbench.projects.keeping import is_current
 from workbench.projects.requests import inputs_are_unchanged
 from workbench.projects.source_files import SourceFile, source_file
 from workbench.projects.state import ProjectState
@@ -41,8 +43,13 @@ class Sharing:
             return {
                 "files": {key: (self._file(path), *rest) for key, (path, *rest) in part.files.items()},
                 "results": {key: result for key, result in part.results.items() if not self._gives_away(result)},
+                "kept": {key: kept.withheld() if self.withholds(kept) else kept for key, kept in part.kept.items()},
             }
         return {}
+
+    def withholds(self, kept: KeptResult) -> bool:
+        """Whether it is from before a column was dropped, and used that column."""
+        return bool(self._dropped) and not is_current(kept, self._state) and _mentions(kept.result, self._dropped)
 
     def _file(self, path: str) -> SourceFile:
         if path not in self._files:

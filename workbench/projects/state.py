@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, Protocol, Self, TypeVar, runtime_checkable
 
 from workbench.models.figures.style import FigureStyle
+from workbench.models.kept import KeptResult
 from workbench.models.report import Report
 from workbench.models.result import Result
 from workbench.projects.pages import PageId, PageState
@@ -47,7 +48,7 @@ def new_id() -> str:
 
 @dataclass(frozen=True, eq=False)
 class ProjectState:
-    """`items` are by id. `pages` and `results` are by a key of the panel that owns them.
+    """`items` and `kept` are by id. `pages` and `results` are by a key of the panel that owns them.
 
     `view` remembers what is being looked at, such as the id of the network on the canvas, and `switches` which of a
     view's aids are on. `files` gives, by an item's id, the file that it was opened from, the revision that it then
@@ -62,6 +63,7 @@ class ProjectState:
     report: Report = field(default_factory=Report)
     switches: Mapping[str, bool] = field(default_factory=dict)
     figure_styles: Mapping[str, FigureStyle] = field(default_factory=dict)
+    kept: Mapping[str, KeptResult] = field(default_factory=dict)
 
     def of_kind(self, kind: type[Kind]) -> dict[str, Kind]:
         return {key: item for key, item in self.items.items() if isinstance(item, kind)}
@@ -88,11 +90,13 @@ class ProjectState:
         )
 
     def joined(self, other: "ProjectState") -> "ProjectState":
-        """With the other state's items and report added, and its pages, results and view on top."""
+        """With the other state's items, kept results and report added, and its pages, results and view on top."""
         items = reduce(lambda state, entry: state.with_item(*entry), other.items.items(), self).items
+        kept = reduce(lambda state, entry: state.with_kept(*entry), other.kept.items(), self).kept
         return replace(
             self,
             items=items,
+            kept=kept,
             pages={**self.pages, **other.pages},
             results={**self.results, **other.results},
             view={**self.view, **other.view},
@@ -151,6 +155,14 @@ class ProjectState:
 
     def with_style(self, key: str, subject: str, style: FigureStyle) -> "ProjectState":
         return replace(self, figure_styles={**self.figure_styles, f"{key}/{subject}": style})
+
+    def with_kept(self, key: str, kept: KeptResult) -> "ProjectState":
+        """Adds or replaces. A name that another has gets a number."""
+        name = unused_name(kept.name, (other.name for other_key, other in self.kept.items() if other_key != key))
+        return replace(self, kept={**self.kept, key: replace(kept, name=name)})
+
+    def without_kept(self, key: str) -> "ProjectState":
+        return replace(self, kept={other: kept for other, kept in self.kept.items() if other != key})
 
     def with_report(self, report: Report) -> "ProjectState":
         return replace(self, report=report)

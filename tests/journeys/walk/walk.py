@@ -408,6 +408,8 @@ class Walk:
         navigator = self.window.navigator
         self.say(kind, self.state.items[key].name if key in self.state.items else key)
         hands.activate(self.window)
+        if navigator.entry(key).isHidden():
+            self.window.menus.panels[key].trigger()
         navigator.scrollToItem(entry := navigator.entry(key))
         QTest.mouseClick(navigator.viewport(), hands.LEFT, hands.NO_KEY, navigator.visualItemRect(entry).center())
 

@@ -5,7 +5,7 @@ from workbench.features.catalogue import EXAMPLES, PANELS
 
 _AIMS = {
     "Tables with gaps, and Bayesian networks": ("data", "fill", "network", "explain", "impute"),
-    "Find structure, and predict": ("structure", "classify", "regression"),
+    "Find structure, and predict": ("structure", "classify", "regression", "kept"),
     "Time series and positions": ("sequences", "positioning"),
     "How far to trust a result": ("bounds", "bayes"),
     "Images, signals and texts": ("denoise", "stemma"),

@@ -7,12 +7,14 @@ from PySide6.QtGui import QDragMoveEvent, QFocusEvent, QKeyEvent
 from PySide6.QtWidgets import QLineEdit, QListWidget, QListWidgetItem, QWidget
 
 from workbench.features.catalogue import PANELS, panel_for
+from workbench.ui.shell.kept_entries import KeptEntries
 from workbench.ui.theme import font, icon, theme
 from workbench.ui.widgets.controls import action, as_tooltip, context_menu, row, set_role
 from workbench.ui.widgets.dragging import COLUMNS_TYPE, dragged_columns
 from workbench.ui.workspace import Workspace
 
 _PANEL, _ITEM = Qt.ItemDataRole.UserRole, Qt.ItemDataRole.UserRole + 1
+_KEPT = Qt.ItemDataRole.UserRole + 2
 _CAPTION = Qt.ItemDataRole.AccessibleTextRole
 _WIDE, _FOLDED = 188, 50
 
@@ -21,6 +23,7 @@ class Navigator(QListWidget):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._workspace = workspace
+        self._kept = KeptEntries(workspace)
         self._current, self._folded = "", False
         self._listed: object = None
         set_role(self, "navigator")
@@ -34,7 +37,7 @@ class Navigator(QListWidget):
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         self.customContextMenuRequested.connect(self._show_menu)
         self.itemClicked.connect(self._open)
-        self.itemDoubleClicked.connect(self._ask_for_name)
+        self.itemDoubleClicked.connect(self._on_double_click)
         action(self, "Rename", self._ask_for_name, "F2")
         workspace.changed.connect(self._refresh)
         theme().changed.connect(self._refresh)
@@ -54,11 +57,13 @@ class Navigator(QListWidget):
             self._caption_entries()
 
     def entry(self, key: str) -> QListWidgetItem:
-        """By a panel's name or an item's id."""
-        return next(entry for entry in self._entries() if key in (entry.data(_PANEL), entry.data(_ITEM)))
+        """By a panel's name or the id of an item or a kept result."""
+        return next(entry for entry in self._entries() if key in map(entry.data, (_PANEL, _ITEM, _KEPT)))
 
     def delete_selection(self) -> None:
-        if self.currentItem() is not None and (key := self.currentItem().data(_ITEM)):
+        if self.currentItem() is not None and (key := self.currentItem().data(_KEPT)):
+            self._kept.remove(key)
+        elif self.currentItem() is not None and (key := self.currentItem().data(_ITEM)):
             state = self._workspace.state
             self._workspace.project.apply(f"Remove “{state.items[key].name}”", state.without_item(key))
             removed = f"Removed “{state.items[key].name}”. Results that used it are out of date; Undo brings it back."
@@ -68,8 +73,8 @@ class Navigator(QListWidget):
         return [self.item(index) for index in range(self.count())]
 
     def _refresh(self) -> None:
-        items = self._workspace.state.items
-        listed = ([(key, item.name) for key, item in items.items()], theme().colours)
+        items, kept = self._workspace.state.items, self._kept.names()
+        listed = ([(key, item.name) for key, item in items.items()], kept, theme().colours)
         if listed == self._listed:
             return
         self._listed, group = listed, ""
@@ -79,6 +84,8 @@ class Navigator(QListWidget):
                 if panel.group != group:
                     self._add_heading(group := panel.group)
                 self._add(panel.title, panel.icon).setData(_PANEL, panel.name)
+            for key, name in kept:
+                self._add(name, "subdirectory-arrow-right").setData(_KEPT, key)
             if items:
                 self._add_heading("In this project")
             for key, item in items.items():
@@ -111,22 +118,29 @@ class Navigator(QListWidget):
 
     def _mark_current(self) -> None:
         chosen = self.currentItem()
-        if self._current and not (self.hasFocus() and chosen is not None and chosen.data(_ITEM)):
+        self.entry("kept").setHidden(not self._workspace.state.kept and self._current != "kept")
+        if self._current and not (self.hasFocus() and chosen and (chosen.data(_ITEM) or chosen.data(_KEPT))):
             self.setCurrentItem(self.entry(self._current))
 
     def _open(self, entry: QListWidgetItem) -> None:
-        if key := entry.data(_ITEM):
-            self._workspace.show_item(key)
+        if key := entry.data(_ITEM) or entry.data(_KEPT):
+            (self._kept.show if entry.data(_KEPT) else self._workspace.show_item)(key)
             self.setFocus()
             self.setCurrentItem(self.entry(key))
         elif panel := entry.data(_PANEL):
             self._workspace.panel_requested.emit(panel)
             self._mark_current()
 
+    def _on_double_click(self, entry: QListWidgetItem) -> None:
+        if key := entry.data(_KEPT):
+            self._kept.reopen(key)
+        else:
+            self._ask_for_name()
+
     def _ask_for_name(self) -> None:
         """In a field that pops up over the entry, since a folded navigator has no room for one."""
         entry = self.currentItem()
-        if entry is None or not (key := entry.data(_ITEM)):
+        if entry is None or not (key := entry.data(_ITEM) or entry.data(_KEPT)):
             return
         popup, field = QWidget(self, Qt.WindowType.Popup), QLineEdit(entry.data(_CAPTION))
         popup.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
@@ -143,14 +157,19 @@ class Navigator(QListWidget):
 
     def _rename(self, key: str, name: str) -> None:
         state = self._workspace.state
-        if name and key in state.items and name != state.items[key].name:
+        if key in state.kept:
+            self._kept.rename(key, name)
+            self.setCurrentItem(self.entry(key))
+        elif name and key in state.items and name != state.items[key].name:
             self._workspace.project.apply("Rename", state.with_item(key, state.items[key].renamed(name)))
             self.setCurrentItem(self.entry(key))
 
     def _show_menu(self, position: QPoint) -> None:
         entry = self.itemAt(position)
-        if entry is not None and entry.data(_ITEM):
+        if entry is not None and (entry.data(_ITEM) or entry.data(_KEPT)):
             menu = context_menu(self)
+            if key := entry.data(_KEPT):
+                self._kept.fill_menu(menu, key)
             menu.addAction("Rename", self._ask_for_name)
             menu.addAction("Remove from the project", self.delete_selection)
             menu.popup(self.viewport().mapToGlobal(position))

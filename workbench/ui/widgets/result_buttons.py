@@ -1,4 +1,4 @@
-"""Copy, Export and Add to report, as every result has them."""
+"""Copy, Export, Keep and Add to report, as every result has them."""
 
 from collections.abc import Callable
 from functools import partial
@@ -13,6 +13,7 @@ from workbench.ui.widgets.panel import Panel
 from workbench.ui.workspace import Workspace
 
 _COPY_TIP = "Copies the sentence and the tables at full precision."
+_KEEP_TIP = "Sets the result aside, to reopen it or compare it with the next."
 _ADD_TIP = "Adds the result, with its settings and data source, to the Report panel."
 
 
@@ -23,6 +24,11 @@ def _icon_button(name: str, icon_name: str, on_click: Callable[[], object], tip:
     made.clicked.connect(lambda: on_click())
     set_icon(made, icon_name, "muted")
     return made
+
+
+def copy_result(result: Result) -> None:
+    rows = [row for table in result.tables for row in ((), table.headings, *table.rows)]
+    copy_cells(rows, [line for line in (result.headline, result.detail, *result.warnings) if line])
 
 
 class ResultButtons(QWidget):
@@ -47,11 +53,13 @@ class ResultButtons(QWidget):
         self._words = (
             button("Copy", self.copy, tip=_COPY_TIP),
             drop_down_button("Export…", self.export_menu),
+            button("Keep", self.keep, tip=_KEEP_TIP),
             button("Add to report", self.add_to_report, tip=_ADD_TIP),
         )
         self._icons = (
             _icon_button("Copy", "content-copy", self.copy, _COPY_TIP),
             menu_button("Export…", "tray-arrow-down", self.export_menu),
+            _icon_button("Keep", "bookmark-plus-outline", self.keep, _KEEP_TIP),
             _icon_button("Add to report", "file-document-plus-outline", self.add_to_report, _ADD_TIP),
         )
         self._word_box, self._icon_box = boxed(row(*self._words, spacing=6)), boxed(row(*self._icons, spacing=2))
@@ -69,8 +77,12 @@ class ResultButtons(QWidget):
         return self._shown[1]
 
     @property
-    def add_button(self) -> QAbstractButton:
+    def keep_button(self) -> QAbstractButton:
         return self._shown[2]
+
+    @property
+    def add_button(self) -> QAbstractButton:
+        return self._shown[3]
 
     @property
     def _shown(self) -> tuple[QAbstractButton, ...]:
@@ -78,17 +90,22 @@ class ResultButtons(QWidget):
 
     def refresh(self) -> None:
         has_result = self._current() is not None
-        for copy, export, add in (self._words, self._icons):
+        for copy, export, keep, add in (self._words, self._icons):
             copy.setEnabled(has_result)
             export.setEnabled(has_result or self._always_export)
+            keep.setEnabled(has_result)
             add.setEnabled(has_result)
 
     def copy(self) -> None:
         if (result := self._current()) is not None:
-            rows = [row for table in result.tables for row in ((), table.headings, *table.rows)]
-            copy_cells(rows, [line for line in (result.headline, result.detail, *result.warnings) if line])
+            copy_result(result)
 
-    # `reporting` is imported late, since it brings in the analyses' machinery.
+    # These are imported late, since they bring in the analyses' machinery.
+    def keep(self) -> None:
+        from workbench.ui.widgets import keeping
+
+        self._pass_on(keeping.keep)
+
     def copy_as_command(self) -> None:
         from workbench.ui.widgets import reporting
 

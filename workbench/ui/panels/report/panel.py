@@ -38,6 +38,7 @@ from workbench.ui.widgets.illustrator import Illustrator
 from workbench.ui.widgets.notice import Notice
 from workbench.ui.widgets.option_form import Field
 from workbench.ui.widgets.panel import Panel, empty_state
+from workbench.ui.widgets.reopening import reopen
 from workbench.ui.workspace import Workspace
 from workbench.wording import counted
 
@@ -73,6 +74,9 @@ class ReportPanel(Panel):
         self.outline.currentRowChanged.connect(lambda place: self._choose(self._report.blocks[place].id))
         self.outline.dropped_at.connect(self._move_to)
         self.preview.block_clicked.connect(self._on_block_clicked)
+        self.preview.block_double_clicked.connect(self._reopen)
+        self.outline.itemDoubleClicked.connect(self._reopen)
+        action(self.outline, "Reopen its analysis", self._reopen, "Return")
         workspace.jobs.changed.connect(self._show_notice)
         theme().changed.connect(self.refresh)
 
@@ -154,6 +158,10 @@ class ReportPanel(Panel):
         """It is on view already, and should not jump."""
         self._revealed = (key, [block.id for block in self._report.blocks].index(key))
         self._choose(key)
+
+    def _reopen(self) -> None:
+        if (chosen := self.chosen) is not None and chosen.excerpt is not None:
+            reopen(self.workspace, chosen.heading, chosen.excerpt.request)
 
     def _retitle(self, title: str) -> None:
         self._apply("Edit title", replace(self._report, title=title), merge="report title")

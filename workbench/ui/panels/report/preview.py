@@ -20,6 +20,7 @@ class Sheet(QWidget):
     """White in either theme, like the paper that it stands for."""
 
     clicked = Signal()
+    double_clicked = Signal()
 
     def __init__(self) -> None:
         super().__init__()
@@ -48,9 +49,14 @@ class Sheet(QWidget):
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self.clicked.emit()
 
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        self.clicked.emit()
+        self.double_clicked.emit()
+
 
 class Preview(QScrollArea):
     block_clicked = Signal(str)
+    block_double_clicked = Signal()
 
     def __init__(self) -> None:
         super().__init__(widgetResizable=True)
@@ -97,6 +103,7 @@ class Preview(QScrollArea):
     def _new_sheet(self, key: str) -> Sheet:
         sheet = self.sheets[key] = Sheet()
         sheet.clicked.connect(lambda: self.block_clicked.emit(key))
+        sheet.double_clicked.connect(self.block_double_clicked)
         return sheet
 
     def _lay_out_one(self) -> None:

@@ -1,0 +1,1 @@
+"""Kept results, alone or side by side."""
