@@ -81,7 +81,7 @@ def test_the_navigator_folds_for_the_monitor_and_its_entries_stay_in_place(user)
 
 def test_the_keys_run_the_page_on_view_and_add_its_result_to_the_report(user):
     user.open_example("Signals too weak to hear")
-    user.keys("Ctrl+1", "Ctrl+7")
+    user.keys("Ctrl+1", "Ctrl+8")
     before = user.panel("regression").page.result
     user.keys("Ctrl+Return")
     user.settle()

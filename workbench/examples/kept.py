@@ -13,7 +13,9 @@ def two_regressions() -> ProjectState:
     state = well_water()
     (table,) = state.items.values()
     for name, predictors in (("Depth alone", ("depth (m)",)), ("Depth and land use", ("depth (m)", "land use"))):
-        settings = REGRESS.settings.parse({**state.page("regression").options, "predictors": predictors})
+        settings = REGRESS.settings.parse(
+            {**state.page("regression").options, "predictors": predictors, "scale": "log"}
+        )
         result = REGRESS(REGRESS.inputs_from({"table": table}), settings, Progress())
         state = state.with_result("regression", result)
         state = state.with_kept(new_id(), replace(kept_from(result, state), name=name))
