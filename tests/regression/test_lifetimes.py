@@ -164,3 +164,19 @@ def test_survival_past_a_time_is_written_for_each_row(command, table, tmp_path):
     np.testing.assert_allclose(written["Survival past 2"], lives.sf(2))
     np.testing.assert_allclose(written["Median"], lives.median())
     assert (written["Survival from"] < lives.sf(2)).all() and (written["Survival to"] > lives.sf(2)).all()
+
+
+def test_a_status_of_several_outcomes_is_asked_about(command, table):
+    assert "--exact-times" in command.refusal("regress", table("status", (2, 3)), *LIFETIME)
+
+
+def test_a_bias_away_from_zero_does_not_hide_an_effect():
+    """The treated arm is more spread out and mostly censored, so the fit falls short of the true ratio."""
+    normal = stats.norm.ppf((np.arange(300) + 0.5) / 300)
+    lived = np.exp(np.append(normal, 0.5 + 1.8 * normal))
+    columns = {"x": np.repeat([0, 1], 300), "y": np.minimum(lived, 1.2), "event": lived < 1.2}
+    result = regress(columns, event="event", distribution="lognormal")
+    estimate, (low, high) = result.values["coefficients"]["x"], result.values["intervals"]["x"]
+    assert estimate < 0.2 and high > 0.5
+    assert estimate - low == pytest.approx(1.96 * result.values["standard_errors"]["x"], rel=0.01)
+    assert high - estimate > 2 * (estimate - low)

@@ -13,36 +13,58 @@ from workbench.wording import listed
 
 @dataclass(frozen=True, eq=False)
 class Coefficients:
-    """Estimates whose intervals and tests are Student's t, each with its own degrees of `freedom`."""
+    """Estimates whose intervals and tests are Student's t, each with its own degrees of `freedom`.
+
+    `shifts` are how far they would move without a bias. It has a known direction, so it widens only that side.
+    """
 
     names: list[str]
     estimates: Floats
     errors: Floats
     freedom: Floats
     confidence: float
+    shifts: Floats
 
     @classmethod
     def of(
-        cls, names: list[str], estimates: Floats, variances: Floats, freedom: Floats, confidence: float
+        cls,
+        names: list[str],
+        estimates: Floats,
+        variances: Floats,
+        freedom: Floats,
+        confidence: float,
+        shifts: Floats | None = None,
     ) -> "Coefficients":
-        return cls(names, estimates, np.sqrt(np.maximum(variances, 1e-300)), freedom, confidence)
+        """The `variances` include the squares of the `shifts`."""
+        shifts = np.zeros(len(estimates)) if shifts is None else shifts
+        return cls(names, estimates, np.sqrt(np.maximum(variances - shifts**2, 1e-300)), freedom, confidence, shifts)
 
     @property
     def intervals(self) -> Floats:
         """(estimates, 2)."""
-        margins = self.errors * special.stdtrit(self.freedom, (1 + self.confidence) / 2)
-        return np.column_stack([self.estimates - margins, self.estimates + margins])
+        t = special.stdtrit(self.freedom, (1 + self.confidence) / 2)
+        return np.column_stack([self.estimates + side * t * self._errors_towards(side) for side in (-1, 1)])
 
     @property
     def p_values(self) -> Floats:
-        return 2 * special.stdtr(self.freedom, -np.abs(self.estimates) / self.errors)
+        return 2 * special.stdtr(self.freedom, -np.abs(self.estimates) / self._errors_towards(-self.estimates))
+
+    def _errors_towards(self, side: Floats | int) -> Floats:
+        return np.hypot(self.errors, np.where(side * self.shifts > 0, self.shifts, 0))
 
     def by_name(self, numbers: Floats) -> dict[str, float]:
         return dict(zip(self.names, numbers.tolist(), strict=True))
 
     def take(self, places: Integers) -> "Coefficients":
         names = [self.names[place] for place in places]
-        return Coefficients(names, self.estimates[places], self.errors[places], self.freedom[places], self.confidence)
+        return Coefficients(
+            names,
+            self.estimates[places],
+            self.errors[places],
+            self.freedom[places],
+            self.confidence,
+            self.shifts[places],
+        )
 
     def after_the_intercept(self) -> "Coefficients":
         return self.take(np.arange(1, len(self.names)))
@@ -60,7 +82,14 @@ def log_hazard_ratios(effects: Coefficients, sigma: float, covariance: Floats) -
     """For Weibull lifetimes: -β / σ, by the delta method. `covariance` is of (`effects`, ln σ)."""
     slopes = effects.estimates
     variances = covariance.diagonal()[:-1] - 2 * slopes * covariance[-1, :-1] + slopes**2 * covariance[-1, -1]
-    return Coefficients.of(effects.names, -slopes / sigma, variances / sigma**2, effects.freedom, effects.confidence)
+    return Coefficients.of(
+        effects.names,
+        -slopes / sigma,
+        variances / sigma**2,
+        effects.freedom,
+        effects.confidence,
+        -effects.shifts / sigma,
+    )
 
 
 def coefficient_table(coefficients: Coefficients, scene: Scene) -> Table:

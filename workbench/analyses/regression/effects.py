@@ -7,6 +7,7 @@ import numpy as np
 
 from workbench.analyses.regression.coefficients import Coefficients, ratios
 from workbench.arrays import Floats
+from workbench.engine.regression.gaps.pooling import Findings
 from workbench.engine.regression.noise import noise_of
 from workbench.models.regression.model import RegressionModel, Scene
 from workbench.models.regression.terms import DEGREES, Predictor
@@ -45,15 +46,15 @@ def comparisons(scene: Scene, ranges: Ranges) -> list[Comparison]:
     return found
 
 
-def sizes_of(
-    found: list[Comparison], coefficients: Floats, covariance: Floats, freedom: Floats, confidence: float
-) -> Coefficients:
-    """`covariance` is of the coefficients alone."""
+def sizes_of(found: list[Comparison], findings: Findings, confidence: float) -> Coefficients:
+    doubt = findings.uncertainty
     weights = np.array([comparison.weights for comparison in found])
-    variances = (weights @ covariance * weights).sum(axis=1)
-    least_freedom = np.where(weights != 0, freedom, freedom.max()).min(axis=1)
+    variances = (weights @ doubt.covariance[:-1, :-1] * weights).sum(axis=1)
+    least_freedom = np.where(weights != 0, doubt.freedom, doubt.freedom.max()).min(axis=1)
     names = [comparison.change for comparison in found]
-    return Coefficients.of(names, weights @ coefficients, variances, least_freedom, confidence)
+    return Coefficients.of(
+        names, weights @ findings.coefficients, variances, least_freedom, confidence, weights @ doubt.shift
+    )
 
 
 def strongest(sizes: Coefficients) -> int:

@@ -98,7 +98,8 @@ def likely_event(table: Dataset, time: Column, taken: tuple[str, ...]) -> Column
         if column is time or column.name in taken or not (is_named or column.kind == "category"):
             continue
         values = set(map(_plain, _few_labels(column)))
-        are_codes = values <= _TRUE | _FALSE or values <= {"0", "1", "2"}
+        # Many outcomes are believed only under a bare name, since “marital status” has as many.
+        are_codes = values <= _TRUE | _FALSE or values <= set("01234" if len(name) == 1 else "012")
         if len(values) > 1 and ((is_named and are_codes) or (values & _EVENT_WORDS and values & _CENSORED_WORDS)):
             return column
     return None

@@ -45,7 +45,12 @@ class FitReport:
         variances = self.uncertainty.covariance.diagonal()[:-1]
         estimates = self.findings.coefficients
         return Coefficients.of(
-            self.cases.terms.names(), estimates, variances, self.uncertainty.freedom, self.confidence
+            self.cases.terms.names(),
+            estimates,
+            variances,
+            self.uncertainty.freedom,
+            self.confidence,
+            self.uncertainty.shift,
         )
 
     @cached_property
@@ -78,8 +83,8 @@ class FitReport:
             f"{counted(self.groups or 0, 'such group')} (cluster jackknife).",
             "serial": "Errors allow for noise that carries over from row to row (serial correlation).",
         }[self.uncertainty.errors]
-        if self.uncertainty.is_shifted:
-            sentence += " Unequal spread biases a censored fit, so they also include that bias."
+        if self.uncertainty.shift.any():
+            sentence += " Unequal spread biases a censored fit, so intervals reach further on that side."
         return sentence
 
     def tables(self) -> tuple[Table, ...]:

@@ -65,9 +65,7 @@ class Fitted:
             _spread(self.fit, doubt),
         )
         if compared := comparisons_on_show(report.scene, self.ranges):
-            sizes = effects.sizes_of(
-                compared, model.coefficients, model.covariance[:-1, :-1], doubt.freedom, report.confidence
-            )
+            sizes = effects.sizes_of(compared, found, report.confidence)
             model = replace(model, scene=replace(model.scene, against=compared[effects.strongest(sizes)].predictor))
             headline = effects.headline(model.scene, compared, sizes)
         else:

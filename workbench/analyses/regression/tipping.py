@@ -85,8 +85,7 @@ def find_tipping(inputs: TippingInputs, settings: TippingSettings, progress: Pro
     report = fitted.report
     found = report.findings
     compared = comparisons_on_show(report.scene, fitted.ranges)
-    covariance = found.uncertainty.centred_covariance[:-1, :-1]
-    sizes = effects.sizes_of(compared, found.coefficients, covariance, found.uncertainty.freedom, settings.confidence)
+    sizes = effects.sizes_of(compared, found, settings.confidence)
     best = effects.strongest(sizes)
     effect = compared[best]
 

@@ -60,7 +60,8 @@ class Uncertainty:
     """`covariance` is of (coefficients, ln σ), and `freedom` gives each coefficient's Student's t.
 
     In `centred_covariance` the intercept is that at the terms' means, which keeps the digits that predictions need.
-    `is_shifted` says that the errors include a bias from censoring with unequal spread.
+    Censoring with unequal spread biases a fit: `shift` is how far the coefficients would move without that bias, and
+    both covariances include its square.
     """
 
     errors: Errors
@@ -68,7 +69,7 @@ class Uncertainty:
     centred_covariance: Floats
     freedom: Floats
     spread: UnequalSpread | None
-    is_shifted: bool
+    shift: Floats
 
 
 def fit_rows(
@@ -113,11 +114,11 @@ def uncertainty_of(
         # Noise that jumps when the predictors do, as from one batch to the next, shows in no spectrum.
         covariance = serial.at_least(jackknife(fit, related, 1.0, progress)[0], widened)
         freedom = np.minimum(freedom, carried.freedom)
-    is_shifted = spread is not None and not fit.readings.bounded.all()
-    if spread is not None and is_shifted:
-        covariance[:-1, :-1] += np.outer(spread.shift, spread.shift)
+    shift = np.zeros(len(fit.slopes)) if spread is None or fit.readings.bounded.all() else spread.shift
+    covariance[:-1, :-1] += np.outer(shift, shift)
+    shift = fit.estimate.sigma * fit.readings.basis @ shift
     centred = fit.carried(covariance, fit.readings.whitening.T)
-    return Uncertainty(errors, fit.carried(covariance, fit.readings.basis), centred, freedom, spread, is_shifted)
+    return Uncertainty(errors, fit.carried(covariance, fit.readings.basis), centred, freedom, spread, shift)
 
 
 def _classical(fit: CensoredFit) -> tuple[Floats, Floats]:

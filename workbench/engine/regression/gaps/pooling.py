@@ -55,7 +55,6 @@ def pooled(each: Sequence[Findings]) -> Findings:
     share = between.diagonal()[:-1] / covariance.diagonal()[:-1]
     whole = np.mean([found.uncertainty.freedom for found in each], axis=0)
     freedom = 1 / (share**2 / (count - 1) + (whole + 3) / (whole * (whole + 1) * np.maximum(1 - share, 1e-12)))
-    is_shifted = any(found.uncertainty.is_shifted for found in each)
     return Findings(
         estimates.mean(axis=0)[:-1],
         float(np.exp(estimates[:, -1].mean())),
@@ -64,7 +63,7 @@ def pooled(each: Sequence[Findings]) -> Findings:
             covariance=covariance,
             centred_covariance=centred,
             freedom=np.maximum(freedom, 1.0),
-            is_shifted=is_shifted,
+            shift=np.mean([found.uncertainty.shift for found in each], axis=0),
         ),
         first.centre,
         np.mean([found.model_variances for found in each], axis=0) + between.diagonal()[:-1],
