@@ -34,6 +34,10 @@ class Workspace(QObject):
     panel_requested = Signal(str)
     monitor_requested = Signal(str)
     """Asks for the EM monitor beside this panel."""
+    fit_began = Signal(str)
+    """The monitored fit, which is of this panel, has something to show."""
+    fit_ended = Signal(str, str)
+    """The panel of the monitored fit, and the key under which its result has been filed."""
     open_requested = Signal(str)
     """Asks for the Open dialog, for one panel's files or, given "", for all."""
     files_requested = Signal(list)
@@ -133,13 +137,17 @@ class Workspace(QObject):
         """A fit that is refused at the outset never opens the monitor."""
         panel, on_snapshot, on_done = self.state.view.get("panel", ""), job.on_snapshot, job.on_done
 
+        def done(outcome: object) -> None:
+            on_done(outcome)
+            self.fit_ended.emit(panel, job.key)
+
         def first(then: Callable[[Any], object], outcome: object) -> None:
-            job.on_snapshot, job.on_done = on_snapshot, on_done
+            job.on_snapshot, job.on_done = on_snapshot, done
             self.project.amend(self.state.with_view("monitor", job.key).with_view(f"fit of {panel}", job.key))
-            self.monitor_requested.emit(panel)
+            self.fit_began.emit(panel)
             then(outcome)
 
-        job.on_snapshot, job.on_done = partial(first, on_snapshot), partial(first, on_done)
+        job.on_snapshot, job.on_done = partial(first, on_snapshot), partial(first, done)
 
     def _on_project_changed(self) -> None:
         checks = {job: check for job, check in self._inputs_unchanged.items() if self.jobs.running.get(job.key) is job}

@@ -100,7 +100,7 @@ class Decisions:
             Line(x[shown], y[shown], f"area {np.trapezoid(y, x):.3f}"),
             Points(here[0], here[1], "threshold in use", "evidence", "diamond", 11),
         )
-        return Figure(f"ROC curve for “{self.name}”", _share("False alarms"), _share("Caught"), layers)
+        return Figure(f"ROC curve for “{self.name}”", _share("False alarms"), _share("Caught"), layers, equal_axes=True)
 
     def area(self) -> float | None:
         """Under the ROC curve. None unless the rows have the class and another."""
@@ -134,6 +134,7 @@ class Decisions:
             _share("Probability given"),
             _share(f"Share that were “{self.name}”"),
             layers,
+            equal_axes=True,
         )
 
     def cost_curve(self) -> Figure:

@@ -2,26 +2,20 @@
 
 from functools import partial
 
-from PySide6.QtCore import QByteArray, QObject, QPoint, QRect, Qt, QTimer, Signal
-from PySide6.QtWidgets import QApplication, QDockWidget, QMainWindow, QMenu, QWidget
+from PySide6.QtCore import QByteArray, QObject, QPoint, QRect, QSize, Qt, Signal
+from PySide6.QtWidgets import QApplication, QMainWindow, QMenu, QWidget
 
 from workbench.features import PanelEntry
 from workbench.features.catalogue import PANELS
 from workbench.lazy import resolve
-from workbench.ui.widgets.controls import action, menu_button, row, set_icon, tool_button
-from workbench.ui.widgets.panel import Panel
-from workbench.ui.widgets.tab_order import order_tab_stops
+from workbench.ui.shell.dock import Dock, keep_on_screen
+from workbench.ui.widgets.controls import action, delayed, menu_button, row, set_icon, tool_button
+from workbench.ui.widgets.panel import USABLE_WIDTH, Panel
 from workbench.ui.workspace import Workspace
 
 _MAIN, _SIDE = Qt.DockWidgetArea.LeftDockWidgetArea, Qt.DockWidgetArea.RightDockWidgetArea
 _LEAST_SIDE_WIDTH, _SIDE_SHARE = 310, 0.23
-
-
-class _Dock(QDockWidget):
-    def focusNextPrevChild(self, forward: bool) -> bool:
-        if self.isFloating():
-            order_tab_stops(self)
-        return super().focusNextPrevChild(forward)
+_LEAST_PANEL = QSize(280, 160)
 
 
 class Docks(QObject):
@@ -29,8 +23,8 @@ class Docks(QObject):
 
     current_changed = Signal(str)
     help_requested = Signal(str)
-    side_taken = Signal(int)
-    """The width that panels beside the main one have, or are just about to take."""
+    width_needed = Signal(int, int)
+    """How many panels are docked, less those at the side, and the width of those."""
 
     def __init__(self, window: QMainWindow, workspace: Workspace) -> None:
         super().__init__(window)
@@ -39,7 +33,13 @@ class Docks(QObject):
         self._panels: dict[str, Panel] = {}
         self.docks = {entry.name: self._dock(entry) for entry in PANELS}
         self.current = "welcome"
-        self._companion_of: dict[str, str] = {}
+        self._recent: list[str] = []
+        self._companions: dict[str, set[str]] = {}
+        self._columns = (1, 0)
+        self._sharing = delayed(self, 0, self._share_width)
+        application = QApplication.instance()
+        assert isinstance(application, QApplication)
+        application.focusChanged.connect(self._on_focus_moved)
         window.setDockOptions(QMainWindow.DockOption.AllowNestedDocks | QMainWindow.DockOption.AllowTabbedDocks)
         self._arrange()
 
@@ -50,6 +50,7 @@ class Docks(QObject):
             self._add_header_buttons(panel, self._entries[name])
             self.docks[name].setTitleBarWidget(panel.header)
             self.docks[name].setWidget(panel)
+            panel.setMinimumSize(_LEAST_PANEL)
             panel.show()
         return self._panels[name]
 
@@ -64,150 +65,197 @@ class Docks(QObject):
         return entry.pages[tabs.currentIndex()].help if entry.pages and tabs and tabs.isVisible() else entry.help
 
     def show(self, name: str, take_focus: bool = True) -> Panel:
-        """Brings a panel to the front of its tab group. Its hidden fellows then cost nothing."""
+        """Brings a panel to the front of its tab group. Its hidden fellows then cost nothing.
+
+        A side panel then stays, whatever else is on view.
+        """
         panel, dock = self.panel(name), self.docks[name]
         was_hidden = dock.isHidden()
-        if not self._entries[name].at_side:
-            # Before the panel shows, or the window would first grow to hold both.
-            self._follow(name, only_hide=True)
-        elif not dock.isFloating():
-            self.side_taken.emit(self._side_width)
         dock.show()
         dock.raise_()
         for other in self._window.tabifiedDockWidgets(dock):
             other.hide()
-        if not self._entries[name].at_side:
-            self.current = name
+        if self._entries[name].at_side:
+            self._companions.pop(name, None)
+            self._workspace.preferences.remove(f"closed/{name}")
+        else:
             if take_focus or was_hidden:
                 panel.setFocus()
-            self.current_changed.emit(name)
-            self._follow(name)
-        else:
-            self._companion_of.pop(name, None)
-        if was_hidden:
-            self.keep_side_width()
+            self._make_current(name)
+        self._follow()
         return panel
 
-    def show_beside(self, side: str, panel: str) -> None:
-        """Shows a side panel for as long as `panel` is the one on view."""
+    def show_beside(self, side: str, panel: str) -> bool:
+        """Shows a side panel whenever `panel` is on view. False if the user has closed it."""
+        if self._workspace.preferences.contains(f"closed/{side}"):
+            return False
         self.panel(side)
-        if panel == self.current or self.docks[side].isFloating():
-            self.show(side)
-        self._companion_of[side] = panel
-        self._follow(self.current)
+        if side in self._companions or self.docks[side].isHidden():
+            self._companions.setdefault(side, set()).add(panel)
+        self._follow()
+        return True
 
-    def move_beside(self, side: str, panel: str) -> None:
-        """Like `show_beside`, unless the user has closed or pinned the side panel."""
-        if side in self._companion_of:
-            self._companion_of[side] = panel
+    def share_width(self) -> None:
+        """Call as the window is resized, so that a side panel keeps to its share."""
+        shown = self._docked()
+        sides = sum(self._entries[name].at_side for name in shown)
+        self.width_needed.emit(len(shown) - sides, sides * self._side_width)
+        self._sharing.start()
 
-    def keep_side_width(self) -> None:
-        """Call as the window is resized, so that the main panel takes all of the change."""
-        beside = (dock for dock in self._docked() if self._window.dockWidgetArea(dock) == _SIDE)
-        self.side_taken.emit(self._side_width * any(beside))
-        QTimer.singleShot(0, self, self._share_width)
+    def split_off(self, name: str) -> None:
+        """Gives a panel a column of its own, or, if there is no room for another, the last column."""
+        dock = self.docks[name]
+        dock.setFloating(False)
+        columns = [other for other in self._docked() if other != name and self._is_split_off(other)]
+        if not self._entries[name].at_side and columns and (len(columns) + 2) * USABLE_WIDTH > self._window.width():
+            self.docks[columns[-1]].hide()
+            self._send_home(columns[-1])
+        # Side panels stay outermost.
+        for moved in (name, *(entry.name for entry in PANELS if entry.at_side)):
+            if not self.docks[moved].isFloating():
+                self._window.addDockWidget(_SIDE, self.docks[moved], Qt.Orientation.Horizontal)
+        self._fill_main_area()
+        self.show(name)
 
-    @property
-    def _side_width(self) -> int:
-        return max(_LEAST_SIDE_WIDTH, round(self._window.width() * _SIDE_SHARE))
+    def float_or_dock(self, name: str) -> None:
+        dock = self.docks[name]
+        if dock.isFloating():
+            self._send_home(name)
+            self.show(name)
+            return
+        size = self._window.size() * 0.7
+        if self._entries[name].at_side:
+            size.setWidth(USABLE_WIDTH)
+        dock.setFloating(True)
+        dock.setGeometry(QRect(self._window.geometry().center() - QRect(QPoint(), size).center(), size))
+        dock.frame()
+        self._fill_main_area()
 
-    def _docked(self) -> list[QDockWidget]:
-        return [dock for dock in self.docks.values() if not dock.isHidden() and not dock.isFloating()]
-
-    def _follow(self, name: str, only_hide: bool = False) -> None:
-        for side, panel in self._companion_of.items():
-            if not self.docks[side].isFloating() and not (only_hide and panel == name):
-                if panel == name:
-                    self.side_taken.emit(self._side_width)
-                self.docks[side].setVisible(panel == name)
-                self.keep_side_width()
+    def close(self, name: str) -> None:
+        self.docks[name].hide()
+        if self._entries[name].at_side:
+            self._companions.pop(name, None)
+            self._workspace.preferences.setValue(f"closed/{name}", True)
+        elif name != PANELS[0].name:
+            self._send_home(name)
+            self._recent = [other for other in self._recent if other != name]
+        self._fill_main_area()
+        if self.docks[self.current].isHidden():
+            self.show(next(other for other in self._docked() if not self._entries[other].at_side))
 
     def restore(self, layout: QByteArray) -> None:
         self._window.restoreState(layout)
-        self.show(PANELS[0].name)
         for entry in PANELS:
             if entry.at_side:
                 self.docks[entry.name].hide()
             elif not self.docks[entry.name].isHidden():
                 self.panel(entry.name)
-                self._frame_if_floating(self.docks[entry.name])
+                self.docks[entry.name].frame()
+        self.show(PANELS[0].name)
 
     def reset(self) -> None:
-        self._companion_of.clear()
+        """A side panel that is on view stays so."""
+        sides = [entry.name for entry in PANELS if entry.at_side and self.docks[entry.name].isVisible()]
+        current = self.current
+        self._workspace.preferences.remove("closed")
         self._arrange()
-        self.show(self.current)
+        self.show(current)
+        for side in sides:
+            self.show_beside(side, current)
+        keep_on_screen(self._window)
+
+    @property
+    def _side_width(self) -> int:
+        mains = sum(not self._entries[name].at_side for name in self._docked())
+        return max(_LEAST_SIDE_WIDTH, round(self._window.width() * _SIDE_SHARE) * (mains < 2))
+
+    def _docked(self) -> list[str]:
+        return [name for name, dock in self.docks.items() if not dock.isHidden() and not dock.isFloating()]
+
+    def _is_split_off(self, name: str) -> bool:
+        return not self._entries[name].at_side and self._window.dockWidgetArea(self.docks[name]) != _MAIN
+
+    def _make_current(self, name: str) -> None:
+        self.current = name
+        self._recent = list(dict.fromkeys([name, *self._recent]))
+        self.current_changed.emit(name)
+
+    def _on_focus_moved(self) -> None:
+        """Of several panels on view, the current one is that in which the user works."""
+        name = self.focused
+        mains = [entry.name for entry in PANELS if not entry.at_side and self.docks[entry.name].isVisible()]
+        if name == self.current or name not in mains or self.current not in mains:
+            return
+        if self.docks[self.current] not in self._window.tabifiedDockWidgets(self.docks[name]):
+            self._make_current(name)
+
+    def _follow(self) -> None:
+        for side, panels in self._companions.items():
+            dock, wanted = self.docks[side], any(not self.docks[name].isHidden() for name in panels)
+            if wanted or not dock.isFloating():
+                dock.setVisible(wanted)
+        self.share_width()
 
     def _arrange(self) -> None:
-        first = self.docks[PANELS[0].name]
         for entry in PANELS:
-            dock = self.docks[entry.name]
-            dock.setFloating(False)
-            self._window.addDockWidget(_SIDE if entry.at_side else _MAIN, dock)
-            if dock is not first and not entry.at_side:
-                self._window.tabifyDockWidget(first, dock)
+            self.docks[entry.name].hide()
+            self._send_home(entry.name)
         for dock in self.docks.values():
             dock.hide()
 
-    def _dock(self, entry: PanelEntry) -> QDockWidget:
-        dock = _Dock(entry.title, self._window)
+    def _send_home(self, name: str) -> None:
+        dock, first = self.docks[name], self.docks[PANELS[0].name]
+        dock.setFloating(False)
+        if self._entries[name].at_side:
+            self._window.addDockWidget(_SIDE, dock, Qt.Orientation.Horizontal)
+            return
+        at_home = (other for other in self.docks.values() if self._window.dockWidgetArea(other) == _MAIN)
+        fellow = next((other for other in (first, *at_home) if other is not dock and not other.isFloating()), None)
+        self._window.addDockWidget(_MAIN, dock)
+        if fellow is not None:
+            self._window.tabifyDockWidget(fellow, dock)
+
+    def _dock(self, entry: PanelEntry) -> Dock:
+        dock = Dock(entry.title, self._window)
         dock.setObjectName(entry.name)
         dock.setTitleBarWidget(QWidget())
+        dock.closed.connect(partial(self.close, entry.name))
         return dock
 
     def _share_width(self) -> None:
-        """Left alone, Qt gives a side panel half of the window."""
-        main, width = self.docks[self.current], self._side_width
-        for entry in PANELS:
-            side = self.docks[entry.name]
-            if entry.at_side and side.isVisible() and not side.isFloating() and not main.isFloating():
-                widths = [main.width() + side.width() - width, width]
-                self._window.resizeDocks([main, side], widths, Qt.Orientation.Horizontal)
-
-    def _split_off(self, name: str) -> None:
-        self.side_taken.emit(self._side_width)
-        self.docks[name].setFloating(False)
-        self._window.addDockWidget(_SIDE, self.docks[name], Qt.Orientation.Horizontal)
-        self._fill_main_area()
-
-    def _float_or_dock(self, name: str) -> None:
-        self.docks[name].setFloating(not self.docks[name].isFloating())
-        if self.docks[name].isFloating():
-            size = self._window.size() * 0.7
-            self.docks[name].setGeometry(QRect(self._window.geometry().center() - QRect(QPoint(), size).center(), size))
-            self._frame_if_floating(self.docks[name])
-            self._fill_main_area()
-        else:
-            self.show(name)
-            self.keep_side_width()
-
-    def _frame_if_floating(self, dock: QDockWidget) -> None:
-        """A dock with a header of its own would float with no frame at all."""
-        if dock.isFloating():
-            dock.setWindowFlags(Qt.WindowType.Window)
-            dock.show()
-
-    def _close(self, name: str) -> None:
-        self.docks[name].close()
-        self._companion_of.pop(name, None)
-        self._fill_main_area()
+        """Left alone, Qt gives a side panel half of the window. The others keep the shares that the user gave them."""
+        columns = [name for name in self._docked() if self.docks[name].height() > self._window.height() * 0.7]
+        mains = [name for name in columns if not self._entries[name].at_side]
+        sides = [name for name in columns if name not in mains]
+        is_as_before = (len(mains), len(sides)) == self._columns
+        self._columns = (len(mains), len(sides))
+        if mains and len(columns) > 1:
+            room = sum(self.docks[name].width() for name in columns) - self._side_width * len(sides)
+            shares = [self.docks[name].width() if is_as_before else 1 for name in mains]
+            widths = [room * share // sum(shares) for share in shares] + [self._side_width] * len(sides)
+            self._window.resizeDocks([self.docks[name] for name in mains + sides], widths, Qt.Orientation.Horizontal)
 
     def _fill_main_area(self) -> None:
-        if not any(self._window.dockWidgetArea(dock) == _MAIN for dock in self._docked()):
-            self.show(PANELS[0].name)
-        self.keep_side_width()
+        """With the panel that was last on view there."""
+        at_home = [name for name, dock in self.docks.items() if self._window.dockWidgetArea(dock) == _MAIN]
+        at_home = [name for name in at_home if not self.docks[name].isFloating()]
+        if not set(at_home) & set(self._docked()):
+            self.show(next((name for name in (*self._recent, *at_home) if name in at_home), PANELS[0].name))
+        self._follow()
 
     def _add_header_buttons(self, panel: Panel, entry: PanelEntry) -> None:
         name = entry.name
         menu = QMenu(self.docks[name])
-        menu.addAction("Float or dock", lambda: self._float_or_dock(name))
-        menu.addAction("Split off to the right", lambda: self._split_off(name))
-        menu.addAction("Close the panel", lambda: self._close(name))
+        menu.addAction("Float or dock", lambda: self.float_or_dock(name))
+        if entry is not PANELS[0]:
+            menu.addAction("Split off to the right", lambda: self.split_off(name))
+        menu.addAction("Close the panel", lambda: self.close(name))
         explain = action(panel, f"Help on {entry.title}", lambda: self.help_requested.emit(self.help_topic(name)))
         explain.setToolTip(f"{explain.text()} (F1)")
         set_icon(explain, "help-circle-outline", "muted")
         buttons = [tool_button(explain, 16), menu_button("Float, split off or close this panel", "dots-vertical", menu)]
         if entry.at_side:
-            close = action(panel, f"Close the {entry.title}", partial(self._close, name))
+            close = action(panel, f"Close the {entry.title}", partial(self.close, name))
             set_icon(close, "close", "muted")
             buttons.append(tool_button(close, 16))
-        panel.header_row.addLayout(row(*buttons, spacing=0))
+        panel.header.buttons.addLayout(row(*buttons, spacing=0))

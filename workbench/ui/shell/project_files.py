@@ -182,8 +182,8 @@ class ProjectFiles(QObject):
         self._workspace.saving_folder = path and path.parent
         self._project.reset(state, path, saved)
         panel = state.view.get("panel", "welcome")
-        if state.view.get("monitor") in state.results:
-            self._workspace.monitor_requested.emit("")
+        if state.view.get("fit of network") in state.results:
+            self._workspace.monitor_requested.emit("network")
         self._workspace.panel_requested.emit(panel)
 
     def _on_change(self) -> None:

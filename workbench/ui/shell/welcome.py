@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QGridLayout, QLayout, QPushButton, QSizePolicy, QWidget
 
 from workbench.features import Example
@@ -21,10 +22,11 @@ from workbench.ui.widgets.controls import (
     scrolling,
     set_icon,
 )
+from workbench.ui.widgets.flow import Flow
 from workbench.ui.widgets.panel import Panel
 from workbench.ui.workspace import Workspace
 
-_CARDS_ACROSS = 3
+_MOST_CARDS_ACROSS, _LEAST_CARD_WIDTH = 3, 270
 _RECENT_SHOWN = 4
 
 
@@ -37,6 +39,8 @@ class WelcomePanel(Panel):
         )
         draw = button("Draw a network", lambda: workspace.panel_requested.emit("network"))
         self.cards = {example.title: self._card(example) for example in EXAMPLES}
+        self._grids: list[tuple[QGridLayout, list[Example]]] = []
+        self._across = 0
         gallery = column(*(self._group(aim, examples) for aim, examples in example_groups().items()), spacing=18)
         tutorial = button("Five-minute tutorial", lambda: self.help_requested.emit(FIRST_PAGE))
         drop = ElidedLabel("or drop a file on this window", "muted")
@@ -46,7 +50,7 @@ class WelcomePanel(Panel):
             column(
                 label("Learn from data, even where it has gaps.", "headline", wrap=True),
                 label("Open a table, draw how its columns relate, and watch the model fit.", "muted", wrap=True),
-                8, row(self.open_button, draw, tutorial, 6, drop, None),
+                8, Flow(self.open_button, draw, tutorial, drop),
                 self._recent, 14, label("Examples, each one click from a result", "title"), gallery, None,
                 margins=(28, 24, 28, 20),
             )
@@ -72,11 +76,20 @@ class WelcomePanel(Panel):
     def _group(self, aim: str, examples: list[Example]) -> QLayout:
         cards = QGridLayout()
         cards.setSpacing(10)
-        for index, example in enumerate(examples):
-            cards.addWidget(self.cards[example.title], *divmod(index, _CARDS_ACROSS))
-        for across in range(_CARDS_ACROSS):
-            cards.setColumnStretch(across, 1)
-        return column(label(aim, "muted"), cards, spacing=6)
+        self._grids.append((cards, examples))
+        return column(label(aim, "muted", wrap=True), cards, spacing=6)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        across = max(1, min(self.width() // _LEAST_CARD_WIDTH, _MOST_CARDS_ACROSS))
+        if across != self._across:
+            self._across = across
+            for cards, examples in self._grids:
+                for index, example in enumerate(examples):
+                    cards.removeWidget(card := self.cards[example.title])
+                    cards.addWidget(card, *divmod(index, across))
+                    card.show()
+                for place in range(_MOST_CARDS_ACROSS):
+                    cards.setColumnStretch(place, int(place < across))
 
     def _card(self, example: Example) -> QPushButton:
         card = button("", lambda: self.workspace.example_requested.emit(example), "card")

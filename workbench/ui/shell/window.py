@@ -15,13 +15,15 @@ from workbench.projects.project import Step
 from workbench.ui.jobs import Job
 from workbench.ui.shell.frame import WindowFrame
 from workbench.ui.shell.menus import Menus
+from workbench.ui.shell.monitor_opener import MonitorOpener
 from workbench.ui.shell.search.popup import SearchPopup
 from workbench.ui.shell.undo_keys import UndoKeys
 from workbench.ui.shell.warm_up import warm_up
+from workbench.ui.widgets.panel import USABLE_WIDTH
 from workbench.ui.widgets.tab_order import order_tab_stops
 
 _LEAST_WIDTH_UNFOLDED = 1100
-_FRAME = QSize(8, 40)
+_FRAME, _LEAST_SIZE = QSize(8, 40), QSize(540, 400)
 
 
 def log_file() -> Path:
@@ -34,6 +36,7 @@ class MainWindow(WindowFrame):
         workspace = self.workspace
         self.menus = Menus(self, self._open_search)
         UndoKeys(self)
+        MonitorOpener(workspace, self.docks, self.notice)
         self._may_close = False
         self._add_navigator(self.navigator)
         self.setStatusBar(self.status)
@@ -42,18 +45,19 @@ class MainWindow(WindowFrame):
 
         self.docks.current_changed.connect(self._on_panel_changed)
         self.docks.help_requested.connect(self.show_help)
-        self.docks.side_taken.connect(self._fold_navigator)
+        self.docks.width_needed.connect(self._fold_navigator)
         workspace.changed.connect(self._show_title)
         workspace.project.on_undo_or_redo = self._show_where
         workspace.notified.connect(self.notify)
         workspace.offered.connect(lambda message, ways_on: self.notice.tell(message, "info", ways_on))
         workspace.save_requested.connect(lambda then: self.files.save(then=then))
         workspace.panel_requested.connect(self.show_panel)
-        workspace.monitor_requested.connect(lambda panel: self.docks.show_beside("monitor", panel))
         workspace.open_requested.connect(self.ask_to_open)
         workspace.files_requested.connect(self.open_files)
         workspace.example_requested.connect(self.open_example)
 
+        # A stated minimum keeps Qt from growing the window to suit its contents.
+        self.setMinimumSize(_LEAST_SIZE)
         self.resize((self.screen().availableSize() - _FRAME).boundedTo(QSize(1440, 860)))
         if isinstance(geometry := workspace.preferences.value("geometry"), QByteArray):
             self.restoreGeometry(geometry)
@@ -86,8 +90,8 @@ class MainWindow(WindowFrame):
         bar.addWidget(navigator)
         self.addToolBar(Qt.ToolBarArea.LeftToolBarArea, bar)
 
-    def _fold_navigator(self, side_width: int) -> None:
-        self.navigator.set_folded(self.width() - side_width < _LEAST_WIDTH_UNFOLDED)
+    def _fold_navigator(self, panels: int, side_width: int) -> None:
+        self.navigator.set_folded(self.width() - side_width < _LEAST_WIDTH_UNFOLDED + (panels - 1) * USABLE_WIDTH)
         # At once, since the docks are about to share out what is left.
         for holder in (self.navigator.parentWidget(), self):
             if holder is not None and (layout := holder.layout()) is not None:
@@ -99,7 +103,6 @@ class MainWindow(WindowFrame):
         state = self.workspace.state.with_view("panel", name)
         if (key := state.view.get(f"fit of {name}", "")) in state.results and not self.workspace.is_fitting:
             state = state.with_view("monitor", key)
-            self.docks.move_beside("monitor", name)
         self.workspace.project.amend(state)
 
     def _show_where(self, step: Step) -> None:
@@ -117,7 +120,7 @@ class MainWindow(WindowFrame):
         return super().focusNextPrevChild(forward)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self.docks.keep_side_width()
+        self.docks.share_width()
         self.notice.keep_in_place()
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:

@@ -199,6 +199,7 @@ class AnalysisPage(QWidget, Generic[Made]):
         if not self._live:
             self.workspace.project.amend(self._with_choices_pinned(self.workspace.state))
             self.show_problem(None)
+            self.foldable.uncover()
         self.workspace.analyse(
             self.key, self.title, self.analysis, self.inputs, settings, self.monitored, watch,
             on_done=done, on_error=failed, on_cancelled=cancelled, on_snapshot=self._show_first_look,

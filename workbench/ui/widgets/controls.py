@@ -23,6 +23,7 @@ from PySide6.QtWidgets import (
 )
 
 from workbench.ui.theme import icon, theme
+from workbench.ui.widgets.page_tabs import PageTabs
 
 Shortcut = str | QKeySequence.StandardKey
 Part = QWidget | QLayout | int | None
@@ -123,7 +124,7 @@ def context_menu(owner: QWidget) -> QMenu:
 
 
 def tab_bar(name: str, captions: Iterable[str]) -> QTabBar:
-    made = QTabBar(expanding=False, drawBase=False)
+    made = PageTabs()
     made.setAccessibleName(name)
     set_role(made, "pages")
     for caption in captions:

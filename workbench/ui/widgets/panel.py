@@ -10,9 +10,11 @@ from PySide6.QtWidgets import QTabBar, QWidget
 from workbench.features import Example
 from workbench.features.catalogue import EXAMPLES
 from workbench.ui.widgets.controls import ElidedLabel, Part, boxed, button, column, label, row
+from workbench.ui.widgets.header import Header
 from workbench.ui.workspace import Workspace
 
-HEADER_HEIGHT = 44
+USABLE_WIDTH = 480
+"""Every panel works at this width. A test holds them to it."""
 
 
 class Panel(QWidget):
@@ -25,15 +27,12 @@ class Panel(QWidget):
         super().__init__()
         self.workspace = workspace
         self.title = ElidedLabel(title, "title")
-        self.header_row = row(self.title, 8, margins=(16, 0, 6, 0), spacing=4)
-        self.header = boxed(self.header_row, "header")
-        self.header_row.addStrut(HEADER_HEIGHT)
-        self.header.setFixedHeight(HEADER_HEIGHT)
+        self.header = Header(self.title)
         self.setAutoFillBackground(True)
         workspace.changed.connect(self._refresh_if_visible)
 
     def fill_header(self, *parts: Part) -> None:
-        self.header_row.addLayout(row(*parts, spacing=4), 1)
+        self.header.fill(*parts)
 
     def page_tabs(self) -> QTabBar | None:
         """The tabs of the pages that the panel's catalogue entry lists."""

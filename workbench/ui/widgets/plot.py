@@ -26,6 +26,7 @@ from workbench.models.figures.style import PLAIN, FigureStyle, figure_key
 from workbench.models.report import View
 from workbench.models.result import Result
 from workbench.ui.theme import colour, painting_in, theme
+from workbench.ui.widgets import squaring
 from workbench.ui.widgets.controls import as_tooltip, context_menu, literal
 from workbench.ui.widgets.figure_dialog import FigureDialog
 from workbench.ui.widgets.picture_export import Picture, as_image, export_picture
@@ -62,12 +63,13 @@ class Plot(pg.GraphicsLayoutWidget):
         self._workspace, self._caption = workspace, Caption()
         self._axes = {side: ValueAxis(side) for side in ("left", "bottom")}
         self.layer_items: list[Any] = []
-        self.ci.setContentsMargins(0, 0, 14, 0)
+        self.ci.setContentsMargins(0, 0, squaring.RIGHT_MARGIN, 0)
         self.ci.setSpacing(4)
         self.ci.addItem(self._caption, 0, 0)
         self.area = self.ci.addPlot(1, 0, axisItems=self._axes, enableMenu=False)
         self.area.hideButtons()
         self._zoomed = False
+        self.area.vb.sigResized.connect(self._keep_square)
         self.area.vb.sigRangeChangedManually.connect(self._note_zoom)
         self._axes["left"].setGrid(255)
         self._axes["left"].setZValue(-1000)
@@ -82,6 +84,14 @@ class Plot(pg.GraphicsLayoutWidget):
 
     def sizeHint(self) -> QSize:
         return QSize(300, self.minimumHeight())
+
+    def set_least_height(self, height: int) -> None:
+        """It takes more where its figure needs that."""
+        self._least_height = height
+        if self.figure is not None and self.figure.y.categories:
+            # Room for every label, or the axis would leave out every second one.
+            height = max(height, 110 + 18 * min(len(self.figure.y.categories), _MOST_LABELS))
+        self.setMinimumHeight(max(height, squaring.LEAST_HEIGHT * squaring.is_square(self.figure)))
 
     def setMinimumHeight(self, height: int) -> None:
         """A size that was fixed for paper stands, however many labels there are."""
@@ -222,16 +232,15 @@ class Plot(pg.GraphicsLayoutWidget):
             return
         figure = self.looks.labelled(self.figure)
         self.setAccessibleName(figure.title)
-        if figure.y.categories:
-            # Room for every label, or the axis would leave out every second one.
-            self.setMinimumHeight(max(self._least_height, 110 + 18 * min(len(figure.y.categories), _MOST_LABELS)))
+        self.set_least_height(self._least_height)
         for item in self.layer_items:
             self.area.removeItem(item)
         self._axes["bottom"].describe(figure.x, pixel_ratio)
         self._axes["left"].describe(figure.y, pixel_ratio)
         self.area.invertX(figure.x.inverted)
         self.area.invertY(figure.y.inverted)
-        self.area.setAspectLocked(figure.equal_axes)
+        self.area.setAspectLocked(figure.equal_axes and not squaring.is_square(figure))
+        self._keep_square()
         self.layer_items = []
         for layer, is_shown in zip(figure.layers, self.looks.shows(figure), strict=True):
             item = item_for(layer, figure, pixel_ratio)
@@ -243,6 +252,9 @@ class Plot(pg.GraphicsLayoutWidget):
                 item.setClipToView(True)
         self._arrange_caption()
         self.redrawn.emit()
+
+    def _keep_square(self) -> None:
+        squaring.set_margins(self.ci, self.area.vb, self.figure)
 
     def _note_zoom(self) -> None:
         self._zoomed = True

@@ -5,13 +5,13 @@ from itertools import takewhile
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QAction, QPainter, QPaintEvent, QResizeEvent
-from PySide6.QtWidgets import QGridLayout, QMenu, QSizePolicy, QWidget
+from PySide6.QtWidgets import QGridLayout, QMenu, QScrollArea, QSizePolicy, QWidget
 
 from workbench.formats.tables import TABLES
 from workbench.models.result import Cell, Result, Table
 from workbench.models.tables.dataset import Dataset
 from workbench.ui.theme import colour
-from workbench.ui.widgets.controls import ElidedLabel, boxed, column, delayed, label, literal
+from workbench.ui.widgets.controls import ElidedLabel, boxed, column, delayed, label, literal, set_role
 from workbench.ui.widgets.file_dialogs import export_model
 from workbench.ui.widgets.grid import ROW_HEIGHT, Grid, GridModel
 from workbench.ui.widgets.notice import Notice
@@ -22,7 +22,8 @@ from workbench.ui.workspace import Workspace
 _MOST_VISIBLE_ROWS = 12
 _TALLEST_PLOT = 600
 _BETWEEN_PLOTS_MILLISECONDS = 10
-_TWO_ABREAST_WIDTH = 1100
+_TWO_ABREAST_WIDTH, _LARGE_HEADLINE_WIDTH = 1100, 600
+_MAIN_PLOT_SHARE = 0.55
 
 
 class _TableModel(GridModel):
@@ -183,6 +184,7 @@ class ResultView(QWidget):
             self._plot_timer.start()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
+        set_role(self.headline, "headline" if self.width() >= _LARGE_HEADLINE_WIDTH else "title")
         self._arrange_plots()
 
     def _arrange_plots(self) -> None:
@@ -191,6 +193,13 @@ class ResultView(QWidget):
         stacked = len(list(takewhile(lambda title: title == titles[0], titles)))
         whole_width = len(titles) if self.width() < _TWO_ABREAST_WIDTH else stacked * (stacked > 1)
         whole_width += (len(titles) - whole_width) % 2
+        viewport = self.parentWidget()
+        if self.plots and self.result and titles and viewport and isinstance(viewport.parent(), QScrollArea):
+            # A few bars gain nothing from height, and a page's own drawing or a stack of plots is the main thing.
+            has_company = stacked > 1 or any(extra.height() > self.least_plot_height for extra in self._extra_views())
+            is_main = not has_company and not self.result.figures[0].y.categories
+            wanted = min(round(viewport.height() * _MAIN_PLOT_SHARE), _TALLEST_PLOT) * is_main
+            self.plots[0].set_least_height(max(self.least_plot_height, wanted))
         if (len(self.plots), whole_width) != self._arranged:
             self._arranged = (len(self.plots), whole_width)
             for index, plot in enumerate(self.plots):
@@ -200,6 +209,10 @@ class ResultView(QWidget):
                 else:
                     below, side = divmod(index - whole_width, 2)
                     self._plot_box.addWidget(plot, whole_width + below, side)
+
+    def _extra_views(self) -> list[QWidget]:
+        views = self._body.findChildren(QWidget, options=Qt.FindChildOption.FindDirectChildrenOnly)
+        return [view for view in views if self.extras.indexOf(view) >= 0 and not view.isHidden()]
 
     def fill_export_menu(self, menu: QMenu) -> None:
         """Offers each plot and table, and adds any dataset among the outputs to the project."""

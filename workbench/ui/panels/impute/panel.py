@@ -10,7 +10,8 @@ from workbench.models.tables.dataset import Dataset
 from workbench.projects.pages import APPLY_TO_DATA, LEARN_STRUCTURE
 from workbench.ui.panels.impute.validate_page import ValidatePage
 from workbench.ui.widgets.analysis_panel import AnalysisPanel
-from workbench.ui.widgets.controls import boxed, button, row
+from workbench.ui.widgets.controls import button
+from workbench.ui.widgets.flow import Flow
 from workbench.ui.widgets.matching_page import MatchingPage
 from workbench.ui.widgets.node_list import NodeList
 from workbench.ui.widgets.panel import empty_state
@@ -47,7 +48,7 @@ class ImputePage(MatchingPage[Imputed]):
         add_table = button("Add the result as a dataset", partial(self._add, lambda made: made.table), "primary", tip)
         tip = "Adds a copy of the table with its oddest rows first."
         add_ranked = button("Add the rows ranked by surprise", partial(self._add, lambda made: made.ranked), tip=tip)
-        self._adding = boxed(row(add_table, add_ranked, None))
+        self._adding = Flow(add_table, add_ranked)
         self.view.extras.addWidget(self._adding)
 
     def options(self) -> dict[str, Any]:

@@ -34,6 +34,7 @@ from workbench.ui.widgets.controls import (
     tab_bar,
 )
 from workbench.ui.widgets.file_dialogs import export_model
+from workbench.ui.widgets.foldable import Foldable
 from workbench.ui.widgets.panel import Panel, empty_state
 from workbench.ui.widgets.result_buttons import ResultButtons
 from workbench.ui.workspace import Workspace
@@ -139,7 +140,7 @@ class DataPanel(Panel):
         tip = "Guesses each empty cell from the rest of its row, in a copy of the table."
         self._fill = button("Fill the gaps", self._fill_gaps, tip=tip)
         opening = button("Open…", self._ask_to_open)
-        self.fill_header(self.tabs, None, opening, 2, self._fill, 2, self._draw, 2, self.result_buttons)
+        self.fill_header(self.tabs, opening, 2, self._fill, None, self._draw, 2, self.result_buttons)
 
     def _fill_gaps(self) -> None:
         self.workspace.hand_over(FILL_THE_GAPS, {"table": self._key}, {"ignore": (), "include": ()})
@@ -157,7 +158,7 @@ class DataPanel(Panel):
         beside.setFixedWidth(256)
         self._views, self._pages = QStackedWidget(), QStackedWidget()
         for view in (
-            boxed(row(boxed(column(self.cells, margins=(0, 0, 1, 0)), "sidebar"), beside, spacing=0)),
+            boxed(row(self.cells, Foldable(beside, "column's summary", at_right=True, least_beside=400), spacing=0)),
             self.missing,
             self.pairs,
             self.roles,
@@ -165,7 +166,9 @@ class DataPanel(Panel):
             self._views.addWidget(view)
         ways_in = button("Open a table…", self._ask_to_open, "primary"), button("Paste cells", self.paste)
         self._pages.addWidget(empty_state(self.workspace, "Start with your data", _PURPOSE, "data", *ways_in))
-        self._pages.addWidget(boxed(row(sidebar, self._views, spacing=0)))
+        self._pages.addWidget(
+            boxed(row(Foldable(sidebar, "columns and steps", least_beside=680), self._views, spacing=0))
+        )
         column(self._pages, on=self)
 
     def _show_roles(self) -> None:
