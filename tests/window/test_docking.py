@@ -126,11 +126,10 @@ def test_the_monitor_opens_for_a_slow_fit_and_not_for_a_quick_one(user):
 
 
 @pytest.mark.parametrize("size", [(900, 420), (400, 600)])
-def test_a_plot_of_one_share_against_another_is_square(user, qtbot, size):
+def test_a_plot_of_one_share_against_another_is_square(user, size):
     plot, share = Plot(user.workspace), Axis("Share", limits=(0, 1))
-    qtbot.addWidget(plot)
+    plot.setParent(user.window)
     plot.resize(*size)
     plot.show()
     plot.show_figure(Figure("ROC", share, share, equal_axes=True))
     user.wait_until(lambda: abs(plot.area.vb.width() - plot.area.vb.height()) < 2 and plot.area.vb.width() > 280, 10)
-    plot.close()

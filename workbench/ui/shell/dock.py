@@ -10,7 +10,7 @@ from workbench.ui.widgets.tab_order import order_tab_stops
 _FRAME = QMargins(4, 32, 4, 8)
 
 
-def keep_on_screen(window: QWidget) -> None:
+def _keep_on_screen(window: QWidget) -> None:
     """Shrinks and moves a window as little as it takes, leaving room for its frame."""
     screen, place = window.screen().availableGeometry(), window.geometry()
     if window.isMaximized() or window.isFullScreen() or screen.contains(place):
@@ -41,7 +41,7 @@ class Dock(QDockWidget):
         place = self.geometry()
         self.setWindowFlags(Qt.WindowType.Window)
         self.setGeometry(place)
-        keep_on_screen(self)
+        _keep_on_screen(self)
         self.show()
 
     def showEvent(self, event: QShowEvent) -> None:

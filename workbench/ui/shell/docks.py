@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QApplication, QMainWindow, QMenu, QWidget
 from workbench.features import PanelEntry
 from workbench.features.catalogue import PANELS
 from workbench.lazy import resolve
-from workbench.ui.shell.dock import Dock, keep_on_screen
+from workbench.ui.shell.dock import Dock
 from workbench.ui.widgets.controls import action, delayed, menu_button, row, set_icon, tool_button
 from workbench.ui.widgets.panel import USABLE_WIDTH, Panel
 from workbench.ui.workspace import Workspace
@@ -108,8 +108,7 @@ class Docks(QObject):
         dock.setFloating(False)
         columns = [other for other in self._docked() if other != name and self._is_split_off(other)]
         if not self._entries[name].at_side and columns and (len(columns) + 2) * USABLE_WIDTH > self._window.width():
-            self.docks[columns[-1]].hide()
-            self._send_home(columns[-1])
+            self._put_away(columns[-1])
         # Side panels stay outermost.
         for moved in (name, *(entry.name for entry in PANELS if entry.at_side)):
             if not self.docks[moved].isFloating():
@@ -137,8 +136,7 @@ class Docks(QObject):
             self._companions.pop(name, None)
             self._workspace.preferences.setValue(f"closed/{name}", True)
         elif name != PANELS[0].name:
-            self._send_home(name)
-            self._recent = [other for other in self._recent if other != name]
+            self._put_away(name)
         self._fill_main_area()
         if self.docks[self.current].isHidden():
             self.show(next(other for other in self._docked() if not self._entries[other].at_side))
@@ -162,7 +160,6 @@ class Docks(QObject):
         self.show(current)
         for side in sides:
             self.show_beside(side, current)
-        keep_on_screen(self._window)
 
     @property
     def _side_width(self) -> int:
@@ -202,6 +199,11 @@ class Docks(QObject):
             self._send_home(entry.name)
         for dock in self.docks.values():
             dock.hide()
+
+    def _put_away(self, name: str) -> None:
+        self.docks[name].hide()
+        self._send_home(name)
+        self._recent = [other for other in self._recent if other != name]
 
     def _send_home(self, name: str) -> None:
         dock, first = self.docks[name], self.docks[PANELS[0].name]
