@@ -35,7 +35,7 @@ class Docks(QObject):
         self.current = "welcome"
         self._recent: list[str] = []
         self._companions: dict[str, set[str]] = {}
-        self._columns = (1, 0)
+        self._columns: tuple[int, int] | None = None
         self._sharing = delayed(self, 0, self._share_width)
         application = QApplication.instance()
         assert isinstance(application, QApplication)
@@ -113,6 +113,7 @@ class Docks(QObject):
         for moved in (name, *(entry.name for entry in PANELS if entry.at_side)):
             if not self.docks[moved].isFloating():
                 self._window.addDockWidget(_SIDE, self.docks[moved], Qt.Orientation.Horizontal)
+        self._columns = None
         self._fill_main_area()
         self.show(name)
 
