@@ -40,7 +40,7 @@ def test_the_monitor_plots_exports_and_saves_a_failed_start(user, tmp_path, brea
     user.save_and_reopen(tmp_path / "friction.wbench")
     history = user.state.results["kalman"].history
     assert [start.ending for start in history.starts] == ["failed", "converged", "failed", "converged"]
-    monitor = user.panel("monitor")
+    monitor = user.go_to("monitor")
     user.wait_until(lambda: monitor.objective.figure is not None and monitor.gain.figure is not None)
     assert "2 of 4 starts broke down" in monitor.verdict.text()
     assert np.isfinite(monitor.objective.figure.y.limits).all()

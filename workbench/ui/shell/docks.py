@@ -15,6 +15,7 @@ from workbench.ui.workspace import Workspace
 
 _MAIN, _SIDE = Qt.DockWidgetArea.LeftDockWidgetArea, Qt.DockWidgetArea.RightDockWidgetArea
 _LEAST_SIDE_WIDTH, _SIDE_SHARE = 310, 0.23
+_FOLDED_NAVIGATOR = 50
 _LEAST_PANEL = QSize(280, 160)
 
 
@@ -107,7 +108,8 @@ class Docks(QObject):
         dock = self.docks[name]
         dock.setFloating(False)
         columns = [other for other in self._docked() if other != name and self._is_split_off(other)]
-        if not self._entries[name].at_side and columns and (len(columns) + 2) * USABLE_WIDTH > self._window.width():
+        is_full = (len(columns) + 2) * USABLE_WIDTH + _LEAST_SIDE_WIDTH + _FOLDED_NAVIGATOR > self._window.width()
+        if not self._entries[name].at_side and columns and is_full:
             self._put_away(columns[-1])
         # Side panels stay outermost.
         for moved in (name, *(entry.name for entry in PANELS if entry.at_side)):
