@@ -41,7 +41,7 @@ def test_a_survey_is_fitted_watched_exported_and_reopened(user, page, tmp_path):
     assert page.view.headline.text().endswith("on 60 scans.")
     user.choose(page.map.shade, "Predicted signal")
     fitted = page.map.view.shown.shading.values
-    user.click(slider := user.panel("monitor").slider)
+    user.click(slider := user.go_to("monitor").slider)
     slider.setFocus()
     user.keys("Home")
     user.settle()

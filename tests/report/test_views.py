@@ -91,6 +91,7 @@ def test_another_view_gives_another_picture_and_refreshing_keeps_it(user, exampl
 
 def test_a_fit_added_from_the_monitor_shows_how_it_converged(user):
     user.open_example("Friction of a sliding mass")
+    user.go_to("monitor")
     add(user, "monitor")
     assert pictures(user)[0].title == "Log-likelihood"
 
