@@ -139,7 +139,7 @@ def test_several_networks_are_compared_at_once(user):
     assert page.result.figures[1].title == "ROC curve for “no”"
     alone = CLASSIFY(ClassifyInputs(page.items()["table"], None, joined.network), page.settings(), Progress())
     assert all(both[line["name"]] == line for line in alone.values["leaderboard"] if "joined" in line["name"])
-    assert {"“drawn” (generative)", "“joined” (discriminative)"} <= both.keys()
+    assert {"“drawn” refitted (generative)", "“joined” refitted (discriminative)"} <= both.keys()
 
     panel = user.go_to("structure")
     user.click(panel.tabs, panel.tabs.tabRect(1).center())
