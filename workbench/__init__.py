@@ -1,4 +1,4 @@
-"""Inference Workbench: Bayesian networks and EM for incomplete data. docs/python.md describes these names."""
+"""Inference Workbench: Bayesian networks and EM for incomplete data. docs/reference/python.md describes these names."""
 
 from typing import TYPE_CHECKING, Any
 

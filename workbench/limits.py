@@ -1,4 +1,4 @@
-"""The largest inputs that the program accepts. docs/limits.md states the same figures."""
+"""The largest inputs that the program accepts. docs/reference/limits.md states the same figures."""
 
 import os
 from dataclasses import dataclass

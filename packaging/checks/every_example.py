@@ -64,7 +64,8 @@ for example in EXAMPLES:
 
 for page in manual():
     HelpWindow(window.size()).go_to(page)
-assert manual() and workspace.state.report.blocks
+assert {"reference/options/data.md", "methods/fitting.md"} <= manual().keys()
+assert workspace.state.report.blocks
 icon = QImage(str(resource("icon.svg")))
 assert icon.save("icon.png") and icon.save("icon.jpg")
 assert all(not QImage(str(path)).isNull() for path in manual_folder().glob("images/*"))

@@ -32,7 +32,7 @@ each_fixture = pytest.mark.parametrize("path", FIXTURES, ids=lambda path: path.s
 
 
 def assert_arrived(written, value, archive, place):
-    """Follows docs/projects.md rather than the program's own reader."""
+    """Follows docs/reference/project-file.md rather than the program's own reader."""
     if isinstance(written, list):
         for index, (part, item) in enumerate(zip(written, value, strict=True)):
             assert_arrived(part, item, archive, f"{place}[{index}]")

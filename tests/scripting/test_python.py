@@ -30,7 +30,8 @@ def frame():
 def test_the_manuals_examples_run(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     shutil.copy(VISITS, tmp_path)
-    blocks = re.findall(r"```python\n(.*?)```", (manual_folder() / "python.md").read_text("utf-8"), re.DOTALL)
+    page = (manual_folder() / "reference" / "python.md").read_text("utf-8")
+    blocks = re.findall(r"```python\n(.*?)```", page, re.DOTALL)
     assert len(blocks) >= 3
     exec("\n".join(blocks), {})
 

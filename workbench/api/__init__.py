@@ -1,1 +1,1 @@
-"""The Python interface, whose names the package itself offers. docs/python.md describes it."""
+"""The Python interface, whose names the package itself offers. docs/reference/python.md describes it."""

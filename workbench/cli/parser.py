@@ -6,17 +6,14 @@ from pathlib import Path
 from typing import Any
 
 from workbench.analyses.settings import Option
+from workbench.scripting.flags import placeholder
 from workbench.scripting.usage import Usage
 
 
 def parser_for(name: str, summary: str, usage: Usage) -> argparse.ArgumentParser:
     """Each value is filed under its argument or flag, as that is written."""
     parser = bare_parser(name, summary, has_seed="seed" in usage.options)
-    helps = {
-        **{argument: sources[0].shown.help for argument, sources in usage.inputs.items()},
-        **{argument: products[0].saved.help for argument, products in usage.outputs.items()},
-    }
-    for argument, help in helps.items():
+    for argument, help in usage.file_helps.items():
         add_file(parser, argument, help, usage.is_required(argument))
     add_options(parser, usage.options.values(), insists=usage.own)
     if not usage.own:
@@ -55,6 +52,5 @@ def _details(option: Option) -> dict[str, Any]:
         return {"help": help, "action": argparse.BooleanOptionalAction}
     if option.control == "choice":
         return {"help": help, "choices": list(option.choices)}
-    usual = {"whole": "N", "number": "X", "names": "A,B", "custom": "JSON"}.get(option.control, "NAME")
     action = "append" if option.control in ("pairs", "names") else "store"
-    return {"help": help, "metavar": option.shown.metavar or usual, "action": action}
+    return {"help": help, "metavar": placeholder(option), "action": action}

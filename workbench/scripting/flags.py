@@ -7,6 +7,12 @@ from workbench.analyses.settings import Option
 from workbench.errors import InputError
 
 
+def placeholder(option: Option) -> str:
+    """What stands for the flag's value in its help."""
+    usual = {"whole": "N", "number": "X", "names": "A,B", "custom": "JSON"}.get(option.control, "NAME")
+    return option.shown.metavar or usual
+
+
 def flag_value(option: Option, given: Any) -> Any:
     """`given` is what followed the flag: a list of texts for names and pairs, since those flags may be repeated."""
     if option.control == "names":

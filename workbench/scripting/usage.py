@@ -39,6 +39,14 @@ class Usage:
         products = self.analysis.products if self.own else (ROWS,)
         return _grouped((product.saved.argument, product) for product in products)
 
+    @property
+    def file_helps(self) -> Mapping[str, str]:
+        """What each input and output is."""
+        return {
+            **{argument: sources[0].shown.help for argument, sources in self.inputs.items()},
+            **{argument: products[0].saved.help for argument, products in self.outputs.items()},
+        }
+
     @cached_property
     def options(self) -> Mapping[str, Option]:
         declared = self.analysis.settings.options().items()

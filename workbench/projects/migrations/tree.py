@@ -1,4 +1,4 @@
-"""Finding and rewriting the parts of a project's JSON. docs/projects.md describes its values."""
+"""Finding and rewriting the parts of a project's JSON. docs/reference/project-file.md describes its values."""
 
 from collections.abc import Callable, Mapping
 from typing import Any, TypeAlias

@@ -1,5 +1,6 @@
-"""The manual's pages and their sections. A topic is a page's file name, perhaps with `#section`."""
+"""The manual's pages and their sections. A topic is a page's path within docs/, perhaps with `#section`."""
 
+import posixpath
 import re
 from dataclasses import dataclass
 from functools import cache
@@ -8,6 +9,10 @@ from workbench.features.catalogue import PANELS
 from workbench.locations import manual_folder
 
 FIRST_PAGE = "tutorial.md"
+GUIDES = "Guides"
+_PARTS = {"": GUIDES, "reference": "Reference", "reference/options": "Options and flags", "methods": "Methods"}
+"""By folder. The developers' folder is none of them."""
+_FOR_DEVELOPERS = "architecture.md"
 _HEADING_OR_CODE = re.compile(r"^```.*?^```|^(#+) ([^\n]+)", re.MULTILINE | re.DOTALL)
 
 
@@ -22,6 +27,7 @@ class Section:
 class ManualPage:
     """The first section has the page's title."""
 
+    part: str
     markdown: str
     sections: tuple[Section, ...]
 
@@ -35,19 +41,32 @@ def anchor(heading: str) -> str:
     return re.sub(r"[^\w\- ]", "", heading.lower()).replace(" ", "-")
 
 
+def linked_file(page: str, path: str) -> str:
+    """The file that a relative link on `page` names, as a path within docs/."""
+    return posixpath.normpath(posixpath.join(posixpath.dirname(page), path)) if path else page
+
+
 @cache
 def manual() -> dict[str, ManualPage]:
-    """By file name: the tutorial, the panels' pages in the navigator's order, then the rest."""
-    paths = {path.name: path for path in sorted(manual_folder().glob("*.md"))}
-    names = dict.fromkeys([FIRST_PAGE, *(entry.help.partition("#")[0] for entry in PANELS), *paths])
-    return {name: _page(name, paths[name].read_text(encoding="utf-8")) for name in names if name in paths}
+    """By path: the panels' guides in the navigator's order, then the rest of each part by title."""
+    pages = {name: page for folder in _PARTS for name, page in _pages_in(folder)}
+    topics = (topic for entry in PANELS for topic in (entry.help, *(page.help for page in entry.pages)))
+    guides = (topic.partition("#")[0] for topic in topics)
+    return {name: pages[name] for name in (FIRST_PAGE, *guides, *pages) if name in pages}
 
 
-def _page(name: str, markdown: str) -> ManualPage:
+def _pages_in(folder: str) -> list[tuple[str, ManualPage]]:
+    names = (posixpath.join(folder, path.name) for path in (manual_folder() / folder).glob("*.md"))
+    pages = {name: _page(name, _PARTS[folder]) for name in names if name != _FOR_DEVELOPERS}
+    return sorted(pages.items(), key=lambda named: named[1].title.removeprefix("The ").casefold())
+
+
+def _page(name: str, part: str) -> ManualPage:
+    markdown = (manual_folder() / name).read_text(encoding="utf-8")
     headings = [found for found in _HEADING_OR_CODE.finditer(markdown) if found[1]]
     ends = [*(found.start() for found in headings[1:]), len(markdown)]
     sections = (
         Section(f"{name}#{anchor(found[2])}", found[2].replace("`", ""), markdown[found.end() : end])
         for found, end in zip(headings, ends, strict=True)
     )
-    return ManualPage(markdown, tuple(sections))
+    return ManualPage(part, markdown, tuple(sections))

@@ -41,7 +41,8 @@ class PageView(QTextBrowser):
 
     def show_markdown(self, markdown: str) -> None:
         document = self.document()
-        document.setMarkdown(markdown, _DIALECT)
+        # Straight after a block of code, Qt breaks a table's first heading.
+        document.setMarkdown(markdown.replace("```\n\n|", "```\n\n\N{ZERO WIDTH SPACE}\n\n|"), _DIALECT)
         editing = QTextCursor(document)
         editing.beginEditBlock()
         for block in self._blocks():

@@ -1,14 +1,15 @@
 """The help window: the manual's pages, with back, forward and find."""
 
-from PySide6.QtCore import QSignalBlocker, QSize, Qt, QUrl, Signal
+from PySide6.QtCore import QSize, QUrl, Signal
 from PySide6.QtGui import QGuiApplication, QKeySequence, QTextCursor, QTextDocument
-from PySide6.QtWidgets import QLineEdit, QListWidget, QWidget
+from PySide6.QtWidgets import QLineEdit, QWidget
 
 from workbench.locations import manual_folder
-from workbench.ui.shell.help.manual import FIRST_PAGE, manual
+from workbench.ui.shell.help.contents import Contents
+from workbench.ui.shell.help.manual import FIRST_PAGE, linked_file, manual
 from workbench.ui.shell.help.page_view import PageView
 from workbench.ui.theme import follow_theme, theme
-from workbench.ui.widgets.controls import action, boxed, column, label, row, set_role, tool_button
+from workbench.ui.widgets.controls import action, boxed, column, label, row, tool_button
 from workbench.ui.widgets.foldable import Foldable
 from workbench.ui.widgets.notice import Notice
 
@@ -29,14 +30,7 @@ class HelpWindow(QWidget):
         self.page = ""
         self._behind: list[_Place] = []
         self._ahead: list[_Place] = []
-        self.view, self.contents, self.notice = PageView(), QListWidget(), Notice()
-        set_role(self.contents, "navigator")
-        self.contents.setAccessibleName("Pages of the manual")
-        self.contents.setFixedWidth(220)
-        self.contents.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.contents.addItems([page.title for page in manual().values()])
-        for place in range(self.contents.count()):
-            self.contents.item(place).setSizeHint(QSize(0, 26))
+        self.view, self.contents, self.notice = PageView(), Contents(), Notice()
         self.find_field, self.found = QLineEdit(placeholderText="Find in the manual (Ctrl+F)"), label(role="caption")
         self.find_field.setAccessibleName("Find in the manual")
         self.find_field.setFixedWidth(240)
@@ -56,7 +50,7 @@ class HelpWindow(QWidget):
         page = column(boxed(bar, "header"), self.notice, self.view, spacing=0)
         row(Foldable(self.contents, "contents"), page, spacing=0, on=self)
 
-        self.contents.currentRowChanged.connect(lambda place: self.go_to(list(manual())[place]))
+        self.contents.chosen.connect(self.go_to)
         self.view.anchorClicked.connect(self._follow)
         self.find_field.textEdited.connect(self._find_as_typed)
         self.find_field.returnPressed.connect(later.trigger)
@@ -90,8 +84,7 @@ class HelpWindow(QWidget):
             self.view.show_markdown(manual()[page].markdown)
             self.page = page
             self.setWindowTitle(f"{manual()[page].title} - Help")
-            with QSignalBlocker(self.contents):
-                self.contents.setCurrentRow(list(manual()).index(page))
+            self.contents.mark(page)
 
     def _return_to(self, place: _Place) -> None:
         self._show(place[0])
@@ -112,9 +105,9 @@ class HelpWindow(QWidget):
         self._return_to(place)
 
     def _follow(self, link: QUrl) -> None:
-        address = link.toString()
-        if link.isRelative() and link.path() in ("", *manual()):
-            self.go_to(address)
+        address, page = link.toString(), linked_file(self.page, link.path())
+        if link.isRelative() and page in manual():
+            self.go_to(f"{page}#{link.fragment()}")
         elif address == link.fileName() and (table := manual_folder() / address).is_file():
             self.file_requested.emit([table])
         else:

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QAbstractButton, QMenu, QPushButton, QTabBar, QToo
 
 from workbench.features.catalogue import EXAMPLES, PANELS, panel_for
 from workbench.ui.shell.frame import WindowFrame
-from workbench.ui.shell.help.manual import manual
+from workbench.ui.shell.help.manual import GUIDES, manual
 from workbench.ui.shell.menus import Menus
 from workbench.ui.shell.search.matching import Entry
 
@@ -36,10 +36,11 @@ def contents(window: WindowFrame) -> Iterator[Entry]:
         start = partial(window.open_example, example)
         yield Entry(example.title, f"Example for {title}", "play-circle-outline", start, text=example.blurb, weight=0.9)
     for page in manual().values():
+        weight = 0.75 if page.part == GUIDES else 0.6
         for section in page.sections:
             place = "Help" if section is page.sections[0] else f"Help: {page.title}"
             show = partial(window.show_help, section.topic)
-            yield Entry(section.title, place, "help-circle-outline", show, text=section.text, weight=0.75)
+            yield Entry(section.title, place, "help-circle-outline", show, text=section.text, weight=weight)
 
 
 def menu_commands(menus: Menus, menu: QMenu) -> Iterator[Entry]:

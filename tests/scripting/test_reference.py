@@ -1,0 +1,25 @@
+import re
+
+import pytest
+
+from workbench.analyses.listing import analysis_named
+from workbench.cli.parser import parser_for
+from workbench.features.catalogue import ANALYSES
+from workbench.scripting.reference import reference_pages
+from workbench.scripting.usage import Usage
+
+
+@pytest.fixture(scope="module")
+def pages():
+    return reference_pages()
+
+
+@pytest.mark.parametrize("entry", ANALYSES.values(), ids=ANALYSES)
+def test_every_flag_that_a_command_takes_is_in_its_section(entry, pages):
+    heading = entry.name if entry.command else f"run {entry.word}"
+    (section,) = re.findall(rf"^## {heading}\n(.*?)(?=^#)", "".join(pages.values()) + "#", re.MULTILINE | re.DOTALL)
+    if "reading-tables.md" in section:
+        section += pages["reading-tables.md"]
+    usage = parser_for(heading, "", Usage(analysis_named(entry.name), own=bool(entry.command))).format_usage()
+    taken, listed = (set(re.findall(r"(?<![\w-])--(?:no-)?([\w-]+)", text)) for text in (usage, section))
+    assert taken - listed <= {"json", "seed", "set"}
