@@ -1,10 +1,12 @@
 import re
+import shlex
 
 import pytest
 
 from workbench.analyses.listing import analysis_named
 from workbench.cli.parser import parser_for
 from workbench.features.catalogue import ANALYSES
+from workbench.locations import manual_folder
 from workbench.scripting.reference import reference_pages
 from workbench.scripting.usage import Usage
 
@@ -23,3 +25,11 @@ def test_every_flag_that_a_command_takes_is_in_its_section(entry, pages):
     usage = parser_for(heading, "", Usage(analysis_named(entry.name), own=bool(entry.command))).format_usage()
     taken, listed = (set(re.findall(r"(?<![\w-])--(?:no-)?([\w-]+)", text)) for text in (usage, section))
     assert taken - listed <= {"json", "seed", "set"}
+
+
+def test_the_manuals_example_commands_are_accepted():
+    text = (manual_folder() / "reference" / "commands.md").read_text("utf-8").replace("\\\n", "")
+    examples = [shlex.split(line) for line in re.findall(r"^workbench ((?!report).+)", text, re.MULTILINE)]
+    for name, *words in examples:
+        parser_for(name, "", Usage(analysis_named(name), own=True)).parse_args(words)
+    assert {name for name, *_ in examples} == {entry.name for entry in ANALYSES.values() if entry.command}
