@@ -10,6 +10,8 @@ import pytest
 os.environ["QT_QPA_PLATFORM"] = os.environ.get("WORKBENCH_TEST_PLATFORM", "offscreen")
 # As the program does. The matrix library's threads spin against our own, which makes some tests four times as slow.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+# To colour its messages numba swaps sys.stdout, so a thread that compiles could undo a test's capture.
+os.environ["NUMBA_DISABLE_ERROR_MESSAGE_HIGHLIGHTING"] = "1"
 hypothesis.settings.register_profile("quick", max_examples=40, deadline=None, derandomize=True, database=None)
 hypothesis.settings.load_profile("quick")
 REFERENCE = Path(os.environ.get("WORKBENCH_REFERENCE_DATA") or Path(__file__).parents[2] / "shared" / "data")
