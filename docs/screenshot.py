@@ -107,7 +107,6 @@ def main(names: list[str]) -> None:
             elif name == "temporal":
                 user.open_example("Pump wear")
                 user.window.docks.docks["monitor"].hide()
-                NetworkUser(user).canvas.select()
                 save(user, user.window.docks.docks["network"], name)
             else:
                 picture_panel(user, name)

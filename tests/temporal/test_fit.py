@@ -125,3 +125,28 @@ def test_one_subject_of_a_panel_gives_the_findings(command, written, file):
     expected = beliefs(chain(), evidence={"Sign@0": "b", "Sign@1": "a", "Sign@2": "b"})
     assert found["posteriors"]["State@4"] == pytest.approx(expected.posteriors["State@4"])
     assert "choose one" in command.refusal("infer", written(chain()), "--findings", table)
+
+
+@pytest.mark.parametrize(
+    "times",
+    [range(0, 36, 6), [f"2024-{month:02}-15" for month in range(1, 7)], np.datetime64("2024-01-01") + 7 * np.arange(6)],
+    ids=["numbers", "months", "weeks"],
+)
+@pytest.mark.parametrize("visits", [(0, 2, 4), (0, 2, 5), (0, 3)])
+def test_a_new_subjects_visits_are_spaced_by_the_step_of_the_fit(command, written, file, tmp_path, times, visits):
+    rows = (f"P{at // 6},{times[at % 6]},{'ab'[at % 5 < 2]}\n" for at in range(120))
+    fitted = tmp_path / "f.xdsl"
+    command.json("fit", written(chain()), file("patient,time,Sign\n" + "".join(rows)), "--out", fitted)
+    newcomer = file("time,Sign\n" + "".join(f"{times[step]},b\n" for step in visits))
+    expected = beliefs(read(fitted), evidence={f"Sign@{step}": "b" for step in visits})
+    found = command.json("infer", fitted, "--findings", newcomer)
+    for name, belief in expected.posteriors.items():
+        assert found["posteriors"][name] == pytest.approx(belief), name
+
+
+def test_empty_cells_can_be_a_state_while_skipped_steps_stay_unseen(command, written, file, tmp_path):
+    table = file("id,time,State\np,0,a\np,1,\np,2,\nq,0,a\nq,1,b\nq,3,b\n")
+    options = ["--sequence", "id", "--time", "time", "--pseudo-count", 0, "--missing-as-state", "State"]
+    command.json("fit", written(Network("n", chain().nodes[:1])), table, *options, "--out", tmp_path / "f.xdsl")
+    cells = read(tmp_path / "f.xdsl").sheet("State").cells
+    assert cells[1:] == pytest.approx(np.array([[0, 0.5, 0.5], [0, 1, 0], [0, 0, 1]]), abs=0.01)

@@ -12,6 +12,7 @@ from workbench.models.networks.document import NetworkDocument
 from workbench.models.networks.findings import OverTime
 from workbench.models.networks.node import Parent
 from workbench.models.temporal.nodes import is_temporal, lagged_arcs, repeats
+from workbench.projects.fits import last_fit
 
 LEFT, SHIFT = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.ShiftModifier
 
@@ -58,6 +59,8 @@ def test_findings_on_the_timeline_smooth_filter_and_survive_saving(user, person,
     person = NetworkUser(user)
     assert person.document.scenario.findings == {"Sign": OverTime(((2, "b"), (3, "a")))}
     assert person.belief("State@1", "a") == pytest.approx(0.62)
+    NETWORKS.write(NetworkFile(person.document), tmp_path / "longer.xdsl", Progress())
+    assert NETWORKS.read(tmp_path / "longer.xdsl", Progress()).document.network.steps == 30
     user.click(person.panel.timeline.unroll)
     user.settle()
     assert len(person.network.nodes) == 60 and not is_temporal(person.network)
@@ -112,7 +115,10 @@ def test_a_network_is_drawn_over_the_liver_panel_fitted_and_forecasts_a_patient(
     user.choose(dialog.subject, "2")
     user.click(dialog.confirm)
     user.activate(user.window)
+    assert last_fit(person.panel.editing.key, user.state) is fit
     seen = person.document.scenario.findings["bilirubin"].seen
+    grid = person.panel.timeline.grid
+    assert grid.viewport().rect().contains(grid.visualRect(grid.model().index(0, seen[-1][0] + 1)))
     assert seen[0] == (0, "normal") and seen[-1][1] == "high"
     ahead = f"bilirubin@{seen[-1][0] + 1}"
     forecast = person.belief(ahead, "high")
@@ -128,3 +134,6 @@ def test_the_example_finds_when_a_pump_wore_out(user):
     person = NetworkUser(user)
     assert person.belief("Wear@1", "worn") < 0.05 < 0.95 < person.belief("Wear@5", "worn")
     assert person.network.sheet("Wear").cells[2:, 1] == pytest.approx([0.05, 0.9, 0.2, 0.9], abs=0.06)
+    assert person.panel.timeline.isVisible()
+    person.choose("Learn structure…")
+    assert user.panel("structure").over_time.isVisible()

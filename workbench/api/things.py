@@ -12,6 +12,7 @@ from workbench.engine.progress import Progress
 from workbench.errors import InputError
 from workbench.formats.tables.parquet import as_arrow
 from workbench.models import result
+from workbench.models.networks.definitions.repeating import lagged_label
 from workbench.models.networks.document import NetworkDocument
 from workbench.models.revision import Revised
 from workbench.models.tables.dataset import Dataset
@@ -86,7 +87,8 @@ class Network(Model):
     def _glance(self) -> result.Result:
         network = self._item.network
         rows = tuple(
-            (node.name, listed(node.states_if_any), listed(network.parents[node.name])) for node in network.nodes
+            (node.name, listed(node.states_if_any), listed([lagged_label(one.name, one.lag) for one in node.parents]))
+            for node in network.nodes
         )
         shown = result.Table("Nodes", ("Node", "States", "Parents"), rows)
         return result.Result(super()._glance().headline, tables=(shown,), warnings=self.warnings)

@@ -10,6 +10,8 @@ from workbench.models.networks.node import Node, Parent
 from workbench.models.networks.scenario import Scenario
 from workbench.models.tables.column import Column
 from workbench.models.tables.dataset import Dataset
+from workbench.models.tables.roles.role import Role
+from workbench.models.tables.roles.settling import with_roles
 from workbench.models.temporal.nodes import add_lagged_arcs
 from workbench.projects.fits import fit_key
 from workbench.projects.state import ProjectState, new_id
@@ -55,4 +57,5 @@ def inspections() -> Dataset:
     for sign, (sound, worn) in _SIGNS.items():
         shows = random.random(len(pump)) < np.where(is_worn[pump, visit], worn, sound)
         columns.append(Column.of_categories(sign, np.where(random.random(len(pump)) < 0.1, -1, shows), _STATES[sign]))
-    return Dataset("pump inspections", tuple(columns))
+    roles = (Role("subject", "pump", "chosen"), Role("time", "month", "chosen"))
+    return with_roles(Dataset("pump inspections", tuple(columns)), roles)

@@ -26,5 +26,6 @@ FEATURE = Feature(
         "repeating tables": "workbench.models.networks.definitions.repeating:Repeating",
         "stage": "workbench.models.networks.definitions.repeating:Stage",
         "over time": "workbench.models.networks.findings:OverTime",
+        "step length": "workbench.models.temporal.step_length:StepLength",
     },
 )

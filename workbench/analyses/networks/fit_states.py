@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import replace
+from types import UnionType
 
 import numpy as np
 
@@ -12,8 +13,8 @@ from workbench.engine.progress import Progress
 from workbench.engine.tables.discretisation import family_cuts
 from workbench.errors import InputError
 from workbench.models.networks.definitions.linear_gaussian import LinearGaussian
+from workbench.models.networks.definitions.repeating import Repeating
 from workbench.models.networks.definitions.table import Table
-from workbench.models.networks.discrete_form import tabular
 from workbench.models.networks.domains import States
 from workbench.models.networks.edits import set_states
 from workbench.models.networks.network import Network
@@ -21,6 +22,7 @@ from workbench.models.networks.node import Node
 from workbench.models.tables.column import Column
 from workbench.models.tables.dataset import Dataset
 from workbench.models.tables.intervals import clear_of_limits, cut_column, numbers_to_cut
+from workbench.models.temporal.nodes import repeating, repeats, tables_of
 from workbench.wording import quoted
 
 MISSING = "missing"
@@ -51,9 +53,9 @@ def with_rechosen_cuts(
     return network, changes, warnings
 
 
-def _is_free(node: Node, locked: Collection[str]) -> bool:
-    """Whether a fit may reshape its table."""
-    return isinstance(node.definition, Table | LinearGaussian) and not node.locked and node.name not in locked
+def _is_free(node: Node, locked: Collection[str], kinds: UnionType = Table | LinearGaussian) -> bool:
+    """Whether a fit may reshape its table, which must be of one of these kinds."""
+    return isinstance(node.definition, kinds) and not node.locked and node.name not in locked
 
 
 def _relatives(
@@ -96,7 +98,7 @@ def with_missing_states(
             problem = f"“{node.name}” is a number node, so it has no states."
             raise InputError(f"{problem} Cut it into ranges, or untick its column.", "missing_as_state")
         if MISSING not in node.states:
-            if not _is_free(node, locked):
+            if not _is_free(node, locked, Table | Repeating):
                 problem = f"The table of “{node.name}” is locked or special, so it cannot get a new state."
                 raise InputError(f"{problem} Add the state “{MISSING}” by hand.", "missing_as_state")
             network = _with_missing_state(network, node)
@@ -105,14 +107,15 @@ def with_missing_states(
 
 
 def _with_missing_state(network: Network, node: Node) -> Network:
-    zeros_fixed = tabular(network, node).zeros_fixed
+    before = tables_of(network, node)
     network = set_states(network, node.name, [*((state, at) for at, state in enumerate(node.states)), (MISSING, None)])
     node = network[node.name]
-    definition = tabular(network, node)
-    masses = definition.probabilities.copy()
-    masses[..., -1] = np.maximum(masses[..., -1], _STARTING_SHARE)
-    definition = replace(definition, probabilities=normalised(masses), zeros_fixed=zeros_fixed)
-    return network.with_nodes([replace(node, definition=definition)])
+    tables = []
+    for (_, old), (parents, table) in zip(before, tables_of(network, node), strict=True):
+        masses = table.probabilities.copy()
+        masses[..., -1] = np.maximum(masses[..., -1], _STARTING_SHARE)
+        tables.append((parents, replace(table, probabilities=normalised(masses), zeros_fixed=old.zeros_fixed)))
+    return network.with_nodes([repeating(node, tables) if repeats(node) else replace(node, definition=tables[0][1])])
 
 
 def _gaps_filled(binding: Binding) -> Binding:

@@ -6,6 +6,7 @@ import numpy as np
 
 from workbench.arrays import Array, Flags, Floats, Integers
 from workbench.models.tables.column import Column
+from workbench.models.temporal.step_length import StepLength
 from workbench.wording import counted, number
 
 OFF_STEP = 0.02
@@ -32,6 +33,12 @@ class Clock:
     step: float
     day_of_month: int | None = None
     time_of_day: int = 0
+
+    @property
+    def step_length(self) -> StepLength:
+        if self.column.kind == "number":
+            return StepLength(self.step, "numbers")
+        return StepLength(self.step, "milliseconds" if self.day_of_month is None else "months")
 
     def as_column(self, ticks: Floats) -> Column:
         if self.column.kind == "number":
@@ -88,6 +95,13 @@ def clock_of(time: Column, times: Array, opens: Flags) -> Clock:
     common = intervals[reach:] <= intervals[: len(intervals) - reach] * (1 + OFF_STEP)
     step = intervals[common.argmax() + reach // 2] if common.any() else intervals[len(intervals) // 2]
     return Clock(time, ticks, float(f"{step:.12g}"), day, time_of_day)
+
+
+def clock_with(length: StepLength, time: Column, times: Array) -> Clock:
+    """For a step that is known beforehand."""
+    if length.unit == "months":
+        return Clock(time, times.astype("datetime64[M]").astype(float), length.size, 0)
+    return Clock(time, times.astype(float), length.size)
 
 
 def _on_whole_days(ticks: Integers, opens: Flags) -> tuple[Integers, int] | None:

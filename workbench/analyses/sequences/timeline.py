@@ -9,7 +9,7 @@ from typing import Literal
 import numpy as np
 
 from workbench import limits
-from workbench.analyses.sequences.clock import OFF_STEP, Clock, clock_of
+from workbench.analyses.sequences.clock import OFF_STEP, Clock, clock_of, clock_with
 from workbench.analyses.sequences.ordering import Ordering, ordering_of
 from workbench.analyses.settings import Settings, option
 from workbench.analyses.tables.role_choices import NONE
@@ -18,6 +18,7 @@ from workbench.errors import InputError
 from workbench.models.tables.column import Column
 from workbench.models.tables.dataset import Dataset
 from workbench.models.tables.roles.times import MOST_STEPS_A_ROW
+from workbench.models.temporal.step_length import StepLength
 from workbench.wording import counted, quoted
 
 _MOST_REPEATS = 0.05
@@ -98,8 +99,13 @@ class Timeline:
         return counted(len(self), "step") + sequences + f" with “{self.found_time}” as the time" * bool(self.found_time)
 
 
-def lay_out(table: Dataset, settings: OrderSettings, modelled: Iterable[Column]) -> Timeline:
-    """A column that is `modelled` is taken for the time or the subject only if the user says so."""
+def lay_out(
+    table: Dataset, settings: OrderSettings, modelled: Iterable[Column], length: StepLength | None = None
+) -> Timeline:
+    """A column that is `modelled` is taken for the time or the subject only if the user says so.
+
+    A step is as long as the table suggests, unless a `length` is given for its kind of time.
+    """
     if not table.rows:
         raise InputError(f"“{table.name}” has no rows. Choose another table.")
     limits.SEQUENCE_STEPS.check(table.rows, f"“{table.name}”", "Use fewer rows.")
@@ -107,7 +113,9 @@ def lay_out(table: Dataset, settings: OrderSettings, modelled: Iterable[Column])
         raise InputError("Row order uses no time. Leave “Time” automatic, or choose other steps.", "spacing")
     time = NONE if settings.spacing == "rows" else settings.time
     ordering = ordering_of(table, [column.name for column in modelled], settings.sequence, time)
-    if ordering.is_time_found or ordering.suspects:
+    if length and ordering.time and (ordering.time.kind == "number") == (length.unit == "numbers"):
+        timeline = _along(table, ordering.time, ordering.sequence, settings, length=length)
+    elif ordering.is_time_found or ordering.suspects:
         timeline = _along_found_time(table, ordering, settings)
     else:
         timeline = _along(table, ordering.time, ordering.sequence, settings)
@@ -142,7 +150,12 @@ def _along_found_time(table: Dataset, ordering: Ordering, settings: OrderSetting
 
 
 def _along(
-    table: Dataset, time: Column | None, sequence: Column | None, settings: OrderSettings, most_steps: float = np.inf
+    table: Dataset,
+    time: Column | None,
+    sequence: Column | None,
+    settings: OrderSettings,
+    most_steps: float = np.inf,
+    length: StepLength | None = None,
 ) -> Timeline:
     rows, warnings = _placeable_rows(table, {"time": time, "sequence": sequence})
     owners = np.zeros(len(rows), dtype=np.int8) if sequence is None else _owners(sequence, rows)
@@ -158,7 +171,8 @@ def _along(
     if time is not None:
         timeline = _with_repeats_noted(timeline, time, times)
         if settings.spacing == "regular":
-            timeline = _with_gaps(timeline, clock_of(time, times, timeline.opens), most_steps)
+            clock = clock_with(length, time, times) if length else clock_of(time, times, timeline.opens)
+            timeline = _with_gaps(timeline, clock, most_steps)
     as_they_stand = len(timeline) == table.rows == len(rows) and (rows[1:] > rows[:-1]).all()
     return replace(timeline, rows=None) if as_they_stand else timeline
 

@@ -20,6 +20,7 @@ from workbench.models.networks.scenario import Scenario
 from workbench.models.tables.dataset import Dataset
 from workbench.models.temporal.form import at_step, temporal_form
 from workbench.models.temporal.nodes import repeats
+from workbench.models.temporal.step_length import StepLength
 from workbench.wording import quoted
 
 Place = tuple[int, int]
@@ -143,6 +144,13 @@ class Subjects:
         rows = self.timeline.row_of(self.timeline.firsts).tolist()
         return [self.timeline.table.name] if sequence is None else [sequence.cell(row) or "" for row in rows]
 
+    @property
+    def spacing(self) -> str:
+        """What a step stands for, as a sentence."""
+        if (clock := self.timeline.clock) is None:
+            return "Each row is a step, with no gaps between them."
+        return f"Each step adds {clock.step_text()} to “{clock.column.name}”."
+
     def of(self, name: str) -> Integers:
         names = self.names
         if (found := match_names([name], names).get(name)) is None:
@@ -162,21 +170,26 @@ def subjects_in(network: Network, table: Dataset, options: Mapping[str, object],
     )
     by_row = case_codes(bindings, table, progress)
     order = OrderSettings.parse({key: options[key] for key in OrderSettings.model_fields if key in options})
-    timeline = lay_out(table, order, [table.column(binding.column) for binding in bindings if binding.column])
+    modelled = [table.column(binding.column) for binding in bindings if binding.column]
+    timeline = lay_out(table, order, modelled, network.step_length)
     return Subjects(timeline, panel_codes(network, by_row, timeline), (*notes, *timeline.warnings))
 
 
 def table_findings(
     network: Network, table: Dataset, subject: str | None, progress: Progress
 ) -> tuple[Integers, list[str]]:
-    """With any warnings. A `subject` starts at its earliest row; otherwise a column `time` counts the steps from 0."""
+    """With any warnings. A `subject` starts at its earliest row, as does a table whose times are not steps.
+
+    Otherwise a column `time` counts the steps from 0.
+    """
     time = match_names(["time"], table.names).get("time")
-    if subject is not None or time is None:
-        subjects = subjects_in(network, table, {}, progress)
+    if subject is not None or time is None or network.step_length not in (None, StepLength(1, "numbers")):
+        subjects = subjects_in(network, table, {"time": table.roles.column_of("time") or time}, progress)
         if subject is None and len(subjects.names) > 1:
             raise InputError(f"“{table.name}” holds {len(subjects.names):,} sequences. Choose one.", "of")
-        return subjects.codes if subject is None else subjects.of(subject), list(subjects.notes)
-    table, notes = as_observed(table)
+        notes = [*subjects.notes, subjects.spacing]
+        return subjects.codes if subject is None else subjects.of(subject), notes
+    table, fill_notes = as_observed(table)
     bindings = bind(network, table, {}, {}, progress)
     column = table.column(time)
     times = column.numbers()
@@ -191,7 +204,7 @@ def table_findings(
     rows[times.astype(np.intp)] = np.arange(len(times))
     timeline = Timeline(table, rows, np.arange(len(rows)) == 0)
     unused = quoted(name for name in table.names if name not in (time, *(binding.column for binding in bindings)))
-    warnings = [*notes, *([f"No node matches the columns {unused}, so they were not used."] if unused else [])]
+    warnings = [*fill_notes, *([f"No node matches the columns {unused}, so they were not used."] if unused else [])]
     return panel_codes(network, case_codes(bindings, table, progress), timeline), warnings
 
 

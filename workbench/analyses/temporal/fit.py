@@ -46,7 +46,9 @@ def learn_over_time(
     counts = fit.best.statistics
     assert isinstance(counts, np.ndarray)
     fitted = replace(
-        _with_fit(network, fit.best.parameters.tables, counts, model.observed_counts, prior), fit_record=None
+        _with_fit(network, fit.best.parameters.tables, counts, model.observed_counts, prior),
+        fit_record=None,
+        step_length=timeline.clock.step_length if timeline.clock else None,
     )
     rows = timeline.taken_rows()[np.repeat(model.impossible, timeline.lasts + 1 - timeline.firsts)]
     impossible = np.isin(np.arange(table.rows), rows)

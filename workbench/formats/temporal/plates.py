@@ -1,7 +1,9 @@
 """GeNIe's plates. The tables under `nodes` make a plain network of the first step, and `dynamic` holds the rest."""
 
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
+from typing import get_args
 from xml.etree.ElementTree import Element
 
 import numpy as np
@@ -18,14 +20,18 @@ from workbench.models.networks.definitions.table import Table
 from workbench.models.networks.document import NetworkDocument
 from workbench.models.networks.network import Network
 from workbench.models.networks.node import Node, Parent
+from workbench.models.temporal.drawings import steps_covered
 from workbench.models.temporal.form import timings
 from workbench.models.temporal.nodes import Given, is_temporal, repeating, repeats, tables_of
+from workbench.models.temporal.step_length import StepLength, Unit
 from workbench.wording import quoted
 
 ReadTable = Callable[[Element, list[str], NetworkBuilder], None]
 _WITH_TABLES = ("cpt", "deterministic", "noisymax")
 _PLACES = ("plate", "anchor", "terminal", "contemporal")
 _MARGIN = 90
+_STEP_IN = "step_in_{}"
+"""The id of the property that holds a step's length in that unit."""
 
 
 def check_plate(file: XmlFile) -> None:
@@ -81,13 +87,24 @@ def with_plate(opened: NetworkFile, file: XmlFile, read_table: ReadTable) -> Net
         names[one.get("id", "")] for one in file.root.iter("noisymax") if places[one.get("id", "")] == "plate"
     ):
         warnings.append(f"The noisy nodes in the plate ({noisy}) became full tables, with the same probabilities.")
-    network = replace(network.with_nodes(repeating(network[name], tables[name]) for name in tables), steps=steps)
+    network = network.with_nodes(repeating(network[name], tables[name]) for name in tables)
+    network = replace(network, steps=steps, step_length=_step_length(file))
     if anchors or any(len(given) > 2 for given in tables.values()):
         warnings.append(
             "This network has initial conditions, or arcs over two steps or more. They were read as GeNIe's manual "
             "describes them, which no file of GeNIe's has confirmed: check those tables."
         )
     return NetworkFile(replace(opened.document, network=network), tuple(warnings))
+
+
+def _step_length(file: XmlFile) -> StepLength | None:
+    for unit in get_args(Unit):
+        if (text := file.root.findtext(f"properties/property[@id='{_STEP_IN.format(unit)}']")) is not None:
+            with suppress(ValueError):
+                if 0 < float(text) < np.inf:
+                    return StepLength(float(text), unit)
+            raise InputError(f"A step's length is given as “{text[:40]}”. Make it a number above 0.")
+    return None
 
 
 def _whole(element: Element, attribute: str) -> int:
@@ -126,6 +143,7 @@ class Plate:
             return
         self._timings = dict(zip(network.names, timings(network), strict=True))
         self._anchors = self._find_anchors()
+        self._steps = steps_covered(document)
         self._tables = {node.name: self._widened(node) for node in network.nodes if repeats(node)}
         for node in network.nodes:
             tables_of(network, node)
@@ -180,7 +198,10 @@ class Plate:
         for name, timing in self._timings.items():
             if place := "anchor" if name in self._anchors else places.get(timing):
                 elements[names[name]].set("dynamic", place)
-        root.insert(1, dynamic := Element("dynamic", numslices=str(self._network.steps)))
+        root.insert(1, dynamic := Element("dynamic", numslices=str(self._steps)))
+        if length := self._network.step_length:
+            root.insert(0, properties := Element("properties"))
+            add(properties, "property", str(length.size), id=_STEP_IN.format(length.unit))
         for name, tables in self._tables.items():
             for order, (parents, table) in enumerate(tables[1:], 1):
                 element = add(dynamic, "cpt", id=names[name], order=str(order))

@@ -78,8 +78,11 @@ class NetworkDocument(Checked):
     scenarios: Mapping[str, Scenario] = field(default_factory=dict)
     filtered: bool = False
     """Whether each step's beliefs are shown without the findings of later steps."""
+    steps: int | None = None
+    """How many are shown, if not the network's own. Looking further ahead changes no model."""
 
     def check(self) -> None:
+        require(self.steps is None or self.steps > 0, "no step is shown")
         self.drawing.nesting.check(self.network.index)
         require(set(self.drawing.pinned) <= self.network.index.keys(), "a pinned node is not in its network")
         for scenario in (self.scenario, *self.scenarios.values()):

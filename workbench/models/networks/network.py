@@ -16,6 +16,7 @@ from workbench.models.networks.node import Node, repeated
 from workbench.models.networks.sheet import Sheet
 from workbench.models.revision import Revised
 from workbench.models.tables.row_set import RowSet
+from workbench.models.temporal.step_length import StepLength
 from workbench.wording import quoted
 
 
@@ -30,6 +31,8 @@ class Network(Revised):
     fit_record: FitRecord | None = None
     steps: int = 10
     """How many its repeating nodes cover, unless a question says otherwise."""
+    step_length: StepLength | None = None
+    """That of the table which its repeating nodes were fitted to."""
 
     def __post_init__(self) -> None:
         limits.NETWORK_NODES.check(len(self.nodes), f"“{self.name}”")

@@ -14,9 +14,9 @@ _BETWEEN_STEPS = 90
 
 
 def steps_covered(document: NetworkDocument) -> int:
-    """The network's, or more if the findings go on."""
+    """Those chosen, or more if the findings go on."""
     over_time = (finding for finding in document.scenario.findings.values() if isinstance(finding, OverTime))
-    return max([document.network.steps, *(finding.seen[-1][0] + 1 for finding in over_time)])
+    return max([document.steps or document.network.steps, *(finding.seen[-1][0] + 1 for finding in over_time)])
 
 
 def unrolled_document(document: NetworkDocument) -> NetworkDocument:

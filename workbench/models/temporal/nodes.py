@@ -23,10 +23,6 @@ def is_temporal(network: Network) -> bool:
     return any(map(repeats, network.nodes))
 
 
-def with_steps(network: Network, steps: int) -> Network:
-    return network if steps == network.steps else replace(network, steps=steps)
-
-
 def lagged_arcs(network: Network) -> list[LaggedArc]:
     return [(parent, node.name) for node in network.nodes for parent in node.parents if parent.lag]
 

@@ -12,6 +12,7 @@ from workbench.engine.progress import Progress
 from workbench.errors import InputError
 from workbench.models.networks.network import Network
 from workbench.models.tables.dataset import Dataset
+from workbench.models.temporal.nodes import is_temporal
 from workbench.ui.jobs import Job, JobRunner
 from workbench.ui.widgets.controls import boxed, button, column, label, row
 from workbench.ui.widgets.mapping_table import MappingRow, MappingTable
@@ -94,6 +95,8 @@ class ColumnMatcher(QWidget):
         self._values_box.setVisible(bool(self.values.rows))
         fed = sum(binding.column is not None for binding in bindings)
         used = {binding.column for binding in bindings}
+        if is_temporal(self._network):
+            used |= {table.roles.column_of("subject"), table.roles.column_of("time")}
         unused = [name for name in table.names if name not in used]
         text = f"{fed:,} of {counted(len(bindings), 'node')} matched to columns, over {counted(table.rows, 'row')}."
         text += " Choose a column for at least one." * (not fed)

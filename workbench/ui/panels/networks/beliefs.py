@@ -16,12 +16,17 @@ from workbench.errors import InputError
 from workbench.models.networks.beliefs import BeliefIntervals, NetworkBeliefs, NumberBelief
 from workbench.models.networks.document import NetworkDocument
 from workbench.models.result import Result
+from workbench.models.temporal.drawings import steps_covered
 from workbench.models.temporal.nodes import is_temporal
 from workbench.ui.widgets.controls import delayed
 from workbench.ui.widgets.follower import Follower
 from workbench.ui.workspace import Workspace
 
 _STALE_AFTER_MILLISECONDS = 150
+
+
+def _case_of(document: NetworkDocument) -> object:
+    return document.revision, document.scenario, document.filtered, document.steps
 
 
 class Beliefs(QObject):
@@ -62,7 +67,7 @@ class Beliefs(QObject):
         """The answer as it is copied and reported, if it is this document's. `intervals` are those on show."""
         if self.result is None or self.stale or self.busy or self._preview is not None or document.drafts:
             return None
-        if self._case != (document.revision, document.scenario, document.filtered):
+        if self._case != _case_of(document):
             return None
         if self._written is None or self._written[:2] != (self.result, bool(intervals)):
             extra = {"intervals": True, **prior} if intervals else {}
@@ -77,7 +82,7 @@ class Beliefs(QObject):
         self.before = {}
 
     def follow(self, document: NetworkDocument, preview: Preview | None, again: bool = False) -> None:
-        case = (document.revision, document.scenario, document.filtered)
+        case = _case_of(document)
         self._waiting = None
         if case == self._case and self.busy and preview is not None and preview is not self._preview:
             # Superseding on every frame of a fit could starve a slow network of answers altogether.
@@ -96,7 +101,8 @@ class Beliefs(QObject):
             inputs = NetworkInputs(preview.network, preview.tables) if preview else NetworkInputs(document.network)
             options = evidence_options(document.scenario.within(inputs.network))
             if is_temporal(inputs.network):
-                return INFER_OVER_TIME(inputs, TimeSettings.parse({**options, "filter": document.filtered}), progress)
+                over_time = {"filter": document.filtered, "steps": steps_covered(document)}
+                return INFER_OVER_TIME(inputs, TimeSettings.parse({**options, **over_time}), progress)
             result = INFER(inputs, InferSettings.parse(options), progress)
             before = result.outputs.beliefs.numbers
             if before and (preview or document.scenario.nodes):

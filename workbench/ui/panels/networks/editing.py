@@ -28,6 +28,7 @@ class Editing(QObject):
     """A question, and what to do for each answer."""
     timeline_requested = Signal(str)
     """The node to go to on it, if any."""
+    forecast_requested = Signal()
 
     def __init__(self, workspace: Workspace, parent: QObject) -> None:
         super().__init__(parent)

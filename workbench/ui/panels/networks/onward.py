@@ -1,9 +1,11 @@
 """Takes the network on view to the panels that do more with it."""
 
+from workbench.models.temporal.nodes import is_temporal
 from workbench.projects.pages import (
     APPLY_TO_DATA,
     COMPARE_SCENARIOS,
     DIAGNOSIS,
+    LEARN_OVER_TIME,
     LEARN_STRUCTURE,
     REVIEW_NETWORK,
     TEST_ON_DATA,
@@ -18,7 +20,7 @@ class Onward:
         self._editing, self._canvas, self._workspace = editing, canvas, editing.workspace
 
     def learn(self) -> None:
-        self._workspace.hand_over(LEARN_STRUCTURE)
+        self._workspace.hand_over(LEARN_OVER_TIME if is_temporal(self._editing.document.network) else LEARN_STRUCTURE)
 
     def review(self) -> None:
         self._workspace.hand_over(REVIEW_NETWORK, {"network": self._editing.key})

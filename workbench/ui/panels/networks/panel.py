@@ -25,6 +25,7 @@ from workbench.models.networks.network import Network
 from workbench.models.report import View
 from workbench.models.result import Result
 from workbench.models.tables.dataset import Dataset
+from workbench.models.temporal.nodes import is_temporal
 from workbench.projects.fits import changed_table, fit_key
 from workbench.ui.jobs import Job
 from workbench.ui.panels.networks.actions import NetworkActions
@@ -201,7 +202,8 @@ class NetworkPanel(Panel):
         self.workspace.jobs.start(Job(f"open/{path}", f"Opening {path.name}", read, add))
 
     def start_example(self, example: Example) -> None:
-        self.canvas.select(self.canvas.graph.names[-1:])
+        if not is_temporal(self.editing.document.network):
+            self.canvas.select(self.canvas.graph.names[-1:])
         if table := self.workspace.state.page(fit_key(self.editing.key)).items.get("table"):
             start_fit(self.editing, table, {}, watch=True)
 

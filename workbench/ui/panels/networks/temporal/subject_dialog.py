@@ -8,7 +8,6 @@ from workbench.analyses.temporal.findings import Subjects, as_scenario, subjects
 from workbench.engine.progress import Progress
 from workbench.models.networks.document import NetworkDocument
 from workbench.models.tables.dataset import Dataset
-from workbench.models.temporal.nodes import with_steps
 from workbench.projects.fits import fit_key
 from workbench.ui.panels.networks.editing import Editing
 from workbench.ui.widgets.controls import Choice, label
@@ -16,7 +15,7 @@ from workbench.ui.widgets.dialog import Dialog
 from workbench.ui.widgets.follower import Follower
 from workbench.ui.widgets.option_form import Field
 
-_STEPS_AHEAD = 3
+STEPS_AHEAD = 3
 _HOW = (
     "Step 0 is the subject's earliest row. The steps after its last are forecast. This replaces the present findings."
 )
@@ -62,7 +61,7 @@ class SubjectDialog(Dialog):
         if self._found.error is not None:
             self.show_problem(self._found.error)
         else:
-            self.notice.say(" ".join(found[0].notes) if found else "", "info")
+            self.notice.say(" ".join([found[0].spacing, *found[0].notes]) if found else "", "info")
 
     def commit(self) -> None:
         assert self._found.current is not None
@@ -70,7 +69,8 @@ class SubjectDialog(Dialog):
 
         def change(document: NetworkDocument) -> NetworkDocument:
             network = document.network
-            longer = with_steps(network, max(network.steps, len(codes) + _STEPS_AHEAD))
-            return replace(document, network=longer, scenario=as_scenario(network, codes))
+            steps = max(document.steps or network.steps, len(codes) + STEPS_AHEAD)
+            return replace(document, steps=steps, scenario=as_scenario(network, codes))
 
         self._editing.apply(f"Take the findings of {self.subject.currentText()}", change)
+        self._editing.forecast_requested.emit()

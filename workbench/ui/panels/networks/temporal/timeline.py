@@ -13,11 +13,12 @@ from workbench.models.networks.findings import OverTime
 from workbench.models.networks.node import Node
 from workbench.models.networks.scenario import Scenario
 from workbench.models.temporal.drawings import steps_covered
-from workbench.models.temporal.nodes import is_temporal, repeats, with_steps
+from workbench.models.temporal.nodes import is_temporal, repeats
 from workbench.ui.panels.networks.editing import Editing
 from workbench.ui.panels.networks.kind import Shown
 from workbench.ui.panels.networks.repeating_kind import last_seen, series_of
 from workbench.ui.panels.networks.temporal.commands import TimeCommands
+from workbench.ui.panels.networks.temporal.subject_dialog import STEPS_AHEAD
 from workbench.ui.widgets.controls import (
     Choice,
     ElidedLabel,
@@ -105,6 +106,7 @@ class _Grid(Grid):
         names.setDefaultSectionSize(_ROW_HEIGHT)
         names.setDefaultAlignment(LEFT)
         names.setMaximumWidth(2 * _COLUMN_WIDTH)
+        names.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         names.show()
         self.clicked.connect(self._offer_states)
 
@@ -165,6 +167,7 @@ class Timeline(QWidget):
         title = ElidedLabel("Timeline", "strong")
         heading = row(title, None, label("Steps"), self.steps, self.uses, self.subject, self.unroll, spacing=6)
         column(heading, self.grid, spacing=6, on=self)
+        editing.forecast_requested.connect(self._show_forecast)
 
     def show_beliefs(self, document: NetworkDocument, shown: Shown) -> None:
         if not is_temporal(document.network):
@@ -183,12 +186,13 @@ class Timeline(QWidget):
         self.grid.setCurrentIndex(self.model.index(names.index(name) if name in names else 0, step))
         self.grid.setFocus()
 
+    def _show_forecast(self) -> None:
+        if (last := last_seen(self._editing.document.scenario)) is not None:
+            ahead = self.model.index(0, min(last + STEPS_AHEAD, len(self.model.headings) - 1))
+            self.grid.scrollTo(ahead)
+
     def _set_steps(self, steps: int) -> None:
-        self._editing.apply(
-            "Change the number of steps",
-            lambda document: replace(document, network=with_steps(document.network, steps)),
-            "steps",
-        )
+        self._editing.apply("Change the number of steps", lambda document: replace(document, steps=steps), "steps")
 
     def _set_filter(self) -> None:
         if (filtered := self.uses.key == "filter") != self._editing.document.filtered:
