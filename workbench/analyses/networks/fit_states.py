@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import replace
-from types import UnionType
 
 import numpy as np
 
@@ -53,7 +52,7 @@ def with_rechosen_cuts(
     return network, changes, warnings
 
 
-def _is_free(node: Node, locked: Collection[str], kinds: UnionType = Table | LinearGaussian) -> bool:
+def _is_free(node: Node, locked: Collection[str], kinds: tuple[type, ...] = (Table, LinearGaussian)) -> bool:
     """Whether a fit may reshape its table, which must be of one of these kinds."""
     return isinstance(node.definition, kinds) and not node.locked and node.name not in locked
 
@@ -98,7 +97,7 @@ def with_missing_states(
             problem = f"“{node.name}” is a number node, so it has no states."
             raise InputError(f"{problem} Cut it into ranges, or untick its column.", "missing_as_state")
         if MISSING not in node.states:
-            if not _is_free(node, locked, Table | Repeating):
+            if not _is_free(node, locked, (Table, Repeating)):
                 problem = f"The table of “{node.name}” is locked or special, so it cannot get a new state."
                 raise InputError(f"{problem} Add the state “{MISSING}” by hand.", "missing_as_state")
             network = _with_missing_state(network, node)
