@@ -1,6 +1,7 @@
 """Numbers as people type them into a field or a cell."""
 
 import re
+import unicodedata
 from decimal import Decimal
 
 _THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?")
@@ -18,6 +19,12 @@ def typed_number(text: str, percent: bool = False) -> int | float:
         return int(value) if abs(value) < 2**63 and value == int(value) else float(value)
     except ArithmeticError:
         raise ValueError(text) from None
+
+
+def typed_amount(text: str) -> int | float:
+    """Also reads money as spreadsheets show it: `$500`, `-200 €`, and `(70)` for a loss. Raises ValueError."""
+    text = "".join(letter for letter in text if unicodedata.category(letter) != "Sc").strip()
+    return typed_number(f"-{text[1:-1]}" if text.startswith("(") and text.endswith(")") else text)
 
 
 def number_as_typed(value: float, percent: bool = False) -> str:

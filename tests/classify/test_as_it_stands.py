@@ -17,6 +17,7 @@ from workbench.models.networks.network import Network
 from workbench.models.networks.node import Node, same_step
 from workbench.models.tables.column import Column
 from workbench.models.tables.dataset import Dataset
+from workbench.models.tables.row_set import RowSet
 from workbench.ui.panels.impute.panel import ImputePage
 
 
@@ -108,3 +109,21 @@ def test_a_network_is_kept_as_a_classifier(user, tmp_path):
     user.click(panel.add_button)
     table = panel.apply.items()["table"]
     assert table.column("P(Ill: yes)").values[table.column("Test").values == 1] == pytest.approx(0.288 / 0.358)
+
+
+def test_a_network_does_not_win_on_the_training_rows_that_it_was_fitted_to():
+    table = patients(400)
+    test = table.take(np.arange(200, 400))
+    parts = [table.take(np.arange(start, start + 40)) for start in range(0, 200, 40)]
+    assert any(compared(expert(0.96), part, test).values["training"] == "as it stands" for part in parts)
+    for part in parts:
+        result = compared(replace(expert(0.96), trained_on=RowSet.of(part.row_ids())), part, test)
+        assert result.values["training"] != "as it stands"
+        assert any("fitted on the training rows" in warning for warning in result.warnings)
+
+
+def test_the_baseline_is_not_compared_with_itself():
+    table = Dataset(
+        "patients", (patients().columns[0], Column.of_categories("Test", np.arange(200) // 199, ("a", "b")))
+    )
+    assert compared(None, table).headline.startswith("For “Ill”, no model earned its place over always guessing")

@@ -164,3 +164,17 @@ def test_a_diagram_is_fitted_in_the_window(user):
     assert oil.fit().values["rows_used"] == 40
     assert oil.belief("Oil", "dry") > 0.8 and is_utility(oil.network["Profit"])
     assert "“no”" in oil.panel.advice.headline.text().split(".")[0]
+
+
+def test_utilities_are_pasted_as_a_spreadsheet_shows_money(user):
+    user.open_example("Oil wildcatter")
+    oil = Adviser(user)
+    oil.enter("Test cost", "($1,200.50)\n3 €")
+    assert oil.network["Test cost"].definition.amounts.ravel().tolist() == [-1200.5, 3]
+
+
+def test_what_a_decision_sees_is_not_called_worthless(user):
+    user.open_example("Oil wildcatter")
+    oil = Adviser(user)
+    oil.observe("Test", "yes")
+    assert oil.tab(2).endswith("Result (known already) | 0")

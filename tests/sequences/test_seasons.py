@@ -136,3 +136,16 @@ def test_a_steady_slope_is_as_sure_at_the_first_step_as_at_the_last():
     smoothed = kalman(table, columns=("sales",)).outputs.smoothed
     widths = smoothed.column("sales slope high 95%").values - smoothed.column("sales slope low 95%").values
     assert widths[0] == pytest.approx(widths[-1], rel=0.2)
+
+
+@pytest.mark.parametrize(
+    ("steps", "title", "listed"), [(4, "Forecast", 4), (90, "Forecast (the first 60 of 90 steps)", 60)]
+)
+def test_the_forecast_can_be_read_in_the_result(steps, title, listed):
+    result = kalman(
+        monthly(50 + np.sin(np.arange(60) * np.pi / 6) + np.random.default_rng(0).normal(0, 0.1, 60)), forecast=steps
+    )
+    (table,) = (table for table in result.tables if table.title == title)
+    forecast = result.outputs.forecast
+    assert table.headings == tuple(forecast.names) and len(table.rows) == listed
+    assert [row[2] for row in table.rows] == pytest.approx(forecast.columns[2].values[:listed].tolist())

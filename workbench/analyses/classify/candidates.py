@@ -50,8 +50,7 @@ def candidates_for(
     candidates = [Candidate("majority", eligible=settings.model == "auto"), *_built_in(data, settings, ways)]
     notes: list[str] = []
     for index, network in enumerate(inputs.networks.values()):
-        is_fair = not has_seen(network, inputs.test or inputs.table)
-        candidates += _of_network(network, index, is_fair, data, settings, ways, notes)
+        candidates += _of_network(network, index, inputs, data, settings, ways, notes)
     tuned = (replace(each, tuning=settings.prior_variance) if each.discriminative else each for each in candidates)
     return tuple(tuned), notes
 
@@ -87,7 +86,7 @@ def _built_in(data: TrainingData, settings: ClassifySettings, ways: Sequence[boo
 def _of_network(
     network: Network,
     index: int,
-    is_fair: bool,
+    inputs: ClassifyInputs,
     data: TrainingData,
     settings: ClassifySettings,
     ways: Sequence[bool],
@@ -96,6 +95,7 @@ def _of_network(
     """As it stands, and refitted in each way that it can be. Adds to the `notes`."""
     shape = data.networks[index]
     is_chosen = settings.model == "network"
+    is_fair = not has_seen(network, inputs.test or inputs.table)
     if any(node.is_number for node in network.nodes):
         notes.append(f"“{network.name}” has number nodes, so it is compared only as it stands.")
         ways = []
@@ -114,7 +114,16 @@ def _of_network(
             "refitted too if they chose its arcs. So it is never picked automatically."
         )
     is_open = is_fair and settings.model == "auto"
+    # Models are picked on the training rows, where one that was fitted to them would win by having seen the answers.
+    stands_open = is_open and not has_seen(network, inputs.table)
+    if is_open and not stands_open:
+        notes.append(
+            f"“{network.name}” was learned or fitted on the training rows, by which the model is picked, so it is not "
+            "picked as it stands. Its score on the test set is fair. To use it, set Model to the chosen network."
+        )
     is_refit_meant = bool(ways) and (settings.training != "auto" or not is_fair)
-    stands = Candidate("network", False, is_open or (is_chosen and not is_refit_meant), None, index, as_it_stands=True)
+    stands = Candidate(
+        "network", False, stands_open or (is_chosen and not is_refit_meant), None, index, as_it_stands=True
+    )
     refits = (Candidate("network", way, is_open or (is_chosen and is_refit_meant), network=index) for way in ways)
     return [stands, *refits]

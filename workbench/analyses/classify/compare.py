@@ -97,7 +97,7 @@ def run(inputs: ClassifyInputs, settings: ClassifySettings, progress: Progress) 
         figures.append(telling_words(model, data.words, trained.split.cases, decisions.positive, decisions.name))
     weights, opened = _insides(inputs, task, trained, (target, *nodes), classifier, decisions.positive)
     return Result(
-        _headline(classifier, errors, _rows_scored(len(held_out.labels), test.shared)),
+        _headline(classifier, picked, errors, _rows_scored(len(held_out.labels), test.shared)),
         " ".join([_detail(test.account, classifier, errors, trained.picked), *_how_picked(candidates)]).strip(),
         tuple(figures),
         (
@@ -147,8 +147,13 @@ def _rows_scored(scored: int, shared: int) -> str:
     return f"{counted(scored, 'row')} that it was trained on"
 
 
-def _headline(classifier: Classifier, errors: Floats, rows: str) -> str:
+def _headline(classifier: Classifier, picked: Candidate, errors: Floats, rows: str) -> str:
     """`errors` begin with the baseline's and end with that of the whole procedure."""
+    if picked.family == "majority" and errors[-1] == errors[0]:
+        return (
+            f"For “{classifier.target}”, no model earned its place over always guessing the commonest class, which "
+            f"gives {percent(errors[0])} error on {rows}."
+        )
     return (
         f"{classifier.method} predicts “{classifier.target}” with {percent(errors[-1])} error on {rows}; "
         f"always guessing the commonest class gives {percent(errors[0])}."

@@ -126,7 +126,7 @@ def _with_outcomes(result: Result, solved: Solved, progress: Progress) -> Result
     return replace(
         result,
         detail=f"{spread.outcome_sentence(found)} {result.detail}",
-        figures=(spread.outcome_figure(found, solved.strategy.expected_utility),),
+        figures=(spread.outcome_figure(found, solved.strategy.expected_utility),) if len(found.totals) > 1 else (),
         tables=(*result.tables, spread.outcome_table(found)),
         values={**result.values, **spread.outcome_values(found)},
     )

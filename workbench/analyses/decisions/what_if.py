@@ -64,7 +64,11 @@ def information_values(solved: Solved, names: Sequence[str], progress: Progress)
 
 def information_table(solved: Solved, gains: dict[str, float]) -> Table:
     ranked = sorted(gains.items(), key=lambda item: -item[1])
-    rows = tuple((_label(solved, solved.network[name]), gain) for name, gain in ranked)
+    seen = solved.first.parent_names if solved.first else ()
+    rows = tuple(
+        (_label(solved, solved.network[name]) + " (known already)" * (name in seen and not gain), gain)
+        for name, gain in ranked
+    )
     return Table("Worth knowing first", ("Node", "Worth up to"), rows)
 
 

@@ -15,6 +15,7 @@ from workbench.engine.networks.exact.propagation import Beliefs, propagator_for
 from workbench.engine.networks.numbers.shapes import Shape
 from workbench.engine.progress import Progress
 from workbench.errors import InputError
+from workbench.models.networks.diagnosis_edits import usual_fault
 from workbench.models.networks.findings import AtValue
 from workbench.models.networks.network import Network
 
@@ -110,7 +111,7 @@ class Case:
         if settings.state is not None:
             state = node.state_index(settings.state)
         else:
-            state = int(
-                (self.beliefs.posteriors[target] - self.before_the_findings().posteriors[target]).round(12).argmax()
-            )
+            rises = (self.beliefs.posteriors[target] - self.before_the_findings().posteriors[target]).round(12)
+            # With nothing raised, people ask about “yes” or the fault, wherever it is listed.
+            state = int(rises.argmax()) if rises.any() else usual_fault(node).states[0]
         return target, state, f"{node.label} = {node.states[state]}"

@@ -99,7 +99,7 @@ class Decoding:
         return Result(
             "",
             figures=figures,
-            tables=(*self._tables(), *backtests.tables()),
+            tables=(*self._tables(), *self.series.forecast_tables(ahead), *backtests.tables()),
             values=values,
             outputs=Decoded(states, ahead),
             full_figures=full_figures,

@@ -95,11 +95,12 @@ def run(inputs: KalmanInputs, settings: KalmanSettings, progress: Progress) -> R
     if names := quoted(tracker.without_noise(model)):
         warnings.append(f"No measurement noise beyond rounding was found in {names}, so its variance is at its floor.")
     forms = [{**form, "backtest": backtests.as_values(column)} for column, form in enumerate(tracker.forms(model))]
+    forecast = report.forecast_table()
     return Result(
         tracker.headline(model, tracks),
         " ".join(filter(None, (tracker.method(model), backtests.sentence(), fitted))) + series.gaps_note(),
         figures,
-        (tracker.table(model), *backtests.tables(), *report.outlier_tables()),
+        (tracker.table(model), *series.forecast_tables(forecast), *backtests.tables(), *report.outlier_tables()),
         (*series.timeline.warnings, *warnings, *fit_warnings(fit.history)),
         {
             **fit_values(fit.history),
@@ -109,7 +110,7 @@ def run(inputs: KalmanInputs, settings: KalmanSettings, progress: Progress) -> R
             **tracker.values(model),
             "outlier_rows": series.timeline.row_of(report.outliers) + 1,
         },
-        Smoothed(report.smoothed_table(), report.forecast_table()),
+        Smoothed(report.smoothed_table(), forecast),
         fit.history,
         full_figures=full_figures,
     )

@@ -13,6 +13,7 @@ from workbench.analyses.settings import REQUIRED, Settings, option
 from workbench.arrays import Floats, Integers
 from workbench.errors import InputError
 from workbench.models.figures.figure import Axis
+from workbench.models.result import Table
 from workbench.models.tables.column import Column, recoded
 from workbench.models.tables.dataset import Dataset
 from workbench.models.tables.row_set import RowSet
@@ -21,6 +22,7 @@ from workbench.wording import counted, unused_name
 PREVIEW_STEPS = 1500
 _USUAL_HORIZON = 10
 _LARGEST_VALUE = 1e50
+_MOST_LISTED_STEPS = 60
 
 
 class ColumnSettings(Settings):
@@ -127,6 +129,15 @@ class Series:
             columns.append(clock.as_column(clock.ticks[lasts] + clock.step * ahead))
         columns += [Column.of_numbers("Steps ahead", ahead), *made]
         return Dataset(f"{timeline.table.name} forecast", _named_apart(columns))
+
+    def forecast_tables(self, forecast: Dataset | None) -> list[Table]:
+        """The first steps of a single sequence's forecast, to be read in the result itself."""
+        if forecast is None or len(self.timeline.firsts) > 1:
+            return []
+        steps = min(forecast.rows, _MOST_LISTED_STEPS)
+        title = "Forecast" + f" (the first {steps} of {forecast.rows:,} steps)" * (steps < forecast.rows)
+        rows = tuple(tuple(column.shown(step) for column in forecast.columns) for step in range(steps))
+        return [Table(title, tuple(forecast.names), rows)]
 
 
 def value_columns(names: Sequence[str], categories: Sequence[Sequence[str]], values: Floats) -> list[Column]:

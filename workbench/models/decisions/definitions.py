@@ -14,7 +14,7 @@ from workbench.models.networks.definitions.probability_rows import check_table_s
 from workbench.models.networks.domains import Payoff, StatePlan, States
 from workbench.models.networks.family import Family, Member
 from workbench.models.networks.sheet import Combinations, Listed, RowRule, Sheet
-from workbench.typed_numbers import typed_number
+from workbench.typed_numbers import typed_amount
 
 Memory: TypeAlias = Literal["full", "limited"]
 FORBIDDEN = "forbidden"
@@ -26,7 +26,7 @@ class _Amount(RowRule):
         if text.strip().lower() in (FORBIDDEN, "-inf"):
             return -math.inf
         try:
-            value = typed_number(text) if text.strip() else 0.0
+            value = typed_amount(text) if text.strip() else 0.0
         except ValueError:
             value = math.nan
         if not abs(value) < _LARGEST:

@@ -50,9 +50,11 @@ class ValidatePage(MatchingPage[object]):
         return document.network.nodes if document else ()
 
     def _usual_target(self) -> list[str]:
-        """The faults that have a column, or else the node of the last column."""
+        """The faults that have a column, or else the node of the last column that has an arc."""
         table = self.item_for("table")
         nodes = {node.name: node for node in self._nodes()}
         matched = match_names(table.names, nodes) if table else {}
         faults = [name for name in matched.values() if nodes[name].faulty_states]
-        return faults or [matched[name] for name in (table.names if table else ()) if name in matched][-1:]
+        joined = {name for node in nodes.values() if node.parents for name in (node.name, *node.parent_names)}
+        in_order = [matched[name] for name in (table.names if table else ()) if name in matched]
+        return faults or sorted(in_order, key=joined.__contains__)[-1:]

@@ -11,6 +11,10 @@ from workbench.ui.widgets.controls import Choice, button, column, label, set_rol
 from workbench.ui.workspace import Workspace
 
 
+def name_when_drawn_from(table: Dataset) -> str:
+    return f"{table.name} network"
+
+
 class ColumnDrawer(QWidget):
     add_requested = Signal(str, list)
 
@@ -22,7 +26,9 @@ class ColumnDrawer(QWidget):
             lambda: workspace.project.amend(workspace.state.with_view("data", self.dataset.key))
         )
         self.columns.activated.connect(lambda: self.add_requested.emit(self.dataset.key, self.columns.selected_names()))
-        self.add_all = button("Add all", self._add_all, tip="Adds a node for every column that has none.")
+        self.add_all = button(
+            "Add all", self._add_all, tip="Adds a node for every column that has none, but for the subject's."
+        )
         column(
             label("Drag columns to the canvas", "caption"),
             self.dataset,
@@ -42,4 +48,6 @@ class ColumnDrawer(QWidget):
             self.columns.show_dataset(*shown, used=set(nodes))
 
     def _add_all(self) -> None:
-        self.add_requested.emit(self.dataset.key, list(self._workspace.state.of_kind(Dataset)[self.dataset.key].names))
+        table = self._workspace.state.of_kind(Dataset)[self.dataset.key]
+        subject = table.roles.column_of("subject")
+        self.add_requested.emit(self.dataset.key, [name for name in table.names if name != subject])

@@ -13,6 +13,7 @@ from workbench.models.tables.dataset import Dataset
 from workbench.models.temporal.nodes import is_temporal
 from workbench.projects.fits import fit_key
 from workbench.projects.splits import for_learning, part_of
+from workbench.ui.panels.networks.column_nodes import name_when_drawn_from
 from workbench.ui.panels.networks.editing import Editing
 from workbench.ui.panels.networks.fitting import start_fit
 from workbench.ui.widgets.column_matcher import ColumnMatcher
@@ -78,7 +79,14 @@ class FitDialog(Dialog):
 
     def _best_table(self) -> str:
         nodes = set(self._network.names)
-        best = max(reversed(self._tables), key=lambda key: len(nodes & set(self._tables[key].names)))
+        on_view = self._editing.workspace.state.view.get("data")
+
+        def merit(key: str) -> tuple[int, bool, bool]:
+            """Among tables that match equally well, the one that the network was drawn from comes first."""
+            table = self._tables[key]
+            return len(nodes & set(table.names)), self._network.name == name_when_drawn_from(table), key == on_view
+
+        best = max(reversed(self._tables), key=merit)
         return for_learning(self._tables, best)
 
     def _take_table(self, options: Mapping[str, Any]) -> None:

@@ -20,6 +20,7 @@ from workbench.models.tables.number_columns import best_node_for
 from workbench.projects.state import new_id
 from workbench.ui.jobs import Job
 from workbench.ui.panels.networks.chance_kinds import NOISY, TABLE, absent_state_remark
+from workbench.ui.panels.networks.column_nodes import name_when_drawn_from
 from workbench.ui.panels.networks.editing import Editing
 from workbench.ui.panels.networks.evidence_commands import EvidenceCommands
 from workbench.ui.panels.networks.folding_canvas import FoldingCanvas
@@ -116,7 +117,7 @@ class GraphCommands(QObject):
             """A column cut against a target passes on the rows that shaped its cuts."""
             network = document.network
             if not self._editing.key:
-                network = network.renamed(f"{table.name} network")
+                network = network.renamed(name_when_drawn_from(table))
             for source in sources:
                 if source.trained_on is not None and source.name in places:
                     network = replace(network, trained_on=source.trained_on.union(network.trained_on))
