@@ -6,8 +6,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QToolButton
 
 from tests.support.network_user import NetworkUser
-from workbench.analyses.networks.beliefs import BELIEFS, BeliefSettings
-from workbench.analyses.networks.infer import NetworkInputs
+from workbench.analyses.networks.beliefs import BELIEFS, BeliefInputs, BeliefSettings
 from workbench.analyses.tables.variables import earlier_results
 from workbench.engine.progress import Progress
 from workbench.models.tables.dataset import Dataset
@@ -108,7 +107,7 @@ def test_the_beliefs_on_view_are_those_that_a_report_recomputes(user):
     drawing = NetworkUser(user)
     drawing.observe("Smoker", "yes")
     shown = drawing.panel.beliefs_result()
-    again = BELIEFS(NetworkInputs(drawing.network), BeliefSettings.parse(shown.settings), Progress())
+    again = BELIEFS(BeliefInputs(drawing.network), BeliefSettings.parse(shown.settings), Progress())
     assert "Given Smoker = yes." in shown.detail and shown.tables[0].headings[-1] == "90% to"
     assert (again.detail, again.warnings, again.inputs) == (shown.detail, shown.warnings, shown.inputs)
     assert list(again.tables[0].rows) == [pytest.approx(row) for row in shown.tables[0].rows]
