@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from workbench.ui.widgets.graph.names import LINE_HEIGHT, room_for_names
+from workbench.ui.widgets.graph.names import LINE_HEIGHT, Gist, room_for_names
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -19,3 +19,11 @@ def test_names_with_room_are_whole():
     widths = np.array([120.0, 30, 90])
     centres = np.array([[0.0, 0], [90, 0], [0, 40]])
     assert (room_for_names(centres, np.full(3, 10), widths, np.full(3, LINE_HEIGHT), range(3)) == widths).all()
+
+
+def test_a_numbered_state_does_not_run_into_its_figure():
+    assert [Gist(state, figure).ending for state, figure in (("1", "50%"), ("no", "50%"), ("= 1", ""))] == [
+        ": 50%",
+        " 50%",
+        "",
+    ]

@@ -79,7 +79,7 @@ class _Rows(GridModel):
             about = "" if beliefs.exact else "≈"
             return f"{change.state} {about}{percent(beliefs.posteriors[node.name][change.state])}"
         gist = self._canvas.cards.gist(node)
-        return f"{gist.text} {gist.figure}".strip()
+        return gist.text + gist.ending
 
     def is_numeric(self, column: int) -> bool:
         return column > 0

@@ -33,6 +33,11 @@ class Gist(NamedTuple):
     share: float = 0.0
     role: str = "accent"
 
+    @property
+    def ending(self) -> str:
+        """The figure as it follows the text. A state such as 1 must not run into it."""
+        return self.figure and f"{':' * self.text[-1:].isdigit()} {self.figure}"
+
 
 def room_for_names(centres: Floats, boxes: Floats, widths: Floats, heights: Floats, order: Sequence[int]) -> Floats:
     """How wide each name may be, centred on its node, for none to overlap; 0 for a name that is left out.
@@ -103,7 +108,7 @@ def paint_names(painter: QPainter, entries: Sequence[tuple[QRectF, str, Gist | N
             names.append((QPointF(middle - length / 2, baseline), line))
             baseline += pitch
         if gist is not None:
-            line, length = _gist_line(gist.text, gist.figure, room, size)
+            line, length = _gist_line(gist.text, gist.ending, room, size)
             gists.append((QPointF(middle - length / 2, baseline), line))
             bar = QRectF(box.left() + 2, baseline - size + 2, (width - 4) * gist.share, size)
             painter.fillRect(bar, colour(gist.role, 0.22))
@@ -133,6 +138,6 @@ def _wrapped(name: str, width: float, most: int, size: int) -> tuple[tuple[str, 
 
 
 @lru_cache(maxsize=16384)
-def _gist_line(text: str, figure: str, width: float, size: int) -> tuple[str, float]:
-    line = f"{_elided(text, width - text_width(f' {figure}', size, False), size, False)} {figure}".strip()
+def _gist_line(text: str, ending: str, width: float, size: int) -> tuple[str, float]:
+    line = (_elided(text, width - text_width(ending, size, False), size, False) + ending).strip()
     return line, text_width(line, size, False)
