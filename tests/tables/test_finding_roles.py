@@ -212,3 +212,23 @@ def test_no_reference_table_asks_a_question(reference):
             opened += 1
             assert not open_questions(table), path
     assert opened > 150
+
+
+def test_pupils_numbered_within_their_schools_are_not_taken_for_the_subject():
+    schools = patients(name="school", subjects=30, visits=15, noise=1)
+    assert "“school” or “pupil”" in asked(schools.assign(pupil=np.tile(np.arange(1, 16), 30)))
+    crossed = patients(name="patient", subjects=30, visits=15).assign(site=np.tile(np.arange(1, 16), 30))
+    assert roles_of(crossed)["subject"] == "patient"
+
+
+def test_groups_are_asked_about_although_their_numbers_skip_some():
+    numbers = np.repeat(np.setdiff1d(np.arange(1, 46), [7, 19, 20, 33, 41]), 6)
+    assert "“sch”" in asked(patients(name="sch", noise=0).assign(sch=numbers, score=RANDOM.normal(size=240)))
+
+
+def test_a_value_does_not_become_a_code_by_recurring_in_each_imputation():
+    once = with_cells(np.minimum(AGES, 50), 99.0)
+    assert not roles_of(once)
+    assert not roles_of(pd.concat([once.assign(**{".imp": copy}) for copy in range(1, 6)])).get("questions")
+    coded = pd.concat([with_cells(AGES, 999.0, 999.0).assign(**{".imp": copy}) for copy in range(1, 6)])
+    assert roles_of(coded)["missing_codes"] == {"v": [999]}

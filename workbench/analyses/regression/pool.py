@@ -22,14 +22,13 @@ from workbench.engine.regression.uncertainty import uncertainty_of
 from workbench.errors import InputError
 from workbench.models.matching import match_names
 from workbench.models.result import Result
-from workbench.models.tables.column import Column
 from workbench.models.tables.dataset import Dataset
 from workbench.models.tables.fills import STACK_NAMES
+from workbench.models.tables.roles.stacks import copy_column
 from workbench.models.tables.row_set import RowSet
 from workbench.wording import quoted
 
-# The columns that number the copies and their rows: ours, then those of mice, SPSS, SAS and Stata.
-_COPY_NAMES = (STACK_NAMES[0], ".imp", "Imputation_", "_Imputation_", "_mi_m")
+# The columns that number the rows of a copy: ours, then those of mice and Stata.
 _ROW_NAMES = (STACK_NAMES[1], ".id", "_mi_id", "_mi_miss")
 _SIGNS = {"robust": "unequal spread", "serial": "carry-over from row to row", "repeats": "repeated measurements"}
 
@@ -44,11 +43,6 @@ class PoolSettings(ModelSettings):
 @dataclass(frozen=True)
 class PoolInputs:
     table: Annotated[Dataset, Input("Imputations", "Completed copies of a table, numbered in the column “imputation”.")]
-
-
-def copy_column(table: Dataset) -> Column | None:
-    found = match_names(_COPY_NAMES, table.names)
-    return next((table.column(found[name]) for name in _COPY_NAMES if name in found), None)
 
 
 def pool(inputs: PoolInputs, settings: PoolSettings, progress: Progress) -> Result[Regressed]:
@@ -73,7 +67,7 @@ def pool(inputs: PoolInputs, settings: PoolSettings, progress: Progress) -> Resu
 
 def _copies(table: Dataset) -> list[Dataset]:
     """Without the columns that number them. Other programs keep the table with its gaps as copy 0."""
-    if (column := copy_column(table)) is None:
+    if (column := copy_column(table.columns)) is None:
         raise InputError(
             f"“{table.name}” has no column “{STACK_NAMES[0]}”, so it is no stack of imputations. Draw some with Fill "
             "the gaps (fill --imputations), or use Fit (regress), which takes a table with its gaps."

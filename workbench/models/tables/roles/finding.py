@@ -11,6 +11,7 @@ from workbench.models.tables.roles.limit_flags import find_limit_flags, with_lim
 from workbench.models.tables.roles.missing_codes import find_missing_codes
 from workbench.models.tables.roles.role import OF_CELLS, Role, Roles
 from workbench.models.tables.roles.series import series_key
+from workbench.models.tables.roles.stacks import first_copy
 from workbench.models.tables.roles.subjects import find_subject
 from workbench.models.tables.roles.times import find_time
 
@@ -40,7 +41,7 @@ def found_roles(columns: Sequence[Column], settled: Sequence[Role] = ()) -> Role
         subject = next((column for column in columns if column.name == roles.column_of("subject")), None)
         owner = None if roles.is_declined("subject") else subject or series_key(columns)
         roles = add(find_time(free(), owner))
-    return add(find_missing_codes(free()))
+    return add(find_missing_codes(first_copy(free())))
 
 
 def roles_to_ask(columns: Sequence[Column]) -> Roles:

@@ -7,7 +7,7 @@ from itertools import islice
 
 import numpy as np
 
-from workbench.arrays import Integers
+from workbench.arrays import Floats, Integers
 from workbench.models.tables.column import Column
 from workbench.models.tables.roles.clues import (
     SAMPLED_ROWS,
@@ -80,6 +80,7 @@ FEWEST_NAMELESS = 10
 """With fewer values a column is more likely a category, unless its name or its labels say otherwise."""
 _FEWEST_CLASHES = 8
 """Times that would clash by chance, for the lack of any clash to be evidence."""
+_MOSTLY_IN_TURN = 0.75
 MOST_CANDIDATES = 12
 
 
@@ -154,8 +155,16 @@ def could_be_key(column: Column) -> bool:
     if column.kind != "number":
         return column.kind == "text"
     first = column.stored[:SAMPLED_ROWS]
-    counts_up = len(first) > 1 and first[0] in (0, 1) and first[-1] > first[0] and np.isin(np.diff(first), (0, 1)).all()
-    return (bool(counts_up) or is_named_as_cluster(column.name)) and holds_whole_numbers(column)
+    return (_counts_up(first) or is_named_as_cluster(column.name)) and holds_whole_numbers(column)
+
+
+def _counts_up(numbers: Floats) -> bool:
+    """From 0 or 1, in blocks. Some numbers may be skipped, as those of schools that dropped out are."""
+    if len(numbers) < 2 or numbers[0] not in (0, 1):
+        return False
+    steps = np.diff(numbers)
+    changes = steps[steps != 0]
+    return bool(len(changes) and (changes > 0).all() and np.mean(changes == 1) >= _MOSTLY_IN_TURN)
 
 
 def time_codes(columns: Sequence[Column], rows: Integers) -> Iterator[Integers]:

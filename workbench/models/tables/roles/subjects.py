@@ -50,6 +50,9 @@ _ENOUGH_SUBJECTS = 500
 def find_subject(columns: Sequence[Column]) -> list[Role]:
     rows = sampled_rows(len(columns[0]))
     named = [column for column in columns if _names_individuals(column, rows)]
+    if len(named) == 1 and (cluster := _numbered_within(named[0], columns, rows)):
+        reason = f"“{named[0].name}” may only number the rows within each “{cluster}”, which are alike"
+        return [Role("subject", cluster, "asked", reason), Role("subject", named[0].name, "asked", "its values repeat")]
     if len(named) == 1:
         return [Role("subject", named[0].name, "found", "it is named as one, and its values repeat")]
     if named:
@@ -86,6 +89,25 @@ def _names_individuals(column: Column, rows: Integers) -> bool:
     # “Student” may hold yes and no, and “Customer” new and returning.
     numbers_blocks = column.kind == "number" and len(candidate.sizes) > 2 and candidate.is_in_blocks
     return is_called_id or len(candidate.sizes) >= FEWEST_NAMELESS or candidate.has_serial_labels or numbers_blocks
+
+
+def _numbered_within(individual: Column, columns: Sequence[Column], rows: Integers) -> str | None:
+    """The cluster in each of which the individuals seem to be numbered afresh, as pupils are in their schools."""
+    named = (column for column in columns if column is not individual and is_named_as_cluster(column.name))
+    codes = cell_codes(individual.take(rows))[0]
+    for cluster in islice(filter(could_be_key, named), MOST_CANDIDATES):
+        candidate = Candidate.of(cluster.take(rows))
+        if len(candidate.sizes) < FEWEST_NAMELESS or not has_each_time_once(candidate, [codes]):
+            continue
+        others = (column for column in columns[:_MOST_COMPARED] if column not in (individual, cluster))
+        compared = [other.take(rows) for other in others if other.kind in ("number", "category")]
+        by_individual, by_cluster = (
+            max((likeness_within(owners, other) for other in compared), default=0.0)
+            for owners in (codes, candidate.codes)
+        )
+        if by_individual < _SOMEWHAT_ALIKE <= by_cluster:
+            return cluster.name
+    return None
 
 
 def _could_be_numbered(column: Column) -> bool:
