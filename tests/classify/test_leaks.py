@@ -84,3 +84,12 @@ def test_the_reference_leaks(command, reference):
     answer = command.json("classify", *overlap)
     assert answer["upper_bound"] is None and answer["error"] == pytest.approx(0.32, abs=0.05)
     assert command.json("classify", folder / "gaps_filled.csv", "--target", "b")["error"] == pytest.approx(0.195, 0.01)
+
+
+def test_a_column_that_is_blank_for_one_class_is_said_to_give_it_away(command, saved):
+    codes = related_categories(np.random.default_rng(4), 300, 3, states=2, likeness=0)
+    fair = command.json("classify", saved("fair", table_of(codes)), "--target", "x0")
+    codes[1, codes[0] == 0] = -1
+    telling = command.json("classify", saved("telling", table_of(codes)), "--target", "x0")
+    assert "“x1” gives the answer away" in " ".join(telling["warnings"])
+    assert "away" not in " ".join(fair["warnings"])

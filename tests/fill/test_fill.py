@@ -186,3 +186,37 @@ def test_too_many_columns_are_refused():
     table = table_of(**{f"c{place}": [place + 0.5, "", 2 * place] for place in range(301)})
     with pytest.raises(InputError, match="Leave some columns out"):
         fill(table)
+
+
+def test_bands_stay_as_they_are_and_a_gap_among_them_gets_one(command, tmp_path):
+    bands = np.array(["20-39", "40-59", "60-99"])
+    groups = np.arange(90) % 3
+    weight = 60 + 10 * groups + np.random.default_rng(0).normal(size=90).round(1)
+    table = pd.DataFrame({"age": blanked(bands[groups]), "whole": bands[np.arange(90) // 30], "weight": weight})
+    table.to_csv(tmp_path / "bands.csv", index=False)
+    for flags in ((), ("--imputations", 2)):
+        answer = command.json("fill", tmp_path / "bands.csv", "--out", tmp_path / "filled.csv", *flags)
+        filled = pd.read_csv(tmp_path / "filled.csv")[:90]
+        assert answer["cells_filled"] == (table.age == "").sum()
+        assert filled.whole.equals(table.whole)
+        assert (filled.age == bands[groups]).mean() > 0.9
+
+
+def test_yes_and_no_as_numbers_are_judged_as_labels():
+    random = np.random.default_rng(0)
+    x = random.normal(size=600).round(2)
+    ones = (x + random.normal(0, 2, 600) > 0).astype(int)
+    result = fill(table_of(x=x, y=blanked(ones)))
+    found = result.values["columns"]["y"]
+    assert found["error"] < found["plain_error"] < 0.6
+    assert "labels were right" in result.headline
+
+
+def test_blanks_that_may_not_apply_are_pointed_out():
+    random = np.random.default_rng(0)
+    died = random.random(300) < 0.3
+    causes = random.choice(["heart", "cancer"], 300)
+    known = {"died": died.astype(int), "age": random.normal(60, 9, 300).round(1)}
+    warnings = " ".join(fill(table_of(**known, cause=np.where(died, causes, ""))).warnings)
+    assert f"“cause” in the {(~died).sum()} rows where “died” is 0" in warnings
+    assert "does not apply" not in " ".join(fill(table_of(**known, cause=blanked(causes, 0.7))).warnings)

@@ -232,7 +232,7 @@ def _training_notes(data: TrainingData, task: Task, trained: Trained) -> list[st
         notes += [f"Pruned as useless: {quoted(pruned)}."] * (picked.family not in ("majority", "network"))
     if data.target.missing:
         helped = _takes_unlabelled(picked) and trained.tunings[trained.picked] > 0
-        outcome = "helped through EM" if helped else "were tried through EM, but the picked model does without them"
+        outcome = "helped through EM" if helped else "did not help the picked model, which does without"
         tried = any(map(_takes_unlabelled, task.candidates[1:]))
         notes.append(
             f"{counted(data.target.missing, 'row')} with no “{data.target.name}” "

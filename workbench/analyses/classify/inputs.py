@@ -8,6 +8,7 @@ import numpy as np
 from workbench import limits
 from workbench.analyses.classify.as_it_stands import log_chances, target_node
 from workbench.analyses.networks.binding import Binding, bind, case_codes
+from workbench.analyses.tables.blanks import blanks_by_design
 from workbench.analyses.tables.number_variables import NumbersAs
 from workbench.analyses.tables.roles import Subjects, bookkeeping_columns, check_cells, related_rows
 from workbench.analyses.tables.variables import PUT_BACK, earlier_results, named_columns, usable_columns
@@ -76,6 +77,14 @@ class TrainingData:
         return (*map(node_for, columns), *self.drawn)
 
 
+def _telling_blanks(columns: Sequence[Column], target: Column) -> list[str]:
+    return [
+        f"“{each.column.name}” gives the answer away: it is blank in all {each.rows:,} rows where “{target.name}” is "
+        f"{each.value}. If it is filled in only once the answer is known, leave it out."
+        for each in blanks_by_design(columns, [target])
+    ]
+
+
 def training_data(
     table: Dataset, tested: Dataset, target_name: str, text: Collection[str], ignored: Collection[str],
     included: Collection[str], networks: Sequence[Network], numbers_as: NumbersAs, progress: Progress,
@@ -133,6 +142,7 @@ def training_data(
     )
     if limited := quoted(columns[index].name for index in uncut if columns[index].limits is not None):
         notes.append(f"Where {limited} is taken as a number, a limit such as <0.5 counts as its own number.")
+    notes += _telling_blanks(columns, target)
     put_back = tuple(column.name for column in columns if column.name in leaking)
     return TrainingData(
         target,

@@ -27,10 +27,7 @@ class Accuracy:
     cells: int
     model: str
     trial: Trial | None
-
-    @property
-    def is_number(self) -> bool:
-        return self.column.kind == "number"
+    is_number: bool
 
     @property
     def hidden(self) -> int:

@@ -112,7 +112,7 @@ def _best_guesses(plan: Plan, settings: FillSettings, progress: Progress) -> Res
             doubt = _doubt_column(column, doubts, columns)
             columns[doubt.name] = _from_own_rows(doubt, table)
         model = _WITH_TREES if guesses[index].uses_trees else _LINEAR
-        found.append(Accuracy(column, plan.cells_in(column), model, tried.get(index)))
+        found.append(Accuracy(column, plan.cells_in(column), model, tried.get(index), not variable.is_right_or_wrong))
     detail = f"{_AT_RANDOM} Best guesses vary less than real values do: for intervals, draw multiple imputations."
     if limited := sum(each.cells - each.column.missing for each in found):
         detail = f"Each limit, {limited:,} in all, got its expected number, which no trial can check. {detail}"

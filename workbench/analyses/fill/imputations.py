@@ -55,7 +55,7 @@ def stacked(table: Dataset, imputations: Iterable[Sequence[Column]], keeps_limit
         stored = np.concatenate([copy[column.name].stored for copy in copies])
         if keeps_limits:
             stored = np.where(column.is_limit(), np.nan, stored)
-        return with_values(replace(column, typed=None, banded=False), stored)
+        return with_values(replace(column, typed=None), stored)
 
     return behind_counters(replace(whole, columns=tuple(map(drawn, whole.columns))), table.rows)
 

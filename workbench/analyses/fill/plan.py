@@ -1,12 +1,13 @@
 """Which of a table's columns are filled, which inform the filling, and how its roles relate the rows."""
 
 from collections import defaultdict
-from collections.abc import Collection
-from dataclasses import dataclass
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from workbench import limits
+from workbench.analyses.tables.blanks import blanks_by_design
 from workbench.analyses.tables.observed import as_observed
 from workbench.analyses.tables.roles import bookkeeping_columns, counts_of, related_rows
 from workbench.analyses.tables.variables import named_columns, usable_columns
@@ -16,6 +17,7 @@ from workbench.engine.progress import Progress
 from workbench.errors import InputError
 from workbench.models.tables.column import Column
 from workbench.models.tables.dataset import Dataset
+from workbench.models.tables.intervals import as_states
 from workbench.wording import counted, quoted
 
 _MOST_LABELS = 1_000
@@ -41,7 +43,9 @@ class Plan:
         passed_over = named_columns(table, ignored, "ignore")
         usable, notes = usable_columns(table, ignored, included, progress)
         table, _ = as_observed(table, {*passed_over, *named_columns(table, included, "include")})
-        columns = [column for column in usable if len(column.states) <= _MOST_LABELS]
+        columns = [_bands_as_labels(column) for column in usable if len(column.states) <= _MOST_LABELS]
+        gappy = {column.name: column for column in columns if column.missing}
+        table = replace(table, columns=tuple(gappy.get(each.name, each) for each in table.columns))
         limits.FILL_COLUMNS.check(len(columns), f"“{table.name}”", "Leave some columns out.")
         for column in columns:
             if column.kind == "number" and np.isinf(column.stored).any():
@@ -53,6 +57,7 @@ class Plan:
         warnings = _left_empty(table, {column.name for column in columns}, passed_over)
         if not targets:
             return cls(table, columns, targets, Rows(np.ones(table.rows)), keeps_limits, warnings, [])
+        warnings += _doubtful_blanks(columns)
         dates = [column for column in table.columns if column.kind == "date" and column.name not in passed_over]
         columns += [Column.of_numbers(each.name, _as_numbers(each)) for each in dates if each.missing < table.rows]
         rows, role_notes = _rows(table, passed_over)
@@ -70,6 +75,22 @@ class Plan:
     def cells_left(self) -> int:
         filled = {self.columns[index].name for index in self.targets}
         return sum(each.missing for each in self.table.columns if each.trained_on is None and each.name not in filled)
+
+
+def _bands_as_labels(column: Column) -> Column:
+    """An age group is an answer as it stands, and not a limit on a number that is wanted."""
+    return as_states(column) if column.banded else column
+
+
+def _doubtful_blanks(columns: Sequence[Column]) -> list[str]:
+    names = defaultdict(list)
+    for each in blanks_by_design(columns, columns):
+        names[f"{each.rows:,} rows where “{each.other.name}” is {each.value}"].append(each.column.name)
+    return [
+        f"Nothing is known of {quoted(blank)} in the {rows}, so no trial can check the guesses there. If such a blank "
+        "means “does not apply”, leave its column out."
+        for rows, blank in names.items()
+    ]
 
 
 def _left_empty(table: Dataset, modelled: Collection[str], passed_over: Collection[str]) -> list[str]:

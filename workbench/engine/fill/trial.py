@@ -84,6 +84,7 @@ def _plain_guess(variable: Variable, weights: Floats) -> float:
     """A limit stands in for its number, since a mean of the exact cells alone would be told which side these lie on."""
     is_known = ~variable.is_gap
     values = Cells([variable.values], {0: variable.limits} if variable.limits else {}).rough(0)[is_known]
-    if variable.labels:
-        return float(np.bincount(values.astype(np.int64), weights[is_known]).argmax())
+    if variable.is_right_or_wrong:
+        distinct, codes = np.unique(values, return_inverse=True)
+        return float(distinct[np.bincount(codes, weights[is_known]).argmax()])
     return float(np.average(values, weights=weights[is_known]))

@@ -54,6 +54,11 @@ class Variable:
         ends = np.array(self.limits)[:, self.is_limit]
         return np.concatenate([known, ends[np.isfinite(ends)]])
 
+    @property
+    def is_right_or_wrong(self) -> bool:
+        """Whether a guess can only hit or miss, as it does a label or a yes and no written as 1 and 0."""
+        return self.labels > 0 or (self.support.codes is not None and len(self.support.codes) == 2)
+
     @cached_property
     def support(self) -> "Support":
         return Support.of(self)
