@@ -1,4 +1,6 @@
+from tests.support.forms import choose
 from workbench.models.tables.dataset import Dataset
+from workbench.ui.panels.tables.table_view import DatasetModel
 
 
 def test_air_quality_is_filled_in_two_clicks(user, reference, tmp_path):
@@ -34,3 +36,21 @@ def test_the_example_exports_multiple_imputations(user, tmp_path):
     lines = (tmp_path / "stack.csv").read_text().splitlines()
     assert len(lines) == 1 + 3 * 600
     assert lines[0].lstrip("\ufeff").startswith("imputation,row,Age")
+
+
+def test_a_filled_table_reads_well_and_can_be_regressed_on_all_its_columns(user, reference):
+    user.open(reference / "continuous/tables/airquality.csv")
+    for text in ("Fill the gaps", "Add the filled table"):
+        user.press_button(text)
+        user.settle()
+    cells = user.panel("data").findChild(DatasetModel)
+    sd = cells.headings.index("Ozone sd")
+    assert len(cells.text(4, sd)) <= 5 < len(cells.exact(4, sd))
+
+    page = user.go_to("regression").page
+    choose(user, page, response="Ozone")
+    user.press_button("All")
+    user.press_button("Run")
+    user.settle()
+    assert list(page.result.values["coefficients"]) == ["Intercept", "Solar", "Wind", "Temp"]
+    assert page.result.values["gaps"] == {"Ozone": 37, "Solar": 7}

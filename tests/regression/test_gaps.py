@@ -130,3 +130,19 @@ def test_what_imputation_would_hide_is_refused(z, message):
     columns, _, _ = gap_worlds.plain(np.random.default_rng(0), 100)
     with pytest.raises(InputError, match=message):
         regress({**columns, "z": z(columns["x"], columns["z"])})
+
+
+def test_bands_in_rows_without_a_response_are_no_gaps(command, tmp_path):
+    random = np.random.default_rng(0)
+    table = pd.DataFrame(random.normal(size=(90, 2)), columns=["y", "x"]).mask(random.random((90, 2)) < 0.2)
+    table.assign(age=["20-39", "40-59", "60-99"] * 30).to_csv(tmp_path / "bands.csv", index=False)
+    answer = command.json("regress", tmp_path / "bands.csv", "--response", "y", "--predictors", "x,age")
+    assert answer["gaps"] == table.isna().sum().to_dict()
+
+
+def test_the_gaps_of_columns_that_go_unnamed_are_still_counted():
+    random = np.random.default_rng(0)
+    columns = {name: random.normal(size=80) for name in ("y", "x1", "x2", "x3", "x4", "x5")}
+    for place in range(1, 6):
+        columns[f"x{place}"][10 * place : 11 * place] = np.nan
+    assert "3 in x3 and 9 in 2 other columns" in regress(columns, imputations=2).detail

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 import statsmodels.formula.api as smf
 
+from tests.regression import worlds
 from workbench.analyses.regression.fit import REGRESS, RegressionInputs
 from workbench.analyses.regression.residuals import residual_quantiles
 from workbench.analyses.regression.settings import RegressionSettings
@@ -212,3 +213,25 @@ def test_swapped_ends_are_noticed_without_telling_names(command, tmp_path, sign)
     pd.DataFrame(dict(zip("ab"[::sign], ends, strict=True))).to_csv(path := tmp_path / "t.csv", index=False)
     assert not command.json("regress", path, "--lower", "a", "--upper", "b")["warnings"]
     assert "swapped" in command.json("regress", path, "--lower", "b", "--upper", "a")["warnings"][0]
+
+
+def test_the_log_scale_is_taken_only_if_clearly_better():
+    random = np.random.default_rng(0)
+    x, noise = random.normal(size=(2, 200))
+    heights = {"x": x, "y": 170 * np.exp(0.02 * x + 0.03 * noise)}
+    raw, logged = (worlds.regress(heights, scale=scale).values["log_likelihood"] for scale in ("raw", "log"))
+    assert 0 < logged - raw < 2
+    assert worlds.regress(heights, scale="auto").values["scale"] == "raw"
+    skewed = worlds.regress({"x": x, "y": np.exp(x + noise)}, scale="auto")
+    assert skewed.values["scale"] == "log" and "set Scale to raw" in skewed.detail
+
+
+def test_a_mean_is_not_called_a_median():
+    skewed = {"y": np.random.default_rng(0).exponential(size=200)}
+    assert worlds.regress(skewed).headline.startswith(f"The mean of y is {skewed['y'].mean():.3g}")
+    assert worlds.regress(skewed, scale="log").headline.startswith("The median of y")
+
+
+def test_a_response_of_labels_is_sent_to_classify(command, file):
+    table = file("ill,age\n" + "".join(f"{'no' if age % 3 else 'yes'},{age}\n" for age in range(30, 60)))
+    assert "use Classify" in command.refusal("regress", table, "--response", "ill", "--predictors", "age")

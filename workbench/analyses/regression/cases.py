@@ -20,6 +20,7 @@ from workbench.models.regression.model import on_scale
 from workbench.models.regression.terms import Bases, Predictor, Terms
 from workbench.models.tables.column import Column
 from workbench.models.tables.dataset import Dataset
+from workbench.models.tables.fills import doubt_columns
 from workbench.wording import counted, quoted
 
 
@@ -144,15 +145,22 @@ def observed_cases(table: Dataset, settings: ModelSettings, keeps_gaps: bool) ->
     """Cells that a model filled in are gaps again, or the errors would take guesses for readings."""
     if not keeps_gaps:
         return gather_cases(table, settings, keeps_gaps)
-    used = {*response_columns(table, settings), *match_names(settings.predictors, table.names).values()}
-    table, notes = as_observed(table, set(table.names) - used)
+    doubts = doubt_columns(table)
+    named = match_names(settings.predictors, table.names)
+    passed_over = [name for name in settings.predictors if named.get(name) in doubts]
+    kept = tuple(name for name in settings.predictors if name not in passed_over)
+    settings = settings.model_copy(update={"predictors": kept})
+    table, notes = as_observed(table, set(table.names) - {*response_columns(table, settings), *named.values()})
+    if passed_over:
+        notes = [*notes, f"Left out, as they only say how sure the filled cells are: {quoted(passed_over)}."]
     cases = gather_cases(table, settings, keeps_gaps)
     return replace(cases, notes=(*notes, *cases.notes))
 
 
 def _usable_values(predictor: Predictor, column: Column) -> Floats:
     """A row without a response is no reason to refuse the fit, so a cell that has no terms is a gap there."""
-    values = predictor.values(column.with_gaps(column.is_limit()) if column.limits is not None else column)
+    needs_exact = column.limits is not None and not predictor.levels
+    values = predictor.values(column.with_gaps(column.is_limit()) if needs_exact else column)
     return np.where(np.isinf(values) | (predictor.is_logged & (values <= 0)), np.nan, values)
 
 

@@ -84,14 +84,15 @@ def headline(scene: Scene, found: list[Comparison], sizes: Coefficients) -> str:
     return f"{sentence}."
 
 
-def median_headline(model: RegressionModel, freedom: Floats, confidence: float) -> str:
-    """For a fit with no predictor."""
+def centre_headline(model: RegressionModel, freedom: Floats, confidence: float) -> str:
+    """For a fit with no predictor. On the raw scale its centre is the mean, which need not be the cells' median."""
     offset = model.sigma * noise_of(model.scene.distribution).quantile(0.5)
     median = Coefficients.of(
         [""], model.coefficients + offset, model.variances(np.ones((1, 1)), offset), freedom, confidence
     )
     numbers = model.scene.in_original_units(np.array([median.estimates[0], *median.intervals[0]]))
-    return f"The median of {model.scene.response} is {_with_interval(numbers, confidence)}."
+    centre = "median" if model.scene.logged else "mean"
+    return f"The {centre} of {model.scene.response} is {_with_interval(numbers, confidence)}."
 
 
 def _claim(scene: Scene, comparison: Comparison, change: Floats, confidence: float) -> str:

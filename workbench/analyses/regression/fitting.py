@@ -69,7 +69,7 @@ class Fitted:
             model = replace(model, scene=replace(model.scene, against=compared[effects.strongest(sizes)].predictor))
             headline = effects.headline(model.scene, compared, sizes)
         else:
-            headline = effects.median_headline(model, doubt.freedom, report.confidence)
+            headline = effects.centre_headline(model, doubt.freedom, report.confidence)
         history = self.fit.history
         sentences = (report.rows_sentence(), report.scaled.reason, report.errors_sentence())
         return Result(

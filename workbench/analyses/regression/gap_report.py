@@ -13,6 +13,7 @@ from workbench.models.result import Table
 from workbench.wording import counted, listed
 
 _LOST = "Information lost"
+_MOST_NAMED = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,7 +40,11 @@ class GapReport:
     def sentence(self) -> str:
         if self.cells is None:
             return f"Pooled from {counted(self.imputations, 'imputation')} by Rubin's rules."
-        gaps = listed((f"{count:,} in {name}" for name, count in self.cells.items()), 4)
+        parts = [f"{count:,} in {name}" for name, count in self.cells.items()]
+        if len(parts) > _MOST_NAMED + 1:
+            rest = list(self.cells.values())[_MOST_NAMED:]
+            parts[_MOST_NAMED:] = [f"{sum(rest):,} in {len(rest):,} other columns"]
+        gaps = listed(parts)
         return (
             f"Only {self.complete_rows:,} are complete. The gaps, {gaps}, are imputed {self.imputations:,} times, on "
             "the assumption that they are like the cells of similar rows."

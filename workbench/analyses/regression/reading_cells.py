@@ -36,6 +36,12 @@ def _as_numbers(column: Column, option: str) -> Column:
     for row in np.flatnonzero(unread).tolist():
         if (shown.cell(row) or "").strip() in remarks.marks:
             unread[row] = False
+    if column.kind == "category" and unread.any() and numbers.missing == len(numbers):
+        raise InputError(
+            f"“{column.name}” holds labels, such as “{shown.cell(int(unread.argmax()))}”, and a regression here needs "
+            "numbers. To predict a label, as by logistic regression, use Classify.",
+            option,
+        )
     if unread.any():
         raise InputError(f"{shown.first_cell(unread)} is not a reading. Write it as 3.2, <0.5, >800 or 10–20.", option)
     if remarks.questions and not numbers.as_bounds().is_unstated().any():

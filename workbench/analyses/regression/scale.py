@@ -17,6 +17,8 @@ from workbench.models.regression.model import DISTRIBUTIONS, on_scale
 from workbench.wording import number
 
 _FURTHER_FITS = EmOptions(tolerance=1e-8)
+_CLEAR_GAIN = 3.0
+"""In log-likelihood, about 20 to 1. Less is no reason to give up the response's own units."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,11 +55,11 @@ def choose_scale(cases: Cases, settings: ModelSettings, progress: Progress) -> S
     progress.report(None, "Comparing the raw and log scales")
     logged = scaled_cases(cases, True, progress)
     gain = _log_likelihood(logged, progress) - _log_likelihood(raw, progress)
-    winner, loser = ("log", "raw") if gain > 0 else ("raw", "log")
-    reason = f"The {winner} scale beat the {loser} scale by {number(abs(gain), 3)} in log-likelihood."
-    return replace(
-        logged if gain > 0 else raw, reason=reason if np.isfinite(gain) else f"Fitted on the {winner} scale."
-    )
+    if not gain > _CLEAR_GAIN:
+        return replace(raw, reason="Fitted on the raw scale, since the log scale is not clearly better.")
+    lead = f", which beat the raw scale by {number(gain, 3)} in log-likelihood" if np.isfinite(gain) else ""
+    way_back = f"For coefficients in the units of {cases.response}, set Scale to raw."
+    return replace(logged, reason=f"Fitted on the log scale{lead}. {way_back}")
 
 
 def has_logarithms(cases: Cases) -> bool:

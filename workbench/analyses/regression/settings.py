@@ -119,7 +119,7 @@ class ModelSettings(IterativeSettings, ReadingSettings):
     scale: Literal["auto", "raw", "log"] = option(
         "raw",
         "Scale",
-        "Fits the response itself (raw) or its logarithm (log); auto takes whichever fits better.",
+        "Fits the response itself (raw) or its logarithm (log); auto takes the logarithm if it fits clearly better.",
         choices={"auto": "Whichever fits better", "log": "Logarithmic"},
         first="auto",
         shown_if=_WITHOUT_EVENTS,

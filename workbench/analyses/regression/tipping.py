@@ -174,8 +174,9 @@ def _for_a_number(
     columns = (fitted.estimates, then.estimates, *then.intervals.T)
     return Result(
         scenarios.headline(turning, f"are {MOST_SHIFT:g} standard deviations higher or lower than in similar rows"),
-        f"If they are {_distance(chosen, *spread)}, it is {estimate} ({confidence} {low} to {high}), against "
-        f"{number(scenarios.as_fitted.estimates[0], 3)} as fitted. The table cannot tell which is so.",
+        f"{scenarios.meaning} is {number(scenarios.as_fitted.estimates[0], 3)} as fitted. If the missing values are "
+        f"{_distance(chosen, *spread)}, it is {estimate} ({confidence} {low} to {high}). The table cannot tell which "
+        "is so.",
         (scenarios.figure(Axis(f"Shift of the gaps in {scenarios.column}, in standard deviations"), layers),),
         (
             Table(

@@ -110,6 +110,7 @@ def number_table(mixture: Mixture, nodes: Sequence[Node]) -> Table:
         figures = {"mean": means, "standard deviation": sds}
         if node.domain == Real(logarithmic=True):
             reach = _SDS_TO_90_PERCENT * sds
-            figures = {"median": np.exp(means), "5% below": np.exp(means - reach), "5% above": np.exp(means + reach)}
+            logarithms = {"median": means, "5th percentile": means - reach, "95th percentile": means + reach}
+            figures = {name: np.exp(values) for name, values in logarithms.items()}
         rows += [(node.name, name, *values.tolist()) for name, values in figures.items()]
     return Table("Numbers in each class", ("Column", "Statistic", *class_labels(mixture.form.classes)), tuple(rows))

@@ -32,6 +32,13 @@ def is_wholly_modelled(column: Column) -> bool:
     return column.filled is None or bool(column.intervals) or bool(column.filled.all())
 
 
+def doubt_columns(table: Dataset) -> set[str]:
+    """The names of the columns that only say how sure the filled cells of another are."""
+    filled = (column.name for column in table.columns if column.filled is not None)
+    names = {pattern.format(name) for name in filled for pattern in (CHANCE_NAME, SD_NAME, RANGE_NAME)}
+    return {column.name for column in table.columns if column.name in names and is_wholly_modelled(column)}
+
+
 def with_fills_recognised(table: Dataset) -> Dataset:
     """Filled cells are marked, and the columns that describe them count as a model's results."""
     marks = _drawn_cells(table)

@@ -10,9 +10,11 @@ from PySide6.QtWidgets import QAbstractItemDelegate, QHeaderView, QWidget
 from workbench.analyses.tables.profile import thumbnail
 from workbench.arrays import Integers
 from workbench.models.tables.dataset import Dataset
+from workbench.models.tables.fills import is_wholly_modelled
 from workbench.ui.theme import colour, font, icon
 from workbench.ui.widgets.column_list import column_facts
 from workbench.ui.widgets.grid import LEFT, RIGHT, ROW_HEIGHT, Grid, GridHeader, GridModel, Index
+from workbench.wording import number
 
 _NARROWEST, _USUAL_WIDTH, _WIDEST = 88, 136, 280
 _MOST_FITTED_COLUMNS, _FITTED_ROWS = 24, 6
@@ -83,7 +85,13 @@ class DatasetModel(GridModel):
 
     def text(self, row: int, column: int) -> str:
         cell = self._cell(row, column)
-        return "missing" if cell is None else cell[:500]
+        if cell is None:
+            return "missing"
+        source = self.dataset.columns[column]
+        # A model's own figures have more digits than mean anything. Copying and exporting keep them.
+        if self.is_numeric(column) and source.limits is None and is_wholly_modelled(source):
+            return number(float(source.stored[self.source_row(row)]))
+        return cell[:500]
 
     def exact(self, row: int, column: int) -> str | None:
         return self._cell(row, column)
