@@ -51,8 +51,9 @@ def test_a_frequency_table(run):
 
 
 def test_codes_and_flags(run):
-    slopes = run("regress", "age_999.csv", response="score", predictors="age").values["coefficients"]
-    assert slopes["age"] == pytest.approx(0.498, abs=0.001)
+    fit = run("regress", "age_999.csv", response="score", predictors="age").values
+    assert fit["complete_rows_coefficients"]["age"] == pytest.approx(0.498, abs=0.001)
+    assert fit["coefficients"]["age"] == pytest.approx(0.498, abs=fit["standard_errors"]["age"] / 2)
     level = run("kalman", "sensor_m200.csv", columns="CO", model="level").values["state_covariance"]
     assert level[0][0] == pytest.approx(0.239, abs=0.001)
     lab = run("regress", "lab_letter.csv", response="conc", predictors="depth", scale="log").values

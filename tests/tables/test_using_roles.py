@@ -189,7 +189,7 @@ def test_a_question_names_the_flag_that_settles_it_and_only_where_it_matters(com
     words = ("regress", path, "--response", "m0", "--predictors", "age")
     assert "add --missing-code age=99; if not, --missing-code age=none" in command.refusal(*words)
     assert "add --group school; if not, --group none" in command.refusal(*words, "--missing-code", "age=99")
-    assert command.json(*words, "--missing-code", "age=99", "--group", "none")["rows_used"] == 232
+    assert command.json(*words, "--missing-code", "age=99", "--group", "none")["complete_rows"] == 232
     assert command.json(*words, "--missing-code", "age=none", "--group", "school")["rows_used"] == 240
     assert command.json(*words[:4], "--group", "none")["rows_used"] == 240
     assert "--read-group school" in command.refusal(
