@@ -152,7 +152,7 @@ def observed_cases(table: Dataset, settings: ModelSettings, keeps_gaps: bool) ->
     settings = settings.model_copy(update={"predictors": kept})
     table, notes = as_observed(table, set(table.names) - {*response_columns(table, settings), *named.values()})
     if passed_over:
-        notes = [*notes, f"Left out, as they only say how sure the filled cells are: {quoted(passed_over)}."]
+        notes = (*notes, f"Left out, as they only say how sure the filled cells are: {quoted(passed_over)}.")
     cases = gather_cases(table, settings, keeps_gaps)
     return replace(cases, notes=(*notes, *cases.notes))
 
