@@ -9,7 +9,7 @@ FEATURE = Feature(
             "bayes",
             "Bayes update",
             "chart-bell-curve",
-            "Certainty",
+            "More tools",
             "workbench.ui.panels.bayes.panel:BayesPanel",
             help="bayes-update.md",
             words="prior, posterior, Bayes' rule",

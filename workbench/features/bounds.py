@@ -9,7 +9,7 @@ FEATURE = Feature(
             "bounds",
             "Bounds",
             "arrow-collapse-horizontal",
-            "Certainty",
+            "More tools",
             "workbench.ui.panels.bounds.panel:BoundsPanel",
             help="bounds.md",
             words="guarantee, confidence, true error",

@@ -9,7 +9,7 @@ FEATURE = Feature(
             "denoise",
             "Denoise",
             "waveform",
-            "Compression",
+            "More tools",
             "workbench.ui.panels.denoise.panel:DenoisePanel",
             formats="workbench.formats.denoise:RECORDINGS",
             item="workbench.models.denoise.recording:Recording",

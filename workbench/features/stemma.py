@@ -9,7 +9,7 @@ FEATURE = Feature(
             "stemma",
             "Stemma",
             "family-tree",
-            "Compression",
+            "More tools",
             "workbench.ui.panels.stemma.panel:StemmaPanel",
             formats="workbench.formats.stemma:COLLATIONS",
             item="workbench.models.stemma.collation:Collation",

@@ -29,8 +29,12 @@ COMPARE_SCENARIOS = PageId("explain", "explain scenarios")
 DIAGNOSIS = PageId("explain", "explain diagnose")
 FILL_THE_GAPS = PageId("fill", "fill")
 LEARN_OVER_TIME = PageId("structure", "structure over time")
+FIND_CLASSES = PageId("structure", "structure/classes")
+KALMAN = PageId("sequences", "kalman")
 LEARN_STRUCTURE = PageId("structure", "structure/search")
+REGRESSION = PageId("regression", "regression")
 REVIEW_NETWORK = PageId("structure", "structure/review")
+SUMMARY = PageId("regression", "summarise")
 TEST_ON_DATA = PageId("impute", "validate")
 
 

@@ -42,6 +42,8 @@ class Workspace(QObject):
     """Asks for the Open dialog, for one panel's files or, given "", for all."""
     files_requested = Signal(list)
     example_requested = Signal(object)
+    question_asked = Signal(str, object)
+    """A table's id, and the `Question` to answer about it."""
 
     def __init__(self, parent: QObject | None) -> None:
         super().__init__(parent)

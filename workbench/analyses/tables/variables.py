@@ -85,7 +85,7 @@ def usable_columns(
         progress.check()
         if column.name in passed_over:
             continue
-        reason = bookkeeping.get(column.name) or _flaw(column)
+        reason = bookkeeping.get(column.name) or flaw(column)
         if reason and not (reason in (_IDENTIFIER, _SUBJECT) and column.name in kept and column.kind != "text"):
             left_out[reason].append(column.name)
         else:
@@ -101,7 +101,7 @@ def usable_columns(
     return usable, [*fill_notes, *notes, *earlier_results_notes(table, earlier, {column.name for column in usable})]
 
 
-def _flaw(column: Column) -> str:
+def flaw(column: Column) -> str:
     count = len(column) - column.missing
     if not count:
         return "empty"

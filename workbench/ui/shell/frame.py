@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QMainWindow, QMenuBar
 
@@ -10,6 +11,7 @@ from workbench.features import Example
 from workbench.features.catalogue import PANELS
 from workbench.formats.files import extension
 from workbench.lazy import resolve
+from workbench.projects.pages import PageState
 from workbench.projects.state import ProjectState
 from workbench.ui.jobs import Job
 from workbench.ui.shell.docks import Docks
@@ -25,6 +27,9 @@ from workbench.ui.widgets.file_dialogs import ask_files_to_open
 from workbench.ui.widgets.notice import Notice
 from workbench.ui.workspace import Workspace
 from workbench.wording import listed
+
+if TYPE_CHECKING:
+    from workbench.projects.questions import Question
 
 
 class WindowFrame(QMainWindow):
@@ -108,6 +113,13 @@ class WindowFrame(QMainWindow):
             return resolve(example.build)()
 
         self.workspace.jobs.start(Job("example", f"Opening “{example.title}”", build, add))
+
+    def answer(self, table: str, question: "Question") -> None:
+        """Whatever was chosen on its page before is set aside, since it may be for another table or question."""
+        page = question.page
+        state = self.workspace.state.with_page(page.key, PageState({"table": table}, question.options))
+        self.workspace.project.apply(f"Ask “{question.caption}”", state.handed_over(page))
+        self.docks.show(page.panel).answer(question)
 
     def _come_forward(self) -> None:
         self.raise_()

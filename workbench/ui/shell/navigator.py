@@ -114,7 +114,7 @@ class Navigator(QListWidget):
         entry.setFlags(Qt.ItemFlag.NoItemFlags)
         entry.setFont(font(11, bold=True))
         entry.setTextAlignment(Qt.AlignmentFlag.AlignBottom)
-        entry.setSizeHint(QSize(0, 24))
+        entry.setSizeHint(QSize(0, 22))
 
     def _mark_current(self) -> None:
         chosen = self.currentItem()

@@ -55,6 +55,7 @@ class MainWindow(WindowFrame):
         workspace.open_requested.connect(self.ask_to_open)
         workspace.files_requested.connect(self.open_files)
         workspace.example_requested.connect(self.open_example)
+        workspace.question_asked.connect(self.answer)
 
         # A stated minimum keeps Qt from growing the window to suit its contents.
         self.setMinimumSize(_LEAST_SIZE)

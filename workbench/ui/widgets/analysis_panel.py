@@ -1,6 +1,7 @@
 """A panel made of analysis pages, with tabs if there are several, and the result's buttons in the usual place."""
 
 from collections.abc import Mapping
+from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QStackedWidget
 
@@ -12,6 +13,9 @@ from workbench.ui.widgets.controls import column, tab_bar
 from workbench.ui.widgets.panel import Panel
 from workbench.ui.widgets.result_buttons import ResultButtons
 from workbench.ui.workspace import Workspace
+
+if TYPE_CHECKING:
+    from workbench.projects.questions import Question
 
 
 class AnalysisPanel(Panel):
@@ -64,6 +68,9 @@ class AnalysisPanel(Panel):
 
     def start_example(self, example: Example) -> None:
         self.page.run(watch=True)
+
+    def answer(self, question: "Question") -> None:
+        self.page.run()
 
     def _on_tab_chosen(self, index: int) -> None:
         if self.pages[index] is not self.page:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QAction, QShowEvent
@@ -12,6 +13,9 @@ from workbench.features.catalogue import EXAMPLES
 from workbench.ui.widgets.controls import ElidedLabel, Part, boxed, button, column, label, row
 from workbench.ui.widgets.header import Header
 from workbench.ui.workspace import Workspace
+
+if TYPE_CHECKING:
+    from workbench.projects.questions import Question
 
 USABLE_WIDTH = 480
 """Every panel works at this width. A test holds them to it."""
@@ -47,6 +51,10 @@ class Panel(QWidget):
 
     def start_example(self, example: Example) -> None:
         """Takes an example that has just been added to the project on to its result."""
+
+    def answer(self, question: "Question") -> None:
+        """Takes a question, whose choices have just been made on its page, on to its result."""
+        raise NotImplementedError
 
     def menu_actions(self) -> Sequence[QAction | None]:
         """The panel's menu in the menu bar, None being a separator."""

@@ -1,6 +1,7 @@
 """The Classify panel: compare classifiers, then apply a saved one."""
 
 from workbench.analyses.classify.predict import PREDICT
+from workbench.projects.questions import DRIVERS, Question
 from workbench.ui.panels.classify.class_choice import ClassChoice
 from workbench.ui.panels.classify.compare_page import ComparePage
 from workbench.ui.widgets.analysis_panel import AnalysisPanel
@@ -43,6 +44,10 @@ class ClassifyPanel(AnalysisPanel):
             )
         else:
             super().refresh()
+
+    def answer(self, question: Question) -> None:
+        self.compare.open_at("Weights" if question.caption == DRIVERS else "Leaderboard")
+        super().answer(question)
 
     def _classes(self) -> tuple[str, ...]:
         classifier = self.apply.items()["classifier"]

@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QWidget
 
 from workbench.analyses.structure.class_frames import while_fitting
 from workbench.analyses.structure.cluster import CLUSTER, Clustered
+from workbench.projects.pages import FIND_CLASSES
 from workbench.ui.widgets.learning_page import LearningPage
 from workbench.ui.widgets.moving_fit import MovingFit
 from workbench.ui.workspace import Workspace
@@ -15,7 +16,7 @@ class ClassesPage(LearningPage[Clustered]):
     def __init__(self, workspace: Workspace, placeholder: QWidget) -> None:
         super().__init__(
             workspace,
-            "structure/classes",
+            FIND_CLASSES.key,
             "Find hidden classes",
             CLUSTER,
             monitored=True,

@@ -14,9 +14,9 @@ from workbench.analyses.tables.preparation.replay import OPERATIONS
 from workbench.formats.tables import TABLES
 from workbench.models.result import Result
 from workbench.models.tables.dataset import Dataset
-from workbench.projects.pages import FILL_THE_GAPS
 from workbench.ui.panels.tables.cell_edits import CellEdits
 from workbench.ui.panels.tables.importing import Importing
+from workbench.ui.panels.tables.question_bar import QuestionBar
 from workbench.ui.panels.tables.roles_page import RolesLine, RolesOnView, RolesPage
 from workbench.ui.panels.tables.steps_view import StepsView
 from workbench.ui.panels.tables.table_page import TablePage
@@ -78,6 +78,7 @@ class DataPanel(Panel):
         self.roles_line = RolesLine(workspace, self._roles_on_view)
         self.roles_line.change_requested.connect(self._show_roles)
         self.cells.above.insertWidget(1, self.roles_line)
+        self.questions = QuestionBar(workspace)
         self._described = Computed(self, workspace, DESCRIBE)
         self.table, self.profile = self.cells.grid, ProfileView(workspace, self._add_step)
         self._edits = CellEdits(workspace)
@@ -102,6 +103,8 @@ class DataPanel(Panel):
         for view in (self.columns, self.table.horizontalHeader()):
             view.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
             view.customContextMenuRequested.connect(partial(self._pop_up_steps, view))
+        for clicked in (self.columns.clicked, self.table.clicked, self.table.horizontalHeader().sectionClicked):
+            clicked.connect(lambda: self.questions.choose(self.cells.chosen))
 
     def open_file(self, path: Path) -> None:
         self._importing.open_file(path)
@@ -121,12 +124,13 @@ class DataPanel(Panel):
             command.setEnabled(shown is not None)
         self.title.setText(shown[1].name if shown else "Data")
         key, dataset = shown or ("", _NO_TABLE)
-        self._fill.setVisible(bool(dataset.gaps))
         if dataset is not self._dataset:
             self._show_dataset(key, dataset)
         self._options.setEnabled(self.steps.reload.isEnabled())
         self._views.setCurrentIndex(self.tabs.currentIndex())
+        self.questions.setVisible(_TABS[self.tabs.currentIndex()] in ("Table", "Missing"))
         if shown is not None:
+            self.questions.show_dataset(key, dataset)
             self._roles_on_view.ask(self._dataset)
             page = self._result_page()
             page.show_dataset(self._dataset) if page else self._described.ask(self._dataset)
@@ -137,13 +141,8 @@ class DataPanel(Panel):
         self.tabs.currentChanged.connect(lambda: self.refresh())
         self.result_buttons = ResultButtons(self.workspace, self._result, self._fill_export_menu, always_export=True)
         self._draw = button("Draw a network", lambda: self.workspace.panel_requested.emit("network"), "primary")
-        tip = "Guesses each empty cell from the rest of its row, in a copy of the table."
-        self._fill = button("Fill the gaps", self._fill_gaps, tip=tip)
         opening = button("Open…", self._ask_to_open)
-        self.fill_header(self.tabs, opening, 2, self._fill, None, self._draw, 2, self.result_buttons)
-
-    def _fill_gaps(self) -> None:
-        self.workspace.hand_over(FILL_THE_GAPS, {"table": self._key}, {"ignore": (), "include": ()})
+        self.fill_header(self.tabs, opening, None, self._draw, 2, self.result_buttons)
 
     def _build_pages(self) -> None:
         self.prepare = drop_down_button("Add a step…", QMenu(self))
@@ -166,9 +165,8 @@ class DataPanel(Panel):
             self._views.addWidget(view)
         ways_in = button("Open a table…", self._ask_to_open, "primary"), button("Paste cells", self.paste)
         self._pages.addWidget(empty_state(self.workspace, "Start with your data", _PURPOSE, "data", *ways_in))
-        self._pages.addWidget(
-            boxed(row(Foldable(sidebar, "columns and steps", least_beside=680), self._views, spacing=0))
-        )
+        below = boxed(row(Foldable(sidebar, "columns and steps", least_beside=680), self._views, spacing=0))
+        self._pages.addWidget(boxed(column(self.questions, below, spacing=0)))
         column(self._pages, on=self)
 
     def _show_roles(self) -> None:
