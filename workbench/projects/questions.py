@@ -73,9 +73,10 @@ class Questions:
     def likely_outcome(self) -> str:
         """By its cells, then by its name. Failing both, tables tend to end with it."""
         by_cells = self.readings.get("response") or self.readings.get("lower")
-        by_name = (name for name in reversed(list(self.levels)) if _OUTCOME_NAME.match(name.lower()))
-        series = (name for name, levels in self.levels.items() if self.time and not levels)
-        candidates = (by_cells, *by_name, *series, *reversed(list(self.levels)))
+        backwards = list(self.levels)[::-1]
+        by_name = (name for name in backwards if _OUTCOME_NAME.match(name.lower()))
+        series = (name for name in backwards if self.time and not self.levels[name])
+        candidates = (by_cells, *by_name, *series, *backwards)
         return next((name for name in candidates if name is not None and name in self.levels), "")
 
     def about_the_table(self) -> Iterator[Question]:
