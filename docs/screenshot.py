@@ -63,7 +63,6 @@ def picture_panel(user: User, name: str) -> None:
         save(user, user.window.docks.docks["monitor"], "monitor")
     else:
         user.window.docks.docks["monitor"].hide()
-        user.window.docks.keep_side_width()
         save(user, user.window.docks.docks[name], name)
 
 
