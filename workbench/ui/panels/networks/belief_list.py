@@ -16,6 +16,7 @@ from workbench.ui.jobs import JobRunner
 from workbench.ui.panels.networks.folding_canvas import FoldingCanvas
 from workbench.ui.widgets.controls import Choice, column, label, row
 from workbench.ui.widgets.follower import Follower
+from workbench.ui.widgets.graph.names import Gist
 from workbench.ui.widgets.grid import Grid, GridModel
 from workbench.ui.widgets.node_list import full_name
 from workbench.wording import percent
@@ -77,8 +78,9 @@ class _Rows(GridModel):
         beliefs = self._canvas.cards.shown.beliefs
         if change.state is not None:
             about = "" if beliefs.exact else "≈"
-            return f"{change.state} {about}{percent(beliefs.posteriors[node.name][change.state])}"
-        gist = self._canvas.cards.gist(node)
+            gist = Gist(change.state, about + percent(beliefs.posteriors[node.name][change.state]))
+        else:
+            gist = self._canvas.cards.gist(node)
         return gist.text + gist.ending
 
     def is_numeric(self, column: int) -> bool:
