@@ -220,3 +220,12 @@ def test_non_detects_and_then_categories_are_summed_up_by_pointing(user):
     user.choose(page.form.fields["response"], "land use")
     user.settle()
     assert page.result.headline.startswith("The commonest land use is")
+
+
+def test_a_column_of_0_and_1_is_summed_up_as_shares(command, file):
+    counts = np.array([[86, 29], [44, 30]])
+    rows = (f"{smokes},{low}\n" * count for (smokes, low), count in np.ndenumerate(counts))
+    births = file("smokes,low\n" + "".join(rows), "births.csv")
+    answer = command.json("summarise", births, "--column", "low", "--by", "smokes")
+    assert answer["groups"]["1"]["shares"]["1"] == pytest.approx(30 / 74)
+    assert answer["p_value"] == pytest.approx(stats.chi2_contingency(counts, correction=False).pvalue, rel=0.05)

@@ -21,6 +21,7 @@ from workbench.models.tables.dataset import Dataset
 from workbench.wording import counted, percent
 
 _MOST_BARS = 40
+_NO_THEN_YES = (("0", "1"), ("no", "yes"), ("n", "y"), ("false", "true"))
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,6 +86,8 @@ def _shares(codes: Integers, levels: int, sample: Sample, confidence: float) -> 
 def _widest_gap(found: _Shares, levels: tuple[str, ...], sample: Sample) -> str:
     """Between the ends of the intervals, so that a group of one row does not decide."""
     level = int((found.low.max(axis=0) - found.high.min(axis=0)).round(12).argmax())
+    if len(levels) == 2 and (levels[0].casefold(), levels[1].casefold()) in _NO_THEN_YES:
+        level = 1
     ends = (found.high[:, level].argmin(), found.low[:, level].argmax())
     if ends[0] == ends[1]:
         ends = (found.shares[:, level].argmin(), found.shares[:, level].argmax())

@@ -1,10 +1,13 @@
 """Sums up a column by group: lifetimes, non-detects, ranges, ordinary numbers or categories."""
 
+import numpy as np
+
 from workbench.analyses.analysis import Analysis
 from workbench.analyses.regression.summaries.categories import summarise_categories
 from workbench.analyses.regression.summaries.numbers import summarise_numbers
 from workbench.analyses.regression.summaries.settings import SummarySettings
 from workbench.analyses.tables.inputs import TableInputs
+from workbench.arrays import Floats
 from workbench.engine.progress import Progress
 from workbench.engine.regression import censored, turnbull
 from workbench.errors import InputError
@@ -14,6 +17,7 @@ from workbench.models.tables.column import Column
 # A column with more than this many labels that hold digits, for each that holds none, is numbers with a slip in it.
 _NUMBERS_FOR_EACH_WORD = 3
 _FEWEST_SPOILT_NUMBERS = 13
+_CODES = ((0, 1), (1, 2))
 
 
 def summarise(inputs: TableInputs, settings: SummarySettings, progress: Progress) -> Result:
@@ -33,11 +37,16 @@ def summarise(inputs: TableInputs, settings: SummarySettings, progress: Progress
 
 def _holds_categories(column: Column) -> bool:
     if column.kind == "number":
-        return False
+        return column.limits is None and _is_two_codes(column.values[~column.is_missing()])
     labels = column.categories()[1]
     numbers = sum(label.lstrip("<>+- ").replace(".", "", 1).isdecimal() for label in labels)
     words = len(labels) - numbers
     return not (words and numbers >= _FEWEST_SPOILT_NUMBERS and numbers > _NUMBERS_FOR_EACH_WORD * words)
+
+
+def _is_two_codes(values: Floats) -> bool:
+    """As statistics packages store no and yes."""
+    return bool(len(values)) and (ends := (values.min(), values.max())) in _CODES and bool(np.isin(values, ends).all())
 
 
 def warm_up() -> None:
