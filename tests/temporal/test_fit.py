@@ -150,3 +150,11 @@ def test_empty_cells_can_be_a_state_while_skipped_steps_stay_unseen(command, wri
     command.json("fit", written(Network("n", chain().nodes[:1])), table, *options, "--out", tmp_path / "f.xdsl")
     cells = read(tmp_path / "f.xdsl").sheet("State").cells
     assert cells[1:] == pytest.approx(np.array([[0, 0.5, 0.5], [0, 1, 0], [0, 0, 1]]), abs=0.01)
+
+
+def test_one_row_without_a_time_does_not_close_the_gaps_of_the_others(command, written, file, tmp_path):
+    rows = [f"P{subject},{time},{'ab'[subject % 2]}" for subject in range(30) for time in (0, 1, 2, 4)]
+    table = file("\n".join(["patient,time,Sign", "P0,,a", *rows]))
+    found = command.json("fit", written(chain()), table, "--out", tmp_path / "f.xdsl")
+    assert (found["steps"], found["rows_used"]) == (150, 120)
+    assert any("Left out 1 row with no “time”" in warning for warning in found["warnings"])

@@ -101,10 +101,11 @@ def run(inputs: FitInputs, settings: FitSettings, progress: Progress) -> Result[
     numbers = [table.column(binding.column) for binding in bindings if binding.column and binding.node.is_number]
     directly = "The equations could be solved directly." if numbers else "The tables could be counted directly."
     verdict = history.verdict() if learned.by_em else directly
+    spacing = "" if timeline is None else timeline.spacing()
     log_likelihood = history.best_start.log_likelihood
     return Result(
         f"Fitted “{network.name}” to {some} of “{table.name}”; log-likelihood {log_likelihood:,.4f}.",
-        " ".join(filter(None, [*changes, verdict + assumption, limits_sentence(numbers)])),
+        " ".join(filter(None, [*changes, verdict + assumption, spacing, limits_sentence(numbers)])),
         tables=tuple(shown for shown in (probability_table(fitted), equation_table(fitted)) if shown.rows),
         warnings=(
             *uncut,

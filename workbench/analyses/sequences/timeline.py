@@ -94,6 +94,12 @@ class Timeline:
             self, rows=None if self.rows is None else self.rows[:steps], opens=self.opens[:steps], clock=clock
         )
 
+    def spacing(self) -> str:
+        """What a step stands for, as a sentence."""
+        if self.clock is None:
+            return "Each row is a step, with no gaps between them."
+        return f"Each step adds {self.clock.step_text()} to “{self.clock.column.name}”."
+
     def summary(self) -> str:
         sequences = f" in {counted(len(self.firsts), 'sequence')}" if len(self.firsts) > 1 else ""
         return counted(len(self), "step") + sequences + f" with “{self.found_time}” as the time" * bool(self.found_time)
@@ -137,7 +143,9 @@ def _along_found_time(table: Dataset, ordering: Ordering, settings: OrderSetting
             ordered.taken_rows(), plain.taken_rows()[~time.is_missing()[plain.taken_rows()]]
         )
         is_stepped = timeline is not ordered or settings.spacing == "events"
-        if is_reordered or (is_stepped and not time.missing):
+        # Rows with no time are kept, in row order, only if they could account for every gap.
+        has_other_gaps = np.count_nonzero(timeline.taken_rows() < 0) > time.missing
+        if is_reordered or has_other_gaps or (is_stepped and not time.missing):
             is_plain = np.array_equal(timeline.taken_rows(), plain.taken_rows())
             how = "" if is_stepped else " Its steps are uneven, so it only puts the rows in order."
             notes = () if is_plain else (f"“{time.name}” was taken as the time.{how} {_ROWS_INSTEAD}",)

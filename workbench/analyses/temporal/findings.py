@@ -144,13 +144,6 @@ class Subjects:
         rows = self.timeline.row_of(self.timeline.firsts).tolist()
         return [self.timeline.table.name] if sequence is None else [sequence.cell(row) or "" for row in rows]
 
-    @property
-    def spacing(self) -> str:
-        """What a step stands for, as a sentence."""
-        if (clock := self.timeline.clock) is None:
-            return "Each row is a step, with no gaps between them."
-        return f"Each step adds {clock.step_text()} to “{clock.column.name}”."
-
     def of(self, name: str) -> Integers:
         names = self.names
         if (found := match_names([name], names).get(name)) is None:
@@ -187,7 +180,7 @@ def table_findings(
         subjects = subjects_in(network, table, {"time": table.roles.column_of("time") or time}, progress)
         if subject is None and len(subjects.names) > 1:
             raise InputError(f"“{table.name}” holds {len(subjects.names):,} sequences. Choose one.", "of")
-        notes = [*subjects.notes, subjects.spacing]
+        notes = [*subjects.notes, subjects.timeline.spacing()]
         return subjects.codes if subject is None else subjects.of(subject), notes
     table, fill_notes = as_observed(table)
     bindings = bind(network, table, {}, {}, progress)

@@ -61,7 +61,7 @@ class SubjectDialog(Dialog):
         if self._found.error is not None:
             self.show_problem(self._found.error)
         else:
-            self.notice.say(" ".join([found[0].spacing, *found[0].notes]) if found else "", "info")
+            self.notice.say(" ".join([found[0].timeline.spacing(), *found[0].notes]) if found else "", "info")
 
     def commit(self) -> None:
         assert self._found.current is not None
