@@ -178,3 +178,4 @@ def test_what_a_decision_sees_is_not_called_worthless(user):
     oil = Adviser(user)
     oil.observe("Test", "yes")
     assert oil.tab(2).endswith("Result (known already) | 0")
+    assert oil.panel.advice.result.tables[0].headings[1] == "Expected utility if always taken"

@@ -12,6 +12,7 @@ from tests.explain.test_panels import turn_to
 from tests.support.network_user import NetworkUser
 from tests.support.random_networks import joint, marginal, random_network
 from tests.support.scripts import held
+from workbench.analyses.explain.diagnose import read_cost
 from workbench.api.things import item_from
 from workbench.examples.networks import faults_and_tests
 from workbench.models.networks.diagnostic_parts import Fault, Observable
@@ -156,3 +157,7 @@ def test_faults_and_tests_are_marked_on_the_canvas(user, tmp_path):
     user.menu("Network", "Diagnose")
     user.settle()
     assert [row.key for row in user.panel("explain").page.tests.rows] == ["Rain"]
+
+
+def test_a_cost_may_be_typed_as_money():
+    assert read_cost("$1,200").cost == 1200

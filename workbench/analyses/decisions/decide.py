@@ -72,9 +72,9 @@ def _advice(solved: Solved, settings: DecideSettings) -> Result:
     options = (
         {} if first is None or solved.options is None else dict(zip(first.states, solved.options.tolist(), strict=True))
     )
-    choices = Table(
-        "Options", ("Option", "Expected utility"), tuple((name, amount(worth)) for name, worth in options.items())
-    )
+    adapts = bool(options) and not np.isclose(max(options.values()), solved.strategy.expected_utility)
+    headings = ("Option", "Expected utility" + " if always taken" * adapts)
+    choices = Table("Options", headings, tuple((name, amount(worth)) for name, worth in options.items()))
     convention = f"{solved.memory.capitalize()} memory: {MEMORY_IN_WORDS[solved.memory]}."
     return Result(
         _headline(solved, options, settings.situations),

@@ -21,7 +21,7 @@ from workbench.models.networks.diagnosis_edits import usual_fault
 from workbench.models.networks.diagnostic_parts import Fault, Observable
 from workbench.models.networks.network import Network
 from workbench.models.result import Result, Table
-from workbench.typed_numbers import typed_number
+from workbench.typed_numbers import typed_amount
 from workbench.wording import listed, percent
 
 _TESTS = "Tests, best for their cost first"
@@ -126,7 +126,7 @@ def _costs(network: Network, settings: DiagnoseSettings, faults: Mapping[str, Fa
 
 def read_cost(text: str) -> Observable:
     try:
-        cost = float(typed_number(text))
+        cost = float(typed_amount(text))
     except ValueError:
         raise InputError(f"“{text[:40]}” is not a cost. Enter a number such as 25.", "costs") from None
     return Observable(cost)

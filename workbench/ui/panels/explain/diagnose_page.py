@@ -100,7 +100,8 @@ class DiagnosePage(ExplainPage):
 
 def _fault_row(network: Network, fault: dict[str, Any]) -> Ranked:
     name = f"{network[fault['node']].label} = {fault['state']}"
-    figure = f"{percent(fault['probability'])}, was {percent(fault['prior'])}"
+    now, before = percent(fault["probability"]), percent(fault["prior"])
+    figure = now if now == before else f"{now}, was {before}"
     return Ranked(fault["node"], name, figure, fault["probability"], fault["prior"])
 
 
