@@ -10,6 +10,7 @@ import numpy as np
 from workbench.analyses.iterative import fit_values, fit_warnings
 from workbench.analyses.regression import effects
 from workbench.analyses.regression.cases import Cases
+from workbench.analyses.regression.cautions import cautions
 from workbench.analyses.regression.figures import line_figure
 from workbench.analyses.regression.fit_report import FitReport
 from workbench.analyses.regression.gap_report import GapReport
@@ -77,7 +78,7 @@ class Fitted:
             " ".join(sentences),
             (_figure(model.scene, Estimate(found.coefficients, found.sigma), model.sigmas),),
             report.tables(),
-            tuple(filter(None, (cases.swap_warning, *cases.notes, *fit_warnings(history)))),
+            tuple(filter(None, (cases.swap_warning, *cases.notes, *cautions(report), *fit_warnings(history)))),
             {**fit_values(history), **report.values()},
             Regressed(model, suggests_swap=bool(cases.swap_warning)),
             history,
