@@ -273,3 +273,11 @@ def test_whole_numbers_get_the_emission_that_fits(command, table, reference):
         assert "counts (Poisson)" in command.text("hmm", *words, "--columns", "count")
     precise = table(y=(100 + 3 * regimes()[1]).round())
     assert "measurements (Gaussian)" in command.text("hmm", precise, "--columns", "y", "--states", 2)
+
+
+def test_uneven_visits_are_said_to_count_as_one_step_each(command, file):
+    visits = [(patient, week) for patient in range(30) for week in (0, 2, 4, 6, 11)]
+    lines = (f"P{patient},{week},{'yn'[(patient + week) % 3 % 2]}" for patient, week in visits)
+    table = file("\n".join(["patient,week,ill", *lines]), "visits.csv")
+    assert "steps of “week” are uneven" in command.json("markov", table, "--column", "ill")["warnings"][-1]
+    assert "skipped" in " ".join(command.json("markov", table, "--column", "ill", "--time", "week")["warnings"])

@@ -150,6 +150,12 @@ def _along_found_time(table: Dataset, ordering: Ordering, settings: OrderSetting
             how = "" if is_stepped else " Its steps are uneven, so it only puts the rows in order."
             notes = () if is_plain else (f"“{time.name}” was taken as the time.{how} {_ROWS_INSTEAD}",)
             return replace(timeline, found_time=time.name, warnings=(*notes, *timeline.warnings))
+        if ordering.sequence is not None and not time.missing and not ordered.repeats:
+            note = (
+                f"The steps of “{time.name}” are uneven, so each row counts as one step and a skipped time leaves no "
+                "gap. To round the times to even steps, choose it as “Time”."
+            )
+            return replace(plain, warnings=(*plain.warnings, note))
     note = (
         f"The rows were taken in their order, with no gaps between them, but {quoted(ordering.suspects)} "
         "may hold the time. If so, choose it as “Time”; if not, set “Steps” to row order (--spacing rows)."
