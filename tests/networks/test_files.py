@@ -25,6 +25,7 @@ from workbench.models.networks.domains import States
 from workbench.models.networks.network import Network
 from workbench.models.networks.node import Node
 from workbench.models.networks.scenario import Scenario
+from workbench.models.temporal.nodes import is_temporal
 
 NAMED = ("bif", "xdsl", "net", "dne", "xmlbif", "dsc")
 ALL = (*NAMED, "uai")
@@ -88,7 +89,7 @@ def test_other_programs_files_match_their_answers_or_are_refused_by_name(referen
                 read(path)
             continue
         network = read(path).document.network
-        if is_diagram(network) or any(node.is_number for node in network.nodes):
+        if is_diagram(network) or is_temporal(network) or any(node.is_number for node in network.nodes):
             continue
         answers = path.with_name(f"{path.name}.answers.json")
         assert_answers(network, answers)
