@@ -3,6 +3,8 @@
 import math
 from collections.abc import Iterable
 
+LEAST_P_SHOWN = 0.0001
+
 
 def counted(count: float, noun: str, plural: str | None = None) -> str:
     """`1 row`, `2,500 rows`."""
@@ -21,6 +23,11 @@ def quoted(names: Iterable[object], most: int = 6) -> str:
     return listed((f"“{name}”" for name in names), most)
 
 
+def some_of(shown: int, total: int, words: str) -> str:
+    """Ends the title of a plot that leaves some out. `words` has a place for each count: `first {} of {} columns`."""
+    return f" ({words.format(f'{shown:,}', f'{total:,}')})" if shown < total else ""
+
+
 def percent(probability: float) -> str:
     """One decimal, never rounding a possible event to 0% or an uncertain one to 100%."""
     if probability <= 0 or probability >= 1 - 1e-14:
@@ -37,6 +44,10 @@ def number(value: float, digits: int = 4) -> str:
     if math.isfinite(value) and 10 ** (digits - 1) <= abs(value) < 1e15:
         return f"{value:,.0f}" if value == round(value) else f"{value:,.1f}"
     return f"{value:.{digits}g}"
+
+
+def p_equals(p_value: float, digits: int = 2) -> str:
+    return f"p < {LEAST_P_SHOWN}" if p_value < LEAST_P_SHOWN else f"p = {number(p_value, digits)}"
 
 
 def from_logarithm(logarithm: float) -> str:

@@ -64,7 +64,7 @@ def test_a_networks_score_follows_its_own_probabilities(sensitivity):
 
 def test_a_chosen_way_of_training_picks_the_refit():
     result = compared(expert(0.01), patients(), model="network", training="generative")
-    assert result.headline.startswith("“expert” refitted (generative)")
+    assert result.headline.startswith("“expert” refitted (standard)")
 
 
 def test_a_network_of_numbers_is_scored_and_not_called_held_out_on_its_own_rows():

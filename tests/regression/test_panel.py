@@ -35,7 +35,7 @@ def test_the_line_moves_during_the_fit_and_ends_at_the_truth(user):
     for name, truth in (("Intercept", -10), ("log10(distance (m))", -32)):
         assert values["intervals"][name][0] < truth < values["intervals"][name][1]
     assert layer(page.result, "Censored rows dropped (biased)").y[-1] > layer(page.result, "Fit").y[-1] + 5
-    assert len(layer(page.result, "Below this").x) == values["counts"]["below"] > 50
+    assert len(layer(page.result, "Below a limit").x) == values["counts"]["below"] > 50
 
 
 def test_terms_are_built_by_pointing_and_undone(user, tmp_path):

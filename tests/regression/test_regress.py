@@ -164,7 +164,7 @@ def test_rows_left_out_are_counted_and_not_marked_as_trained_on():
     table = Dataset("t", columns)
     settings = RegressionSettings(response="y", predictors=("x",), gaps="drop")
     result = REGRESS(RegressionInputs(table), settings, Progress())
-    assert result.warnings == ("Left out 2 rows of 6, for want of “y” in 1 and “x” in 1.",)
+    assert result.warnings == ("Left out 2 rows of 6: 1 without “y” and 1 without “x”.",)
     assert result.outputs.model.trained_on.contains(table.row_ids()).tolist() == [1, 0, 0, 1, 1, 1]
 
 

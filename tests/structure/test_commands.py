@@ -11,7 +11,7 @@ def test_structure_leaves_out_identifiers_and_constants_and_writes_the_network(c
     extra = Column.of_numbers("customer", np.arange(2000) + 7000), Column.of_numbers("year", np.full(2000, 2020))
     answer = command.json("structure", saved("a", customer_table(2000, 0), *extra), "--out", tmp_path / "a.bif")
     assert {
-        "Left out as an identifier: “customer”. “Use anyway” puts a column back.",
+        "Left out as an identifier: “customer”. To use such a column, tick it under “Also use”, in Advanced.",
         "Left out as constant: “year”.",
     } <= set(answer["warnings"])
     assert answer["optimal"] and ["Outages", "Complained"] in answer["arcs"]

@@ -10,7 +10,7 @@ from typing_extensions import TypeVar
 from workbench.checks import Checked, require
 from workbench.engine.em_history import EmHistory
 from workbench.models.figures.figure import Figure
-from workbench.wording import number, percent
+from workbench.wording import LEAST_P_SHOWN, number, percent
 
 if TYPE_CHECKING:
     from workbench.models.tables.dataset import Dataset
@@ -46,6 +46,8 @@ class Table(Checked):
         cell, style = self.rows[row][column], self.styles.get(self.headings[column], "plain")
         if cell is None or isinstance(cell, str):
             return cell or ""
+        if self.headings[column] == "p-value" and cell < LEAST_P_SHOWN:
+            return f"<{LEAST_P_SHOWN}"
         if style == "percent":
             return "" if math.isnan(cell) else percent(cell)
         if style != "plain" and cell and math.isfinite(cell):

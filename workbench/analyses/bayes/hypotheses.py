@@ -97,7 +97,7 @@ def run(inputs: UpdateInputs, settings: UpdateSettings, progress: Progress) -> R
     belief = min(posterior.max(), 1 - 1e-12 * rivals_remain)
     when = f"After {counted(len(observed), 'observation')}" if len(observed) else "Before any observation"
     verdict = f"{quoted(best, 3)} {'is most probable' if len(best) == 1 else 'are most probable, each'}"
-    evidence = f"The marginal likelihood of these observations is {from_logarithm(log_marginal)}. " * bool(
+    evidence = f"These observations' chance (marginal likelihood) was {from_logarithm(log_marginal)}. " * bool(
         len(observed)
     )
     predictions = {

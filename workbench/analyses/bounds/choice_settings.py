@@ -75,8 +75,9 @@ class ChoiceSettings(Settings):
         ge=0, le=1, percent=True, **_for("pac-bayes"),
     )  # fmt: skip
     divergence: float = option(
-        20, "KL(posterior ‖ prior) in nats", "How far training moved belief from the prior.", ge=0, **_for("pac-bayes")
-    )
+        20, "Distance from the prior", "How far training moved belief: KL(posterior ‖ prior), in natural logarithms.",
+        ge=0, **_for("pac-bayes"),
+    )  # fmt: skip
     truth: str | None = option(
         None, "True answers", "The column with the right answers.", columns=(), blank="Choose…", **_for(*FROM_DATA)
     )

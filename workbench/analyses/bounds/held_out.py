@@ -19,7 +19,7 @@ from workbench.errors import InputError
 from workbench.models.figures.figure import Axis, Bars, Figure, Layer, Line, Points, Rule
 from workbench.models.result import Cell, Result, Style, Table
 from workbench.models.tables.dataset import Dataset
-from workbench.wording import counted, number, percent
+from workbench.wording import counted, number, p_equals, percent
 
 _TYPED: dict[str, Any] = {"shown_if": {"source": ("typed",)}, "blank": ""}
 _COLUMN: dict[str, Any] = {"shown_if": {"source": ("dataset",)}, "columns": ()}
@@ -211,7 +211,7 @@ def _compared(mistakes: Mistakes, first: _Test, second: _Test) -> Result:
     else:
         level = sure.confidence_level(first.delta)
         headline = f"These cases cannot tell “{names[0]}” from “{names[1]}” with {level} confidence."
-    shown = f"p = {number(p_value, 3)}" if p_value else "p < 1e-300"
+    shown = p_equals(p_value, 3)
     detail = (
         f"Of the {counted(sum(alone), decided, decided.replace(' ', 's ', 1))}, “{names[better]}” won {alone[worse]:,} "
         f"(exact McNemar test, {shown}{f', corrected for {pairs:,} pairs of models' if pairs > 1 else ''}). "

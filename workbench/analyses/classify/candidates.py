@@ -1,6 +1,6 @@
 """The classifiers that enter the comparison, and their names."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from workbench.analyses.classify.as_it_stands import classes_without_a_state
@@ -21,6 +21,7 @@ _FAMILIES = {
     "covariance": "Class covariances",
 }
 _MOST_NUMBERS_WITH_COVARIANCES = 100
+TUNED = "tuned to predict"
 
 
 def family_name(candidate: Candidate, networks: Sequence[Network]) -> str:
@@ -31,13 +32,20 @@ def way_name(candidate: Candidate) -> str:
     return "as it stands" if candidate.as_it_stands else "discriminative" if candidate.discriminative else "generative"
 
 
-def candidate_name(candidate: Candidate, networks: Sequence[Network]) -> str:
+def way_caption(candidate: Candidate) -> str:
+    """On screen. Scripts get the `way_name`."""
+    return "as it stands" if candidate.as_it_stands else TUNED if candidate.discriminative else "standard"
+
+
+def candidate_name(
+    candidate: Candidate, networks: Sequence[Network], way: Callable[[Candidate], str] = way_caption
+) -> str:
     name = family_name(candidate, networks)
     if candidate.family in ("majority", "logistic", "covariance"):
         return name
     if candidate.as_it_stands:
         return f"{name} as it stands"
-    return f"{name}{' refitted' * (candidate.family == 'network')} ({way_name(candidate)})"
+    return f"{name}{' refitted' * (candidate.family == 'network')} ({way(candidate)})"
 
 
 def candidates_for(
@@ -104,7 +112,7 @@ def _of_network(
         hidden = [names[column] for column in shape.blanket().inputs if data.raw.columns[column].max() < 0]
         notes.append(equivalence_note(network.name, shape, [data.target.name, *names.values()], hidden))
         if is_chosen and hidden and settings.training == "discriminative":
-            raise InputError(f"{notes[-1]} Choose generative training.", "training")
+            raise InputError(f"{notes[-1]} Set Training to Standard (--training generative).", "training")
         ways = [way for way in ways if not (way and hidden)]
     if lacking := classes_without_a_state(network, node_for(data.target)):
         notes.append(f"As it stands, “{network.name}” can never predict {quoted(lacking)}, having no such state.")

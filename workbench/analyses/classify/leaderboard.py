@@ -5,7 +5,7 @@ from typing import Final
 
 import numpy as np
 
-from workbench.analyses.classify.candidates import family_name, way_name
+from workbench.analyses.classify.candidates import family_name, way_caption
 from workbench.engine.classify.selection import Task, Trained
 from workbench.engine.classify.validation import HeldOut, learning_curve
 from workbench.engine.progress import Progress
@@ -52,7 +52,7 @@ def learning_curve_figure(task: Task, trained: Trained, networks: Sequence[Netwo
         candidate = task.candidates[index]
         way = 2 if candidate.as_it_stands else int(candidate.discriminative)
         layers.append(Line(sizes, curve, colour=way))
-        layers.append(Points(sizes, curve, way_name(candidate), way, _SYMBOLS[way]))
+        layers.append(Points(sizes, curve, way_caption(candidate), way, _SYMBOLS[way]))
     title = f"Learning curve: {family_name(shown, networks)}"
     return Figure(
         title, Axis("Labelled training rows", scale="log"), Axis("Held-out error", style="percent"), tuple(layers)

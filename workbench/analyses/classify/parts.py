@@ -18,6 +18,8 @@ from workbench.models.result import Cell, Table
 from workbench.wording import listed, number, quoted, unused_name
 
 _TELLING_WORDS, _MOST_WEIGHTS = 9, 5000
+_NO_WEIGHT = 1e-9
+"""Log-odds smaller than this are what rounding has left of zero."""
 
 
 def network_nodes(model: Model, target: Node, inputs: Sequence[Node], cases: Cases) -> tuple[Node, ...] | None:
@@ -49,13 +51,13 @@ def equivalence_note(name: str, shape: Shape, names: Sequence[str], hidden: Sequ
     """`hidden` names the nodes around the class that have no column."""
     if hidden:
         problem = f"“{name}” is not equivalent to logistic regression, since there is no column for {quoted(hidden)}."
-        return f"{problem} It can be trained only generatively."
+        return f"{problem} It allows only standard training."
     if not (arcs := shape.arcs_to_equivalence()):
-        return f"“{name}” is equivalent to logistic regression, so its weights can be turned back into tables."
+        return f"“{name}” is equivalent to logistic regression, so it can be tuned to predict and still be a network."
     wanted = listed((f"“{names[parent]}” → “{names[child]}”" for parent, child in arcs), 20)
     return (
-        f"“{name}” is not equivalent to logistic regression; adding {wanted} would make it so. Its discriminative "
-        "figures are for the logistic model on its tables' entries, which may be larger than the network."
+        f"“{name}” is not equivalent to logistic regression; adding {wanted} would make it so. Its “tuned to "
+        "predict” figures are for a logistic regression on the same inputs, which the network may not be able to match."
     )
 
 
@@ -65,17 +67,18 @@ def weight_table(
     """The largest weights. Of two classes only the log-odds of the `positive` one are shown."""
     nodes = [_with_missing(inputs[index]) for index in model.shape.inputs]
 
-    def shown(weights: np.ndarray) -> list[float]:
-        return [float(weights[positive] - weights[1 - positive])] if len(classes) == 2 else weights.tolist()
+    def shown(weights: np.ndarray, unit: float = 1.0) -> list[float]:
+        odds = weights[[positive]] - weights[1 - positive] if len(classes) == 2 else weights
+        return [float(each / unit) if abs(each) >= _NO_WEIGHT else 0.0 for each in odds]
 
     sizes = [np.abs(factor.weights).max(axis=-1) for factor in model.factors]
     ranked = np.sort(np.concatenate([[0.0], *(size.ravel() for size in sizes)]))
     smallest = ranked[max(0, len(ranked) - _MOST_WEIGHTS - 1)]
     rows: list[tuple[Cell, ...]] = [("Intercept", *shown(model.offset))]
     if isinstance(slopes := model.numbers, Slopes):
-        per_unit = slopes.weights / slopes.scaling.sds[:, None]
-        for name, mean, slope, gap in zip(numbers, slopes.scaling.means, per_unit, slopes.if_missing, strict=True):
-            rows.append((f"{name}, for each 1 above {number(mean)}", *shown(slope)))
+        means, sds = slopes.scaling.means, slopes.scaling.sds
+        for name, mean, sd, slope, gap in zip(numbers, means, sds, slopes.weights, slopes.if_missing, strict=True):
+            rows.append((f"{name}, for each 1 above {number(mean)}", *shown(slope, sd)))
             rows += [(f"{name} = missing", *shown(gap))] * bool(gap.any())
     for factor, size in zip(model.factors, sizes, strict=True):
         for states in np.argwhere(size > smallest).tolist():

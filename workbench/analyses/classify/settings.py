@@ -12,7 +12,7 @@ from workbench.models.networks.network import Network
 from workbench.models.tables.dataset import Dataset
 
 WAYS = (
-    "A generative model describes each class, as discriminant analysis does; a discriminative one fits only the "
+    "Standard training describes each class, as discriminant analysis does; a model tuned to predict fits only the "
     "target, as logistic regression does."
 )
 
@@ -48,10 +48,7 @@ class _Choices(Settings):
     )  # fmt: skip
     training: Literal["auto", "generative", "discriminative"] = option(
         "auto", "Training", WAYS,
-        choices={
-            "auto": "Automatic", "generative": "Like discriminant analysis",
-            "discriminative": "Like logistic regression",
-        },
+        choices={"auto": "Automatic", "generative": "Standard", "discriminative": "Tuned to predict"},
     )  # fmt: skip
     numbers: NumbersAs = numbers_option("Automatic tries measurements both as numbers and in ranges.", advanced=True)
 

@@ -183,10 +183,8 @@ def _what_was_done(settings: DenoiseSettings, estimate: Estimate, is_image: bool
     if settings.method != "auto":
         return f"{METHOD_NAMES[settings.method]}, using {wavelet} and {counted(int(settings.shifts), 'shift')}."
     if is_image:
-        return (
-            "Auto made a rough estimate by MDL, used it to find patches that look alike, and filtered those together."
-        )
-    return f"Auto made a rough estimate by MDL with {wavelet}, which suited best, and refined it by Wiener filters."
+        return "Auto removed the noise roughly (MDL), then found patches that look alike and filtered those together."
+    return f"Auto removed the noise roughly (MDL) with {wavelet}, which suited best, then finely (Wiener filters)."
 
 
 def _with_column(timeline: Timeline, source: str, after: Recording) -> Dataset:

@@ -16,7 +16,7 @@ def signal_figures(before: Recording, after: Recording) -> tuple[Figure, ...]:
     value = Axis("Amplitude" if before.rate else before.name)
     figures = []
     for channel, (noisy, clean) in enumerate(zip(before.planes[:_MOST_CHANNELS_DRAWN], after.planes, strict=False)):
-        which = f", channel {channel + 1}" if len(before.planes) > 1 else ""
+        which = f", channel {channel + 1} of {len(before.planes)}" if len(before.planes) > 1 else ""
         lines = (Line(x, noisy, "Before", "faint", width=1), Line(x, clean, "After", "accent", width=1.6))
         figures.append(Figure(f"Before and after{which}", time, value, lines))
         figures.append(Figure(f"Removed{which}", time, value, (Line(x, noisy - clean, colour="muted", width=1),)))

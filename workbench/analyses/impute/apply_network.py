@@ -40,11 +40,11 @@ from workbench.wording import counted, unused_name
 _MOST_LISTED = 20
 _BEST_GUESSES = (
     "Each cell is filled on its own, given the rest of its row, assuming that it is missing at random. Filled values "
-    "are guesses: fit models to the original table. A column whose cells never pass zero keeps its sign."
+    "are guesses: fit models to the original table. An all-positive column gets no negative values."
 )
 _DRAWN = (
-    "Each row's gaps are drawn together, given the rest of the row, assuming that they are missing at random. A column "
-    "whose cells never pass zero keeps its sign."
+    "Each row's gaps are drawn together, given the rest of the row, assuming that they are missing at random. An "
+    "all-positive column gets no negative values."
 )
 _REFITTED = "For each imputation the network was refitted to a resample of the rows."
 _NOT_REFITTED = "The network was taken as it stands, so the imputations hold no doubt about it."

@@ -102,10 +102,10 @@ def run(inputs: FitInputs, settings: FitSettings, progress: Progress) -> Result[
     directly = "The equations could be solved directly." if numbers else "The tables could be counted directly."
     verdict = history.verdict() if learned.by_em else directly
     spacing = "" if timeline is None else timeline.spacing()
-    log_likelihood = history.best_start.log_likelihood
+    sentences = (*changes, verdict + assumption, spacing, limits_sentence(numbers), history.score_sentence())
     return Result(
-        f"Fitted “{network.name}” to {some} of “{table.name}”; log-likelihood {log_likelihood:,.4f}.",
-        " ".join(filter(None, [*changes, verdict + assumption, spacing, limits_sentence(numbers)])),
+        f"Fitted “{network.name}” to {some} of “{table.name}”.",
+        " ".join(filter(None, sentences)),
         tables=tuple(shown for shown in (probability_table(fitted), equation_table(fitted)) if shown.rows),
         warnings=(
             *uncut,

@@ -85,7 +85,7 @@ def locate_scans(
         followed, stride = follow(chosen, locator.grid, scale, tracks, smooth, settings.stride, pictures, progress)
         scores[TRACKED] = Score(followed.points, scale * followed.spreads, site.truth)
         note = f"Tracks were {settings.tracking} with moves of about {number(stride, 2)} m between scans"
-        note += "." if timed else ", in the table's order for want of times."
+        note += "." if timed else ", in the table's order, since no times are given."
     final = scores.get(TRACKED) or scores[method]
     order = in_order(site.scans, codes)
     located = Located(

@@ -55,7 +55,7 @@ def _sentence(values: dict[str, Any], differs_by_device: bool) -> str:
         parts.append(f"another power for {quoted(values['changed'], 3)}")
     if values["extra_noise"]:
         parts.append(f"{values['extra_noise']:.1f} dB more noise")
-    sentence = "No shift from the survey stood out."
+    sentence = "The scans show no steady difference from the survey."
     if parts:
         sentence = f"Beside the survey, the scans show {listed(parts, len(parts))}; that was allowed for."
     if values["widening"] > _NOTICEABLE_WIDENING:

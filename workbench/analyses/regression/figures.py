@@ -23,8 +23,8 @@ _Shape = Literal["circle", "square", "down", "up"]
 _KINDS: tuple[tuple[str, Colour, _Shape], ...] = (
     ("Exact", 0, "circle"),
     ("Binned", 0, "square"),
-    ("Below this", "evidence", "down"),
-    ("Above this", "evidence", "up"),
+    ("Below a limit", "evidence", "down"),
+    ("Above a limit", "evidence", "up"),
 )
 
 

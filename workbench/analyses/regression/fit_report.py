@@ -76,12 +76,13 @@ class FitReport:
 
     def errors_sentence(self) -> str:
         sentence = {
-            "classical": "Errors are classical, for independent rows of equal spread.",
-            "robust": "Errors allow for unequal spread (HC3).",
-            "grouped": f"Errors allow for {counted(self.groups or 0, 'group')} of related rows (cluster jackknife).",
-            "repeats": "Rows with the same predictors are alike, so errors allow for "
+            "classical": "Standard errors assume independent rows of equal spread.",
+            "robust": "Standard errors allow for unequal spread (HC3).",
+            "grouped": f"Standard errors allow for {counted(self.groups or 0, 'group')} of related rows "
+            "(cluster jackknife).",
+            "repeats": "Rows with the same predictors are alike, so standard errors allow for "
             f"{counted(self.groups or 0, 'such group')} (cluster jackknife).",
-            "serial": "Errors allow for noise that carries over from row to row (serial correlation).",
+            "serial": "Standard errors allow for noise that carries over from row to row (serial correlation).",
         }[self.uncertainty.errors]
         if self.uncertainty.shift.any():
             sentence += " Unequal spread biases a censored fit, so intervals reach further on that side."

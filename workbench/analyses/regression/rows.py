@@ -24,8 +24,10 @@ def usable_rows(
     rows: Integers = np.flatnonzero(usable)
     notes = []
     if not others_serve and not 0 < len(rows) == table.rows:
-        causes = listed(f"“{name}” in {count:,}" for name, missing in gaps.items() if (count := int(missing.sum())))
-        notes.append(f"Left out {counted(table.rows - len(rows), 'row')} of {table.rows:,}, for want of {causes}.")
+        causes = listed(
+            f"{count:,} without “{name}”" for name, missing in gaps.items() if (count := int(missing.sum()))
+        )
+        notes.append(f"Left out {counted(table.rows - len(rows), 'row')} of {table.rows:,}: {causes}.")
     if counts is not None:
         rows = case_rows(usable, counts)
         notes.append(counts.note)

@@ -24,6 +24,7 @@ from workbench.models.sequences.hidden_markov import HiddenMarkovModel
 from workbench.models.sequences.hidden_markov_tables import emission_table, moves_table
 from workbench.models.tables.column import Column
 from workbench.models.tables.dataset import Dataset
+from workbench.wording import some_of
 
 _MOST_PLOTTED_COLUMNS = 3
 _SHAPES: tuple[Any, ...] = ("circle", "square", "up", "diamond", "down")
@@ -143,6 +144,7 @@ class Decoding:
     def _figures(self, forecast: _Forecast | None) -> list[Figure]:
         series, horizon = self.series, forecast.horizon if forecast else 0
         axis, ahead, figures = series.x_axis(horizon), series.x_ahead(horizon), []
+        some = some_of(_MOST_PLOTTED_COLUMNS, len(series.names), "the first {} of {} columns are plotted")
         for index, name in enumerate(series.names[:_MOST_PLOTTED_COLUMNS]):
             layers = self._coloured(series.values[index])
             if forecast is not None and forecast.ranges:
@@ -150,7 +152,7 @@ class Decoding:
                 layers.append(Band(ahead, low, high, f"Forecast, {forecast.label}", "muted"))
                 layers.append(Line(ahead, mean, colour="muted", dashed=True))
             y = Axis(name, categories=series.categories[index] if series.categories else ())
-            figures.append(Figure(f"{name} by likeliest path", axis, y, tuple(layers)))
+            figures.append(Figure(f"{name} by likeliest state{some}", axis, y, tuple(layers)))
         lines = [
             Line(series.x, row, name, state, width=1.5)
             for state, (name, row) in enumerate(zip(self.model.states, self.beliefs, strict=True))

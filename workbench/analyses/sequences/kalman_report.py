@@ -82,7 +82,8 @@ class KalmanReport:
             layers += ahead[-self._horizon :].layers(series.x_ahead(self._horizon), "Forecast", 2, dashed=True)
         if len(odd := self.outliers[~np.isnan(values[self.outliers])]):
             layers.append(Points(series.x[odd], values[odd], "Outlier", "bad", "diamond", 11))
-        return Figure(f"{name}, with {self._level} bands", axis, Axis(name), tuple(layers))
+        some = some_of(_MOST_PLOTTED_COLUMNS, len(series.names), "the first {} of {} columns are plotted")
+        return Figure(f"{name}, with {self._level} bands{some}", axis, Axis(name), tuple(layers))
 
     def _state_figure(self, state: State, axis: Axis) -> Figure:
         """Until a season has come round, the past alone cannot tell the parts apart, so only the smoothed are shown."""
@@ -93,7 +94,8 @@ class KalmanReport:
             layers = _in_percent(state.filtered, state.is_share).layers(x, "Filtered: from the past only", 1)
             layers += _in_percent(state.smoothed, state.is_share).layers(x, "Smoothed: from all data", "accent")
         y = Axis("% of the level" if state.is_share else state.name)
-        return Figure(f"{'Part' if state.is_of_seasonal else 'State'}: {state.name}", axis, y, tuple(layers))
+        some = some_of(_MOST_PLOTTED_STATES, len(self._tracks.states), "the first {} of {} are plotted")
+        return Figure(f"{'Part' if state.is_of_seasonal else 'State'}: {state.name}{some}", axis, y, tuple(layers))
 
     def _noise_figure(self, axis: Axis) -> Figure:
         name = f"{self._series.names[0]} noise"

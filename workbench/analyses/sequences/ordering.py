@@ -52,7 +52,8 @@ def ordering_of(
         has_own_sequence = sequence is not None
     notes: tuple[str, ...] = ()
     if sequence is not None and sequence_name is None:
-        notes = (f"Each “{sequence.name}” is a sequence of its own. For a single one, decline that (--group none).",)
+        way_out = "To treat all rows as one, change “Separate sequences by” (--group none)."
+        notes = (f"Each “{sequence.name}” is a sequence of its own. {way_out}",)
     if is_settled:
         return Ordering(sequence, time and _on_calendar(time, free), notes=notes)
     if free and (time is None or has_own_sequence):

@@ -23,8 +23,8 @@ _MOST_COLOURS = 8
 _GAP = 0.012
 _LETTERS_ACROSS = 90
 _LIMITS: tuple[tuple[str, Literal["down", "up", "diamond"]], ...] = (
-    ("Below this", "down"),
-    ("Above this", "up"),
+    ("Below a limit", "down"),
+    ("Above a limit", "up"),
     ("Another limit or range", "diamond"),
 )
 

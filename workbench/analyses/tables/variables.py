@@ -25,7 +25,7 @@ from workbench.models.tables.intervals import as_states, cut_column, spanning_no
 from workbench.wording import counted, quoted
 
 MISSING_AT_RANDOM = "Missing cells are assumed to be missing at random."
-PUT_BACK = "“Use anyway” puts a column back."
+PUT_BACK = "To use such a column, tick it under “Also use”, in Advanced."
 _IDENTIFIER = "an identifier"
 _SUBJECT = "the subject"
 _MOST_STATES_PUT_BACK = 200
@@ -40,7 +40,7 @@ def ignore_option(advanced: bool = False) -> Any:
 
 def include_option() -> Any:
     help = "Columns to use although they look like identifiers or a model wrote them, as it does in filling gaps."
-    return option((), "Use anyway", help, columns=("category", "number"), advanced=True)
+    return option((), "Also use", help, columns=("category", "number"), advanced=True)
 
 
 def named_columns(table: Dataset, names: Iterable[str], field: str) -> set[str]:

@@ -135,7 +135,7 @@ def _detail(groups: Groups, comparison: Comparison | None) -> str:
     elif any(
         np.isinf(summary.curve.places.upper - summary.curve.places.lower).any() for summary in groups.summaries.values()
     ):
-        sentences.append("In the mean, the share beyond every limit follows a fitted tail.")
+        sentences.append("For the mean, values beyond the outermost limit are estimated from a fitted curve.")
     if comparison is not None:
         sentences.append(f"Groups are compared by the {comparison.test}.")
     return " ".join(sentences)

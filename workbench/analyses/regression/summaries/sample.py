@@ -14,7 +14,7 @@ from workbench.engine.regression.summaries.comparison import Comparison
 from workbench.errors import InputError
 from workbench.models.tables.column import Column
 from workbench.models.tables.dataset import Dataset
-from workbench.wording import number
+from workbench.wording import p_equals
 
 ALL_ROWS = "all"
 
@@ -75,7 +75,7 @@ def verdict(name: str, by: str, comparison: Comparison, confidence: float) -> tu
     """Whether the groups clearly differ, and the start of a sentence that says so."""
     if np.isnan(comparison.p_value):
         return False, f"There are too few subjects to test whether {name} differs by {by}"
-    p_value = f"p = {number(comparison.p_value, 2)}" if comparison.p_value >= 1e-4 else "p < 0.0001"
+    p_value = p_equals(comparison.p_value)
     if comparison.p_value < 1 - confidence:
         return True, f"There is a difference in {name} by {by} ({p_value})"
     return False, f"There is no clear difference in {name} by {by} ({p_value})"
