@@ -15,6 +15,7 @@ from workbench.models.result import Table
 from workbench.models.tables.column import Column
 from workbench.models.tables.dataset import Dataset
 from workbench.models.tables.row_set import RowSet
+from workbench.wording import some_of
 
 LEARNED_HEADINGS = ("Quantity", "Value", "Standard deviation")
 _MOST_PLOTTED_COLUMNS = 3

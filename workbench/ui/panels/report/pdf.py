@@ -21,9 +21,10 @@ from workbench.formats.report_layout import APPENDIX, PAGE_WIDTH, ReportPages, c
 from workbench.ui.panels.report.documents import ReportDocument
 from workbench.ui.theme import font
 
-_MARGIN, _FOOTER, _BETWEEN_BLOCKS = 72, 28, 20
+_MARGIN, _FOOTER, _BETWEEN_BLOCKS, _SPARE = 72, 28, 20, 12
 _LEAST_BELOW_HEADING, _LEAST_BELOW_CAPTION = 170, 100
 _MOST_LEFT_EMPTY = 0.5
+_LEAST_SCALE = 0.75
 _PICTURE = "\N{OBJECT REPLACEMENT CHARACTER}"
 
 
@@ -47,6 +48,18 @@ def _opening_height(document: QTextDocument, height: int) -> float:
     top = layout.blockBoundingRect(picture.block()).top()
     bottom = layout.blockBoundingRect(picture.block().next()).bottom()
     return bottom if bottom < _MOST_LEFT_EMPTY * height else min(top, _LEAST_BELOW_HEADING)
+
+
+def _shrink_to_fit(document: QTextDocument, room: float) -> None:
+    """Makes the first figure a little smaller, if that saves leaving the rest of a page empty."""
+    if (picture := document.find(_PICTURE)).isNull():
+        return
+    look = picture.charFormat().toImageFormat()
+    excess = document.documentLayout().blockBoundingRect(picture.block().next()).bottom() + _SPARE - room
+    if _LEAST_SCALE <= (scale := 1 - excess / look.height()) < 1:
+        look.setWidth(look.width() * scale)
+        look.setHeight(look.height() * scale)
+        picture.setCharFormat(look)
 
 
 def _needs_new_page(block: QTextBlock, document: QTextDocument, height: int) -> bool:
@@ -87,6 +100,8 @@ class _Flow:
     def add(self, piece: Piece, space_above: int) -> int:
         """Gives the number of the page on which it begins."""
         document, start = ReportDocument(piece, PAGE_WIDTH), self._place + space_above
+        if not any(figure.chosen_size for section in piece.sections for figure in section.figures):
+            _shrink_to_fit(document, self._height - start)
         if self._height - start < _opening_height(document, self._height) and self.placed:
             self._page, start = self._page + 1, 0.0
         first = self._page
