@@ -101,7 +101,8 @@ def _define_styles(styles: Any) -> None:
     styles["Finding"].font.bold = styles["TOC Title"].font.bold = True
     styles["Remark"].font.color.rgb = RGBColor(0x8A, 0x4B, 0x08)
     styles["Figure"].paragraph_format.alignment = WD_ALIGN_PARAGRAPH.CENTER
-    styles["Figure"].paragraph_format.keep_with_next = True
+    for name in ("Finding", "Remark", "Figure"):
+        styles[name].paragraph_format.keep_with_next = True
     styles["Table Number"].paragraph_format.alignment = WD_ALIGN_PARAGRAPH.RIGHT
     styles["toc 1"].paragraph_format.tab_stops.add_tab_stop(Cm(_TEXT_CM), WD_TAB_ALIGNMENT.RIGHT, WD_TAB_LEADER.DOTS)
 
