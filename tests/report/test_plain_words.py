@@ -1,0 +1,21 @@
+"""What a reader is shown, as against what a script is given."""
+
+import numpy as np
+import pandas as pd
+
+import workbench as wb
+from workbench.models.result import Table
+
+
+def test_a_tiny_p_value_is_shown_as_a_limit_and_exported_in_full():
+    table = Table("", ("Estimate", "p-value"), ((2.6e-46, 2.6e-46), (1.0, 0.03)))
+    assert [table.shown(0, 0), table.shown(0, 1), table.shown(1, 1)] == ["2.6e-46", "<0.0001", "0.03000"]
+    assert table.as_dataset().column("p-value").numbers()[0] == 2.6e-46
+
+
+def test_plots_of_only_some_columns_say_so():
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame(random.normal(size=(80, 5)) + np.repeat([0, 4, 0, 4], 20)[:, None], columns=list("abcde"))
+    for columns, remark in ((list("abcde"), " (the first 3 of 5 columns are plotted)"), (list("abc"), "")):
+        result = wb.run("hmm", table=frame, columns=columns, states=2)
+        assert result.figures[0].title == f"a by likeliest state{remark}"
