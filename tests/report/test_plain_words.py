@@ -1,10 +1,13 @@
 """What a reader is shown, as against what a script is given."""
 
 import numpy as np
-import pandas as pd
 
-import workbench as wb
+from workbench.analyses.sequences.hmm_fit import HMM, HmmInputs
+from workbench.analyses.sequences.hmm_settings import HmmSettings
+from workbench.engine.progress import Progress
 from workbench.models.result import Table
+from workbench.models.tables.column import Column
+from workbench.models.tables.dataset import Dataset
 
 
 def test_a_tiny_p_value_is_shown_as_a_limit_and_exported_in_full():
@@ -15,7 +18,8 @@ def test_a_tiny_p_value_is_shown_as_a_limit_and_exported_in_full():
 
 def test_plots_of_only_some_columns_say_so():
     random = np.random.default_rng(0)
-    frame = pd.DataFrame(random.normal(size=(80, 5)) + np.repeat([0, 4, 0, 4], 20)[:, None], columns=list("abcde"))
-    for columns, remark in ((list("abcde"), " (the first 3 of 5 columns are plotted)"), (list("abc"), "")):
-        result = wb.run("hmm", table=frame, columns=columns, states=2)
+    values = random.normal(size=(5, 80)) + np.repeat([0, 4, 0, 4], 20)
+    table = Dataset("log", tuple(map(Column.of_numbers, "abcde", values)))
+    for columns, remark in (("abcde", " (the first 3 of 5 columns are plotted)"), ("abc", "")):
+        result = HMM(HmmInputs(table), HmmSettings(columns=tuple(columns), states=2), Progress())
         assert result.figures[0].title == f"a by likeliest state{remark}"
