@@ -89,7 +89,7 @@ def test_open_draw_fit_observe_save_and_reopen(user, tmp_path, request, source):
     fit = editor.fit(dialog)
     assert fit.values["rows_used"] == rows
     assert fit.values["log_likelihood"] == pytest.approx(log_likelihood, abs=1e-8)
-    assert not real or "-3,485.4322" in user.window.notice.text
+    assert not real or fit.detail.endswith("The log-likelihood is -3,485.43.")
     editor.canvas.reveal("crime", closely=True)
     editor.observe("crime", "y")
     assert editor.belief("Class", "democrat") == pytest.approx(democrat)

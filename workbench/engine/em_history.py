@@ -75,13 +75,17 @@ class EmHistory(Checked):
             return f"{sentence} Stopped during start {len(self.starts)} of {self.planned_starts}."
         return " ".join([sentence, *self._about_other_starts()])
 
+    @property
+    def has_prior(self) -> bool:
+        return self.objective_name == "Log posterior"
+
     def score_sentence(self) -> str:
         """Names both numbers where the one that EM climbs is not the log-likelihood."""
         best = self.best_start
         sentence = f"The log-likelihood is {best.log_likelihood:,.2f}"
-        if best.log_likelihood == best.objective:
+        if not self.has_prior:
             return f"{sentence}."
-        return f"{sentence}; adding the prior gives the {self.objective_name.lower()}, {best.objective:,.2f}."
+        return f"{sentence}; adding the prior gives the log posterior, {best.objective:,.2f}."
 
     def _about_other_starts(self) -> Iterator[str]:
         failed = sum(start.ending == "failed" for start in self.starts)

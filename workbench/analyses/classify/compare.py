@@ -7,7 +7,7 @@ import numpy as np
 
 from workbench.analyses.analysis import Analysis
 from workbench.analyses.classify.as_it_stands import to_keep
-from workbench.analyses.classify.candidates import candidate_name, candidates_for, way_name
+from workbench.analyses.classify.candidates import TUNED, candidate_name, candidates_for, way_name
 from workbench.analyses.classify.decisions import Decisions, positive_class
 from workbench.analyses.classify.inputs import TrainingData, has_seen, training_data
 from workbench.analyses.classify.leaderboard import error_bars, leaderboard_table, learning_curve_figure
@@ -95,6 +95,7 @@ def run(inputs: ClassifyInputs, settings: ClassifySettings, progress: Progress) 
     ]
     if len(model.words):
         figures.append(telling_words(model, data.words, trained.split.cases, decisions.positive, decisions.name))
+    for_scripts = {candidate_name(each, networks): candidate_name(each, networks, way_name) for each in candidates}
     weights, opened = _insides(inputs, task, trained, (target, *nodes), classifier, decisions.positive)
     return Result(
         _headline(classifier, picked, errors, _rows_scored(len(held_out.labels), test.shared)),
@@ -115,7 +116,10 @@ def run(inputs: ClassifyInputs, settings: ClassifySettings, progress: Progress) 
             "training": way_name(picked),
             "inputs": classifier.input_names,
             "threshold": decisions.threshold,
-            "leaderboard": [dict(zip(("name", "error", "log_loss"), row, strict=False)) for row in leaderboard.rows],
+            "leaderboard": [
+                {"name": for_scripts.get(str(name), name), "error": error, "log_loss": loss}
+                for name, error, loss, _ in leaderboard.rows
+            ],
         },
         Compared(classifier, opened.pop(_PICKED, None), opened),
     )
@@ -220,7 +224,7 @@ def _insides(
             tables[index] = weight_table(title, model, classifier.classes, nodes[1:], classifier.numbers, positive)
         if fitted := network_nodes(model, nodes[0], nodes[1:], trained.split.cases.labelled()):
             source = given[candidate.network] if candidate.family == "network" else None
-            name = f"{source.name} (discriminative)" if source and key != _PICKED else f"{classifier.target} network"
+            name = f"{source.name} ({TUNED})" if source and key != _PICKED else f"{classifier.target} network"
             networks[key] = Network(name, fitted, classifier.trained_on.union(source.trained_on if source else None))
     return list(tables.values()), networks
 
@@ -229,10 +233,12 @@ def _training_notes(data: TrainingData, task: Task, trained: Trained) -> list[st
     picked, model, notes = task.candidates[trained.picked], trained.models[trained.picked], []
     used = {*model.shape.inputs, *(data.uncut if model.numbers else ())}
     if pruned := [column.name for index, column in enumerate(data.columns) if index not in used]:
-        notes += [f"Pruned as useless: {quoted(pruned)}."] * (picked.family not in ("majority", "network"))
+        notes += [f"Left out as no help in predicting: {quoted(pruned)}."] * (
+            picked.family not in ("majority", "network")
+        )
     if data.target.missing:
         helped = _takes_unlabelled(picked) and trained.tunings[trained.picked] > 0
-        outcome = "helped through EM" if helped else "did not help the picked model, which does without"
+        outcome = "helped to train the model" if helped else "did not help the picked model, which does without"
         tried = any(map(_takes_unlabelled, task.candidates[1:]))
         notes.append(
             f"{counted(data.target.missing, 'row')} with no “{data.target.name}” "

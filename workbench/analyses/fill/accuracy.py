@@ -12,7 +12,7 @@ from workbench.engine.fill.trial import Trial
 from workbench.models.figures.figure import Axis, Bars, Figure, Line, Points
 from workbench.models.result import Cell, Table
 from workbench.models.tables.column import Column
-from workbench.wording import counted, quoted
+from workbench.wording import counted, quoted, some_of
 
 _MOST_BARS = 16
 _MOST_POINTS = 500
@@ -103,17 +103,17 @@ def accuracy_tables(found: Sequence[Accuracy]) -> tuple[Table, ...]:
 def accuracy_figures(found: Sequence[Accuracy]) -> tuple[Figure, ...]:
     """Of the columns with the most gaps."""
     tried = sorted((each for each in found if each.error_left is not None), key=lambda each: -each.cells)
-    figures = [_errors_left(tried[:_MOST_BARS])] if len(tried) > 1 else []
+    figures = [_errors_left(tried[:_MOST_BARS], len(tried))] if len(tried) > 1 else []
     for each in [each for each in tried if each.is_number][:1]:
         assert each.trial is not None
         figures.append(_guessed_and_true(each.column.name, each.trial))
     return tuple(figures)
 
 
-def _errors_left(tried: Sequence[Accuracy]) -> Figure:
+def _errors_left(tried: Sequence[Accuracy], columns: int) -> Figure:
     left = np.array([each.error_left for each in tried], dtype=float)
     return Figure(
-        "Error on hidden cells",
+        "Error on hidden cells" + some_of(len(tried), columns, "the {} of {} columns with the most gaps"),
         Axis("As a share of a plain guess’s error", style="percent", limits=(0, max(1.0, left.max()) * 1.05)),
         Axis("", categories=tuple(short(each.column.name, 24) for each in tried), inverted=True),
         (Bars(np.arange(len(tried)), left, thickness=0.6, horizontal=True),),

@@ -46,7 +46,7 @@ _REST_SECONDS_AT_FULL_SPEED = 0.3
 
 def _meaning(history: EmHistory) -> str:
     meaning, best = "How well the model fits so far: higher is better.", history.best_start
-    if math.isnan(best.log_likelihood) or best.log_likelihood == best.objective:
+    if math.isnan(best.log_likelihood) or not history.has_prior:
         return meaning
     return f"{meaning} It counts the prior as well as the data. The log-likelihood alone is {best.log_likelihood:,.2f}."
 
