@@ -24,7 +24,7 @@ given = parser.parse_args()
 faulthandler.enable()
 os.environ["QT_QPA_PLATFORM"] = os.environ.get("WORKBENCH_TEST_PLATFORM", "offscreen")
 application, failed = QApplication([]), False
-totals = {"kinds": Counter(), "panels": Counter(), "mid_job": Counter()}
+totals = {"kinds": Counter(), "covered": Counter(), "mid_job": Counter()}
 with given.log.open("w", buffering=1, encoding="utf-8") as log:
     for seed in given.seeds:
         with tempfile.TemporaryDirectory() as folder:

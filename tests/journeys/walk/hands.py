@@ -25,11 +25,12 @@ from PySide6.QtWidgets import (
 from shiboken6 import isValid
 
 LEFT, NO_KEY = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
+SHIFT, BELOW_AN_EDGE = Qt.KeyboardModifier.ShiftModifier, QPointF(0, 12)
 _NUMBERS = ("0", "1", "2", "2", "3", "3", "5", "12", "0.5", "0.1", "0,25", "-1", "50", "1e-9", "")
 _ODD_TEXTS = ("1e308", "nan", "inf", "-inf", " ", "<b>x", "a&b", "Größe 大", "yes", "a, b", "=1+1", "?", "1, 0; 0, 1")
 _KEYS = ("Delete", "Return", "Space", "F2", "Up", "Down", "Left", "Right", "Tab", "Escape", "Ctrl+A", "Ctrl+C",
          "Ctrl+V", "Ctrl+X", "Home", "End", "Backspace")  # fmt: skip
-_MODIFIERS = (NO_KEY, NO_KEY, NO_KEY, Qt.KeyboardModifier.ShiftModifier, Qt.KeyboardModifier.ControlModifier)
+_MODIFIERS = (NO_KEY, NO_KEY, NO_KEY, SHIFT, Qt.KeyboardModifier.ControlModifier)
 
 
 def _is_canvas(widget):
@@ -59,9 +60,12 @@ def controls_in(*places):
     return found
 
 
+def caption_of(widget):
+    return (widget.text() if isinstance(widget, QAbstractButton) else "") or widget.accessibleName()
+
+
 def name_of(widget):
-    text = widget.text() if isinstance(widget, QAbstractButton) else ""
-    return f"{type(widget).__name__} “{(text or widget.accessibleName())[:50]}”"
+    return f"{type(widget).__name__} “{caption_of(widget)[:50]}”"
 
 
 def work(widget, random, say):
@@ -86,6 +90,12 @@ def press_keys(sequence, fallback):
     QTest.keySequence(
         QApplication.activePopupWidget() or QApplication.focusWidget() or fallback, QKeySequence(sequence)
     )
+
+
+def right_click(surface, place):
+    QTest.mouseClick(surface, Qt.MouseButton.RightButton, NO_KEY, place)
+    by_mouse = QContextMenuEvent.Reason.Mouse
+    QApplication.sendEvent(surface, QContextMenuEvent(by_mouse, place, surface.mapToGlobal(place)))
 
 
 def type_text(text):
@@ -182,9 +192,7 @@ def _handle(widget, random, say):
                             Qt.ScrollPhase.NoScrollPhase, False)  # fmt: skip
         QApplication.sendEvent(surface, event)
     elif gesture == "right-click":
-        QTest.mouseClick(surface, Qt.MouseButton.RightButton, NO_KEY, here)
-        by_mouse = QContextMenuEvent.Reason.Mouse
-        QApplication.sendEvent(surface, QContextMenuEvent(by_mouse, here, surface.mapToGlobal(here)))
+        right_click(surface, here)
     elif gesture == "drag":
         QTest.mousePress(surface, LEFT, modifier, here)
         for place in ((here + there) / 2, there):

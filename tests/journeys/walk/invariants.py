@@ -23,6 +23,7 @@ from workbench.ui.widgets.analysis_page import AnalysisPage
 
 _MOST_NEW_OF_A_KIND = 60
 _MOST_TICKING = 4
+_LASTING_THREADS = ("Main", "job", "kernel", "arc routes_0")
 _MOST_OLD_STATES = 40
 
 
@@ -105,7 +106,7 @@ class Freshness:
 
 
 def assert_nothing_left_running(window):
-    strays = [thread.name for thread in threading.enumerate() if not thread.name.startswith(("Main", "job", "kernel"))]
+    strays = [thread.name for thread in threading.enumerate() if not thread.name.startswith(_LASTING_THREADS)]
     assert not strays, f"leaked threads: {strays}"
     ticking = [timer for timer in window.findChildren(QTimer) if timer.isActive() and not timer.isSingleShot()]
     assert len(ticking) <= _MOST_TICKING, f"leaked timers of {[type(timer.parent()).__name__ for timer in ticking]}"

@@ -13,7 +13,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QFileDialog, QMenu, QMessageBox
 from shiboken6 import isValid
 
-from tests.journeys.walk import hands, invariants
+from tests.journeys.walk import errands, hands, invariants, itinerary
 from tests.journeys.walk.surroundings import Desk, HeldThreads, wait_for
 from tests.support.pages import pages_of
 from tests.support.plain import plain
@@ -28,16 +28,18 @@ from workbench.ui.shell.application import create_window
 _USUAL = {
     "work_a_control": 60, "go_to_panel": 2, "turn_page": 4, "go_to_item": 1.5, "use_menu_bar": 4, "undo": 4, "redo": 2,
     "run": 5, "export": 2, "add_to_report": 1.5, "remove_input": 0.5, "rename_input": 0.7, "change_input": 1,
-    "move_panel": 0.5, "reset_layout": 0.7, "resize": 0.3, "save": 0.5, "reopen": 0.4, "undo_everything": 0.5,
-    "replace_project": 0.4, "search": 1,
+    "move_panel": 1.5, "reset_layout": 1, "resize": 0.3, "save": 0.5, "reopen": 0.4, "undo_everything": 0.5,
+    "replace_project": 0.4, "search": 1, "keep": 3, "use_kept": 3, "reopen_block": 1.5, "edit_figure": 2,
 }  # fmt: skip
+_IN_A_NETWORK = {**_USUAL, "select_nodes": 15, "change_nodes": 20, "change_kind": 12}
 _MID_JOB = {
     "cancel": 4, "undo": 3, "remove_input": 1.5, "rename_input": 1, "change_input": 1.5, "move_panel": 1.5,
-    "replace_project": 1, "save": 1, "go_to_panel": 2, "run": 1, "work_a_control": 12,
+    "replace_project": 1, "save": 1, "go_to_panel": 2, "run": 1, "work_a_control": 12, "use_kept": 1.5,
 }  # fmt: skip
 _PATIENCE_SECONDS = 6
 _LINES_SHOWN = 40
 _LEAST_STEPS_IN_A_ROUND = 8
+_EXAMPLES_IN_A_PROJECT = 3
 
 
 class Walk:
@@ -49,14 +51,15 @@ class Walk:
     def __init__(self, seed, folder, steady=False, log=lambda line: None):
         self.seed, self.steady, self._write = seed, steady, log
         self.log, self.faults = [], []
-        self.kinds, self.panels, self.mid_job = Counter(), Counter(), Counter()
+        self.kinds, self.covered, self.mid_job = Counter(), Counter(), Counter()
         self.random, self.desk = Random(seed), Desk(folder, lambda: self.random)
-        self.freshness, self._wanted, self._step = invariants.Freshness(), "", 0
-        self._rounds = 0
+        self.freshness, self.wanted, self._step = invariants.Freshness(), "", 0
+        self._rounds = self._examples = 0
 
-    def take(self, steps, keep_going=False):
-        """Each round of steps begins in the next panel, so that none is left out."""
-        self._round_length = max(_LEAST_STEPS_IN_A_ROUND, steps // (2 * len(PANELS)))
+    def take(self, steps, keep_going=False, route=itinerary.every_example_and_page):
+        """Each round of steps begins at the route's next stop, so that none is left out."""
+        self._stops = route(Random(self.seed))
+        self._round_length = max(_LEAST_STEPS_IN_A_ROUND, steps // len(self._stops))
         with ExitStack() as stack:
             self._begin(stack)
             for self._step in range(steps):
@@ -76,12 +79,13 @@ class Walk:
             "\n".join([*self.log[max(0, place - _LINES_SHOWN) : place], fault]) for place, fault in different.values()
         ]
         counts = f"{len(self.log)} actions, {self.freshness.recomputed} results checked, {len(different)} faults"
-        return "\n".join([*reversed(parts), f"Seed {self.seed}: {counts}."])
+        missed = ", ".join(place for place in itinerary.places_to_cover() if not self.covered[place])
+        return "\n".join([*reversed(parts), f"Seed {self.seed}: {counts}. Not reached: {missed or 'nothing'}."])
 
     def say(self, kind, what=""):
         panel = self.window.docks.current
         self.kinds[kind] += 1
-        self.panels[panel] += 1
+        self.covered.update(itinerary.places_on_view(self.window, QApplication.activeModalWidget()))
         self.mid_job[kind] += self._is_busy
         self.log.append(f"{self._step} [{panel}{', mid-job' * self._is_busy}] {kind} {what}".strip())
         self._write(self.log[-1])
@@ -103,21 +107,21 @@ class Walk:
             hands.work(self.random.choice(controls), self.random, self.say)
 
     def go_to_panel(self, name=None):
-        self._click_entry("go to", name or self.random.choice(PANELS[1:]).name)
+        self.click_entry("go to", name or self.random.choice(PANELS[1:]).name)
 
     def turn_page(self):
-        if (tabs := getattr(self._panel, "tabs", None)) is not None and tabs.isVisible():
+        if (tabs := self.panel.page_tabs()) is not None and tabs.isVisible():
             hands.work(tabs, self.random, self.say)
 
     def go_to_item(self):
         if self.state.items:
-            self._click_entry("go to", self.random.choice(list(self.state.items)))
+            self.click_entry("go to", self.random.choice(list(self.state.items)))
 
     def use_menu_bar(self, title=None, wanted=""):
         bar = self.window.menu_bar
         entry = self.random.choice([entry for entry in bar.actions() if title in (None, entry.iconText())])
         hands.activate(self.window)
-        self._wanted = wanted
+        self.wanted = wanted
         QTest.mouseClick(bar, hands.LEFT, hands.NO_KEY, bar.actionGeometry(entry).center())
         self._serve_popup()
 
@@ -136,37 +140,40 @@ class Walk:
         self._shortcut("redo", "Ctrl+Y", self.project.redo_label)
 
     def run(self):
-        self._press("Run", "Fit to data…")
+        self.press("Run", "Fit to data…")
 
     def cancel(self):
-        self._press("Cancel", place=self._panel if self.steady else self.window)
+        self.press("Cancel", place=self.panel if self.steady else self.window)
 
     def export(self):
-        self._press("Export…")
+        self.press("Export…")
 
     def add_to_report(self):
-        self._press("Add to report")
+        self.press("Add to report")
 
     def remove_input(self):
         if key := self._input():
-            self._click_entry("remove", key)
+            self.click_entry("remove", key)
             hands.press_keys("Delete", self.window)
 
     def rename_input(self):
         if key := self._input():
-            self._click_entry("rename", key)
-            hands.press_keys("F2", self.window)
-            QApplication.processEvents()
-            hands.type_text(hands.some_text(self.random))
-            hands.press_keys("Return", self.window)
+            self.click_entry("rename", key)
+            self.type_a_name()
+
+    def type_a_name(self):
+        hands.press_keys("F2", self.window)
+        QApplication.processEvents()
+        hands.type_text(hands.some_text(self.random))
+        hands.press_keys("Return", self.window)
 
     def change_input(self):
         if key := self._input(Dataset):
-            self._click_entry("change table", key)
+            self.click_entry("change table", key)
             self.use_menu_bar("Data")
 
     def move_panel(self):
-        if (panel := self._panel).isVisible():
+        if (panel := self.panel).isVisible():
             (button,) = (b for b in hands.controls_in(panel.header) if b.accessibleName().startswith("Float"))
             hands.work(button, self.random, lambda _, what: self.say("float, split or close"))
 
@@ -249,7 +256,7 @@ class Walk:
         return self.project.state
 
     @property
-    def _panel(self):
+    def panel(self):
         return self.window.docks.panel(self.window.docks.current)
 
     @property
@@ -311,7 +318,7 @@ class Walk:
         for entry in reversed(PANELS):
             self.window.show_panel(entry.name)
             for index in range(len(pages_of(self.window, entry.name))):
-                self._panel.tabs.setCurrentIndex(index)
+                self.panel.tabs.setCurrentIndex(index)
             self.settle()
         for menu in self.window.findChildren(QMenu):
             if isValid(menu):
@@ -330,7 +337,7 @@ class Walk:
 
     def _act(self):
         self.desk.path = self.desk.answer = None
-        self._wanted = ""
+        self.wanted = ""
         self._popups.start()
         try:
             if (dialog := QApplication.activePopupWidget() or QApplication.activeModalWidget()) is not None:
@@ -340,14 +347,37 @@ class Walk:
                 self._open("replace project", self.random.choice(sorted(self.desk.folder.glob("version-*"))))
             elif self._step >= self._round_length * self._rounds:
                 self._rounds += 1
-                self.go_to_panel(PANELS[1:][(self.seed + self._rounds) % (len(PANELS) - 1)].name)
+                self._begin_round(self._stops[self._rounds % len(self._stops)])
             else:
-                weights = _MID_JOB if self._is_busy else _USUAL
-                getattr(self, *self.random.choices(list(weights), weights.values()))()
+                at_rest = _IN_A_NETWORK if self.window.docks.current == "network" else _USUAL
+                weights = _MID_JOB if self._is_busy else at_rest
+                (name,) = self.random.choices(list(weights), weights.values())
+                (getattr(Walk, name, None) or getattr(errands, name))(self)
             QApplication.processEvents()
             self._serve_popup()
         finally:
             self._popups.stop()
+
+    def _begin_round(self, stop):
+        if stop.example is not None:
+            self._open_example(stop.example)
+        self.go_to_panel(stop.panel)
+        if stop.page:
+            self.say("turn to", stop.page)
+            tabs = self.panel.page_tabs()
+            tabs.setCurrentIndex([tabs.tabText(index) for index in range(tabs.count())].index(stop.page))
+
+    def _open_example(self, example):
+        """Examples pile up in a project, so it is checked and closed after a few."""
+        self._examples += 1
+        if self._examples % _EXAMPLES_IN_A_PROJECT == 0:
+            self._guarded(self.undo_everything)
+            self._guarded(self.reopen)
+            self.desk.answer = ("Don't save",)
+            self._shortcut("replace project", "Ctrl+N")
+        self.say("example", example.title)
+        self.window.open_example(example)
+        self.settle()
 
     def _rest(self):
         QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
@@ -379,7 +409,7 @@ class Walk:
 
     def _serve_popup(self):
         if isinstance(popup := QApplication.activePopupWidget(), QMenu):
-            hands.pick_from_menu(popup, self.random, self.say, self._wanted)
+            hands.pick_from_menu(popup, self.random, self.say, self.wanted)
 
     def _shortcut(self, kind, keys, what=""):
         self.say(kind, what or "")
@@ -391,22 +421,22 @@ class Walk:
         self._shortcut(kind, "Ctrl+O", path.name)
         self.desk.path = None
 
-    def _press(self, *texts, place=None):
+    def press(self, *texts, place=None):
         controls = hands.controls_in(place or self.window.docks.docks[self.window.docks.current])
-        if buttons := [it for it in controls if isinstance(it, QAbstractButton) and it.text() in texts]:
+        if buttons := [it for it in controls if isinstance(it, QAbstractButton) and hands.caption_of(it) in texts]:
             hands.work(buttons[0], self.random, self.say)
         else:
             self.work_a_control()
 
     def _input(self, kind=object):
         """An item that the page on view uses, or else any."""
-        page, items = getattr(self._panel, "page", None), self.state.of_kind(kind)
+        page, items = getattr(self.panel, "page", None), self.state.of_kind(kind)
         used = [key for key, item in items.items() if page and any(item is it for it in page.items().values())]
         return self.random.choice(used or list(items) or [None])
 
-    def _click_entry(self, kind, key):
+    def click_entry(self, kind, key):
         navigator = self.window.navigator
-        self.say(kind, self.state.items[key].name if key in self.state.items else key)
+        self.say(kind, getattr({**self.state.items, **self.state.kept}.get(key), "name", key))
         hands.activate(self.window)
         if navigator.entry(key).isHidden():
             self.window.menus.panels[key].trigger()
