@@ -5,6 +5,7 @@ from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QApplication
 
 from tests.projects.test_sharing import DROP, SECRET, opened, prepared, saved, source  # noqa: F401
+from tests.support.network_user import NetworkUser
 from tests.support.pages import show_page
 from tests.support.plain import plain
 from workbench.analyses.listing import analysis_named
@@ -178,3 +179,16 @@ def test_tables_of_one_row_of_numbers_are_stacked():
     (_, stacked), _ = compare([kept(("R²", "AIC"), (0.3, 9.0)), kept(("R²", "σ"), (0.4, 2.0))], ProjectState())
     assert stacked.headings == ("Result", "R²", "AIC", "σ")
     assert stacked.rows == (("A", 0.3, 9.0, None), ("B", 0.4, None, 2.0))
+
+
+def test_beliefs_are_joined_by_node_and_state(user, tmp_path):
+    editor = NetworkUser.on_wet_grass(user, tmp_path)
+    user.settle()
+    keep(user, "network")
+    editor.observe("Rain", "yes")
+    keep(user, "network")
+    user.press_button("Compare")
+    _, beliefs = user.panel("kept").view.shared.result.tables
+    assert names(user) == ["Beliefs 1", "Beliefs 2"]
+    assert beliefs.headings == ("Node", "State", "Probability (A)", "Probability (B)")
+    assert beliefs.rows[0] == ("Rain", "yes", pytest.approx(0.2), pytest.approx(1))

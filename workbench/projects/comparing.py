@@ -57,10 +57,15 @@ def _differences(kept: Sequence[KeptResult], state: ProjectState) -> Table:
     return Table("What differs", ("Input or option", *LETTERS[: len(kept)]), differing or same)
 
 
-def _has_named_rows(table: Table) -> bool:
-    """Row 3 of one table need not be row 3 of another."""
-    names = {row[0] for row in table.rows}
-    return len(table.headings) > 1 and 0 < len(names) == len(table.rows) and not table.lists_rows
+def _naming_headings(table: Table) -> tuple[str, ...]:
+    """The first column, or two such as node and state, if that tells the rows apart. Their order may differ."""
+    if table.lists_rows or not table.rows:
+        return ()
+    for width in range(1, min(len(table.headings), 3)):
+        is_name = width == 1 or not table.is_numeric(1)
+        if is_name and len({row[:width] for row in table.rows}) == len(table.rows):
+            return table.headings[:width]
+    return ()
 
 
 def _is_one_record(table: Table) -> bool:
@@ -70,11 +75,11 @@ def _is_one_record(table: Table) -> bool:
 
 def _matching(tables: Sequence[Sequence[Table]]) -> Iterator[list[Table]]:
     """A table from each result, all with one title, or failing that with the same headings."""
-    first, *others = ([table for table in own if _has_named_rows(table)] for own in tables)
+    first, *others = ([table for table in own if _naming_headings(table)] for own in tables)
     for table in first:
         group = [table]
         for own in others:
-            alike = [other for other in own if other.headings[0] == table.headings[0]]
+            alike = [other for other in own if _naming_headings(other) == _naming_headings(table)]
             titled = [other for other in alike if other.title == table.title]
             group += (titled or [other for other in alike if other.headings == table.headings])[:1]
         if len(group) == len(tables):
@@ -84,23 +89,24 @@ def _matching(tables: Sequence[Sequence[Table]]) -> Iterator[list[Table]]:
 
 
 def _joined(group: Sequence[Table]) -> Table:
-    lettered = dict(zip(LETTERS, group, strict=False))
-    cells: dict[str, Mapping[Cell, Mapping[str, Cell]]] = {
-        letter: {row[0]: dict(zip(table.headings, row, strict=True)) for row in table.rows}
+    lettered, naming = dict(zip(LETTERS, group, strict=False)), _naming_headings(group[0])
+    width = len(naming)
+    cells: dict[str, Mapping[tuple[Cell, ...], Mapping[str, Cell]]] = {
+        letter: {row[:width]: dict(zip(table.headings, row, strict=True)) for row in table.rows}
         for letter, table in lettered.items()
     }
     columns = {
         f"{heading} ({letter})": (letter, heading)
-        for heading in dict.fromkeys(heading for table in group for heading in table.headings[1:])
+        for heading in dict.fromkeys(heading for table in group for heading in table.headings[width:])
         for letter, table in lettered.items()
         if heading in table.headings
     }
     rows = tuple(
-        (name, *(cells[letter].get(name, {}).get(heading) for letter, heading in columns.values()))
-        for name in dict.fromkeys(row[0] for table in group for row in table.rows)
+        (*name, *(cells[letter].get(name, {}).get(heading) for letter, heading in columns.values()))
+        for name in dict.fromkeys(row[:width] for table in group for row in table.rows)
     )
     styles = {shown: lettered[letter].styles.get(heading, "plain") for shown, (letter, heading) in columns.items()}
-    return Table(_title(group), (group[0].headings[0], *columns), rows, styles)
+    return Table(_title(group), (*naming, *columns), rows, styles)
 
 
 def _stacked(group: Sequence[Table]) -> Table:
@@ -112,6 +118,9 @@ def _stacked(group: Sequence[Table]) -> Table:
 
 
 def _title(group: Sequence[Table]) -> str:
-    if all(table.title == group[0].title for table in group):
+    letters: dict[str, list[str]] = {}
+    for letter, table in zip(LETTERS, group, strict=False):
+        letters.setdefault(table.title, []).append(letter)
+    if len(letters) == 1:
         return group[0].title
-    return "; ".join(f"{letter}: {table.title}" for letter, table in zip(LETTERS, group, strict=False))
+    return "; ".join(f"{', '.join(own)}: {title}" for title, own in letters.items())

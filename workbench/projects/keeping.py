@@ -1,6 +1,7 @@
 """What is kept of a result, and which kept results are on view."""
 
 from dataclasses import replace
+from itertools import count
 
 from workbench.analyses.listing import analysis_named
 from workbench.models.kept import KeptResult
@@ -15,7 +16,9 @@ _TICKED = "kept beside"
 def kept_from(result: Result, state: ProjectState) -> KeptResult:
     """Raises InputError if it is out of date. Outputs that no page files in the project cannot be saved."""
     is_filed = any(result is other for other in state.results.values())
-    name = analysis_named(result.analysis).title
+    title, taken = analysis_named(result.analysis).title, {kept.name for kept in state.kept.values()}
+    # Numbered from the first, which would otherwise read like its panel's entry in the navigator.
+    name = next(name for number in count(1) if (name := f"{title} {number}") not in taken)
     return KeptResult(name, request_of(result, state), result if is_filed else result.with_outputs(None), is_filed)
 
 

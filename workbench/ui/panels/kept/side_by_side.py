@@ -17,7 +17,7 @@ from workbench.ui.widgets.notice import Notice
 from workbench.ui.widgets.result_view import ResultView
 from workbench.ui.workspace import Workspace
 
-_LEAST_COLUMN_WIDTH = 300
+_LEAST_COLUMN_WIDTH = 270
 _WITHHELD = "It used a column that has since been dropped, so a saved project holds only its options."
 
 

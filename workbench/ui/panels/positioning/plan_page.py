@@ -115,7 +115,8 @@ class PlanPage(AnalysisPage[Plan]):
 
     def _offer_switches(self) -> None:
         self.off_menu.clear()
-        for name in self.item_for("site").ids:
+        site = self.item_for("site")
+        for name in site.ids if site else ():
             entry = self.off_menu.addAction(literal(name))
             entry.setCheckable(True)
             entry.setChecked(name in self.options()["off"])
