@@ -1,8 +1,16 @@
 """Faults that the walk found."""
 
+from tests.support.pages import show_page
+
 
 def test_infinity_typed_into_an_option_survives_undo_and_redo(user):
     page = user.go_to("stemma").page
     page.change("Type", {"seed": float("inf")})
     user.keys("Ctrl+Z", "Ctrl+Y")
     assert page.form.fields["seed"].control.text() == "inf"
+
+
+def test_the_menu_of_points_to_switch_off_is_empty_without_a_site(user):
+    page = show_page(user.window, "positioning", "positioning site plan")
+    page.off_menu.aboutToShow.emit()
+    assert page.off_menu.isEmpty()
