@@ -15,8 +15,9 @@ def keep(walk):
 
 
 def use_kept(walk):
-    if not walk.state.kept:
+    if not walk.state.kept or walk.random.random() < 0.3:
         keep(walk)
+    if not walk.state.kept or hands.open_dialog():
         return
     navigator, key = walk.window.navigator, walk.random.choice(list(walk.state.kept))
     gesture = walk.random.choice(("reopen", "reopen", "menu", "menu", "rename", "remove"))
@@ -35,6 +36,8 @@ def use_kept(walk):
 def reopen_block(walk):
     if not walk.state.report.blocks:
         walk.add_to_report()
+        walk.settle()
+    if not walk.state.report.blocks or hands.open_dialog():
         return
     walk.go_to_panel("report")
     QApplication.processEvents()
@@ -48,12 +51,12 @@ def edit_figure(walk):
     walk.press("Edit figure…", "Export…")
 
 
-def select_nodes(walk):
+def select_nodes(walk, most=3):
     canvas = walk.panel.canvas
     if not (drawn := list(canvas.graph.index)) or not canvas.isVisible():
         return
     hands.activate(canvas.window())
-    count = min(len(drawn), walk.random.choice((1, 1, 1, 2, 3)))
+    count = min(len(drawn), most, walk.random.choice((1, 1, 1, 2, 3)))
     for place, name in enumerate(walk.random.sample(drawn, count)):
         if name in canvas.graph.index:
             walk.say("select", name)
@@ -69,7 +72,9 @@ def change_nodes(walk):
 
 
 def change_kind(walk):
-    select_nodes(walk)
+    """To the kind on offer that has been worked on least."""
+    select_nodes(walk, most=1)
     QApplication.processEvents()
-    if (choice := walk.panel.findChild(KindChoice)).isVisible():
-        hands.work(choice, walk.random, walk.say)
+    if (choice := walk.panel.findChild(KindChoice)).isVisible() and choice.count():
+        index = min(range(choice.count()), key=lambda index: walk.covered[f"node: {choice.itemData(index)}"])
+        hands.choose_entry(choice, index, walk.say)

@@ -79,6 +79,10 @@ def work(widget, random, say):
         _way_to_work(widget)(widget, random, say)
 
 
+def open_dialog():
+    return QApplication.activePopupWidget() or QApplication.activeModalWidget()
+
+
 def activate(window):
     if not window.isActiveWindow():
         window.activateWindow()
@@ -135,14 +139,17 @@ def _press(button, random, say):
 
 def _choose(box, random, say):
     if box.count():
-        index = random.randrange(box.count())
-        say("choose", f"{name_of(box)}: {box.itemText(index)}")
-        box.setFocus()
-        QTest.keyClick(box, Qt.Key.Key_F4)
-        box.view().setCurrentIndex(box.model().index(index, 0))
-        QTest.keyClick(box.view(), Qt.Key.Key_Return)
-        if isValid(box):
-            box.hidePopup()
+        choose_entry(box, random.randrange(box.count()), say)
+
+
+def choose_entry(box, index, say):
+    say("choose", f"{name_of(box)}: {box.itemText(index)}")
+    box.setFocus()
+    QTest.keyClick(box, Qt.Key.Key_F4)
+    box.view().setCurrentIndex(box.model().index(index, 0))
+    QTest.keyClick(box.view(), Qt.Key.Key_Return)
+    if isValid(box):
+        box.hidePopup()
 
 
 def _fill(field, random, say):

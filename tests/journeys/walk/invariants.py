@@ -24,7 +24,7 @@ from workbench.ui.widgets.analysis_page import AnalysisPage
 _MOST_NEW_OF_A_KIND = 60
 _MOST_TICKING = 4
 _LASTING_THREADS = ("Main", "job", "kernel", "arc routes_0")
-_MOST_OLD_STATES = 40
+_MOST_OLD_STATES = 15
 
 
 def cells_in(state):
@@ -132,5 +132,5 @@ def live_states():
 
 
 def assert_old_projects_are_freed(states_before):
-    """Call on an empty project. Each page may still hold the last state that it showed."""
+    """Call on an empty project. A few panels may still hold the last state that they showed."""
     assert (kept := live_states() - states_before) <= _MOST_OLD_STATES, f"leaked memory: {kept} states of old projects"

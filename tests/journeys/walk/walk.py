@@ -26,10 +26,10 @@ from workbench.projects.withholding import loss_of
 from workbench.ui.shell.application import create_window
 
 _USUAL = {
-    "work_a_control": 60, "go_to_panel": 2, "turn_page": 4, "go_to_item": 1.5, "use_menu_bar": 4, "undo": 4, "redo": 2,
-    "run": 5, "export": 2, "add_to_report": 1.5, "remove_input": 0.5, "rename_input": 0.7, "change_input": 1,
+    "work_a_control": 50, "go_to_panel": 2, "turn_page": 4, "go_to_item": 1.5, "use_menu_bar": 4, "undo": 4, "redo": 2,
+    "run": 7, "export": 2, "add_to_report": 3, "remove_input": 0.5, "rename_input": 0.7, "change_input": 1,
     "move_panel": 1.5, "reset_layout": 1, "resize": 0.3, "save": 0.5, "reopen": 0.4, "undo_everything": 0.5,
-    "replace_project": 0.4, "search": 1, "keep": 3, "use_kept": 3, "reopen_block": 1.5, "edit_figure": 2,
+    "replace_project": 0.4, "search": 1, "keep": 5, "use_kept": 7, "reopen_block": 4, "edit_figure": 4,
 }  # fmt: skip
 _IN_A_NETWORK = {**_USUAL, "select_nodes": 15, "change_nodes": 20, "change_kind": 12}
 _MID_JOB = {
@@ -93,7 +93,7 @@ class Walk:
     def work_a_control(self):
         all_docks = self.window.docks.docks
         docks = [dock for dock in all_docks.values() if dock.isVisible()]
-        others = [w for w in QApplication.topLevelWidgets() if w.isVisible() and w not in (self.window, *docks)]
+        others = self._other_windows()
         if all_docks[self.window.docks.current] in docks and self.random.random() < 0.7:
             docks = [all_docks[self.window.docks.current]]
         if others and self.random.random() < 0.2:
@@ -263,6 +263,10 @@ class Walk:
     def _is_busy(self):
         return any(job.title for job in self.window.workspace.jobs.running.values())
 
+    def _other_windows(self):
+        own = (self.window, *self.window.docks.docks.values())
+        return [other for other in QApplication.topLevelWidgets() if other.isVisible() and other not in own]
+
     def _begin(self, stack):
         for owner, name, stand_in in (
             (QFileDialog, "getOpenFileNames", self.desk.to_open),
@@ -340,7 +344,7 @@ class Walk:
         self.wanted = ""
         self._popups.start()
         try:
-            if (dialog := QApplication.activePopupWidget() or QApplication.activeModalWidget()) is not None:
+            if (dialog := hands.open_dialog()) is not None:
                 self._work_in(dialog)
             elif not self.state.items and self.random.random() < 0.2:
                 self.desk.answer = ("Don't save",)
@@ -359,6 +363,8 @@ class Walk:
             self._popups.stop()
 
     def _begin_round(self, stop):
+        for other in self._other_windows():
+            other.close()
         if stop.example is not None:
             self._open_example(stop.example)
         self.go_to_panel(stop.panel)
@@ -404,7 +410,7 @@ class Walk:
             hands.work(self.random.choice(controls), self.random, self.say)
 
     def _close_dialogs(self):
-        while (window := QApplication.activePopupWidget() or QApplication.activeModalWidget()) is not None:
+        while (window := hands.open_dialog()) is not None:
             window.close()
 
     def _serve_popup(self):

@@ -1,6 +1,7 @@
 """One analysis on screen: options on the left, the result on the right, all of it kept in the project."""
 
 import time
+import weakref
 from collections.abc import Iterable, Mapping
 from functools import partial
 from typing import Any, Generic
@@ -63,7 +64,7 @@ class AnalysisPage(QWidget, Generic[Made]):
         self.sources = sources = {source.name: source for source in self._picked_sources()}
         self._live, self.monitored = live, monitored
         self._attempted: object = None
-        self._options_shown: ProjectState | None = None
+        self._options_shown: weakref.ref[ProjectState] | None = None
         self._first_look: tuple[Job | None, Result] | None = None
         self.previewed: Result | None = None
         self._part_shown: Result | None = None
@@ -155,7 +156,7 @@ class AnalysisPage(QWidget, Generic[Made]):
         return self.analysis.inputs_from(items)
 
     def settings(self) -> Settings:
-        if self._options_shown is not self.workspace.state:
+        if self._options_shown is None or self._options_shown() is not self.workspace.state:
             self.show_options()
         in_form = self.form.values()
         return self.form.settings(**{name: value for name, value in self.options().items() if name not in in_form})
@@ -300,7 +301,8 @@ class AnalysisPage(QWidget, Generic[Made]):
         return "" if source.optional else next(reversed(list(available)), "")
 
     def show_options(self) -> None:
-        self._options_shown = self.workspace.state
+        # Weakly, or a page that is out of view would keep a closed project in memory.
+        self._options_shown = weakref.ref(self.workspace.state)
         for source in self.sources.values():
             names = {key: item.name for key, item in self._available(source).items()}
             self.pickers[source.name].set_choices({"": "None", **names} if source.optional else names)
