@@ -91,9 +91,9 @@ def activate(window):
 
 def press_keys(sequence, fallback):
     """An open popup gets the keys, as it would from a real keyboard."""
-    QTest.keySequence(
-        QApplication.activePopupWidget() or QApplication.focusWidget() or fallback, QKeySequence(sequence)
-    )
+    popup = QApplication.activePopupWidget()
+    receiver = (popup.focusWidget() or popup) if popup else QApplication.focusWidget()
+    QTest.keySequence(receiver or fallback, QKeySequence(sequence))
 
 
 def right_click(surface, place):

@@ -24,7 +24,7 @@ from workbench.ui.widgets.analysis_page import AnalysisPage
 _MOST_NEW_OF_A_KIND = 60
 _MOST_TICKING = 4
 _LASTING_THREADS = ("Main", "job", "kernel", "arc routes_0")
-_MOST_OLD_STATES = 15
+_MOST_OLD_STATES = 10
 
 
 def cells_in(state):

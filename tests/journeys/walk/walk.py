@@ -363,6 +363,8 @@ class Walk:
             self._popups.stop()
 
     def _begin_round(self, stop):
+        self.settle()
+        self._close_dialogs()
         for other in self._other_windows():
             other.close()
         if stop.example is not None:
