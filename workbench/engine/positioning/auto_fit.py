@@ -129,6 +129,8 @@ def fit_auto(
     nearest = float(np.median(neighbours.distances[:count, 0]))
     error = max(float(held_out.errors(trial.sample.points).mean()), _LEAST_ERROR_IN_CELLS * grid.step)
     weights = np.mean(by_half, axis=0)
+    # Even a weight that is only rounding would have the model scored for every scan.
+    weights[PROPAGATION] *= bool(halves)
     fitted = (maps[NO_FOLD], mapper.typical, weights, priors[NO_FOLD], places.points)
     return Auto(*fitted, spacing, usually_heard, error, nearest, baseline), held_out
 

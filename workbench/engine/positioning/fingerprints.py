@@ -15,7 +15,8 @@ from workbench.engine.positioning.survey import Survey
 from workbench.engine.positioning.trial import Trial
 from workbench.engine.progress import Progress
 
-_EXPONENTS = (1.0, 1.5, 2.7)
+_EXPONENTS = (1.5, 2.7)
+"""With less, faint readings count too much. They are the first to change, which a survey's own scans do not show."""
 _COUNTS = (1, 3, 5, 9, 15, 25, 51, 121)
 _USUAL_HEIGHT_DB = 50
 _QUANTA = 2**16
@@ -31,7 +32,7 @@ class Powing(Checked):
     exponent: float
 
     def check(self) -> None:
-        require(bool(np.isfinite(self.silence)) and self.exponent in _EXPONENTS, "a setting is out of range")
+        require(bool(np.isfinite(self.silence)) and 1 <= self.exponent <= max(_EXPONENTS), "a setting is out of range")
 
     def heights(self, levels: Array) -> Array:
         """For levels without gaps."""
