@@ -1,6 +1,7 @@
 """Planning on the six real surveys: suggested points against random ones, and expected errors against real ones.
 
-Only the surveys are used. A quarter of each one's places is set aside to judge by.
+Only the surveys are used. A quarter of each one's places is set aside to judge by, another quarter in each draw.
+The random points are a hard rival: they come from the same places as the scans, which the suggestions must guess.
 """
 
 from dataclasses import replace
@@ -18,7 +19,7 @@ from workbench.analyses.positioning.site import read_site
 from workbench.engine.positioning.survey import divide, floors_apart
 from workbench.engine.progress import Progress
 
-DRAWS = 6
+DRAWS = 12
 SETTINGS = LocateSettings(compare=False, adapt=False)
 
 
@@ -29,9 +30,12 @@ class Ground:
         self.table, _, self.transmitters = tables(name)
         self.site = read_site(LocateInputs(self.table), SETTINGS, Progress())
         self.division = divide(self.site.survey, np.random.default_rng(0))
-        is_aside = self.division.places.folds < 2
-        self.open = np.flatnonzero(~is_aside)
-        self.scans = self.table.take(self.site.used[self.division.sample(600, np.random.default_rng(0), (0, 1))])
+
+    def set_aside(self, seed, scans):
+        random = np.random.default_rng(seed)
+        folds = random.permutation(self.division.folds)[:2].tolist()
+        self.open = np.flatnonzero(~np.isin(self.division.places.folds, folds))
+        self.scans = self.table.take(self.site.used[self.division.sample(scans, random, folds)])
 
     def located(self, places, without=()):
         survey = self.table.take(self.site.used[np.isin(self.division.place_of_row, places)])
@@ -54,6 +58,7 @@ def planned(site, **options):
 
 def one_draw(ground, seed):
     """Mean errors with a fifth of the places (at most 60), with half as many more at random, and as suggested."""
+    ground.set_aside(seed, 300)
     order = np.random.default_rng(seed).permutation(ground.open)
     count = min(60, len(order) // 5)
     first = ground.located(order[:count])
@@ -65,6 +70,7 @@ def one_draw(ground, seed):
 
 
 def forecasts(name, ground):
+    ground.set_aside(0, 600)
     whole = ground.located(ground.open)
     site = whole.outputs.site
     plan = planned(site)
@@ -83,9 +89,11 @@ def run():
     gains = []
     for name in chosen(SETS):
         ground = Ground(name)
-        before, random, suggested = np.mean([one_draw(ground, seed) for seed in range(DRAWS)], axis=0)
+        draws = np.array([one_draw(ground, seed) for seed in range(100, 100 + DRAWS)])
+        before, random, suggested = draws.mean(axis=0)
+        standard_error = np.std(draws[:, 1] - draws[:, 2], ddof=1) / random / np.sqrt(DRAWS)
         gains.append(1 - suggested / random)
-        figures = f"{before:.3g} / {random:.3g} / {suggested:.3g} m, {gains[-1]:.1%} better"
+        figures = f"{before:.3g} / {random:.3g} / {suggested:.3g} m, {gains[-1]:.1%} ± {standard_error:.1%} better"
         yield f"{name}: before / with random points / with suggested ones", figures, "better than random"
         yield from forecasts(name, ground)
     yield "Mean gain of suggested over random points", f"{np.mean(gains):.1%}", "above 0"

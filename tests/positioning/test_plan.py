@@ -7,6 +7,7 @@ from tests.positioning.test_panel import trigger
 from workbench.analyses.positioning.locate import LOCATE
 from workbench.analyses.positioning.plan import PLAN, PlanInputs, PlanSettings
 from workbench.analyses.positioning.settings import LocateInputs, LocateSettings
+from workbench.engine.positioning.suggesting import suggested_points
 from workbench.engine.progress import Progress
 from workbench.formats.positioning.sites import SITES
 from workbench.formats.tables import TABLES
@@ -50,6 +51,27 @@ def test_points_are_suggested_in_a_hole_of_the_survey():
         suggested = planned(site, points=5).outputs.map.outlook.suggested
         in_hole.append(np.hypot(*(suggested[:, :2] - (30, 15)).T) < 6)
     assert np.mean(in_hole) >= 0.25
+
+
+def test_points_extend_a_patchy_survey_and_stay_close_to_an_even_one():
+    patchy = Building(7).anywhere(20)
+    even = np.array([(x, y, 0.0) for x in range(0, 61, 3) for y in range(0, 31, 3)])
+
+    def beyond(places):
+        points = suggested_points(places, 3.0, 10, Progress())
+        assert len(np.unique(points, axis=0)) == 10
+        return np.maximum(places.min(axis=0) - points, points - places.max(axis=0)).max(axis=1)
+
+    assert (beyond(patchy) > 0).sum() >= 3
+    assert (beyond(even) > 0).sum() <= 2
+    assert beyond(even).max() <= 3
+
+
+@pytest.mark.parametrize("places", [[(x, 0, 0) for x in range(40)], [(0, 0, floor) for floor in range(4)]])
+def test_points_are_suggested_for_a_corridor_or_a_stairwell(places):
+    points = suggested_points(np.array(places, float), 1.0, 200, Progress())
+    assert len(np.unique(points, axis=0)) == 200
+    assert np.isfinite(points).all()
 
 
 def test_the_command_suggests_points_and_tries_a_transmitter(command, site_file, tmp_path):

@@ -85,7 +85,6 @@ FEATURE = Feature(
         "auto locator": "workbench.engine.positioning.auto:Auto",
         "radio map": "workbench.engine.positioning.radio_map:RadioMap",
         "typical signal": "workbench.engine.positioning.radio_map:TypicalSignal",
-        "shadowing": "workbench.engine.positioning.shadowing:Shadowing",
         "agreement baseline": "workbench.engine.positioning.agreement:Baseline",
         "floor plan": "workbench.models.positioning.floor_plan:FloorPlan",
     },

@@ -14,15 +14,15 @@ from workbench.analyses.positioning.exported import coordinate_columns, floor_co
 from workbench.analyses.positioning.layout import Mapped, strengths_of
 from workbench.analyses.settings import Settings, option
 from workbench.arrays import Flags, Floats
-from workbench.engine.positioning import closeness
 from workbench.engine.positioning.grid import grid_over
 from workbench.engine.positioning.planning import (
     calibrated_trust,
     cell_shares,
+    errors_as_planned,
     expected_errors,
     planned,
-    suggested_cells,
 )
+from workbench.engine.positioning.suggesting import suggested_points
 from workbench.engine.positioning.survey import Transmitters, distinct
 from workbench.engine.progress import Progress
 from workbench.errors import InputError
@@ -37,7 +37,7 @@ from workbench.wording import counted, listed, quoted
 _MOST_POINTS = 200
 _FARTHEST_IN_SITES = 10
 _ASSUMPTION = (
-    "The numbered points are where the map is least sure within the surveyed area. Also survey any part beyond it. "
+    "The numbered points fill the survey's gaps and extend it. If one is out of reach, survey as near as you can. "
     "The map is scaled to the error at held-out places; scans from another day or device are usually harder."
 )
 
@@ -81,9 +81,9 @@ def run(inputs: PlanInputs, settings: PlanSettings, progress: Progress) -> Resul
     after = expected_errors(planned(auto, grid, off, added), auto, grid, trust, progress) if is_changed else before
     scale = auto.usual_error / (shares @ before)
     before = scale * before
-    after = scale * after
-    cells = suggested_cells(auto, grid, after, settings.points, progress)
-    suggestions = _suggestions(site, grid.points[cells], after[cells])
+    after = errors_as_planned(before, scale * after)
+    points = suggested_points(auto.places, auto.spacing, settings.points, progress)
+    suggestions = _suggestions(site, points, after[grid.nearest(points)])
     rows = tuple(zip(*(_cells(column) for column in suggestions.columns), strict=True))
     by_floor = _by_floor(site, shares, before, after)
     values: dict[str, Any] = {
@@ -95,7 +95,7 @@ def run(inputs: PlanInputs, settings: PlanSettings, progress: Progress) -> Resul
     tables = [Table("Where to survey next", suggestions.names, rows)] if rows else []
     if by_floor:
         tables.append(Table("Expected error by floor", ("Floor", "As it stands (m)", "As planned (m)"), by_floor))
-    outlook = Outlook(grid.points[cells], len(added), np.flatnonzero(off), after - before if is_changed else None)
+    outlook = Outlook(points, len(added), np.flatnonzero(off), after - before if is_changed else None)
     detail = _ASSUMPTION
     if len(added):
         detail += " A new transmitter is taken to be a typical one of this site, and to be surveyed before it is used."
@@ -172,7 +172,7 @@ def _map(site: FittedSite, names: tuple[str, ...], added: Floats, errors: Floats
         (*site.ids, *names),
         transmitters,
         spots,
-        grid_over(spots),
+        grid_over(np.vstack([spots, outlook.suggested])),
         strengths_of(locator.survey.heard[2]),
         site.floors,
         errors=errors,
@@ -181,4 +181,4 @@ def _map(site: FittedSite, names: tuple[str, ...], added: Floats, errors: Floats
     )
 
 
-PLAN = Analysis("plan-site", "Site plan", run, closeness.warm_up)
+PLAN = Analysis("plan-site", "Site plan", run)

@@ -31,7 +31,3 @@ def closeness(first: Floats, second: Floats, width: float, floor_in_widths: floa
         exponents,
     )
     return np.exp(exponents, out=exponents)
-
-
-def warm_up() -> None:
-    closeness(np.zeros((2, 3)), np.zeros((2, 3)), 1.0)

@@ -1,4 +1,4 @@
-"""The error to expect in each cell of a fitted site, and the places amid its survey where the map is least sure.
+"""The error to expect in each cell of a fitted site, as it stands or with other transmitters.
 
 Two cells are confused in so far as their readings are alike, which their Kullback-Leibler divergence measures
 without any simulation.
@@ -7,13 +7,11 @@ without any simulation.
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.linalg import solve_triangular
 from scipy.optimize import brentq
 
 from workbench.arrays import Array, Flags, Floats, Integers
 from workbench.engine.parallel import parallel_map, spans
 from workbench.engine.positioning.auto import Auto
-from workbench.engine.positioning.closeness import closeness
 from workbench.engine.positioning.grid import Grid, normalised
 from workbench.engine.positioning.hearing import LEAST_CHANCE, chances_of
 from workbench.engine.positioning.path_loss import Sources
@@ -24,10 +22,8 @@ _SELDOM_HEARD = 0.02
 """Where a transmitter is heard less often, it is taken to be silent."""
 _CALIBRATING_CELLS = 200
 _TRUSTS = (1e-3, 10.0)
-_MOST_CANDIDATES = 1200
-_SURROUNDINGS_IN_SPACINGS = 2.0
-_MOST_ONE_SIDED = 2 / np.pi
-"""The length of the mean direction to the places nearby, as it is on a straight edge of an even survey."""
+_SHARE_OF_CHANGE = 0.6
+"""Of its logarithm. Real signals pass the same walls, so each matters less than if they were independent."""
 _TYPICAL_QUANTILE = 0.95
 """A typical transmitter is heard at best as often as this quantile of the site's best chances."""
 
@@ -120,33 +116,6 @@ def expected_errors(network: Network, auto: Auto, grid: Grid, trust: float, prog
     return np.concatenate(parallel_map(piece, spans(len(grid.points), _CELLS_AT_ONCE), progress)).astype(float)
 
 
-def _amid_the_survey(auto: Auto, grid: Grid) -> Integers:
-    """The cells with places on several sides. A hole in the survey is worth filling, but its rim may be outdoors."""
-    weights = closeness(auto.places, grid.points, _SURROUNDINGS_IN_SPACINGS * auto.spacing)
-    east, north = (auto.places[:, :2] - grid.corner).T.astype(np.float32)[..., None] - grid.axes[:2, None]
-    pulls = weights / np.sqrt(east * east + north * north + np.float32(grid.step**2))
-    one_sided = np.hypot((pulls * east).sum(axis=0), (pulls * north).sum(axis=0)) / weights.sum(axis=0)
-    return np.flatnonzero(one_sided <= max(_MOST_ONE_SIDED, one_sided.min()))
-
-
-def suggested_cells(auto: Auto, grid: Grid, errors: Floats, count: int, progress: Progress) -> Integers:
-    """Best first. Each takes most from the map's uncertainty, weighed by the error to expect, given those before it."""
-    shadowing = auto.typical.shadowing
-    amid = _amid_the_survey(auto, grid)
-    cells = np.sort(np.random.default_rng(0).permutation(amid)[:_MOST_CANDIDATES])
-    points = grid.points[cells]
-    weights = errors[cells]
-    noise = shadowing.nugget / (1 - shadowing.nugget)
-    surveyed = shadowing.correlation(auto.places, auto.places) + noise * np.eye(len(auto.places))
-    explained = solve_triangular(np.linalg.cholesky(surveyed), shadowing.correlation(auto.places, points), lower=True)
-    explained = explained.astype(np.float32)
-    covariance = shadowing.correlation(points, points) - explained.T @ explained
-    chosen: list[int] = []
-    for _ in range(min(count, len(cells))):
-        progress.check()
-        variances = covariance.diagonal() + noise
-        gains = weights.astype(np.float32) @ np.square(covariance) / variances
-        gains[chosen] = -1
-        chosen.append(int(gains.argmax()))
-        covariance -= np.outer(covariance[chosen[-1]], covariance[chosen[-1]] / variances[chosen[-1]])
-    return cells[chosen]
+def errors_as_planned(before: Floats, after: Floats) -> Floats:
+    """From the `expected_errors` of the site as it stands and of a plan."""
+    return before * (after / before) ** _SHARE_OF_CHANGE

@@ -13,7 +13,7 @@ from workbench.engine.positioning.grid import Grid
 from workbench.engine.positioning.hearing import LEAST_CHANCE, Hearing, chances_of, fit_hearing
 from workbench.engine.positioning.noise import correlations, fit_noise
 from workbench.engine.positioning.path_loss import TERMS, find_sources, shared_trend, source_points
-from workbench.engine.positioning.shadowing import Shadowing, fit_levels, shadowed, tune_shadowing
+from workbench.engine.positioning.shadowing import fit_levels, shadowed, tune_shadowing
 from workbench.engine.positioning.trial import Trial
 from workbench.engine.progress import Progress
 
@@ -64,13 +64,11 @@ class TypicalSignal(Checked):
     coefficients: Floats
     softening: float
     usual_distance: float
-    shadowing: Shadowing
 
     def check(self) -> None:
         check_shapes((self.coefficients, f"2 {len(TERMS)}"))
         require(bool(np.isfinite(self.coefficients).all()), "a coefficient is not a number")
-        positive = (self.softening, self.usual_distance, self.shadowing.length, self.shadowing.nugget)
-        require(all(0 < value < np.inf for value in positive) and self.shadowing.nugget < 1, "a width is out of range")
+        require(0 < self.softening < np.inf and 0 < self.usual_distance < np.inf, "a width is out of range")
 
 
 class Mapper:
@@ -87,7 +85,7 @@ class Mapper:
         progress.check()
         self._shadowing = tune_shadowing(places, sources, terms, self._trend)
         shared = np.array([self._trend.coefficients, hearing.shared])
-        self.typical = TypicalSignal(shared, sources.softening, sources.usual_distance, self._shadowing)
+        self.typical = TypicalSignal(shared, sources.softening, sources.usual_distance)
         kept = {fold: places.take(places.folds != fold) for fold in folds}
         self._sources = {fold: sources.at(source_points(kept[fold], trial.transmitters)) for fold in folds}
 

@@ -70,12 +70,15 @@ class Scene:
         return scans[:0] if located is None or located.unlike is None else scans[located.unlike[scans]]
 
     def _limits(self) -> tuple[Floats, Floats]:
-        """Of this floor's survey, if there are several floors."""
+        """Of this floor's survey and suggested points, if there are several floors."""
         area = self.site.area
         if not self.site.floors or len(self._survey) < 2:
             return area.corner, area.corner + area.step * np.array(area.mask.shape[:0:-1])
-        margin = _MARGIN * np.ptp(self._survey, axis=0).max() + area.step
-        return self._survey.min(axis=0) - margin, self._survey.max(axis=0) + margin
+        points = self._survey
+        if (outlook := self.site.outlook) is not None:
+            points = np.vstack([points, outlook.suggested[self._here(outlook.suggested), :2]])
+        margin = _MARGIN * np.ptp(points, axis=0).max() + area.step
+        return points.min(axis=0) - margin, points.max(axis=0) + margin
 
     @cached_property
     def _survey(self) -> Floats:
