@@ -19,7 +19,19 @@ sample network.bif --rows 300 --missing 0.2 --out cases.csv
 fit network.bif cases.csv --out fitted.bif
 infer fitted.bif
 explain network.bif --target Smoker
+drivers network.bif --target Smoker
+diagnose network.bif --faults Bronchitis
+decide diagram.xdsl
+unroll temporal.xdsl --steps 3 --out unrolled.xdsl
 impute network.bif cases.csv --out filled.csv
+validate network.bif cases.csv --target Smoker
+fill gaps.csv --imputations 3 --out imputations.csv
+pool imputations.csv --response y --predictors x
+regress-gaps gaps.csv --response y --predictors x,sign
+summarise table.csv --column y --by sign --floor 0
+structure gaps.csv --out mixed.xdsl
+fit mixed.xdsl gaps.csv
+cluster gaps.csv --classes 2
 structure cases.csv --out learned.bif
 review network.bif cases.csv
 cluster cases.csv --classes 2
@@ -30,6 +42,8 @@ hmm table.csv --columns y --states 2 --save-model model.json
 hmm-use model.json table.csv
 kalman table.csv --columns y --model level
 locate survey.csv drive.csv --transmitters transmitters.csv --track track --out located.geojson
+locate survey.csv --save-site site.wsite
+plan-site site.wsite
 bound --errors 3 --trials 100
 unseen table.csv --columns kind,sign
 update hypotheses.csv --observed heads,heads

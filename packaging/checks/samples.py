@@ -13,11 +13,16 @@ import tifffile
 from PIL import Image
 
 from workbench.engine.progress import Progress
-from workbench.examples import networks, positioning
+from workbench.examples import decisions, networks, positioning, temporal
 from workbench.formats.networks import NETWORKS, NetworkFile
 from workbench.formats.tables import TABLES
 from workbench.models.networks.document import NetworkDocument
 
+_NETWORKS = {
+    "network.bif": networks.chest_clinic,
+    "diagram.xdsl": decisions.oil_wildcatter,
+    "temporal.xdsl": temporal.pumps,
+}
 _WITNESSES = {"A": "the cat sat on a mat", "B": "the cat lay on a mat", "C": "one cat lay on a rug", "D": "one dog lay"}
 
 
@@ -36,6 +41,7 @@ def _tables(folder, random):
     table = pd.DataFrame({"x": random.normal(size=80).round(3), "y": level.round(3)})
     table["kind"], table["sign"] = np.where(level > 1.5, "high", "low"), np.where(table.x > 0, "plus", "minus")
     table.to_csv(folder / "table.csv", index=False)
+    table.assign(x=table.x.mask(random.random(80) < 0.2)).to_csv(folder / "gaps.csv", index=False)
     (folder / "table.csv.gz").write_bytes(gzip.compress((folder / "table.csv").read_bytes()))
     table.assign(kind="東京の病院で診察した患者").to_csv(
         folder / "table-japanese.txt", index=False, encoding="shift_jis"
@@ -80,8 +86,9 @@ def _collations(folder):
 
 
 def _from_examples(folder):
-    (document,) = networks.chest_clinic().of_kind(NetworkDocument).values()
-    NETWORKS.write(NetworkFile(document), folder / "network.bif", Progress())
+    for name, example in _NETWORKS.items():
+        (document,) = example().of_kind(NetworkDocument).values()
+        NETWORKS.write(NetworkFile(document), folder / name, Progress())
     for dataset in positioning.drive().items.values():
         path = folder / f"{dataset.name.split()[-1]}.csv"
         TABLES.write(dataset, path, Progress())

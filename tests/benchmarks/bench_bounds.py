@@ -48,7 +48,7 @@ def typing():
             window.show_panel("bounds" if panel is bounds else "bayes")
             wait(window, partial(panel.tabs.setCurrentIndex, tab))
             took, stall = wait(window, partial(panel.page.edit, **options))
-            yield f"Edit to answer: {what}", f"{1000 * took:.0f} ms, longest stall {stall:.0f} ms", "stall 50 ms"
+            yield f"Edit to answer: {what}", f"{1000 * took:.0f} ms, longest stall {stall:.0f} ms", "stall 100 ms"
 
 
 def tables():

@@ -14,23 +14,35 @@ COMMANDS = {
     "convert": "records.csv out.parquet",
     "infer": "network.bif --evidence n5=s1",
     "explain": "network.bif --evidence n5=s1 --evidence n7=s0 --target n2",
+    "diagnose": "network.bif --faults n1,n2 --tests n4,n5,n6,n7",
+    "drivers": "network.bif --target n7",
+    "decide": "diagram.xdsl",
     "sample": "network.bif --rows 10000 --out out.csv",
     "fit": "model.bif cases.csv --out out.bif",
+    "fit numbers": "mixed.xdsl measures.csv --out out.xdsl",
     "fill": "records.csv --out out.csv",
     "impute": "model.bif cases.csv --out out.csv",
+    "validate": "model.bif cases.csv --target n12",
     "structure": "cases.csv --out out.bif",
+    "structure numbers": "measures.csv --out out.xdsl",
     "review": "model.bif cases.csv",
     "cluster": "cases.csv --classes 4",
+    "cluster numbers": "measures.csv --classes 3",
     "classify": "cases.csv --target n12",
+    "classify numbers": "measures.csv --target group",
     "bound": "records.csv --truth outcome --prediction verdict",
     "unseen": "records.csv --target outcome",
     "update": "hypotheses.csv --table records.csv --column outcome",
     "regress": "records.csv --lower lower --upper upper --predictors age,dose,site",
+    "regress gaps": "measures.csv --response m9 --predictors group,m0,m1,m2,m3",
+    "summarise": "records.csv --lower lower --upper upper --by site",
     "locate": "survey.csv scans.csv --out out.csv",
+    "plan-site": "site.wsite",
     "markov": "steps.csv --column event",
     "hmm": "steps.csv --columns load --states 3",
     "hmm-use": "regimes.json steps.csv",
     "kalman": "steps.csv --columns level --model level",
+    "kalman seasons": "sales.csv --columns sales --forecast 14",
     "denoise": "picture.png --out out.png",
     "stemma": "collation.csv --out out.nwk",
     "report": "study.wbench --out out.html",
@@ -71,7 +83,7 @@ def words(name, size):
             return str(Path(os.environ["WORKBENCH_STATE"], word))
         return str(made(word, size)) if word in FILES else word
 
-    return [name, *map(placed, COMMANDS[name].split())]
+    return [name.split()[0], *map(placed, COMMANDS[name].split())]
 
 
 def start_up(name):

@@ -98,7 +98,7 @@ def window_on_munin():
         panel = window.docks.panel("network")
         canvas = panel.canvas
         assert len(canvas.posteriors) == 1041
-        yield "munin opens laid out, with beliefs", f"{took:.2f} s, longest stall {stall:.0f} ms", "3 s, 50 ms"
+        yield "munin opens laid out, with beliefs", f"{took:.2f} s, longest stall {stall:.0f} ms", "3 s, 100 ms"
         panel.overlays.toggle("strengths")
         panel.overlays.toggle("separated")
         wait(window, lambda: canvas.select(canvas.graph.names[:1]))

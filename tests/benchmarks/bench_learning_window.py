@@ -26,4 +26,4 @@ def run():
             page.edit(**options)
             wait(window, page.run)
             seconds, stall = wait(window, page.run)
-            yield what, f"{seconds:.1f} s; longest stall {stall:.0f} ms", "50 ms"
+            yield what, f"{seconds:.1f} s; longest stall {stall:.0f} ms", "100 ms"

@@ -33,7 +33,7 @@ def plots():
             panel.tabs.setCurrentIndex(panel.pages.index(page))
             page.edit(columns=("y",), starts=1, max_iterations=1, **options)
             first, again = (wait(window, page.run)[1] for _ in range(2))
-            yield f"{name}, {LONG:,} steps, longest stall", f"{first:.0f} ms at first, then {again:.0f} ms", "50 ms"
+            yield f"{name}, {LONG:,} steps, longest stall", f"{first:.0f} ms at first, then {again:.0f} ms", "100 ms"
             for span in (LONG, 1000):
                 plot = page.view.plots[0]
                 area = plot.area

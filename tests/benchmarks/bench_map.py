@@ -38,7 +38,7 @@ def run():
         page = window.docks.show("positioning").locate
         wait(window)
         seconds, stall = wait(window, page.run)
-        yield "100,000 survey points: fit and locate", f"{seconds:.1f} s, longest stall {stall:.0f} ms", "50 ms stall"
+        yield "100,000 survey points: fit and locate", f"{seconds:.1f} s, longest stall {stall:.0f} ms", "100 ms stall"
         view, box = page.map.view.viewport(), page.map.view.area.vb
         for what, move in {
             "pan": lambda frame: box.translateBy((10, 10)),

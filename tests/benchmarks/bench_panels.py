@@ -7,13 +7,21 @@ import sys
 
 from tests.benchmarks.inputs import made, usual_amount
 from tests.benchmarks.panel_jobs import JOBS
-from tests.benchmarks.timing import SIZES, chosen, chosen_sizes, compile_kernels, marked
+from tests.benchmarks.timing import (
+    FIRST_STALL_BUDGET,
+    SIZES,
+    STALL_BUDGET,
+    chosen,
+    chosen_sizes,
+    compile_kernels,
+    marked,
+)
 
 HEADINGS = (
     "Job", "Usual input", "Tiny, first", "Usual", "Tenfold", "Longest stall: tiny, usual, tenfold", "Cancel",
     "Save, reopen", "Their stall", "Peak",
 )  # fmt: skip
-STALL_BUDGET, CANCEL_BUDGET = 50, 200
+CANCEL_BUDGET = 200
 _AS_THE_PROGRAM_STARTS = {"OPENBLAS_NUM_THREADS": "1", **os.environ}
 
 
@@ -29,11 +37,12 @@ def run():
         program = [sys.executable, "-m", "tests.benchmarks.panel_jobs", name, json.dumps(paths)]
         found = json.loads(subprocess.check_output(program, env=_AS_THE_PROGRAM_STARTS))
         runs, (saving, reopening) = found["runs"], found["project"]
+        budgets = (FIRST_STALL_BUDGET, STALL_BUDGET, STALL_BUDGET)
         yield (
             name,
             usual_amount(files),
             *(f"{runs[size][0]:.2f} s" if size in runs else "" for size in SIZES),
-            ", ".join(_milliseconds(stall, STALL_BUDGET) for _, stall in runs.values()) + " ms",
+            ", ".join(map(_milliseconds, (stall for _, stall in runs.values()), budgets)) + " ms",
             "" if found["cancel"] is None else f"{_milliseconds(1000 * found['cancel'], CANCEL_BUDGET)} ms",
             f"{saving[0]:.2f}, {reopening[0]:.2f} s",
             f"{_milliseconds(max(saving[1], reopening[1]), STALL_BUDGET)} ms",

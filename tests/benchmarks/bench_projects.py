@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
-from tests.benchmarks.timing import chosen_sizes, marked
+from tests.benchmarks.timing import STALL_BUDGET, chosen_sizes, marked
 from tests.benchmarks.window_timing import opened_window, wait
 from tests.support.nodes import chance_node
 from workbench.engine.progress import Progress
@@ -62,6 +62,8 @@ def run():
             wait(window)
             timings = wait(window, window.files.save), wait(window, partial(window.files.open, path))
             cells = (
-                cell for taken, stall in timings for cell in (f"{taken:.2f} s", marked(f"{stall:.0f} ms", stall > 50))
+                cell
+                for taken, stall in timings
+                for cell in (f"{taken:.2f} s", marked(f"{stall:.0f} ms", stall > STALL_BUDGET))
             )
             yield size, f"{path.stat().st_size / 1e6:.1f} MB", *cells

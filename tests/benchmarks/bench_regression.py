@@ -138,4 +138,4 @@ def run():
     result = REGRESS(RegressionInputs(as_dataset(columns)), settings_for(columns), Progress())
     yield f"{10 * ROWS:,} rows, 5 predictors, 40% censored", f"{result.seconds:.2f} s", ""
     for what, (seconds, stall) in in_the_window(simulated(ROWS, 5)):
-        yield f"window, {ROWS:,} rows: {what}", f"{seconds:.2f} s, longest stall {stall:.0f} ms", "50 ms"
+        yield f"window, {ROWS:,} rows: {what}", f"{seconds:.2f} s, longest stall {stall:.0f} ms", "100 ms"

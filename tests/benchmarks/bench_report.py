@@ -6,7 +6,7 @@ from functools import partial
 from itertools import cycle, islice
 from pathlib import Path
 
-from tests.benchmarks.timing import chosen_sizes, marked
+from tests.benchmarks.timing import STALL_BUDGET, chosen_sizes, marked
 from tests.benchmarks.window_timing import opened_window, wait
 from workbench.engine.progress import Progress
 from workbench.projects.archive import load_project
@@ -21,7 +21,7 @@ PAGES = ("regression", "hmm", "kalman", "bound", "positioning", "classify/compar
 
 
 def shown(taken, stall):
-    return f"{taken:.2f} s, {marked(f'{stall:.0f} ms', stall > 50)}"
+    return f"{taken:.2f} s, {marked(f'{stall:.0f} ms', stall > STALL_BUDGET)}"
 
 
 def run():

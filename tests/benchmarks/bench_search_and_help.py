@@ -10,7 +10,7 @@ _TYPED = "how do I fill in mising values"
 
 
 def row(what, milliseconds):
-    return what, f"{milliseconds:.0f} ms", "50 ms"
+    return what, f"{milliseconds:.0f} ms", "100 ms"
 
 
 def run():

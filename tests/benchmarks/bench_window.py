@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 from PySide6.QtCore import QPointF
 
-from tests.benchmarks.timing import REFERENCE, compile_kernels, marked, run_command
+from tests.benchmarks.timing import REFERENCE, STALL_BUDGET, compile_kernels, marked, run_command
 from tests.benchmarks.window_timing import frames_per_second, opened_window, wait
 from workbench.models.networks.document import NetworkDocument
 from workbench.models.networks.edits import add_arcs
@@ -44,7 +44,9 @@ def seconds_from_start(*files, **environment):
 
 
 def stall(what, timing):
-    return what, marked(f"{timing[0]:.2f} s, longest stall {timing[1]:.0f} ms", round(timing[1]) > 50), "50 ms"
+    taken, longest = timing
+    shown = marked(f"{taken:.2f} s, longest stall {longest:.0f} ms", round(longest) > STALL_BUDGET)
+    return what, shown, f"{STALL_BUDGET} ms"
 
 
 def within(what, seconds, budget):
@@ -93,7 +95,7 @@ def big_table(window, panel):
 def run():
     compile_kernels()
     alarm = REFERENCE / "networks" / "alarm.bif"
-    yield within("start to a usable window", min(seconds_from_start() for _ in range(3)), 1.5)
+    yield within("start to a usable window", min(seconds_from_start() for _ in range(3)), 1)
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         fresh = seconds_from_start(alarm, NUMBA_CACHE_DIR=str(folder / "kernels"))

@@ -12,6 +12,7 @@ import pyarrow.csv as arrow_csv
 from PIL import Image
 
 from tests.benchmarks.timing import SIZES, run_command
+from tests.decisions.diagrams import machine
 from tests.support.nodes import chance_node
 from workbench.analyses.positioning.simulate import SimulatorSettings, simulation
 from workbench.engine.progress import Progress
@@ -72,6 +73,35 @@ def _records(path, rows, random):
     )
 
 
+def _measures(path, rows, random):
+    """Three groups of ten correlated numbers, one of them skewed, with a tenth of the cells missing."""
+    group = random.integers(0, 3, rows)
+    mixing = np.eye(10) + random.normal(0, 0.6, (10, 10)) * np.tri(10, k=-1) * (random.random((10, 10)) < 0.3)
+    values = random.normal(size=(rows, 10)) @ mixing.T + random.normal(0, 1.2, (3, 10))[group]
+    values[:, 3] = np.exp(values[:, 3] / 2)
+    numbers = {f"m{at}": _gappy(column.round(4), random, 0.1) for at, column in enumerate(values.T)}
+    _table(path, group=np.array(["north", "east", "south"])[group], **numbers)
+
+
+def _mixed(path, count, random):
+    run_command("structure", made("measures.csv", "usual"), "--out", path)
+
+
+def _sales(path, days, random):
+    day = np.arange(days)
+    sales = 50 + random.normal(0, 0.3, days).cumsum() + random.normal(0, 4, 7)[day % 7] + random.normal(0, 1, days)
+    _table(path, day=np.datetime64("1900-01-01") + day, sales=_gappy(sales.round(2), random, 0.03))
+
+
+def _diagram(path, stages, random):
+    NETWORKS.write(NetworkFile(NetworkDocument(machine(stages, 6))), path, Progress())
+
+
+def _site(path, rows, random):
+    _scans(survey := path.with_suffix(".csv"), rows, random)
+    run_command("locate", survey, "--save-site", path)
+
+
 def _steps(path, rows, random):
     """Three regimes of about 30 steps, a drifting level, and an event that depends on the regime."""
     regime = np.repeat(random.integers(0, 3, rows), random.geometric(1 / 30, rows))[:rows]
@@ -124,6 +154,11 @@ FILES = {
     "model.bif": (_network, (26,) * 3, "nodes"),
     "cases.csv": (_cases, (200, 20_000, 200_000), "× 26"),
     "records.csv": (_records, _ROWS, "× 12"),
+    "measures.csv": (_measures, (200, 20_000, 200_000), "× 11"),
+    "mixed.xdsl": (_mixed, (11,) * 3, "nodes"),
+    "sales.csv": (_sales, (200, 2000, 20_000), "days"),
+    "diagram.xdsl": (_diagram, (2, 20, 200), "decisions"),
+    "site.wsite": (_site, (80, 1500, 15_000), "survey points"),
     "steps.csv": (_steps, _ROWS, "steps"),
     "survey.csv": (_scans, (80, 1500, 15_000), "survey points"),
     "scans.csv": (_scans, (20, 300, 3000), "scans"),

@@ -16,7 +16,12 @@ from workbench.projects.pages import PageState
 from workbench.projects.state import ProjectState
 from workbench.ui.jobs import JobRunner
 
-_READERS = {".bif": "networks:NETWORKS", ".csv": "tables:TABLES", ".png": "denoise:RECORDINGS"}
+_READERS = {
+    ".bif": "networks:NETWORKS",
+    ".xdsl": "networks:NETWORKS",
+    ".csv": "tables:TABLES",
+    ".png": "denoise:RECORDINGS",
+}
 _SHORTEST_CANCELLED = 0.25
 
 
@@ -32,14 +37,22 @@ class PanelJob:
 
 _RECORDS, _CASES, _STEPS = {"table": "records.csv"}, {"table": "cases.csv"}, {"table": "steps.csv"}
 _MODELLED, _NETWORK = {"network": "model.bif", **_CASES}, {"network": "network.bif"}
+_MEASURES = {"table": "measures.csv"}
 _CENSORED = {"given_as": "interval", "lower": "lower", "upper": "upper", "predictors": ("age", "dose", "site")}
 JOBS = {
     "open-table": PanelJob("data", None, _RECORDS),
     "open-network": PanelJob("network", None, _NETWORK),
     "fit": PanelJob("network", "fit", _MODELLED),
+    "fit numbers": PanelJob("network", "fit", {"network": "mixed.xdsl", **_MEASURES}),
+    "open-diagram": PanelJob("network", None, {"network": "diagram.xdsl"}),
+    "drivers": PanelJob("explain", "explain drivers", _NETWORK),
     "explain": PanelJob("explain", "explain sensitivity", _NETWORK),
     "fill": PanelJob("fill", "fill", _RECORDS),
     "impute": PanelJob("impute", "impute", _MODELLED),
+    "validate": PanelJob("impute", "validate", _MODELLED, {"target": ("n12",)}),
+    "structure numbers": PanelJob("structure", "structure/search", _MEASURES),
+    "cluster numbers": PanelJob("structure", "structure/classes", _MEASURES, {"classes": 3}),
+    "classify numbers": PanelJob("classify", "classify/compare", _MEASURES, {"target": "group"}),
     "structure": PanelJob("structure", "structure/search", _CASES),
     "cluster": PanelJob("structure", "structure/classes", _CASES, {"classes": 4}),
     "classify": PanelJob("classify", "classify/compare", _CASES, {"target": "n12"}),
@@ -50,10 +63,17 @@ JOBS = {
         "hypotheses": (("Hypothesis", "Prior", "ill", "well"), ("few", ".5", ".2", ".8"), ("half", ".5", ".5", ".5")),
     }),
     "regress": PanelJob("regression", "regression", _RECORDS, _CENSORED),
+    "regress gaps": PanelJob("regression", "regression", _MEASURES, {
+        "response": "m9", "predictors": ("group", "m0", "m1", "m2", "m3"),
+    }),
+    "summarise": PanelJob("regression", "summarise", _RECORDS, {
+        "given_as": "interval", "lower": "lower", "upper": "upper", "by": "site",
+    }),
     "locate": PanelJob("positioning", "positioning", {"survey": "survey.csv", "scans": "scans.csv"}),
     "markov": PanelJob("sequences", "markov", _STEPS, {"column": "event"}),
     "hmm": PanelJob("sequences", "hmm", _STEPS, {"columns": ("load",), "states": 3}),
     "kalman": PanelJob("sequences", "kalman", _STEPS, {"columns": ("level",)}),
+    "kalman seasons": PanelJob("sequences", "kalman", {"table": "sales.csv"}, {"columns": ("sales",), "forecast": 14}),
     "denoise": PanelJob("denoise", "denoise", {"recording": "picture.png"}),
     "stemma": PanelJob("stemma", "stemma", {"collation": "collation.csv"}),
 }  # fmt: skip

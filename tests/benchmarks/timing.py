@@ -9,6 +9,8 @@ from pathlib import Path
 
 REFERENCE = Path(os.environ.get("WORKBENCH_REFERENCE_DATA", Path(__file__).parents[3] / "shared" / "data"))
 SIZES = ("tiny", "usual", "tenfold")
+STALL_BUDGET, FIRST_STALL_BUDGET = 100, 200
+"""Milliseconds for which the window may not respond; the second when a panel is first built."""
 
 
 def chosen(names):

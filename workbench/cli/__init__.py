@@ -31,7 +31,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         "workbench",
         usage="workbench [FILE ...]\n       workbench COMMAND [--help] ...",
         description="Opens the Inference Workbench window, or runs one analysis without it.",
-        epilog="commands:\n" + "\n".join(f"  {name:<12}{summary}" for name, summary in COMMANDS.items()),
+        epilog="commands:\n" + "\n".join(f"  {name:<14}{summary}" for name, summary in COMMANDS.items()),
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     parser.add_argument("files", nargs="*", type=Path, metavar="FILE", help="a project, table or network to open")
