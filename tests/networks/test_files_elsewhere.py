@@ -93,7 +93,7 @@ def test_bnlearn_opens_awkward_names(tmp_path, r_with_bnlearn):
 
 @pytest.mark.parametrize("table", ["abalone.csv", "labor.arff"])
 def test_peers_open_networks_learned_from_real_tables(command, reference, tmp_path, table):
-    command.text("structure", reference / "tables" / table, "--out", tmp_path / "learned.xdsl")
+    command.text("structure", reference / "tables" / table, "--numbers", "ranges", "--out", tmp_path / "learned.xdsl")
     for peer, suffix in PEERS:
         command.text("convert", tmp_path / "learned.xdsl", path := tmp_path / f"written.{suffix}")
         assert_read_alike(peer(path), path)

@@ -161,7 +161,8 @@ def test_views_match_pandas(many):
     def view(analysis, of=table, **options):
         return analysis(TableInputs(of), analysis.settings(**options), Progress())
 
-    assert view(MISSINGNESS).tables[0].rows[1][:2] == ("x", frame.x.isna().sum())
+    gaps = next(each for each in view(MISSINGNESS).tables if each.title == "Gaps in each column")
+    assert gaps.rows[1][:2] == ("x", frame.x.isna().sum())
     boxes, medians = view(PAIR_PLOT, across="g", up="x"), frame.groupby("g").x.median()
     assert [row[3] for row in boxes.tables[0].rows] == pytest.approx(medians.tolist())
     assert boxes.headline.endswith(f"where it is “{medians.idxmax()}”.")
