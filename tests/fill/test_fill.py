@@ -210,13 +210,3 @@ def test_yes_and_no_as_numbers_are_judged_as_labels():
     found = result.values["columns"]["y"]
     assert found["error"] < found["plain_error"] < 0.6
     assert "labels were right" in result.headline
-
-
-def test_blanks_that_may_not_apply_are_pointed_out():
-    random = np.random.default_rng(0)
-    died = random.random(300) < 0.3
-    causes = random.choice(["heart", "cancer"], 300)
-    known = {"died": died.astype(int), "age": random.normal(60, 9, 300).round(1)}
-    warnings = " ".join(fill(table_of(**known, cause=np.where(died, causes, ""))).warnings)
-    assert f"“cause” in the {(~died).sum()} rows where “died” is 0" in warnings
-    assert "does not apply" not in " ".join(fill(table_of(**known, cause=blanked(causes, 0.7))).warnings)

@@ -47,3 +47,11 @@ def test_the_first_target_has_an_arc_and_its_drivers_are_about_yes(user, file):
     assert editor.network["low"].states == ("no", "yes")
     drivers = DRIVERS(NetworkInputs(editor.network), TargetStateSettings(target="low"), Progress())
     assert "“low = yes”" in drivers.headline
+
+
+def test_add_all_leaves_out_row_numbers(user, file):
+    user.open(file("row,smoker\n" + "".join(f"{row},{'yes' if row % 3 else 'no'}\n" for row in range(1, 41))))
+    editor = NetworkUser(user)
+    user.click(editor.panel.drawer.add_all)
+    user.settle()
+    assert list(editor.network.names) == ["smoker"]

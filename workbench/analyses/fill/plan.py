@@ -1,13 +1,13 @@
 """Which of a table's columns are filled, which inform the filling, and how its roles relate the rows."""
 
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from workbench import limits
-from workbench.analyses.tables.blanks import blanks_by_design
+from workbench.analyses.tables.blanks import blank_notes
 from workbench.analyses.tables.observed import as_observed
 from workbench.analyses.tables.roles import bookkeeping_columns, counts_of, related_rows
 from workbench.analyses.tables.variables import named_columns, usable_columns
@@ -57,7 +57,7 @@ class Plan:
         warnings = _left_empty(table, {column.name for column in columns}, passed_over)
         if not targets:
             return cls(table, columns, targets, Rows(np.ones(table.rows)), keeps_limits, warnings, [])
-        warnings += _doubtful_blanks(columns)
+        warnings += blank_notes(columns, "no trial can check the guesses there")
         dates = [column for column in table.columns if column.kind == "date" and column.name not in passed_over]
         columns += [Column.of_numbers(each.name, _as_numbers(each)) for each in dates if each.missing < table.rows]
         rows, role_notes = _rows(table, passed_over)
@@ -80,17 +80,6 @@ class Plan:
 def _bands_as_labels(column: Column) -> Column:
     """An age group is an answer as it stands, and not a limit on a number that is wanted."""
     return as_states(column) if column.banded else column
-
-
-def _doubtful_blanks(columns: Sequence[Column]) -> list[str]:
-    names = defaultdict(list)
-    for each in blanks_by_design(columns, columns):
-        names[f"{each.rows:,} rows where “{each.other.name}” is {each.value}"].append(each.column.name)
-    return [
-        f"Nothing is known of {quoted(blank)} in the {rows}, so no trial can check the guesses there. If such a blank "
-        "means “does not apply”, leave its column out."
-        for rows, blank in names.items()
-    ]
 
 
 def _left_empty(table: Dataset, modelled: Collection[str], passed_over: Collection[str]) -> list[str]:

@@ -19,6 +19,7 @@ from workbench.analyses.structure.class_account import Scouted, account, choice_
 from workbench.analyses.structure.class_clouds import cloud_figure, telling_numbers
 from workbench.analyses.structure.class_frames import Moving, Watched, as_saved
 from workbench.analyses.structure.class_rows import class_network, mixed_rows, mixture_scale
+from workbench.analyses.tables.blanks import blank_notes
 from workbench.analyses.tables.inputs import TableInputs
 from workbench.analyses.tables.number_variables import (
     SCALE_OF,
@@ -151,6 +152,7 @@ def run(inputs: TableInputs, settings: ClusterSettings, progress: Progress) -> R
             *([cases.note] if cases else []),
             *([related.worth_note(worth)] if related else []),
             *variables.notes,
+            *blank_notes(variables.every_column, "its share in each class is partly a guess"),
             *_floor_warnings(learning, mixture, numbers),
             *fit_warnings(fit.history),
             *choice_warnings(scouted),

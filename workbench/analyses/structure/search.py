@@ -18,6 +18,7 @@ from workbench.analyses.settings import Settings, option, seed_option
 from workbench.analyses.structure.arc_rules import ArcRules
 from workbench.analyses.structure.class_rows import mixed_rows
 from workbench.analyses.structure.search_numbers import FORCED, mixed_network, within_rules
+from workbench.analyses.tables.blanks import blank_notes
 from workbench.analyses.tables.inputs import TableInputs
 from workbench.analyses.tables.number_variables import (
     SCALE_OF,
@@ -150,6 +151,7 @@ def run(inputs: TableInputs, settings: StructureSettings, progress: Progress) ->
             *([counts.note] if counts else []),
             *subject_notes(related, settings, "each is resampled whole"),
             *variables.notes,
+            *blank_notes(variables.every_column, "its arcs may be no more than a way to fit those rows"),
             *searched.warnings,
             *_unfinished(found, searched.history),
         ),

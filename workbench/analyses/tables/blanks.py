@@ -1,11 +1,13 @@
 """Finds blanks that may mean “does not apply”, as those in a cause of death do for the living."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from workbench.models.tables.column import Column
+from workbench.wording import quoted
 
 _MOST_GAPPY_COLUMNS = 20
 _MOST_COMPARED = 100
@@ -28,6 +30,17 @@ def blanks_by_design(columns: Sequence[Column], others: Sequence[Column]) -> lis
     gappy = sorted((column for column in columns if 0 < column.missing < len(column)), key=lambda each: -each.missing)
     found = (_blanks(column, others[:_MOST_COMPARED]) for column in gappy[:_MOST_GAPPY_COLUMNS])
     return [blanks for blanks in found if blanks is not None]
+
+
+def blank_notes(columns: Sequence[Column], consequence: str) -> list[str]:
+    names = defaultdict(list)
+    for each in blanks_by_design(columns, columns):
+        names[f"{each.rows:,} rows where “{each.other.name}” is {each.value}"].append(each.column.name)
+    return [
+        f"Nothing is known of {quoted(blank)} in the {rows}, so {consequence}. If such a blank means “does not "
+        "apply”, leave its column out."
+        for rows, blank in names.items()
+    ]
 
 
 def _blanks(column: Column, others: Sequence[Column]) -> Blanks | None:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
+from workbench.analyses.tables.identifiers import is_identifier
 from workbench.models.tables.dataset import Dataset
 from workbench.ui.widgets.column_list import ColumnList
 from workbench.ui.widgets.controls import Choice, button, column, label, set_role
@@ -27,7 +28,7 @@ class ColumnDrawer(QWidget):
         )
         self.columns.activated.connect(lambda: self.add_requested.emit(self.dataset.key, self.columns.selected_names()))
         self.add_all = button(
-            "Add all", self._add_all, tip="Adds a node for every column that has none, but for the subject's."
+            "Add all", self._add_all, tip="Adds a node for every column that has none, but for identifiers."
         )
         column(
             label("Drag columns to the canvas", "caption"),
@@ -50,4 +51,5 @@ class ColumnDrawer(QWidget):
     def _add_all(self) -> None:
         table = self._workspace.state.of_kind(Dataset)[self.dataset.key]
         subject = table.roles.column_of("subject")
-        self.add_requested.emit(self.dataset.key, [name for name in table.names if name != subject])
+        names = [each.name for each in table.columns if each.name != subject and not is_identifier(each)]
+        self.add_requested.emit(self.dataset.key, names)
