@@ -161,7 +161,7 @@ def test_views_match_pandas(many):
     def view(analysis, of=table, **options):
         return analysis(TableInputs(of), analysis.settings(**options), Progress())
 
-    gaps = next(each for each in view(MISSINGNESS).tables if each.title == "Gaps in each column")
+    gaps = next(each for each in view(MISSINGNESS).tables if each.title == "Commonest patterns")
     assert gaps.rows[1][:2] == ("x", frame.x.isna().sum())
     boxes, medians = view(PAIR_PLOT, across="g", up="x"), frame.groupby("g").x.median()
     assert [row[3] for row in boxes.tables[0].rows] == pytest.approx(medians.tolist())
