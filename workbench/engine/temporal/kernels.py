@@ -61,6 +61,11 @@ def _spread(axes: Integers, start: int, stop: int, codes: Integers, first: int, 
 def _sums(values: Floats, x: int, y: int, z: int, cells: Walk, inner: Integers, terms: Walk) -> None:
     """One run of z. Two cells are summed at once, so that neither waits for its own last addition."""
     _, length, x_stride, y_stride, z_stride = cells
+    if terms[1] == 1:
+        for cell in range(length):
+            product = values[np.uint64(x + cell * x_stride)] * values[np.uint64(y + cell * y_stride)]
+            values[np.uint64(z + cell * z_stride)] = product
+        return
     for cell in range(0, length, 2):
         other = min(cell + 1, length - 1)
         x_apart, y_apart = (other - cell) * x_stride, (other - cell) * y_stride
@@ -89,6 +94,32 @@ def _share(
                 masses[np.uint64(j)] += share
             i += terms[2]
             j += terms[3]
+
+
+@leaf_kernel
+def _share_run(
+    values: Floats, masses: Floats, x: int, y: int, z: int, cells: Walk, inner: Integers, terms: Walk, scale: float
+) -> None:
+    """For a run of z whose cells all have the same terms of x, and a y that wants no mass. Each is added to once."""
+    _, length, _, y_stride, z_stride = cells
+    for cell in range(length):
+        at = np.uint64(z + cell * z_stride)
+        masses[at] = masses[at] / (values[at] * scale) if masses[at] else 0.0
+    for run in range(np.uint64(1), np.uint64(terms[0] + 1)):
+        for term in range(0, terms[1], 2):
+            has_other = term + 1 < terms[1]
+            i, j, k = x + inner[run, 0] + term * terms[2], y + inner[run, 1] + term * terms[3], z
+            other, y_apart = i + has_other * terms[2], has_other * terms[3]
+            one = two = 0.0
+            for _ in range(length):
+                one += masses[np.uint64(k)] * values[np.uint64(j)]
+                two += masses[np.uint64(k)] * values[np.uint64(j + y_apart)]
+                j += y_stride
+                k += z_stride
+            masses[np.uint64(i)] += one * values[np.uint64(i)]
+            masses[np.uint64(other)] += two * values[np.uint64(other)] * has_other
+    for cell in range(length):
+        masses[np.uint64(z + cell * z_stride)] = 0
 
 
 @leaf_kernel
@@ -161,9 +192,8 @@ def _backward(
     """Shares each product's mass among its terms, and leaves its place empty for the next use."""
     for signed in range(stop - 1, start - 1, -1):
         at = np.uint64(signed)
-        runs, length, x_stride, y_stride, z_stride = _spread(
-            axes, products[at, 6], products[at, 7], codes, first, now, outer
-        )
+        cells = _spread(axes, products[at, 6], products[at, 7], codes, first, now, outer)
+        runs, length, x_stride, y_stride, z_stride = cells
         terms = _spread(axes, products[at, 7], products[at, 8], codes, first, now, inner)
         x_base = bases[products[at, 0]] + products[at, 1] + outer[0, 0] + inner[0, 0]
         y_base = bases[products[at, 2]] + products[at, 3] + outer[0, 1] + inner[0, 1]
@@ -172,6 +202,9 @@ def _backward(
         is_y_wanted = counts or products[at, 2] != FIXED
         for run in range(np.uint64(1), np.uint64(runs + 1)):
             x, y, z = x_base + outer[run, 0], y_base + outer[run, 1], z_base + outer[run, 2]
+            if x_stride == 0 and length > 1 and terms[1] > 1 and not (is_y_wanted or in_logs):
+                _share_run(values, masses, x, y, z, cells, inner, terms, scale)
+                continue
             for _ in range(length):
                 mass = masses[np.uint64(z)]
                 masses[np.uint64(z)] = 0
@@ -186,6 +219,12 @@ def _backward(
 
 
 @leaf_kernel
+def _copy(values: Floats, source: int, target: int, cells: int) -> None:
+    for cell in range(cells):
+        values[np.uint64(target + cell)] = values[np.uint64(source + cell)]
+
+
+@leaf_kernel
 def run_sequences(
     programs: Integers, products: Integers, axes: Integers, layout: Integers, codes: Integers, firsts: Integers,
     lengths: Integers, weights: Floats, values: Floats, masses: Floats, bases: Integers, outer: Integers,
@@ -193,8 +232,8 @@ def run_sequences(
 ) -> None:  # fmt: skip
     """`codes` has shape (steps, nodes), with -1 for unseen. A sequence with no finite log-likelihood adds no counts.
 
-    `layout` gives where the likelihoods, messages and products start, each with its cells a step. With no cells for
-    the products, all steps share one room, and each is worked out again on the way back.
+    `layout` gives where the likelihoods, messages and products start, each with its cells a step. All steps work in
+    one room, which so stays in the cache, and store it behind; with no cells for that, each is worked out again.
     """
     last = len(programs) - 2
     for sequence in range(len(firsts)):
@@ -209,15 +248,19 @@ def run_sequences(
             bases[FIRST_WEIGHTS] = layout[0]
             bases[OUTGOING] = layout[2] + step * layout[3]
             bases[INCOMING] = bases[OUTGOING] - layout[3]
-            bases[WORK] = layout[4] + step * layout[5]
+            bases[WORK] = layout[4]
+            stored = layout[4] + (step + 1) * layout[5]
             now = first + step
-            if not (is_back and layout[5]):
+            if is_back and layout[5]:
+                _copy(values, stored, layout[4], layout[5])
+            else:
                 scale = _forward(
                     products, start, stop - 1, axes, codes, first, now, bases, values, outer, inner, in_logs
                 )
                 total += 0.0 if is_back else scale
                 if not math.isfinite(total):
                     break
+                _copy(values, layout[4], stored, 0 if filters else layout[5])
             if turn == length:
                 total += values[bases[OUTGOING]] if in_logs else math.log(values[bases[OUTGOING]])
             if filters or turn == length + 1:

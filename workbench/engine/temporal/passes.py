@@ -47,7 +47,7 @@ def _layout(plan: Plan, steps: int) -> tuple[Integers, int]:
     work = messages + (steps + 1) * plan.message_cells
     most_kept = min(_MOST_CELLS_KEPT, memory_budget() // 64)
     kept = plan.work_cells if (steps + 1) * plan.work_cells <= most_kept else 0
-    cells = work + steps * kept + plan.work_cells
+    cells = work + plan.work_cells + (steps + 1) * kept
     check_memory(16 * cells + 48 * plan.widest, "Following this network over time", _WAY_OUT)
     return np.array([weights, states, messages, plan.message_cells, work, kept]), cells
 
@@ -59,7 +59,7 @@ def _run(
     layout, cells = _layout(plan, int(sequences.lengths.max()))
     outer, inner = np.empty((2, plan.widest + 1, 3), dtype=np.int64)
     values = np.empty(cells)
-    masses = np.zeros(cells)
+    masses = np.zeros(layout[4] + plan.work_cells)
     log_likelihoods = np.full(len(sequences.firsts), np.nan)
     are_tiny = ((given > 0) & (given < SMALLEST)).any()
     for in_logs in (True,) if are_tiny else (False, True):
