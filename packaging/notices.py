@@ -26,6 +26,8 @@ libraries in _internal, changed only by removing their symbols, and you may repl
 own. Their sources, and the licences of the code that Qt itself embeds, are at:
   https://download.qt.io/official_releases/   https://doc.qt.io/qt-6/licenses-used-in-qt.html
   https://github.com/libsndfile/libsndfile    https://gcc.gnu.org/
+lxml's extension modules embed libiconv under the LGPL, and may be replaced too:
+  https://www.gnu.org/software/libiconv/
 
 libgfortran and PyInstaller's loader are under the GPL with an exception that lets any program include them.
 This software is based in part on the work of the Independent JPEG Group.

@@ -35,6 +35,7 @@ UNUSED_MODULES = [
     *_inside("pyqtgraph", "opengl examples jupyter flowchart console"),
     *_inside("PIL", "_avif _webp _imagingft _imagingcms _imagingtk _imagingmorph ImageTk ImageQt"),
     *_inside("numba", "tests np.ufunc.omppool np.ufunc.tbbpool"),
+    *_inside("lxml", "html isoschematron objectify sax"),  # isoschematron has files without a licence
     *_inside("pydantic", "v1 mypy"),
     *_inside("scipy", "cluster datasets differentiate fftpack integrate interpolate io odr signal stats"),
     *_inside("pyarrow", "flight _flight substrait _substrait orc _orc cuda cffi feather _feather json _json"),
