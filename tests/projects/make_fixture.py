@@ -108,6 +108,14 @@ def measured_network():
     return state.with_item(key, replace(document, scenario=scenario))
 
 
+def widening_noise():
+    dose = np.linspace(1, 10, 120).round(2)
+    effect = (dose + np.random.default_rng(0).normal(0, dose**2 / 10)).round(2)
+    table = Dataset("doses", (Column.of_numbers("dose", dose), Column.of_numbers("effect", effect)))
+    state = ProjectState({"doses": table})
+    return chosen(state, "regression", {"table": "doses"}, response="effect", predictors=("dose",), scale="raw")
+
+
 def inputs():
     """The examples, cut down, and what they leave out."""
     random, regime = np.random.default_rng(0), np.arange(80) // 20 % 2
@@ -186,6 +194,7 @@ def fill(window):
     keep_result(sequences.seasonal_sales(), "sequences", "kalman")
     keep_result(regression.pump_lifetimes(), "regression", "regression")
     keep_result(regression.well_water(), "regression", "regression")
+    keep_result(widening_noise(), "regression", "regression")
     keep_result(structure.wines(), "structure", "structure/classes")
     keep_result(structure.harvests(), "structure", "structure/search")
     for model in ("logistic", "covariance"):
