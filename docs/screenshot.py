@@ -24,6 +24,12 @@ from workbench.features.catalogue import EXAMPLES
 
 _DOCS = Path(__file__).parent
 _TUTORIAL_STAGES = ("opened", "asked", "reported")
+_OTHER_EXAMPLES = {
+    "decisions": "Oil wildcatter",
+    "temporal": "Pump wear",
+    "diagnose": "Diagnose a breathless patient",
+    "validate": "Test a published network",
+}
 _MIXED_COLOURS, _EXACT_COLOURS = 112, 16
 
 
@@ -51,10 +57,11 @@ def with_few_colours(picture: Image.Image) -> Image.Image:
 
 
 def picture_panel(user: User, name: str) -> None:
-    """Shows the panel's first example. The Network's picture is the README's too, so it is of the whole window."""
+    """By default, of the panel's first example. The Network's is the README's too, so it is of the whole window."""
+    example = next(each for each in EXAMPLES if each.panel == name or each.title == _OTHER_EXAMPLES.get(name))
     if name == "network":
         user.window.resize(1440, 860)
-    user.open_example(next(example.title for example in EXAMPLES if example.panel == name))
+    user.open_example(example.title)
     if name == "network":
         editor = NetworkUser(user)
         for finding in ("Smoker", "Abnormal X-ray", "Short of breath"):
@@ -63,13 +70,14 @@ def picture_panel(user: User, name: str) -> None:
         save(user, user.window.docks.docks["monitor"], "monitor")
     else:
         user.window.docks.docks["monitor"].hide()
-        save(user, user.window.docks.docks[name], name)
+        save(user, user.window.docks.docks[example.panel], name)
 
 
 def picture_number_nodes(user: User) -> None:
     user.open_example("Blood tests")
-    user.window.docks.docks["monitor"].hide()
     editor = NetworkUser(user)
+    user.window.docks.docks["monitor"].hide()
+    user.qtbot.wait(400)
     editor.canvas.zoom_to_fit()
     editor.type_finding("HbA1c", ">48")
     editor.select("Glucose")
@@ -89,8 +97,7 @@ def main(names: list[str]) -> None:
     for name in names or [
         "tutorial",
         "number-nodes",
-        "decisions",
-        "temporal",
+        *_OTHER_EXAMPLES,
         *dict.fromkeys(example.panel for example in EXAMPLES),
     ]:
         with tempfile.TemporaryDirectory() as folder, pytest.MonkeyPatch.context() as patches:
@@ -100,13 +107,6 @@ def main(names: list[str]) -> None:
                 picture_tutorial(user, Path(folder))
             elif name == "number-nodes":
                 picture_number_nodes(user)
-            elif name == "decisions":
-                user.open_example("Oil wildcatter")
-                save(user, user.window.docks.docks["network"], name)
-            elif name == "temporal":
-                user.open_example("Pump wear")
-                user.window.docks.docks["monitor"].hide()
-                save(user, user.window.docks.docks["network"], name)
             else:
                 picture_panel(user, name)
             user.leave()

@@ -7,13 +7,18 @@ from workbench.analyses.listing import analysis_named
 from workbench.cli.parser import parser_for
 from workbench.features.catalogue import ANALYSES
 from workbench.locations import manual_folder
-from workbench.scripting.reference import reference_pages
+from workbench.scripting.reference import reference_folder, reference_pages
 from workbench.scripting.usage import Usage
 
 
 @pytest.fixture(scope="module")
 def pages():
     return reference_pages()
+
+
+def test_the_saved_reference_is_current(pages):
+    saved = {path.name: path.read_text("utf-8") for path in reference_folder().glob("*.md")}
+    assert saved == pages, "Run: uv run python -m workbench.scripting.reference"
 
 
 @pytest.mark.parametrize("entry", ANALYSES.values(), ids=ANALYSES)
