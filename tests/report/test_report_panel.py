@@ -1,5 +1,6 @@
 import base64
 import re
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from html.parser import HTMLParser
 from itertools import count, islice
@@ -234,7 +235,7 @@ def test_the_example_exports_as_a_pdf_with_its_pictures(user, tmp_path):
     assert 2 <= len(re.findall(rb"/Type /Page\b", content)) <= 4
 
 
-def test_the_pdf_loses_no_word_at_a_page_break(qapp, tmp_path):
+def test_the_pdf_loses_no_word_at_a_page_break(qapp, tmp_path, qtlog):
 
     apply_theme("light")
     random, words = np.random.default_rng(0), (f"w{number}x" for number in count())
@@ -250,7 +251,10 @@ def test_the_pdf_loses_no_word_at_a_page_break(qapp, tmp_path):
         excerpt = Excerpt(Request("plan", {}), next(words), "", some(0, 2), (), (table(), table()), (some(2),))
         return Block(key, next(words), excerpt, " ".join(some(0, 300)))
 
-    REPORTS.write(ReportPages("(-0.5): fit", list(map(block, "abcdefghij")), {}), tmp_path / "long.pdf", Progress())
+    pages = ReportPages("(-0.5): fit", list(map(block, "abcdefghij")), {})
+    with ThreadPoolExecutor() as job:
+        job.submit(REPORTS.write, pages, tmp_path / "long.pdf", Progress()).result()
+    assert [record.message for record in qtlog.records if "Timer" in record.message] == []
     text = "".join(page.extract_text() for page in PdfReader(tmp_path / "long.pdf").pages)
     found = set(re.findall(r"w(\d+)x", re.sub(r"\s", "", text)))
     assert "(-0.5):fit" in re.sub(r"\s", "", text)

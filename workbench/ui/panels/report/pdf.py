@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
-from PySide6.QtCore import QBuffer, QMarginsF, QRectF, QSizeF, Qt
+from PySide6.QtCore import QBuffer, QEventLoop, QMarginsF, QRectF, QSizeF, Qt
 from PySide6.QtGui import (
     QColor,
     QPageSize,
@@ -133,6 +133,8 @@ def _laid_out(pages: ReportPages, height: int, progress: Progress) -> list[_Plac
 
 
 def write(pages: ReportPages, file: BinaryIO, path: Path, progress: Progress) -> tuple[str, ...]:
+    # Laying out a long text starts timers. Making a loop, even one that never runs, lets a job's thread have them.
+    QEventLoop()
     content = QBuffer()
     content.open(QBuffer.OpenModeFlag.WriteOnly)
     writer = QPdfWriter(content)
