@@ -5,8 +5,8 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import QFileDialog, QLineEdit, QMessageBox, QWidget
 
 from workbench.engine.progress import Progress
 from workbench.formats.files import extension
@@ -29,9 +29,20 @@ def _folder(workspace: Workspace) -> Path:
     return Path(str(workspace.preferences.value("folder", str(Path.cwd()))))
 
 
+def _drop_suggestions(parent: QWidget) -> None:
+    """Qt's own dialog lists suggestions under a typed path, and that list swallows the click on Open or Save."""
+
+    def drop() -> None:
+        for field in parent.findChildren(QLineEdit, "fileNameEdit"):
+            field.setCompleter(None)
+
+    QTimer.singleShot(0, parent, drop)
+
+
 def ask_files_to_open(parent: QWidget, workspace: Workspace, filters: Filters) -> list[Path]:
     patterns = ";;".join([*_patterns(filters, ("", ".gz")), "All files (*)"])
     options = QFileDialog.Option.HideNameFilterDetails
+    _drop_suggestions(parent)
     names, _ = QFileDialog.getOpenFileNames(parent, "Open", str(_folder(workspace)), patterns, options=options)
     if names:
         workspace.preferences.setValue("folder", str(Path(names[0]).parent))
@@ -43,6 +54,7 @@ def ask_file_to_save(parent: QWidget, workspace: Workspace, title: str, name: st
     first = next(iter(patterns.values()))
     folder = workspace.saving_folder or _folder(workspace)
     suggestion = folder / (re.sub(r'[\\/:*?"<>|]', "_", name) + first[0])
+    _drop_suggestions(parent)
     chosen, pattern = QFileDialog.getSaveFileName(parent, title, str(suggestion), ";;".join(patterns))
     if not chosen:
         return None
