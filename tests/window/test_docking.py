@@ -8,6 +8,7 @@ from tests.support.cramped import cramped
 from workbench.features.catalogue import PANELS
 from workbench.models.figures.figure import Axis, Figure
 from workbench.ui.jobs import Job
+from workbench.ui.widgets.foldable import Foldable
 from workbench.ui.widgets.panel import USABLE_WIDTH
 from workbench.ui.widgets.plot import Plot
 
@@ -54,6 +55,19 @@ def test_every_tab_of_every_panel_is_usable_at_480_pixels(user, pytestconfig):
                 assert page.result_side.width() >= USABLE_WIDTH - 20
     assert {place: controls for place, controls in found.items() if controls} == {}
     assert user.window.width() == USABLE_WIDTH + 50
+
+
+@pytest.mark.parametrize("example", ["Project risk", "Oil wildcatter", "Pump wear", "Diagnose a breathless patient"])
+def test_what_only_some_networks_show_is_usable_at_480_pixels(user, example):
+    user.open_example(example)
+    user.window.docks.close("monitor")
+    dock = narrow(user, user.window.docks.current).parentWidget()
+    user.settle()
+    user.wait_until(lambda: not cramped(dock), 10)
+    for folded in dock.findChildren(Foldable):
+        if folded.handle.isVisible():
+            user.click(folded.handle)
+            user.wait_until(lambda: not cramped(dock), 10)
 
 
 def test_a_narrow_panel_lists_its_tabs_and_opens_its_options_over_the_result(user):

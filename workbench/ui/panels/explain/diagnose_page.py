@@ -5,7 +5,8 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from PySide6.QtWidgets import QMenu, QWidget
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QBoxLayout, QMenu, QWidget
 
 from workbench.analyses.explain.diagnose import DIAGNOSE, DiagnoseSettings
 from workbench.formats.tables import TABLES
@@ -23,6 +24,7 @@ from workbench.ui.widgets.node_list import NodeList, full_name
 from workbench.ui.workspace import Workspace
 from workbench.wording import number, percent
 
+_TWO_ABREAST_WIDTH = 640
 _TYPE_A_VALUE = "Type its value…"
 
 
@@ -38,13 +40,17 @@ class DiagnosePage(ExplainPage):
         self.tests.answered.connect(self._enter)
         faults = column(label("Faults: now, and before the findings", "strong", wrap=True), self.faults)
         tests = column(label("Tests: click a result to enter it", "strong", wrap=True), self.tests)
-        both = row(spacing=16)
+        both = self._both = row(spacing=16)
         both.addLayout(faults, 1)
         both.addLayout(tests, 1)
         self._lists = boxed(both)
         self.view.extras.addWidget(self._lists)
         self._whole: Result | None = None
         self._sentence = Result("")
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        ways = QBoxLayout.Direction
+        self._both.setDirection(ways.LeftToRight if self.width() >= _TWO_ABREAST_WIDTH else ways.TopToBottom)
 
     def shown_part(self, result: Result) -> Result:
         """The lists stand for the plots and tables, and the evidence is in the sidebar."""

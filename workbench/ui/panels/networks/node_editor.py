@@ -12,7 +12,8 @@ from workbench.models.temporal.nodes import is_temporal
 from workbench.ui.panels.networks.editing import Editing
 from workbench.ui.panels.networks.kind_choice import KindChoice, switch_numbers_and_ranges
 from workbench.ui.panels.networks.kinds import KINDS, kind_of
-from workbench.ui.widgets.controls import ElidedLabel, boxed, button, column, label, row
+from workbench.ui.widgets.controls import ElidedLabel, boxed, button, column, label
+from workbench.ui.widgets.flow import Flow
 
 
 class NodeEditor(QWidget):
@@ -40,7 +41,7 @@ class NodeEditor(QWidget):
         self.lock = button("Lock", self._toggle_lock, tip="Fitting leaves a locked table as it is.")
         self.lock.setCheckable(True)
         tools = (editor.tools for editor in editors)
-        self.heading = row(self.title, None, *tools, self.kind, self.switch, self.states, self.lock, spacing=6)
+        self.heading = Flow(*tools, self.kind, self.switch, self.states, self.lock, spacing=6, title=self.title)
         self._content = boxed(column(self.heading, *(editor.body for editor in editors), spacing=6))
         self._hint = label(role="muted", wrap=True)
         self._hint.setAlignment(Qt.AlignmentFlag.AlignCenter)

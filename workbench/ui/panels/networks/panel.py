@@ -55,12 +55,13 @@ from workbench.ui.panels.networks.table_room import TableRoom
 from workbench.ui.panels.networks.temporal.commands import TimeCommands
 from workbench.ui.panels.networks.temporal.timeline import Timeline
 from workbench.ui.widgets.controls import boxed, button, column, row
+from workbench.ui.widgets.foldable import Foldable
 from workbench.ui.widgets.notice import Notice
 from workbench.ui.widgets.panel import Panel, empty_state
 from workbench.ui.widgets.result_buttons import ResultButtons
 from workbench.ui.workspace import Workspace
 
-_ROOM_TO_LEARN = 900
+_ROOM_TO_LEARN = 980
 _MOST_NODES_AT_A_GLANCE = 25
 _HINT = "Double-click to add a node, or drag columns here. Drag from a node's rim to another node to draw an arc."
 
@@ -94,15 +95,15 @@ class NetworkPanel(Panel):
         splitter.setStretchFactor(0, 1)
         splitter.setSizes([600, 194])
         self.table_room = TableRoom(splitter, self.canvas, self.editor)
-        self.editor.heading.addWidget(self.table_room.button)
+        self.editor.heading.add(self.table_room.button)
         beside = QSplitter(childrenCollapsible=False)
         beside.addWidget(splitter)
-        beside.addWidget(self.advice)
         beside.addWidget(self.side_bar)
         beside.setStretchFactor(0, 2)
-        beside.setStretchFactor(2, 1)
-        beside.setSizes([720, 340, 370])
-        column(beside, on=self)
+        beside.setStretchFactor(1, 1)
+        beside.setSizes([720, 370])
+        row(beside, Foldable(self.advice, "advice", at_right=True, least_beside=400), spacing=0, on=self)
+        self.advice.hide()
         self.setFocusProxy(self.canvas)
         self.copy, self.paste = self.commands.copy, self.commands.paste
         self.delete_selection = self.commands.delete_selection

@@ -31,7 +31,7 @@ class QuestionBar(QWidget):
         }
         self._about = boxed(row(label("Ask about", "strong"), self.column))
         of_the_table = label("Whole table", "strong"), self.buttons[FILL], self.buttons[GROUPS]
-        self._of_the_table = boxed(row(*of_the_table, spacing=6))
+        self._of_the_table = boxed(row(10, *of_the_table, spacing=6))
         about_it = (self.buttons[caption] for caption in (DRIVERS, PREDICT, COMPARE, FORECAST))
         row(Flow(self._about, *about_it, self._of_the_table, spacing=6), margins=(16, 6, 10, 7), on=self)
         self._show()

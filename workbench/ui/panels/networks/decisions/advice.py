@@ -62,8 +62,7 @@ class AdvicePane(QWidget):
         body = scrolling(boxed(column(self.caption, self.plot, self._lines, None, margins=(0, 0, 4, 0), spacing=6)))
         heading = row(self.memory, None, self.buttons)
         column(self.headline, heading, self.notice, self.tabs, body, margins=(12, 10, 8, 4), spacing=6, on=self)
-        self.setMinimumWidth(330)
-        self.hide()
+        self.setFixedWidth(340)
 
     @property
     def result(self) -> Result | None:

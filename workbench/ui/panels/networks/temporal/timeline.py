@@ -23,6 +23,7 @@ from workbench.ui.widgets.controls import (
     Choice,
     ElidedLabel,
     as_tooltip,
+    boxed,
     button,
     column,
     context_menu,
@@ -30,6 +31,7 @@ from workbench.ui.widgets.controls import (
     literal,
     row,
 )
+from workbench.ui.widgets.flow import Flow
 from workbench.ui.widgets.grid import LEFT, Grid, GridModel
 from workbench.wording import percent
 
@@ -165,7 +167,9 @@ class Timeline(QWidget):
         self.subject = button("From a subject…", commands.subject.trigger, tip="Takes findings from a table's rows.")
         self.unroll = button("Unroll", commands.unroll.trigger, tip="Makes a plain network with every step spelt out.")
         title = ElidedLabel("Timeline", "strong")
-        heading = row(title, None, label("Steps"), self.steps, self.uses, self.subject, self.unroll, spacing=6)
+        heading = Flow(
+            boxed(row(label("Steps"), self.steps)), self.uses, self.subject, self.unroll, spacing=6, title=title
+        )
         column(heading, self.grid, spacing=6, on=self)
         editing.forecast_requested.connect(self._show_forecast)
 
