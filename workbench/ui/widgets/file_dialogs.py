@@ -34,7 +34,7 @@ def _drop_suggestions(parent: QWidget) -> None:
 
     def drop() -> None:
         for field in parent.findChildren(QLineEdit, "fileNameEdit"):
-            field.setCompleter(None)
+            field.setCompleter(None)  # type: ignore[arg-type]
 
     QTimer.singleShot(0, parent, drop)
 
