@@ -1,4 +1,4 @@
-"""Six of Auto's settings, chosen on five of the real sites and judged on the sixth, for each in turn."""
+"""Auto's chief settings, chosen on five of the real sites and judged on the sixth, for each in turn."""
 
 from contextlib import ExitStack
 from functools import cache
@@ -14,14 +14,19 @@ from workbench.engine.progress import Progress
 
 # The settings of the fit, and then those of locating.
 FOR_ACCURACY = (
-    {"auto_fit._PRIOR_WIDTH_IN_ERRORS": (0.5, 0.8, 1.3), "auto_fit._DRIFT_DB": (2.0, 3.0)},
-    {"twins._TWIN_SHARE": (0.6, 0.7, 0.8)},
+    {
+        "fingerprints._EXPONENTS": ((1.0, 1.5, 2.7), (1.5, 2.7)),
+        "auto_fit._PRIOR_WIDTH_IN_ERRORS": (0.5, 0.8),
+        "auto_fit._DRIFT_DB": (1.0, 2.0),
+    },
+    {"twins._TWIN_SHARE": (0.8, 1.0), "twins._REACH_IN_SPREADS": (1.0, 2.0)},
 )
 FOR_CIRCLES = (
-    {"trial._AIM": (0.90, 0.91, 0.92), "auto._OWN_MISFIT_POWER": (0.0, 0.25, 0.5)},
+    {"trial._AIM": (0.90, 0.92), "auto._OWN_MISFIT_POWER": (0.0, 0.5)},
     {"adapting._WIDENING_POWER": (0.0, 1.0, 1.5)},
 )
 MIDDLE_OF_TARGET = 0.91
+read = cache(tables)
 
 
 def choices(grid):
@@ -37,7 +42,6 @@ def run_with(chosen, inputs):
 
 def trials(of_fit, of_locating):
     """Each combination of settings, and its gain and coverage (combinations, sites, 2)."""
-    read = cache(tables)
     combinations = [{**first, **second} for first in choices(of_fit) for second in choices(of_locating)]
     figures = []
     for name in SETS:
@@ -58,7 +62,9 @@ def left_out(what, combinations, figures, losses, target):
         judged.append(figures[best, index])
         yield f"{name}, left out: {what}", f"{judged[-1]:.1%} with {tuple(combinations[best].values())}", target
     yield f"Mean {what} of the sites left out", f"{np.mean(judged):.1%}", ""
-    yield f"Best {what} on all six", str(combinations[losses.mean(axis=1).argmin()]), ""
+    means = figures.mean(axis=1)
+    yield f"Mean {what}, over the settings tried", f"{means.min():.1%} to {means.max():.1%}", ""
+    yield f"Best {what} on all six", str(combinations[losses.mean(axis=1).argmin()]), "the program's own"
 
 
 def run():

@@ -46,7 +46,7 @@ def _distinct(readings: Array, devices: Integers) -> tuple[Integers, Integers]:
 
     Phones repeat their last scan when asked too soon, and a repeat is no further evidence.
     """
-    keys = np.einsum("st,t->s", np.nan_to_num(readings, nan=1e3), np.random.default_rng(0).random(readings.shape[1]))
+    keys = np.einsum("st,t->s", np.fmin(readings, 1e3), np.random.default_rng(0).random(readings.shape[1]))
     keys = (keys * 1e4 % 1) + 1j * devices
     _, firsts, sets = np.unique(keys, return_index=True, return_inverse=True)
     return firsts, sets
@@ -96,25 +96,33 @@ def by_auto(
         shift = _shift(finder, readings[firsts], devices[firsts], shift, progress)
         finder = finder.allowing_for(shift)
     progress.report(0.9, "Locating the scans")
+    # Scans with one strongest transmitter need the same parts of the map, which then stay in the processor's cache.
+    strongest = np.argmax(readings == np.fmax.reduce(readings, axis=1, keepdims=True), axis=1)
+    order = np.argsort(strongest[firsts], kind="stable")
+    firsts = firsts[order]
+    sets = np.argsort(order)[sets]
 
     def corrected(some: Integers) -> Array:
         return np.where(finder.evidence.known, shift.corrected(readings[some], devices[some]), np.float32(np.nan))
 
-    def piece(some: Integers) -> tuple[Estimates, Agreement, Array, Array]:
+    powed = np.empty((len(firsts), readings.shape[1]), np.float32)
+
+    def piece(span: tuple[int, int]) -> tuple[Estimates, Agreement, Array]:
+        some = firsts[slice(*span)]
         own = corrected(some)
         found = finder.find(own, progress)
         kept = some < len(pictures)
         pictures[some[kept, None], found.posteriors.cells[kept]] = shades(found.posteriors.chances[kept])
-        return found.estimates, found.agreement, found.nearest, prints.powing(own)
+        powed[slice(*span)] = prints.powing(own)
+        return found.estimates, found.agreement, found.nearest
 
-    pieces = [firsts[slice(*span)] for span in spans(len(firsts), SCANS_AT_ONCE)]
-    estimates, agreements, nearest, powed = zip(*parallel_map(piece, pieces, progress), strict=True)
+    estimates, agreements, nearest = zip(*parallel_map(piece, spans(len(firsts), SCANS_AT_ONCE), progress), strict=True)
     found = Estimates.joined(estimates)
     agreed = Agreement.joined(agreements)
     is_unlike = auto.baseline.is_unlike(agreed)
     widening = np.full(len(firsts), _USUAL_LATER_DISTANCE**_WIDENING_POWER)
     if adapt:
-        found = with_twins(found, np.concatenate(powed), np.concatenate(nearest), auto.usual_nearest)
+        found = with_twins(found, powed, np.concatenate(nearest), auto.usual_nearest)
         widening = _widening(agreed.distance / auto.baseline.distance, devices[firsts], ~is_unlike)
         # With fewer transmitters, some cell matches more easily.
         widening = np.maximum(widening, _USUAL_LATER_DISTANCE**_WIDENING_POWER * shift.lost.any())

@@ -22,6 +22,9 @@ _USUAL_HEIGHT_DB = 50
 _QUANTA = 2**16
 _LEAST_DISTANCE = 1e-4
 _PAIRS_AT_ONCE = 1_000_000
+_PRINTS_IN_A_BLOCK = 512
+"""A block's sums stay in the fastest cache, and on a large site most blocks never heard a given transmitter."""
+_GROUPS_FOR_A_NEIGHBOUR = 8
 
 
 @dataclass(frozen=True)
@@ -51,21 +54,26 @@ class Powing(Checked):
 
 
 @kernel
-def _bray_curtis(scans: Array, prints: Array, totals: Array, distances: Array) -> None:
-    for scan in range(len(scans)):
-        shared = distances[scan]
-        shared[:] = 0
-        total = np.float32(1e-12)
-        for transmitter in range(len(prints)):
-            height = scans[scan, transmitter]
-            if height > 0:
-                others = prints[transmitter]
+def _bray_curtis(scans: Array, prints: Array, in_block: Flags, totals: Array, distances: Array) -> None:
+    heard = [np.flatnonzero(scan) for scan in scans]
+    for block in range(in_block.shape[1]):
+        start = block * _PRINTS_IN_A_BLOCK
+        stop = start + _PRINTS_IN_A_BLOCK
+        for scan in range(len(scans)):
+            shared = distances[scan, start:stop]
+            shared[:] = 0
+            total = np.float32(1e-12)
+            for transmitter in heard[scan]:
+                height = scans[scan, transmitter]
                 total += height
-                for other in range(len(shared)):
-                    shared[other] += min(height, others[other])
-        for other in range(len(shared)):
-            distance = np.float32(1) - np.float32(2) * shared[other] / (total + totals[other])
-            shared[other] = max(np.float32(_LEAST_DISTANCE), distance)
+                if in_block[transmitter, block]:
+                    others = prints[transmitter, start:stop]
+                    for other in range(len(shared)):
+                        shared[other] += min(height, others[other])
+            theirs = totals[start:stop]
+            for other in range(len(shared)):
+                distance = np.float32(1) - np.float32(2) * shared[other] / (total + theirs[other])
+                shared[other] = max(np.float32(_LEAST_DISTANCE), distance)
 
 
 class Prints:
@@ -74,15 +82,30 @@ class Prints:
     def __init__(self, powed: Array, totals: Array | None = None) -> None:
         self._powed = np.ascontiguousarray(powed, np.float32)
         self._totals = self._powed.sum(axis=0) if totals is None else totals.astype(np.float32)
+        starts = np.arange(0, len(self._totals), _PRINTS_IN_A_BLOCK)
+        self._in_block = np.add.reduceat(self._powed, starts, axis=1) > 0
 
     def without(self, lost: Flags) -> "Prints":
         """For scans that have no readings of these transmitters."""
-        return Prints(self._powed, self._totals - self._powed[lost].sum(axis=0))
+        fewer = copy.copy(self)
+        fewer._totals = self._totals - self._powed[lost].sum(axis=0)
+        return fewer
 
     def distances(self, scans: Array) -> Array:
         distances = np.empty((len(scans), len(self._totals)), np.float32)
-        _bray_curtis(np.ascontiguousarray(scans), self._powed, self._totals, distances)
+        _bray_curtis(np.ascontiguousarray(scans), self._powed, self._in_block, self._totals, distances)
         return distances
+
+
+def _limits(distances: Array, count: int) -> Array:
+    """For each scan, a distance within which lie at least `count` rows, and not many more.
+
+    It is found among the least of each group of rows, which are far fewer to rank.
+    """
+    groups = min(distances.shape[1], max(_GROUPS_FOR_A_NEIGHBOUR * count, _PRINTS_IN_A_BLOCK))
+    size = distances.shape[1] // groups
+    least = distances[:, : size * groups].reshape(len(distances), size, groups).min(axis=1)
+    return np.partition(least, count - 1, axis=1)[:, count - 1].copy()
 
 
 @kernel
@@ -160,8 +183,7 @@ class Fingerprints:
             distances = self._prints.distances(self.powing(readings[some]))
             for own, fold in zip(distances, () if folds is None else folds[0][some], strict=False):
                 own += barred[fold]
-            limits = np.partition(distances, self._count - 1, axis=1)[:, self._count - 1].copy()
-            _nearest(distances, limits, rows[some], least[some])
+            _nearest(distances, _limits(distances, self._count), rows[some], least[some])
 
         parallel_map(search, spans(len(readings), _PAIRS_AT_ONCE // self._rows), progress)
         return Neighbours(rows, least)

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from workbench.arrays import Array, Floats
+from workbench.engine.parallel import spans
 from workbench.engine.positioning.closeness import closeness
 from workbench.engine.positioning.path_loss import TERMS, Sources
 from workbench.engine.positioning.survey import Places
@@ -32,6 +33,9 @@ _TUNING_TRANSMITTERS = 48
 """Enough to settle the shared trend and the one width."""
 _WIDTHS = (0.02, 0.04, 0.08, 0.16, 0.32, 0.64)
 """As shares of the usual distance to a transmitter: from a desk to most of its range."""
+_POINTS_AT_ONCE = 256
+_LEAST_CLOSENESS = _PLACES_BEHIND_TREND / 300
+"""A place that counts for less at all of those points is passed over."""
 
 
 def chances_of(log_odds: Array) -> Array:
@@ -96,7 +100,13 @@ class Hearing:
 
     def chances(self, log_odds: Array, weights: Array) -> Array:
         """(transmitters, points), from the trend at the points and the `closeness` of the places to them."""
-        return _corrected(chances_of(log_odds), _shares(self.places), self.fitted, weights)
+        shares = _shares(self.places)
+        chances = np.empty(log_odds.shape, np.float32)
+        for start, stop in spans(weights.shape[1], _POINTS_AT_ONCE):
+            near = np.flatnonzero(weights[:, start:stop].max(axis=1) > _LEAST_CLOSENESS)
+            trend = chances_of(log_odds[:, start:stop])
+            chances[:, start:stop] = _corrected(trend, shares[:, near], self.fitted[:, near], weights[near, start:stop])
+        return chances
 
     def refitted(self, places: Places, terms: Array) -> "Hearing":
         coefficients = _logistic(terms, _shares(places), self.coefficients, self.shared, _OWN_PRIOR_SD)

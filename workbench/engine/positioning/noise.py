@@ -34,9 +34,12 @@ class Noise:
     own: Array
 
     def variances(self, levels: Array, variances: Array) -> Array:
-        """Both are (transmitters, points)."""
-        heights = (levels - self.floors[:, None]).astype(np.int32)
-        return variances * self.by_height.take(heights, mode="clip") * self.own[:, None]
+        """Both are (transmitters, points). Row by row, the steps stay in the processor's cache."""
+        scaled = np.empty_like(variances)
+        for row, (floor, own) in enumerate(zip(self.floors, self.own, strict=True)):
+            factors = self.by_height.take((levels[row] - floor).astype(np.intp), mode="clip")
+            scaled[row] = variances[row] * factors * own
+        return scaled
 
 
 def _floors(readings: Array) -> Floats:

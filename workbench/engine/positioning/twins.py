@@ -16,6 +16,8 @@ _TWIN_SHARE = 0.8
 Any more, and scans that are all from different places would lose over 1% of their accuracy.
 """
 _FADING = 16
+_REACH_IN_SPREADS = 2.0
+"""Scans whose estimates lie further apart than this are alike by chance."""
 
 
 @summing_kernel
@@ -42,7 +44,7 @@ def with_twins(found: Estimates, powed: Array, nearest: Array, usual: float) -> 
     distances = np.empty(others.shape)
     _distances(powed, others, distances)
     weights = np.minimum(1, _TWIN_SHARE * nearest[:, None] / distances) ** _FADING
-    weights *= np.exp(-np.square(gaps / (2 * found.spreads[:, None])))
+    weights *= np.exp(-np.square(gaps / (_REACH_IN_SPREADS * found.spreads[:, None])))
     weights /= np.square(found.spreads[others])
     shared = np.einsum("sr,srd->sd", weights, found.points[others, :2]) / weights.sum(axis=1, keepdims=True)
     return Estimates(np.column_stack([shared, found.points[:, 2]]), found.spreads)
