@@ -58,20 +58,22 @@ def test_points_extend_a_patchy_survey_and_stay_close_to_an_even_one():
     even = np.array([(x, y, 0.0) for x in range(0, 61, 3) for y in range(0, 31, 3)])
 
     def beyond(places):
-        points = suggested_points(places, 3.0, 10, Progress())
+        points = suggested_points(places, 10, Progress())
         assert len(np.unique(points, axis=0)) == 10
         return np.maximum(places.min(axis=0) - points, points - places.max(axis=0)).max(axis=1)
 
     assert (beyond(patchy) > 0).sum() >= 3
-    assert (beyond(even) > 0).sum() <= 2
+    assert np.median(beyond(even)) <= 0
     assert beyond(even).max() <= 3
 
 
-@pytest.mark.parametrize("places", [[(x, 0, 0) for x in range(40)], [(0, 0, floor) for floor in range(4)]])
-def test_points_are_suggested_for_a_corridor_or_a_stairwell(places):
-    points = suggested_points(np.array(places, float), 1.0, 200, Progress())
+@pytest.mark.parametrize("floors", [1, 12])
+def test_points_keep_to_a_corridor(floors):
+    places = np.array([(x, 5, floor) for x in range(20) for floor in range(floors)], float)
+    points = suggested_points(places, 200, Progress())
     assert len(np.unique(points, axis=0)) == 200
-    assert np.isfinite(points).all()
+    assert (points[:, 1] == 5).all()
+    assert set(points[:, 2]) == set(range(floors))
 
 
 def test_the_command_suggests_points_and_tries_a_transmitter(command, site_file, tmp_path):

@@ -82,7 +82,7 @@ def run(inputs: PlanInputs, settings: PlanSettings, progress: Progress) -> Resul
     scale = auto.usual_error / (shares @ before)
     before = scale * before
     after = errors_as_planned(before, scale * after)
-    points = suggested_points(auto.places, auto.spacing, settings.points, progress)
+    points = suggested_points(auto.places, settings.points, progress)
     suggestions = _suggestions(site, points, after[grid.nearest(points)])
     rows = tuple(zip(*(_cells(column) for column in suggestions.columns), strict=True))
     by_floor = _by_floor(site, shares, before, after)

@@ -5,7 +5,6 @@ A sparse survey's largest errors come from the parts of the site that it missed,
 
 import numpy as np
 from scipy.spatial import KDTree
-from scipy.special import ndtri
 
 from workbench.arrays import Flags, Floats
 from workbench.engine.positioning.survey import floors_apart
@@ -13,10 +12,10 @@ from workbench.engine.progress import Progress
 
 _DEVICES = 4096
 _NEIGHBOURS = 8
-_WIDTH = 1.5
-"""Devices scatter about a place by this multiple of the mean distance to its neighbours."""
-_EVEN_STEPS = np.array([0.7548776662, 0.5698402910])
-"""Their multiples, less whole numbers, fill the unit square evenly (the R2 sequence)."""
+_NEIGHBOURS_FOR_A_FURTHER_FLOOR = 2
+"""Some are then right above or below, and say nothing of the site's shape."""
+_WIDTH = 2.0
+"""Devices scatter about a place this many times as far as its neighbours do."""
 _DIRECTIONS = 32
 """The survey's outline is its reach in each of these."""
 _OUTSIDE_FOR_A_CORNER = 2
@@ -26,11 +25,12 @@ Errors there are larger, so it counts for more.
 """
 
 
-def suggested_points(places: Floats, spacing: float, count: int, progress: Progress) -> Floats:
+def suggested_points(places: Floats, count: int, progress: Progress) -> Floats:
     """(count, 3), best first. Each most shortens the mean way from a device to the nearest place or earlier point."""
-    gaps, spreads = _to_neighbours(places, spacing)
-    devices = _devices(places, spreads)
-    ways = KDTree(floors_apart(places)).query(floors_apart(devices))[0]
+    surveyed = KDTree(floors_apart(places))
+    devices = _devices(places)
+    ways = surveyed.query(floors_apart(devices))[0]
+    gaps = surveyed.query(surveyed.data, 2)[0][:, 1]
     # An even survey was laid out to cover its site and ends near the walls. A patchy one may have missed much more.
     unevenness = gaps.max() / np.median(gaps)
     weights = _weights(places, devices, ways < unevenness * gaps.max())
@@ -40,50 +40,43 @@ def suggested_points(places: Floats, spacing: float, count: int, progress: Progr
     device = np.repeat(np.arange(len(devices)), list(map(len, nearer)))
     point = np.concatenate(nearer)
     distances = np.hypot(*(devices[device, :2] - devices[point, :2]).T)
-    chosen = []
-    for _ in range(min(count, len(devices))):
+    chosen: list[int] = []
+    while len(chosen) < count and (helps := distances < ways[device]).any():
         progress.check()
-        helps = distances < ways[device]
         device, point, distances = device[helps], point[helps], distances[helps]
-        chosen.append(np.bincount(point, weights[device] * (ways[device] - distances)).argmax())
+        chosen.append(int(np.bincount(point, weights[device] * (ways[device] - distances)).argmax()))
         served = point == chosen[-1]
         ways[device[served]] = distances[served]
     return devices[chosen]
 
 
-def _to_neighbours(places: Floats, spacing: float) -> Floats:
-    """(2, places): the distance to the nearest other on the floor and the mean to several, or else `spacing`."""
-    distances = np.full((2, len(places)), spacing)
-    for floor in np.unique(places[:, 2]):
-        here = places[:, 2] == floor
-        if others := min(_NEIGHBOURS, int(here.sum()) - 1):
-            nearest = KDTree(places[here]).query(places[here], others + 1)[0][:, 1:]
-            distances[:, here] = nearest[:, 0], nearest.mean(axis=1)
-    return distances
+def _devices(places: Floats) -> Floats:
+    """Draws from a kernel density of the places. A kernel has the shape of the neighbours, so it follows a corridor.
 
-
-def _devices(places: Floats, spreads: Floats) -> Floats:
-    """Even draws from a kernel density of the places, whose kernels are wider where the survey is thin."""
-    widths = _WIDTH * np.sqrt(spreads * spreads.mean())
-    draws = np.arange(1, _DEVICES + 1)
-    about = (draws - 1) * len(places) // _DEVICES
-    devices = places[about]
-    devices[:, :2] += widths[about, None] * ndtri(draws[:, None] * _EVEN_STEPS % 1)
-    return devices
+    Floors tend to share a plan, so neighbours are taken from all of them, and a device is on the floor of any one.
+    """
+    random = np.random.default_rng(0)
+    flat = places[:, :2]
+    count = min(_NEIGHBOURS + _NEIGHBOURS_FOR_A_FURTHER_FLOOR * (len(np.unique(places[:, 2])) - 1), len(places) - 1)
+    distances, neighbours = KDTree(flat).query(flat, count + 1)
+    # A lone place's kernel is wider than a crowded one's, but not in full proportion.
+    spreads = np.maximum(distances.mean(axis=1), 1e-9)
+    widths = _WIDTH * np.sqrt(spreads.mean() / spreads / count)
+    about = np.arange(_DEVICES) * len(places) // _DEVICES
+    steps = (flat[neighbours] - flat[:, None]) * widths[:, None, None]
+    offsets = np.einsum("dn,dna->da", random.normal(size=(_DEVICES, count + 1)), steps[about])
+    floors = places[neighbours[about, random.integers(count + 1, size=_DEVICES)], 2]
+    return np.column_stack([flat[about] + offsets, floors])
 
 
 def _weights(places: Floats, devices: Floats, is_near: Flags) -> Floats:
-    """Devices outside their floor's outline count only if near, and for no more than their due share in all."""
+    """Devices outside the survey's outline count only if near, and for no more than their due share in all."""
     angles = 2 * np.pi * (np.arange(_DIRECTIONS) + 0.5) / _DIRECTIONS
     directions = np.array([np.cos(angles), np.sin(angles)])
-    weights = np.ones(len(devices))
-    for floor in np.unique(places[:, 2]):
-        reaches = places[places[:, 2] == floor, :2] @ directions
-        here = devices[:, 2] == floor
-        outside = here & (devices[:, :2] @ directions > reaches.max(axis=0)).any(axis=1)
-        weights[outside] = is_near[outside]
-        share = _OUTSIDE_FOR_A_CORNER * len(np.unique(reaches.argmax(axis=0))) / len(reaches)
-        if weights[outside].sum() > share * weights[here].sum():
-            inside = max(1, int((here & ~outside).sum()))
-            weights[outside] *= share / (1 - share) * inside / weights[outside].sum()
+    reaches = places[:, :2] @ directions
+    is_inside = (devices[:, :2] @ directions <= reaches.max(axis=0)).all(axis=1)
+    weights = (is_inside | is_near).astype(float)
+    share = _OUTSIDE_FOR_A_CORNER * len(np.unique(reaches.argmax(axis=0))) / len(places)
+    if (outside := weights[~is_inside].sum()) > share * weights.sum():
+        weights[~is_inside] *= share / (1 - share) * max(1, int(is_inside.sum())) / outside
     return weights
