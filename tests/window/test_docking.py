@@ -70,6 +70,20 @@ def test_what_only_some_networks_show_is_usable_at_480_pixels(user, example):
             user.wait_until(lambda: not cramped(dock), 10)
 
 
+def test_a_large_network_gives_a_narrow_panel_to_its_drawing(user, file):
+    nodes = (
+        f"variable n{at} {{ type discrete [2] {{a, b}}; }} probability (n{at}) {{ table 0.5, 0.5; }}"
+        for at in range(30)
+    )
+    user.open(file("\n".join(["network many {}", *nodes]), "many.bif"))
+    panel = user.panel("network")
+    assert panel.side_bar.isVisible()
+    narrow(user, "network")
+    user.wait_until(lambda: panel.canvas.width() >= USABLE_WIDTH - 20, 10)
+    user.keys("Ctrl+B")
+    user.wait_until(lambda: panel.side_bar.isVisible() and not cramped(panel.parentWidget()), 10)
+
+
 def test_a_narrow_panel_lists_its_tabs_and_opens_its_options_over_the_result(user):
     panel = narrow(user, "bounds")
     user.click(panel.tabs)

@@ -4,6 +4,7 @@ from functools import partial
 
 from PySide6.QtCore import QByteArray, QObject, QPoint, QRect, QSize, Qt, Signal
 from PySide6.QtWidgets import QApplication, QMainWindow, QMenu, QWidget
+from shiboken6 import isValid
 
 from workbench.features import PanelEntry
 from workbench.features.catalogue import PANELS
@@ -182,6 +183,9 @@ class Docks(QObject):
 
     def _on_focus_moved(self) -> None:
         """Of several panels on view, the current one is that in which the user works."""
+        # The focus also moves while the window is being destroyed.
+        if not isValid(self._window):
+            return
         name = self.focused
         mains = [entry.name for entry in PANELS if not entry.at_side and self.docks[entry.name].isVisible()]
         if name == self.current or name not in mains or self.current not in mains:

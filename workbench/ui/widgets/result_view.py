@@ -16,6 +16,7 @@ from workbench.ui.widgets.file_dialogs import export_model
 from workbench.ui.widgets.grid import ROW_HEIGHT, Grid, GridModel
 from workbench.ui.widgets.notice import Notice
 from workbench.ui.widgets.plot import Plot
+from workbench.ui.widgets.squaring import is_square
 from workbench.ui.widgets.stage import Stage
 from workbench.ui.workspace import Workspace
 
@@ -23,6 +24,7 @@ _MOST_VISIBLE_ROWS = 12
 _TALLEST_PLOT = 600
 _BETWEEN_PLOTS_MILLISECONDS = 10
 _TWO_ABREAST_WIDTH, _LARGE_HEADLINE_WIDTH = 1100, 600
+_TWO_SQUARES_WIDTH = 780
 _MAIN_PLOT_SHARE = 0.55
 
 
@@ -193,6 +195,8 @@ class ResultView(QWidget):
         stacked = len(list(takewhile(lambda title: title == titles[0], titles)))
         whole_width = len(titles) if self.width() < _TWO_ABREAST_WIDTH else stacked * (stacked > 1)
         whole_width += (len(titles) - whole_width) % 2
+        if self.result and sum(map(is_square, self.result.figures[:2])) == 2 and self.width() >= _TWO_SQUARES_WIDTH:
+            whole_width = 0
         viewport = self.parentWidget()
         if self.plots and self.result and titles and viewport and isinstance(viewport.parent(), QScrollArea):
             # A few bars gain nothing from height, and a page's own drawing or a stack of plots is the main thing.

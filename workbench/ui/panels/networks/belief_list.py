@@ -24,7 +24,7 @@ from workbench.wording import percent
 _ORDERS = {"name": "By name", "change": "By change"}
 _LEAST_CHANGE = 0.0005
 """Less would read as 0.0 points."""
-_LEAST_WIDTH = 320
+_LEAST_WIDTH = 260
 _BELIEF_WIDTH = 118
 _CHANGE_WIDTH = 74
 

@@ -30,7 +30,7 @@ class Overlays(QObject):
     def __init__(self, editing: Editing, parent: QObject) -> None:
         super().__init__(parent)
         self._editing, self._workspace = editing, editing.workspace
-        self.is_large = False
+        self.is_large = self.is_narrow = False
         jobs = self._workspace.jobs
         self._intervals = Follower[BeliefIntervals](jobs, "network intervals", "", self.changed.emit)
         self._strengths = Follower[Sequence[float]](jobs, "network strengths", "", self.changed.emit)
@@ -50,7 +50,7 @@ class Overlays(QObject):
 
     def is_on(self, name: str) -> bool:
         # A diagram's advice has the room beside the canvas.
-        has_room = not is_diagram(self._editing.document.network)
+        has_room = not (self.is_narrow or is_diagram(self._editing.document.network))
         at_first = self.is_large and has_room if name in _FOR_LARGE_NETWORKS else _ON_AT_FIRST[name]
         return self._workspace.state.switches.get(f"network {name}", at_first)
 

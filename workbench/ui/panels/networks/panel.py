@@ -61,7 +61,7 @@ from workbench.ui.widgets.panel import Panel, empty_state
 from workbench.ui.widgets.result_buttons import ResultButtons
 from workbench.ui.workspace import Workspace
 
-_ROOM_TO_LEARN = 980
+_ROOM_TO_LEARN, _ROOM_TO_LIST = 980, 760
 _MOST_NODES_AT_A_GLANCE = 25
 _HINT = "Double-click to add a node, or drag columns here. Drag from a node's rim to another node to draw an arc."
 
@@ -187,6 +187,9 @@ class NetworkPanel(Panel):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.learn_button.setVisible(self.width() > _ROOM_TO_LEARN)
+        if self.overlays.is_narrow != (self.width() < _ROOM_TO_LIST):
+            self.overlays.is_narrow = not self.overlays.is_narrow
+            self._refresh_if_visible()
 
     def open_file(self, path: Path) -> None:
         def read(progress: Progress) -> NetworkFile:
