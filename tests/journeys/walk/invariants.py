@@ -17,6 +17,7 @@ from workbench.analyses.networks.infer import INFER, InferSettings, NetworkInput
 from workbench.engine.progress import Progress
 from workbench.errors import InputError
 from workbench.models.networks.document import NetworkDocument
+from workbench.models.revision import Excerpt
 from workbench.models.tables.dataset import Dataset
 from workbench.projects.state import ProjectState
 from workbench.ui.widgets.analysis_page import AnalysisPage
@@ -25,6 +26,8 @@ _MOST_NEW_OF_A_KIND = 60
 _MOST_TICKING = 4
 _LASTING_THREADS = ("Main", "job", "kernel", "arc routes_0")
 _MOST_OLD_STATES = 10
+_DOCK_SEPARATOR = "qt_qmainwindow_extended_splitter"
+"""Qt makes one whenever a side area comes back, and holds on to the old ones, so they cannot be deleted."""
 
 
 def cells_in(state):
@@ -36,6 +39,28 @@ def work_in(state):
     return {
         part.name: plain(getattr(state, part.name)) for part in fields(state) if part.name not in ("view", "results")
     }
+
+
+def assert_saved_whole(state, in_file):
+    """All but the cells that a model holds of a table which has since changed, which are left out on purpose."""
+    revisions = {item.revision for item in state.items.values()}
+    for place, held, read in _differences(plain(state), plain(in_file), "project"):
+        is_excerpt = isinstance(held, tuple) and isinstance(held[0], type) and issubclass(held[0], Excerpt)
+        is_left_out = is_excerpt and read is None and held[1]["table_revision"] not in revisions
+        assert is_left_out, f"the file differs at {place}: {held!r:.300} came back as {read!r:.300}"
+
+
+def _differences(one, other, place):
+    if one == other:
+        return
+    if isinstance(one, dict) and isinstance(other, dict) and one.keys() == other.keys():
+        for name in one:
+            yield from _differences(one[name], other[name], f"{place}.{name}")
+    elif isinstance(one, list | tuple) and type(one) is type(other) and len(one) == len(other):
+        for index, parts in enumerate(zip(one, other, strict=True)):
+            yield from _differences(*parts, f"{place}[{index}]")
+    else:
+        yield place, one, other
 
 
 def _numbers(value):
@@ -118,6 +143,7 @@ def census(window):
     """Qt objects by their kind and their parent's."""
     gc.collect()
     everything = {*QApplication.allWidgets(), *window.findChildren(QObject)}
+    everything = {thing for thing in everything if QObject.objectName(thing) != _DOCK_SEPARATOR}
     return Counter(f"{type(thing).__name__} in {type(QObject.parent(thing)).__name__}" for thing in everything)
 
 

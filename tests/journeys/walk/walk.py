@@ -175,6 +175,7 @@ class Walk:
     def move_panel(self):
         if (panel := self.panel).isVisible():
             (button,) = (b for b in hands.controls_in(panel.header) if b.accessibleName().startswith("Float"))
+            self.wanted = "" if self.covered["floating panel"] else "Float"
             hands.work(button, self.random, lambda _, what: self.say("float, split or close"))
 
     def reset_layout(self):
@@ -205,12 +206,12 @@ class Walk:
         if any(map(loss_of, saved.of_kind(Dataset).values())):
             assert invariants.cells_in(in_file) == invariants.cells_in(saved), "the file has other cells"
             saved = in_file
-        assert plain(in_file) == plain(saved), "the file differs from the project"
+        invariants.assert_saved_whole(saved, in_file)
         self._shortcut("close project", "Ctrl+N")
         self._open("open", self.desk.folder / "kept.wbench")
         self.settle()
         assert self.project.path is not None, f"the project did not reopen: {self.window.notice.text}"
-        assert invariants.work_in(self.state) == invariants.work_in(saved), "reopening gave another project"
+        assert invariants.work_in(self.state) == invariants.work_in(in_file), "reopening gave another project"
         assert self.state.results.keys() >= saved.results.keys(), "reopening lost results"
 
     def undo_everything(self):
