@@ -1,6 +1,7 @@
 """EM on panel data."""
 
 import json
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -15,7 +16,9 @@ from workbench.engine.temporal.plan import Plan
 from workbench.formats.networks import NETWORKS, NetworkFile
 from workbench.models.networks.discrete_form import discrete_form
 from workbench.models.networks.document import NetworkDocument
+from workbench.models.networks.domains import States
 from workbench.models.networks.network import Network
+from workbench.models.networks.node import Node
 from workbench.models.temporal.form import temporal_form, unrolled
 
 
@@ -158,3 +161,20 @@ def test_one_row_without_a_time_does_not_close_the_gaps_of_the_others(command, w
     found = command.json("fit", written(chain()), table, "--out", tmp_path / "f.xdsl")
     assert (found["steps"], found["rows_used"]) == (150, 120)
     assert any("Left out 1 row with no “time”" in warning for warning in found["warnings"])
+
+
+def test_the_subject_and_the_time_order_the_rows_although_they_are_nodes(command, written, file, tmp_path):
+    random = np.random.default_rng(0)
+    rows = [f"P{subject},{week},{'ab'[week > subject % 4]}" for subject in range(30) for week in range(5)]
+    table = file("\n".join(["patient,week,State", *random.permutation(rows)]))
+    patient = Node.uniform("patient", tuple(f"P{subject}" for subject in range(30)))
+    week = replace(over_time("week", ((), [0.2] * 5)), domain=States(tuple("01234")))
+    state = chain().nodes[0]
+    tables = []
+    for nodes in ((state,), (state, patient, week)):
+        command.json("fit", written(Network("n", nodes)), table, "--pseudo-count", 0, "--out", tmp_path / "f.xdsl")
+        tables.append(read(tmp_path / "f.xdsl").sheet("State").cells)
+    assert tables[0] == pytest.approx(np.array([[1, 0], [43 / 73, 30 / 73], [0, 1]]))
+    assert tables[1] == pytest.approx(tables[0])
+    found = command.json("infer", tmp_path / "f.xdsl", "--findings", table, "--of", "P2")
+    assert [found["posteriors"][f"State@{step}"]["b"] for step in range(5)] == [0, 0, 0, 1, 1]

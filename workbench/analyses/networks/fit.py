@@ -28,6 +28,7 @@ from workbench.analyses.tables.inputs import Cases
 from workbench.analyses.tables.observed import as_observed
 from workbench.analyses.tables.roles import counts_of, likely_subjects, overridden
 from workbench.analyses.tables.variables import earlier_results_notes
+from workbench.analyses.temporal.findings import measured_columns
 from workbench.analyses.temporal.fit import learn_over_time
 from workbench.analyses.temporal.unroll import with_time
 from workbench.arrays import Flags, Floats
@@ -75,7 +76,7 @@ def run(inputs: FitInputs, settings: FitSettings, progress: Progress) -> Result[
         network, bindings = with_missing_states(network, bindings, names, locked)
     modelled = [binding.column for binding in bindings if binding.column]
     counted_table = overridden(table, "count", settings.weight, "weight")
-    timeline = lay_out(counted_table, settings, map(table.column, modelled)) if is_temporal(network) else None
+    timeline = lay_out(counted_table, settings, measured_columns(table, modelled)) if is_temporal(network) else None
     counts = counts_of(counted_table, modelled)
     weights = np.ones(table.rows) if counts is None else counts.values
     related = likely_subjects(table, modelled) if timeline is None else None

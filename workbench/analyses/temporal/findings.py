@@ -1,6 +1,6 @@
 """What is known over time: from `NODE@STEP` settings, and from the rows of a table."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -17,6 +17,7 @@ from workbench.models.matching import match_names
 from workbench.models.networks.findings import InState, OverTime, StateFinding
 from workbench.models.networks.network import Network
 from workbench.models.networks.scenario import Scenario
+from workbench.models.tables.column import Column
 from workbench.models.tables.dataset import Dataset
 from workbench.models.temporal.form import at_step, temporal_form
 from workbench.models.temporal.nodes import repeats
@@ -109,6 +110,12 @@ def read_known(network: Network, settings: EvidenceSettings, table: Integers | N
     return Known(codes, weights)
 
 
+def measured_columns(table: Dataset, modelled: Iterable[str]) -> list[Column]:
+    """Less the table's subject and time, which put the rows in order even if they are nodes too."""
+    ordering = (table.roles.column_of("subject"), table.roles.column_of("time"))
+    return [table.column(name) for name in modelled if name not in ordering]
+
+
 def panel_codes(network: Network, by_row: Integers, timeline: Timeline) -> Integers:
     """From `by_row` of shape (nodes, rows) to (steps, nodes). Refuses a change in a node that does not repeat."""
     codes = np.empty((len(timeline), len(by_row)), dtype=np.int16)
@@ -163,8 +170,8 @@ def subjects_in(network: Network, table: Dataset, options: Mapping[str, object],
     )
     by_row = case_codes(bindings, table, progress)
     order = OrderSettings.parse({key: options[key] for key in OrderSettings.model_fields if key in options})
-    modelled = [table.column(binding.column) for binding in bindings if binding.column]
-    timeline = lay_out(table, order, modelled, network.step_length)
+    modelled = [binding.column for binding in bindings if binding.column]
+    timeline = lay_out(table, order, measured_columns(table, modelled), network.step_length)
     return Subjects(timeline, panel_codes(network, by_row, timeline), (*notes, *timeline.warnings))
 
 

@@ -64,7 +64,9 @@ class ColumnsOverTime:
         axis = line.translated(0, (len(states) + bool(more)) * layout.STATE_HEIGHT - 1)
         painter.setFont(font(11))
         painter.drawText(axis, LEFT, "step")
-        painter.drawText(axis.adjusted(labels, 0, 0, 0), LEFT, "0")
+        painter.drawText(
+            axis.adjusted(max(labels, painter.fontMetrics().horizontalAdvance("step ")), 0, 0, 0), LEFT, "0"
+        )
         painter.drawText(axis.adjusted(0, 0, -layout.FIGURE_WIDTH, 0), RIGHT, f"{len(series) - 1:,}")
         painter.drawText(axis, RIGHT, "last")
         self._paint_columns(painter, series[:, : len(states)], plot, node, scenario, shown.stale)
