@@ -52,7 +52,7 @@ for example in EXAMPLES:
     settle()
     if example.panel != "data" and outcomes().keys() <= earlier.keys():
         problems.append(f"{example.title} gave no result")
-    for buttons in window.docks.panel(example.panel).findChildren(ResultButtons):
+    for buttons in window.findChildren(ResultButtons):
         if buttons.isVisible():
             buttons.add_button.click()
     for tabs in window.docks.panel(example.panel).findChildren(QTabWidget):
