@@ -19,7 +19,8 @@ FOR_ACCURACY = (
         "auto_fit._PRIOR_WIDTH_IN_ERRORS": (0.5, 0.8),
         "auto_fit._DRIFT_DB": (1.0, 2.0),
     },
-    {"twins._TWIN_SHARE": (0.8, 1.0), "twins._REACH_IN_SPREADS": (1.0, 2.0)},
+    # A share of 1 suits these sites, whose scans often repeat a spot, but costs simulated scans from all over 5 to 8%.
+    {"twins._TWIN_SHARE": (0.6, 0.8)},
 )
 FOR_CIRCLES = (
     {"trial._AIM": (0.90, 0.92), "auto._OWN_MISFIT_POWER": (0.0, 0.5)},

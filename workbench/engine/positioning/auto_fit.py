@@ -19,7 +19,7 @@ from workbench.engine.positioning.trial import Trial
 from workbench.engine.positioning.weighing import fit_weights
 from workbench.engine.progress import Progress
 
-_DRIFT_DB = 2.0
+_DRIFT_DB = 1.0
 _LOST_SHARE = 0.08
 _STRAY_SHARE = 0.02
 _PRIOR_WIDTH_IN_ERRORS = 0.5

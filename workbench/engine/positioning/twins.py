@@ -13,7 +13,7 @@ _RIVALS = 24
 _TWIN_SHARE = 0.8
 """A scan is a full twin within this share of the distance to the likest fingerprint of the survey.
 
-Any more, and scans that are all from different places would lose over 1% of their accuracy.
+Any more, and scans that are all from different places would lose over 3% of their accuracy.
 """
 _FADING = 16
 _REACH_IN_SPREADS = 2.0
