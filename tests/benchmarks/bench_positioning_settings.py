@@ -65,7 +65,7 @@ def left_out(what, combinations, figures, losses, target):
     yield f"Mean {what} of the sites left out", f"{np.mean(judged):.1%}", ""
     means = figures.mean(axis=1)
     yield f"Mean {what}, over the settings tried", f"{means.min():.1%} to {means.max():.1%}", ""
-    yield f"Best {what} on all six", str(combinations[losses.mean(axis=1).argmin()]), "the program's own"
+    yield f"Best {what} on all six", str(combinations[losses.mean(axis=1).argmin()]), ""
 
 
 def run():
