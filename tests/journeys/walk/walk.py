@@ -223,6 +223,8 @@ class Walk:
         QApplication.processEvents()
         end, steps = self.state, 0
         while self.project.undo_label is not None:
+            # Undo may show a panel whose field has typing of its own to undo first.
+            self.window.navigator.setFocus()
             before = self.project.step.version
             hands.press_keys("Ctrl+Z", self.window)
             assert self.project.step.version is not before, f"Ctrl+Z did nothing in {QApplication.focusWidget()}"
@@ -230,6 +232,7 @@ class Walk:
         assert plain(self.state.items) == self._items_at_start, "undoing everything did not restore the items"
         assert invariants.work_in(self.state) == invariants.work_in(self._start), "undoing did not restore the start"
         for _ in range(steps):
+            self.window.navigator.setFocus()
             hands.press_keys("Ctrl+Y", self.window)
         assert invariants.work_in(self.state) == invariants.work_in(end), "redoing everything did not restore the end"
 
