@@ -1,9 +1,11 @@
 """Small pieces of the sentences shown to users."""
 
 import math
+import re
 from collections.abc import Iterable
 
 LEAST_P_SHOWN = 0.0001
+_FLAG_OR_QUOTED = re.compile(r"(“[^”]*”)| \((?:[a-z]+ )?--[a-z][a-z-]*(?: [a-z]+)?\)")
 
 
 def counted(count: float, noun: str, plural: str | None = None) -> str:
@@ -26,6 +28,11 @@ def quoted(names: Iterable[object], most: int = 6) -> str:
 def some_of(shown: int, total: int, words: str) -> str:
     """Ends the title of a plot that leaves some out. `words` has a place for each count: `first {} of {} columns`."""
     return f" ({words.format(f'{shown:,}', f'{total:,}')})" if shown < total else ""
+
+
+def without_flags(message: str) -> str:
+    """For the window and reports. A message names the control, and then the flag in brackets: `(--group none)`."""
+    return _FLAG_OR_QUOTED.sub(r"\1", message)
 
 
 def percent(probability: float) -> str:

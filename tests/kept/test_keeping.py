@@ -8,6 +8,7 @@ from tests.projects.test_sharing import DROP, SECRET, opened, prepared, saved, s
 from tests.support.network_user import NetworkUser
 from tests.support.pages import show_page
 from tests.support.plain import plain
+from tests.window.test_docking import narrow
 from workbench.analyses.listing import analysis_named
 from workbench.engine.progress import Progress
 from workbench.models.kept import KeptResult
@@ -192,3 +193,22 @@ def test_beliefs_are_joined_by_node_and_state(user, tmp_path):
     assert names(user) == ["Beliefs 1", "Beliefs 2"]
     assert beliefs.headings == ("Node", "State", "Probability (A)", "Probability (B)")
     assert beliefs.rows[0] == ("Rain", "yes", pytest.approx(0.2), pytest.approx(1))
+
+
+def test_a_comparison_fits_a_narrow_panel_and_shows_tiny_p_values_as_limits(user):
+    user.open_example("Solvent in well water")
+    keep(user, "regression")
+    run_without_land_use(user)
+    keep(user, "regression")
+    user.press_button("Compare")
+    panel = narrow(user, "kept")
+    view = panel.view
+    user.wait_until(lambda: view.views[1].y() > view.views[0].y(), 10)
+    assert view.width() <= panel.width() and view.views[1].headline.text().startswith("B: ")
+    assert view.views[1].headline.isVisible()
+    joined = view.shared.result.tables[1]
+    assert "<0.0001" in [joined.shown(row, joined.headings.index("p-value (A)")) for row in range(len(joined.rows))]
+
+    view.shared.show_result(Result("", tables=(Table("", ("Option", "A", "B"), (("Columns", "long " * 40, "x"),)),)))
+    grid = view.shared.tables[0].grid
+    assert grid.horizontalHeader().length() <= grid.viewport().width()

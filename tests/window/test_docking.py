@@ -161,3 +161,14 @@ def test_a_plot_of_one_share_against_another_is_square(user, size):
     plot.show()
     plot.show_figure(Figure("ROC", share, share, equal_axes=True))
     user.wait_until(lambda: abs(plot.area.vb.width() - plot.area.vb.height()) < 2 and plot.area.vb.width() > 280, 10)
+
+
+def test_options_left_open_over_a_narrow_page_are_closed_on_coming_back(user):
+    user.open_example("Solvent in well water")
+    user.window.docks.close("monitor")
+    options = narrow(user, "regression").page.foldable
+    user.click(options.handle)
+    assert not options.is_folded
+    user.go_to("data")
+    user.go_to("regression")
+    assert options.is_folded

@@ -19,7 +19,7 @@ Made = TypeVar("Made", covariant=True, default=object)
 Kind = TypeVar("Kind")
 _NO_OUTPUTS: Any = None
 Cell: TypeAlias = str | int | float | None
-Style: TypeAlias = Literal["plain", "percent", "upper bound", "lower bound"]
+Style: TypeAlias = Literal["plain", "percent", "p-value", "upper bound", "lower bound"]
 _HEADINGS_OF_ROWS = ("Row", "Data row", "Commonest")
 
 
@@ -46,11 +46,11 @@ class Table(Checked):
         cell, style = self.rows[row][column], self.styles.get(self.headings[column], "plain")
         if cell is None or isinstance(cell, str):
             return cell or ""
-        if self.headings[column] == "p-value" and cell < LEAST_P_SHOWN:
+        if style == "p-value" and cell < LEAST_P_SHOWN:
             return f"<{LEAST_P_SHOWN}"
         if style == "percent":
             return "" if math.isnan(cell) else percent(cell)
-        if style != "plain" and cell and math.isfinite(cell):
+        if style in ("upper bound", "lower bound") and cell and math.isfinite(cell):
             unit = 10.0 ** (math.floor(math.log10(abs(cell))) - 3)
             cell = (math.ceil if style == "upper bound" else math.floor)(round(cell / unit, 9)) * unit
         if isinstance(cell, int):

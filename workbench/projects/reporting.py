@@ -11,7 +11,7 @@ from workbench.models.result import Result, Table
 from workbench.projects.method_lines import method_lines
 from workbench.projects.requests import Outcome, run_again
 from workbench.projects.state import ProjectState
-from workbench.wording import quoted
+from workbench.wording import quoted, without_flags
 
 MOST_ROWS, MOST_COLUMNS = 200, 50
 Illustrate = Callable[[Result, Mapping[str, Any], View, Progress], tuple[Illustration, ...]]
@@ -33,8 +33,9 @@ def excerpt_of(
         f"“{items[name].name}” was fitted again for this report, since its data had changed."
         for name in sorted(refitted)
     )
-    warnings, method = (*remarks, *result.warnings), method_lines(request, state)
-    return Excerpt(request, result.headline, result.detail, warnings, illustrations, tables, method, view)
+    warnings, method = (*remarks, *map(without_flags, result.warnings)), method_lines(request, state)
+    detail = without_flags(result.detail)
+    return Excerpt(request, result.headline, detail, warnings, illustrations, tables, method, view)
 
 
 def _shortened(table: Table) -> Table:

@@ -7,8 +7,10 @@ from scipy import special
 
 from workbench.arrays import Floats, Integers
 from workbench.models.regression.model import Scene
-from workbench.models.result import Cell, Table
+from workbench.models.result import Cell, Style, Table
 from workbench.wording import listed
+
+_STYLES: dict[str, Style] = {"p-value": "p-value"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,14 +102,15 @@ def coefficient_table(coefficients: Coefficients, scene: Scene) -> Table:
         headings.append("If censored dropped")
         columns.append(scene.biased.tolist())
     title = f"Coefficients for {f'ln({scene.response})' if scene.logged else scene.response}{_baselines(scene)}"
-    return Table(title, tuple(headings), tuple(zip(coefficients.names, *columns, strict=True)))
+    return Table(title, tuple(headings), tuple(zip(coefficients.names, *columns, strict=True)), _STYLES)
 
 
 def ratio_table(kind: str, effects: Coefficients, scene: Scene) -> Table:
     """`effects` are the logarithms of this `kind` of ratio."""
     headings = ("Term", f"{kind} ratio", *interval_headings(effects.confidence), "p-value")
     columns = [ratios(effects.estimates).tolist(), *ratios(effects.intervals).T.tolist(), _p_cells(effects)]
-    return Table(f"{kind} ratios{_baselines(scene)}", headings, tuple(zip(effects.names, *columns, strict=True)))
+    rows = tuple(zip(effects.names, *columns, strict=True))
+    return Table(f"{kind} ratios{_baselines(scene)}", headings, rows, _STYLES)
 
 
 def _p_cells(coefficients: Coefficients) -> list[Cell]:

@@ -71,7 +71,8 @@ class FitReport:
         kinds = [f"{count:,} {words[kind]}" for kind, count in self.counts.items() if count]
         if self.gaps and self.gaps.unanswered:
             kinds.append(f"{self.gaps.unanswered:,} with no response")
-        sentence = f"{counted(self.rows_used, 'row')}: {listed(kinds)}."
+        rows = counted(self.rows_used, "row")
+        sentence = f"{rows}." if kinds == [f"{self.rows_used:,} exact"] else f"{rows}: {listed(kinds)}."
         return f"{sentence} {self.gaps.sentence()}" if self.gaps else sentence
 
     def errors_sentence(self) -> str:

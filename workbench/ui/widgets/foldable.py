@@ -1,7 +1,7 @@
 """A column of options with a slim strip beside it that folds the column away, to give the result its room."""
 
 from PySide6.QtCore import QEvent, QObject, QRect, QSize, Qt
-from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtGui import QHideEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QBoxLayout, QSizePolicy, QToolButton, QWidget
 
 from workbench.ui.theme import colour, font
@@ -69,6 +69,11 @@ class Foldable(QWidget):
         """Closes it if it is open over its neighbour."""
         if self.is_drawer:
             self.set_folded(True)
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        """Or it would cover a result that is reopened here later."""
+        if not event.spontaneous():
+            self.uncover()
 
     def minimumSizeHint(self) -> QSize:
         """As if folded, or its parent could never become narrow enough to fold it."""

@@ -24,6 +24,7 @@ ROW_HEIGHT = 28
 LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 _SECOND_LINE, _WIDEST_COLUMN, _PADDING = 12, 420, 20
+_LEAST_SQUEEZED_COLUMN = 140
 _MOST_COPIED_CELLS = 1_000_000
 _FORMULA = re.compile(r"\s*([=@]|[+-](?![\d.,eE+-]*$))")
 # Looking a Qt enum up is slow, and `data` runs thousands of times a frame.
@@ -121,7 +122,15 @@ def _two_lines(heading: str, metrics: QFontMetrics) -> tuple[str, ...]:
     return min([(heading,), *breaks], key=lambda parts: max(map(metrics.horizontalAdvance, parts)))
 
 
+def _squeezed(widths: list[int], room: int) -> list[int]:
+    """With the widest cut short, if that brings every column into view."""
+    cuts = ([min(width, most) for width in widths] for most in range(max(widths), _LEAST_SQUEEZED_COLUMN, -4))
+    return next((cut for cut in cuts if sum(cut) <= room), widths)
+
+
 class Grid(QTableView):
+    squeezes_text = False
+
     def __init__(self, model: GridModel, name: str, header: GridHeader | None = None) -> None:
         super().__init__()
         self._model = model
@@ -170,7 +179,8 @@ class Grid(QTableView):
             cells = max((metrics.horizontalAdvance(model.text(row, column)) for row, metrics in rows), default=0)
             lines = _two_lines(heading, small) if self._may_wrap else (heading,)
             for widths, parts in ((self._natural_widths, (heading,)), (self._tight_widths, lines)):
-                widths.append(_PADDING + min(_WIDEST_COLUMN, max(cells, *map(small.horizontalAdvance, parts))))
+                width = _PADDING + min(_WIDEST_COLUMN, max(cells, *map(small.horizontalAdvance, parts)))
+                widths.append(max(width, self._header.minimumSectionSize()))
         self.setAccessibleName(self.accessibleName() or listed(model.headings, 4))
         self._share_width()
 
@@ -181,6 +191,8 @@ class Grid(QTableView):
         wraps = sum(self._tight_widths) - leeway <= room < sum(self._natural_widths)
         self._header.set_wrapping(wraps)
         widths = self._tight_widths if wraps else self._natural_widths
+        if self.squeezes_text and sum(widths) > room:
+            widths = _squeezed(widths, room)
         spare = max(0, room - sum(widths))
         for column, width in enumerate(widths):
             self.setColumnWidth(column, width + spare // len(widths))

@@ -6,6 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QSizePolicy
 
 from workbench.ui.widgets.controls import button, empty_layout, label, mark, row, set_icon, set_role
+from workbench.wording import without_flags
 
 _ICONS = {
     "info": ("information-outline", "accent"),
@@ -43,7 +44,7 @@ class Notice(QFrame):
         return text + self._buttons.sizeHint().width() + self._mark.sizeHint().width() + 40
 
     def say(self, text: str, level: str = "error", ways_out: Mapping[str, Callable[[], object]] | None = None) -> None:
-        self._label.setText(text)
+        self._label.setText(without_flags(text))
         if text:
             set_role(self, level)
             set_icon(self._mark, *_ICONS[level])

@@ -14,6 +14,7 @@ from workbench.models.tables.column import Column
 from workbench.models.tables.dataset import Dataset
 from workbench.ui.widgets.controls import as_tooltip, boxed, column, label, literal, set_icon, set_role
 from workbench.ui.widgets.option_editors import editor_for
+from workbench.wording import without_flags
 
 Chosen = TypeVar("Chosen", bound=Settings)
 # A column of measurements may be chosen by mistake, and listing all of its values would stall the window.
@@ -143,7 +144,7 @@ class OptionForm(QWidget, Generic[Chosen]):
         """Shows the error beside its option, and says whether there is such an option. None clears."""
         at_fault = error.field if error and error.field in self.fields else None
         for name, field in self.fields.items():
-            field.blame(str(error) if name == at_fault else "")
+            field.blame(without_flags(str(error)) if name == at_fault else "")
         if at_fault and self._options[at_fault].shown.advanced:
             self.fold.setChecked(True)
         return at_fault is not None

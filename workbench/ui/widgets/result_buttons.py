@@ -11,6 +11,7 @@ from workbench.ui.widgets.controls import as_tooltip, boxed, button, drop_down_b
 from workbench.ui.widgets.grid import copy_cells
 from workbench.ui.widgets.panel import Panel
 from workbench.ui.workspace import Workspace
+from workbench.wording import without_flags
 
 _COPY_TIP = "Copies the sentence and the tables at full precision."
 _KEEP_TIP = "Sets the result aside, to reopen it or compare it with the next."
@@ -28,7 +29,7 @@ def _icon_button(name: str, icon_name: str, on_click: Callable[[], object], tip:
 
 def copy_result(result: Result) -> None:
     rows = [row for table in result.tables for row in ((), table.headings, *table.rows)]
-    copy_cells(rows, [line for line in (result.headline, result.detail, *result.warnings) if line])
+    copy_cells(rows, [without_flags(line) for line in (result.headline, result.detail, *result.warnings) if line])
 
 
 class ResultButtons(QWidget):

@@ -19,6 +19,7 @@ from workbench.ui.widgets.plot import Plot
 from workbench.ui.widgets.squaring import is_square
 from workbench.ui.widgets.stage import Stage
 from workbench.ui.workspace import Workspace
+from workbench.wording import without_flags
 
 _MOST_VISIBLE_ROWS = 12
 _TALLEST_PLOT = 600
@@ -57,6 +58,7 @@ class ResultTable(QWidget):
         super().__init__()
         self._title, self._model, self._most_rows = label(role="strong", wrap=True), _TableModel(), most_rows
         self.grid = Grid(self._model, "Result table")
+        self.grid.squeezes_text = True
         column(self._title, self.grid, spacing=6, on=self)
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
 
@@ -149,8 +151,8 @@ class ResultView(QWidget):
             return
         self.result, result = result, result or Result("")
         self.headline.setText(result.headline)
-        self.detail.setText(result.detail)
-        self._gist.setText(result.detail)
+        self.detail.setText(without_flags(result.detail))
+        self._gist.setText(self.detail.text())
         self.detail.setVisible(bool(result.detail))
         self.warnings.warn(result.warnings)
         # Those that are still waiting keep their turn, or a running fit would never let the last be drawn.

@@ -75,7 +75,6 @@ class KeptPanel(Panel):
         sidebar = boxed(column(scrolling(boxed(controls)), margins=(0, 0, 1, 0)), "sidebar")
         sidebar.setFixedWidth(_SIDEBAR_WIDTH)
         results = scrolling(self.view)
-        results.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAsNeeded)
         self._pages = QStackedWidget()
         self._pages.addWidget(empty_state(self.workspace, "Keep results and compare them", _PURPOSE, "kept"))
         self._pages.addWidget(boxed(row(Foldable(sidebar), results, spacing=0)))

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from PySide6.QtWidgets import QMenu, QSizePolicy, QWidget
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QBoxLayout, QMenu, QSizePolicy, QWidget
 
 from workbench.models.kept import KeptResult
 from workbench.models.result import Result
@@ -35,27 +36,31 @@ class SideBySide(QWidget):
         super().__init__()
         self.whole = Result("")
         self._shown: object = None
+        self._count = 0
         self.heads = [_Head() for _ in range(MOST_COMPARED)]
         self.views = [ResultView(workspace) for _ in range(MOST_COMPARED)]
         self.shared = ResultView(workspace)
         for part in (*self.heads, *self.views):
             # Equal columns, whatever is in them.
             part.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-            part.setMinimumWidth(_LEAST_COLUMN_WIDTH)
         for view in (self.shared, *self.views):
             view.headline.hide()
-        parts = boxed(row(*self.heads, spacing=0)), self.shared, boxed(row(*self.views, spacing=0))
+        self._rows = row(*self.heads, spacing=0), row(*self.views, spacing=0)
+        parts = boxed(self._rows[0]), self.shared, boxed(self._rows[1])
         column(*parts, spacing=0, on=self).setStretchFactor(parts[-1], 1)
 
     def show_kept(self, kept: Sequence[KeptResult], state: ProjectState) -> None:
         if (kept, state.items) == self._shown:
             return
         self._shown = (kept, state.items)
+        self._count = len(kept)
         is_one = len(kept) <= 1
         tables, rests = ((), [one.result for one in kept]) if is_one else compare(kept, state)
         names = [one.name if is_one else f"{letter}: {one.name}" for letter, one in zip(LETTERS, kept, strict=False)]
         self.shared.show_result(Result("", tables=tables))
         self.shared.setVisible(not is_one)
+        if not is_one:
+            rests = [replace(rest, headline=name) for name, rest in zip(names, rests, strict=True)]
         for place, (head, view) in enumerate(zip(self.heads, self.views, strict=True)):
             head.setVisible(place < len(kept))
             view.setVisible(place < len(kept))
@@ -69,6 +74,18 @@ class SideBySide(QWidget):
             head.notice.say(" ".join(filter(None, remarks)), "info")
         findings = "\n".join(f"{name}. {one.result.headline}" for name, one in zip(names, kept, strict=True))
         self.whole = replace(rests[0], headline=findings) if len(kept) == 1 else Result(findings, tables=tables)
+        self._arrange()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._arrange()
+
+    def _arrange(self) -> None:
+        """Without room for a column each, they go one below another, each under its name."""
+        is_stacked = self._count > 1 and self.width() < self._count * _LEAST_COLUMN_WIDTH
+        for layout in self._rows:
+            layout.setDirection(QBoxLayout.Direction.TopToBottom if is_stacked else QBoxLayout.Direction.LeftToRight)
+        for view in self.views:
+            view.headline.setVisible(is_stacked)
 
     def fill_export_menu(self, menu: QMenu) -> None:
         menu.clear()
