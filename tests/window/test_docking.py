@@ -172,3 +172,9 @@ def test_options_left_open_over_a_narrow_page_are_closed_on_coming_back(user):
     user.go_to("data")
     user.go_to("regression")
     assert options.is_folded
+
+
+def test_a_wide_table_takes_no_room_from_the_columns_beside_it(user):
+    user.open_example("Tidy a messy table")
+    foldables = [each for each in user.go_to("data").findChildren(Foldable) if not each.is_folded]
+    assert [each.width() for each in foldables] == [each.sizeHint().width() for each in foldables] != []

@@ -35,7 +35,7 @@ def offered(text, name=None):
         ("sales", "Predict it", "regression", "The predicted sales is"),
         ("sales", "Compare groups", "regression", "by region"),
         ("sales", "Forecast it", "sequences", "“sales”"),
-        ("returned", "What drives it?", "classify", "Logistic regression predicts “returned”"),
+        ("returned", "What drives it?", "classify", "“region” clearly goes with “returned”"),
         ("returned", "Predict it", "classify", "predicts “returned”"),
         ("sales", "Fill the gaps", "fill", "Filled 14 cells"),
         ("sales", "Find groups", "structure", "120 rows"),
@@ -50,8 +50,6 @@ def test_each_question_is_one_click_from_its_answer(user, file, column, question
     user.wait_until(
         lambda: answer in user.panel(panel).page.view.headline.text() and user.panel(panel).page.is_current()
     )
-    if (panel, question) == ("classify", "What drives it?"):
-        assert [table.title[:16] for table in user.panel(panel).page.view.result.tables] == ["Logistic weights"]
 
 
 def test_a_question_follows_the_clicked_column_sets_old_choices_aside_and_can_be_undone(user, file):

@@ -21,6 +21,7 @@ FEATURE = Feature(
                     "naive Bayes, logistic regression, discriminant analysis, ROC, AUC, cross-validation",
                 ),
                 Page("Apply", "classify.md#apply", "score new rows, threshold, costs"),
+                Page("What drives it", "classify.md#what-drives-it", "crosstabs, chi-square, Cramér's V, importance"),
             ),
         ),
     ),
@@ -31,6 +32,7 @@ FEATURE = Feature(
             command="Train and measure a classifier for a column.",
         ),
         AnalysisEntry("predict", "workbench.analyses.classify.predict:PREDICT"),
+        AnalysisEntry("associations", "workbench.analyses.classify.associations:ASSOCIATIONS"),
     ),
     examples=(
         Example(

@@ -24,6 +24,7 @@ class PageId(NamedTuple):
 
 
 APPLY_TO_DATA = PageId("impute", "impute")
+ASSOCIATED_COLUMNS = PageId("classify", "classify/associations")
 COMPARE_CLASSIFIERS = PageId("classify", "classify/compare")
 COMPARE_SCENARIOS = PageId("explain", "explain scenarios")
 DIAGNOSIS = PageId("explain", "explain diagnose")

@@ -15,6 +15,7 @@ from workbench.engine.progress import Progress
 from workbench.models.tables.column import Column
 from workbench.models.tables.dataset import Dataset
 from workbench.projects.pages import (
+    ASSOCIATED_COLUMNS,
     COMPARE_CLASSIFIERS,
     FILL_THE_GAPS,
     FIND_CLASSES,
@@ -112,8 +113,8 @@ class Questions:
         if self.levels[name] > _MOST_CLASSES:
             return
         if others:
-            tip = f"Shows how each other column goes with “{name}”, by logistic regression. That need not be a cause."
-            yield Question(DRIVERS, tip, COMPARE_CLASSIFIERS, {"target": name, "model": "logistic"})
+            tip = f"Ranks the other columns by how strongly each goes with “{name}”. That need not be a cause."
+            yield Question(DRIVERS, tip, ASSOCIATED_COLUMNS, {"target": name})
         if others or self.has_prose:
             tip = f"Finds the best way to predict “{name}” from the other columns, and how often it is wrong."
             yield Question(PREDICT, tip, COMPARE_CLASSIFIERS, {"target": name})

@@ -90,7 +90,7 @@ def training_data(
     included: Collection[str], networks: Sequence[Network], numbers_as: NumbersAs, progress: Progress,
 ) -> TrainingData:  # fmt: skip
     """`tested` is the table whose rows will be scored, which may be `table` itself."""
-    target = _classes_of(table.column(target_name, "target"))
+    target = classes_of(table.column(target_name, "target"))
     texts = [table.column(name, "text").name for name in text]
     if target.name in texts:
         raise InputError(
@@ -177,7 +177,7 @@ def has_seen(model: Column | Network, table: Dataset) -> bool:
     return model.trained_on is not None and bool(model.trained_on.contains(table.row_ids()).any())
 
 
-def _classes_of(column: Column) -> Column:
+def classes_of(column: Column) -> Column:
     """The target with only the classes that occur."""
     (codes, labels), labelled = column.categories(), len(column) - column.missing
     present = np.bincount(codes[codes >= 0], minlength=len(labels)) > 0

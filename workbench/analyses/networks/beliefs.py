@@ -9,8 +9,9 @@ from workbench.analyses.decisions.solved import evidence_in_words
 from workbench.analyses.explain import intervals
 from workbench.analyses.inputs import Input
 from workbench.analyses.networks import infer
+from workbench.analyses.networks.belief_sentence import belief_sentence
 from workbench.analyses.networks.evidence import read_scenario
-from workbench.analyses.networks.infer import Inferred, NetworkInputs
+from workbench.analyses.networks.infer import Inferred, InferSettings, NetworkInputs
 from workbench.analyses.networks.query import pose
 from workbench.analyses.settings import option
 from workbench.analyses.temporal.infer import TimeSettings, over_time
@@ -50,7 +51,7 @@ def run(inputs: BeliefInputs, settings: BeliefSettings, progress: Progress) -> R
         inputs = replace(inputs, network=with_time(inputs.network, "steps"))
         result = over_time(inputs, inputs.findings, settings, progress)
     else:
-        result = infer.run(inputs, settings, progress)
+        result = with_finding(infer.run(inputs, settings, progress), inputs.network, settings, progress)
     found = None
     if settings.intervals and not (result.outputs.beliefs.exact and intervals.is_fitted(inputs.network)):
         result = replace(result, warnings=(*result.warnings, _NO_INTERVALS))
@@ -58,6 +59,15 @@ def run(inputs: BeliefInputs, settings: BeliefSettings, progress: Progress) -> R
         shared = settings.model_dump(include=set(intervals.IntervalSettings.model_fields))
         found = intervals.run(inputs, intervals.IntervalSettings.parse(shared), progress).outputs
     return written_out(result, inputs.network, settings, found)
+
+
+def with_finding(
+    result: Result[Inferred], network: Network, settings: InferSettings, progress: Progress
+) -> Result[Inferred]:
+    """An inference's result, led by what it found. How it was found goes to the detail."""
+    if not (sentence := belief_sentence(network, settings, result.outputs.beliefs, progress)):
+        return result
+    return replace(result, headline=sentence, detail=f"{result.headline} {result.detail}".strip())
 
 
 def written_out(

@@ -32,7 +32,7 @@ from workbench.wording import counted, listed, quoted
 _FEW_EFFECTIVE_SAMPLES = 200
 _MOST_PIECES = 500
 _MOST_COST_OF_PIECES = 2e9
-_before_evidence: WeakKeyDictionary[Network, Mapping[str, NumberBelief]] = WeakKeyDictionary()
+_before_evidence: WeakKeyDictionary[Network, NetworkBeliefs] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True)
@@ -89,11 +89,15 @@ def _with_the_best_strategy(diagram: Network, settings: InferSettings, progress:
     )
 
 
-def numbers_before_evidence(network: Network, progress: Progress) -> Mapping[str, NumberBelief]:
+def before_evidence(network: Network, progress: Progress) -> NetworkBeliefs:
     """Remembered for each network, since every click of evidence is drawn against them."""
     if network not in _before_evidence:
-        _before_evidence[network] = run(NetworkInputs(network), InferSettings(), progress).outputs.beliefs.numbers
+        _before_evidence[network] = run(NetworkInputs(network), InferSettings(), progress).outputs.beliefs
     return _before_evidence[network]
+
+
+def numbers_before_evidence(network: Network, progress: Progress) -> Mapping[str, NumberBelief]:
+    return before_evidence(network, progress).numbers
 
 
 def _beliefs(query: Query, part: Part, propagator: Propagator, progress: Progress) -> Beliefs:

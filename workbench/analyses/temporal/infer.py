@@ -31,7 +31,7 @@ from workbench.models.tables.dataset import Dataset
 from workbench.models.temporal.beliefs import BeliefsOverTime
 from workbench.models.temporal.form import at_step, temporal_form, unrolled, with_flat_tables
 from workbench.models.temporal.nodes import repeats
-from workbench.wording import counted, quoted
+from workbench.wording import counted, percent, quoted
 
 _WORTH_COMPARING = 2e8
 """Multiplications below which stepping is too quick for unrolling to be worth costing."""
@@ -86,13 +86,35 @@ def over_time(
     count = question.known.count
     given = f"given {counted(count, 'finding')}; {found.evidence_text()}" if count else "with no findings"
     how = "filtered " if settings.filter else ""
+    account = (
+        f"{'Exact' if found.exact else 'Approximate'} {how}beliefs over {counted(question.steps, 'step')} {given}."
+    )
+    forecast = _at_the_last_step(question, found)
     return Result(
-        f"{'Exact' if found.exact else 'Approximate'} {how}beliefs over {counted(question.steps, 'step')} {given}.",
-        _explanation(question),
+        forecast or account,
+        f"{account if forecast else ''} {_explanation(question)}".strip(),
         warnings=tuple(warnings),
         values={**found.as_values(), "steps": question.steps},
         outputs=Inferred(found),
     )
+
+
+def _at_the_last_step(question: _Question, found: BeliefsOverTime) -> str:
+    """Of the nodes still unknown there, one that was never seen, and of those the one that changes most."""
+    network = question.network
+    last = question.steps - 1
+    seen = question.known.codes >= 0
+    names = [name for name in found.series if at_step(name, last) in found.posteriors]
+    if not (unknown := [name for name in names if not seen[last, network.index[name]]]):
+        return ""
+
+    def interest(name: str) -> tuple[bool, float]:
+        return not seen[:, network.index[name]].any(), round(float(np.ptp(found.series[name], axis=0).max()), 9)
+
+    node = network[max(unknown, key=interest)]
+    chances = found.series[node.name][last]
+    chance = ("" if found.exact else "about ") + percent(float(chances.max()))
+    return f"At step {last:,}, “{node.label}” is “{node.states[int(chances.argmax())]}” with probability {chance}."
 
 
 def _explanation(question: _Question) -> str:

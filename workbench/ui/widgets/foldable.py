@@ -89,6 +89,9 @@ class Foldable(QWidget):
             else:
                 layout.insertWidget(-1 if self._at_right else 0, self)
             self.set_folded(is_drawer or self._folded_by_choice)
+        if isinstance(layout, QBoxLayout) and layout.count() == 2 and (place := layout.indexOf(self)) >= 0:
+            # A neighbour that would like more room must not take it from the options, which would be clipped.
+            layout.setStretch(1 - place, 1)
         self._place()
 
     def _place(self) -> None:

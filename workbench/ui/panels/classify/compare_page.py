@@ -36,7 +36,6 @@ class ComparePage(LearningPage[Compared]):
     def __init__(self, workspace: Workspace, placeholder: QWidget) -> None:
         super().__init__(workspace, COMPARE_CLASSIFIERS.key, "Train classifiers", CLASSIFY, placeholder=placeholder)
         self._divided: tuple[Result | None, list[Result]] = None, []
-        self._opening: tuple[Result | None, int] | None = None
         self.sections = tab_bar("Parts of the result", _SECTIONS)
         self.sections.currentChanged.connect(lambda: self.refresh())
         self.view.extras.addLayout(row(self.sections, None))
@@ -59,10 +58,6 @@ class ComparePage(LearningPage[Compared]):
             self._divided = result, [_section(result, starts) for starts in _SECTIONS.values()]
         return self._divided[1][self.sections.currentIndex()]
 
-    def open_at(self, section: str) -> None:
-        """Turns to this part of the next result, if that has it."""
-        self._opening = self.result, list(_SECTIONS).index(section)
-
     def _classes(self) -> Sequence[str]:
         table, target = self.items()["table"], self.options()["target"]
         if table is None or target not in table.names:
@@ -80,10 +75,6 @@ class ComparePage(LearningPage[Compared]):
         for index, part in enumerate(self._divided[1]):
             if self.sections.isTabVisible(index) != bool(part.figures or part.tables):
                 self.sections.setTabVisible(index, bool(part.figures or part.tables))
-        if self._opening is not None and self._opening[0] is not self.result:
-            index, self._opening = self._opening[1], None
-            if self.sections.isTabVisible(index):
-                self.sections.setCurrentIndex(index)
 
     def keep(self) -> None:
         assert self.result is not None

@@ -1,9 +1,12 @@
 """The Classify panel: compare classifiers, then apply a saved one."""
 
+from workbench.analyses.classify.associations import ASSOCIATIONS
 from workbench.analyses.classify.predict import PREDICT
-from workbench.projects.questions import DRIVERS, Question
+from workbench.projects.pages import ASSOCIATED_COLUMNS
+from workbench.projects.questions import Question
 from workbench.ui.panels.classify.class_choice import ClassChoice
 from workbench.ui.panels.classify.compare_page import ComparePage
+from workbench.ui.widgets.analysis_page import AnalysisPage
 from workbench.ui.widgets.analysis_panel import AnalysisPanel
 from workbench.ui.widgets.controls import button
 from workbench.ui.widgets.learning_page import LearningPage
@@ -34,7 +37,13 @@ class ClassifyPanel(AnalysisPanel):
         self.add_button = self.apply.offer_columns("Add predictions to the table", tip, lambda made: made.table)
         self.apply.form.fold.setChecked(True)
         self.apply.refreshed.connect(self._on_applied)
-        super().__init__(workspace, "classify", "Classify", {"Compare": self.compare, "Apply": self.apply})
+        purpose = "Choose a table and a target, and press Run to rank the columns that go with it."
+        empty = empty_state(workspace, "Find what drives a category", purpose, "classify")
+        drivers = AnalysisPage(workspace, ASSOCIATED_COLUMNS.key, "Rank the columns", ASSOCIATIONS, placeholder=empty)
+        for name in ("ignore", "include"):
+            drivers.form.keep_apart(name, ("target",))
+        pages: dict[str, AnalysisPage] = {"Compare": self.compare, "Apply": self.apply, "What drives it": drivers}
+        super().__init__(workspace, "classify", "Classify", pages)
 
     def refresh(self) -> None:
         """A classifier that the navigator or a button asks for is handed over to the Apply page."""
@@ -46,7 +55,7 @@ class ClassifyPanel(AnalysisPanel):
             super().refresh()
 
     def answer(self, question: Question) -> None:
-        self.compare.open_at("Weights" if question.caption == DRIVERS else "Leaderboard")
+        self.compare.sections.setCurrentIndex(0)
         super().answer(question)
 
     def _classes(self) -> tuple[str, ...]:

@@ -1,16 +1,15 @@
 """Every node with its belief, and how far the evidence has moved it."""
 
-import math
 from collections.abc import Callable
-from typing import NamedTuple
 
 from PySide6.QtCore import QModelIndex, QPoint, Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QHeaderView, QLineEdit, QWidget
 
-from workbench.analyses.networks.infer import INFER, InferSettings, NetworkInputs
+from workbench.analyses.networks.infer import before_evidence
 from workbench.models.matching import folded, with_every_word
 from workbench.models.networks.beliefs import NetworkBeliefs
+from workbench.models.networks.changes import Change, change_of
 from workbench.models.networks.node import Node
 from workbench.ui.jobs import JobRunner
 from workbench.ui.panels.networks.folding_canvas import FoldingCanvas
@@ -22,33 +21,9 @@ from workbench.ui.widgets.node_list import full_name
 from workbench.wording import percent
 
 _ORDERS = {"name": "By name", "change": "By change"}
-_LEAST_CHANGE = 0.0005
-"""Less would read as 0.0 points."""
 _LEAST_WIDTH = 260
 _BELIEF_WIDTH = 118
 _CHANGE_WIDTH = 74
-
-
-class Change(NamedTuple):
-    """`state` is the one that has gained most, if the node has states, and `size` is the probability that it gained."""
-
-    size: float = 0.0
-    text: str = ""
-    state: str | None = None
-
-
-def change_of(name: str, before: NetworkBeliefs, after: NetworkBeliefs) -> Change:
-    if name in before.numbers and name in after.numbers and before.numbers[name].sd > 0:
-        shift = (after.numbers[name].mean - before.numbers[name].mean) / before.numbers[name].sd
-        # What moves when a normal distribution shifts that far, so that numbers rank among states.
-        change = Change(math.erf(abs(shift) / math.sqrt(8)), f"{shift:+.1f} SD")
-    elif (old := before.posteriors.get(name)) and (new := after.posteriors.get(name)) and old.keys() == new.keys():
-        state = max(new, key=lambda state: new[state] - old[state])
-        gain = new[state] - old[state]
-        change = Change(gain, f"{100 * gain:+.1f}", state)
-    else:
-        return Change()
-    return change if change.size >= _LEAST_CHANGE else Change()
 
 
 class _Rows(GridModel):
@@ -152,10 +127,7 @@ class BeliefList(QWidget):
         rows = self.rows
         is_compared = bool(document.scenario.nodes) and not self.previewing
         if is_compared:
-            inputs = NetworkInputs(network)
-            self._before.ask(
-                network.revision, lambda progress: INFER(inputs, InferSettings(), progress).outputs.beliefs
-            )
+            self._before.ask(network.revision, lambda progress: before_evidence(network, progress))
         rows.before = self._before.current if is_compared else None
         nodes = sorted(network.nodes, key=lambda node: folded(node.label))
         if self.search.text().strip():

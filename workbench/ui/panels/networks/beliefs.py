@@ -6,7 +6,7 @@ from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
-from workbench.analyses.networks.beliefs import BeliefSettings, written_out
+from workbench.analyses.networks.beliefs import BeliefSettings, with_finding, written_out
 from workbench.analyses.networks.evidence import evidence_options
 from workbench.analyses.networks.infer import INFER, Inferred, InferSettings, NetworkInputs, numbers_before_evidence
 from workbench.analyses.networks.preview import Preview
@@ -103,7 +103,10 @@ class Beliefs(QObject):
             if is_temporal(inputs.network):
                 over_time = {"filter": document.filtered, "steps": steps_covered(document)}
                 return INFER_OVER_TIME(inputs, TimeSettings.parse({**options, **over_time}), progress)
-            result = INFER(inputs, InferSettings.parse(options), progress)
+            settings = InferSettings.parse(options)
+            result = INFER(inputs, settings, progress)
+            if preview is None:
+                result = with_finding(result, inputs.network, settings, progress)
             before = result.outputs.beliefs.numbers
             if before and (preview or document.scenario.nodes):
                 before = numbers_before_evidence(document.network, progress)
