@@ -16,6 +16,7 @@ from workbench.analyses.positioning.stations import (
     survey_ids_of,
     with_placed,
 )
+from workbench.analyses.positioning.storeys import doubts_about, stacked
 from workbench.analyses.tables.role_choices import NONE
 from workbench.arrays import Array, Floats, Integers
 from workbench.engine.positioning.survey import Survey, Transmitters, squares
@@ -24,7 +25,6 @@ from workbench.errors import InputError
 from workbench.models.matching import match_names
 from workbench.models.positioning.fitted_site import FittedSite
 from workbench.models.positioning.frame import Frame
-from workbench.models.tables.column import Column
 from workbench.models.tables.dataset import Dataset
 from workbench.wording import counted, quoted
 
@@ -164,7 +164,8 @@ def _surveyed_site(scans: Scans) -> Site:
         if count:
             warnings.append(f"{counted(count, 'survey scan')} with {lack} went unused.")
     rows = np.flatnonzero(usable & heard)
-    codes, floors = (np.zeros(len(rows)), ()) if scans.floors is None else _floors(scans.floors.take(rows))
+    codes, floors = (np.zeros(len(rows)), ()) if scans.floors is None else stacked(scans.floors.take(rows))
+    warnings += doubts_about(floors)
     limits.SURVEY_TRANSMITTERS.check(len(scans.ids), f"The survey “{name}”", "Leave out those that are seldom heard.")
     limits.SURVEY_FLOORS.check(len(floors), f"The survey “{name}”", "Check which column holds the floor.")
     frame = Frame.around(where.values[rows]) if where.in_degrees and len(rows) else Frame()
@@ -189,13 +190,6 @@ def _check_strays(scans: Scans, rows: Array, points: Floats) -> None:
             f"“{scans.table.name}”, row {scans.rows[rows[distances.argmax()]] + 1:,} lies {distances.max():,.0f} m "
             f"from the rest of the survey, which is mostly within {usual:,.0f} m. Correct or empty its position."
         )
-
-
-def _floors(column: Column) -> tuple[Array, tuple[str, ...]]:
-    """Only those that occur."""
-    codes, labels = column.categories()
-    used, codes = np.unique(np.maximum(codes, 0), return_inverse=True)
-    return codes, tuple(labels[code] for code in used if code < len(labels))
 
 
 def _truth(scans: Scans, frame: Frame, floors: tuple[str, ...]) -> Floats:
