@@ -67,6 +67,14 @@ def test_points_extend_a_patchy_survey_and_stay_close_to_an_even_one():
     assert beyond(even).max() <= 3
 
 
+def test_points_fill_the_gap_of_an_l_shaped_building_and_keep_out_of_its_yard():
+    grid = [(x, y, 0.0) for x in range(1, 70, 3) for y in range(1, 45, 3)]
+    places = np.array([(x, y, floor) for x, y, floor in grid if (y < 16 or x < 18) and not (40 < x < 52 and y > 8)])
+    x, y, _ = suggested_points(places, 5, Progress()).T
+    assert ((x > 40) & (x < 52) & (y > 7) & (y < 16)).sum() >= 2
+    assert not ((x > 20) & (y > 17)).any()
+
+
 @pytest.mark.parametrize("floors", [1, 12])
 def test_points_keep_to_a_corridor(floors):
     places = np.array([(x, 5, floor) for x in range(20) for floor in range(floors)], float)

@@ -23,6 +23,8 @@ _OUTSIDE_FOR_A_CORNER = 2
 
 Errors there are larger, so it counts for more.
 """
+_STEPS_ACROSS = np.array([1, 2, 4])
+"""Where to look for the far side of a gap, in multiples of the way to its near side."""
 
 
 def suggested_points(places: Floats, count: int, progress: Progress) -> Floats:
@@ -33,7 +35,8 @@ def suggested_points(places: Floats, count: int, progress: Progress) -> Floats:
     gaps = surveyed.query(surveyed.data, 2)[0][:, 1]
     # An even survey was laid out to cover its site and ends near the walls. A patchy one may have missed much more.
     unevenness = gaps.max() / np.median(gaps)
-    weights = _weights(places, devices, ways < unevenness * gaps.max())
+    is_near = ways < unevenness * gaps.max()
+    weights = _weights(places, devices, is_near) * (is_near | _is_between(surveyed, floors_apart(devices)))
     devices, ways, weights = (part[weights > 0] for part in (devices, ways, weights))
     apart = floors_apart(devices)
     nearer = KDTree(apart).query_ball_point(apart, ways)
@@ -67,6 +70,13 @@ def _devices(places: Floats) -> Floats:
     offsets = np.einsum("dn,dna->da", random.normal(size=(_DEVICES, count + 1)), steps[about])
     floors = places[neighbours[about, random.integers(count + 1, size=_DEVICES)], 2]
     return np.column_stack([flat[about] + offsets, floors])
+
+
+def _is_between(surveyed: KDTree, devices: Floats) -> Flags:
+    """Whether going straight away from the nearest place leads to others: so in a gap, but not in the bend of an L."""
+    ways, nearest = surveyed.query(devices)
+    onward = devices + _STEPS_ACROSS[:, None, None] * (devices - surveyed.data[nearest])
+    return (surveyed.query(onward)[0] < ways / 2).any(axis=0)
 
 
 def _weights(places: Floats, devices: Floats, is_near: Flags) -> Floats:
