@@ -2,16 +2,18 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from tests.positioning.simulations import Building, fitted
+from tests.positioning.simulations import Building, fitted, located
 from tests.positioning.test_panel import trigger
 from workbench.analyses.positioning.locate import LOCATE
 from workbench.analyses.positioning.plan import PLAN, PlanInputs, PlanSettings
+from workbench.analyses.positioning.roles import guess_inputs, guess_scans
 from workbench.analyses.positioning.settings import LocateInputs, LocateSettings
 from workbench.engine.positioning.suggesting import suggested_points
 from workbench.engine.progress import Progress
 from workbench.formats.positioning.sites import SITES
 from workbench.formats.tables import TABLES
 from workbench.models.tables.dataset import Dataset
+from workbench.ui.panels.positioning.scene import Scene
 
 
 def planned(site, **options):
@@ -167,7 +169,7 @@ def test_a_site_is_kept_exported_and_used_again(user, tmp_path):
     user.open(tmp_path / "scans.csv")
     user.open(tmp_path / "office.wsite")
     page = user.panel("positioning").locate
-    user.choose(page.pickers["scans"], "scans")
+    assert page.pickers["scans"].currentText() == "scans"
     user.press_button("Run")
     user.settle()
     assert page.view.headline.text() == headline
@@ -183,3 +185,37 @@ def test_the_map_fills_the_panel_and_the_figures_come_on_demand(user):
     user.press_button("Figures")
     user.wait_until(lambda: page.view.tables and page.view.tables[0].isVisible())
     assert page.view.detail.isVisible()
+
+
+def test_scans_opened_after_a_site_are_the_ones_to_locate(user, site_file, saved):
+    building = Building(0)
+    user.open(site_file)
+    user.open(saved("July", Dataset("July", building.table(building.anywhere(20)).columns[2:])))
+    page = user.go_to("positioning").locate
+    user.press_button("Run")
+    user.settle()
+    assert page.view.headline.text().startswith("Located 20 scans")
+    user.choose(page.pickers["scans"], "None")
+    assert not page.item_id("scans")
+
+
+def test_scans_without_positions_are_known_by_their_columns():
+    survey = Building(0).survey(10, 1)
+    tables = {"March": survey, "July": Dataset("July", survey.columns[2:]), "other": Dataset("other", ())}
+    assert guess_inputs(tables) == {"survey": "March", "scans": "July"}
+    assert guess_scans({"March": survey}, survey.names[2:], "survey site") == ""
+
+
+def test_a_survey_in_place_of_a_site_is_sent_to_locate(command, saved):
+    assert "fit it with Locate" in command.refusal("plan-site", saved("survey", Building(0).survey(10, 1)))
+
+
+def test_the_suggested_points_have_headings_with_units():
+    assert planned(fitted(0)[1]).tables[0].headings == ("Rank", "x (m)", "y (m)", "Expected error (m)")
+
+
+def test_the_legend_names_the_true_position_of_the_selected_scan():
+    building = Building(0)
+    site = located(fitted(0)[1], building.table(building.anywhere(5))).outputs.map
+    figure = Scene(site, frozenset({"scan"}), 0, None, None, np.arange(5), 0).figure()
+    assert "True" in [layer.label for layer in figure.layers]

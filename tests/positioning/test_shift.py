@@ -81,3 +81,14 @@ def test_the_propagation_model_finds_the_loss_for_each_floor():
     assert model["floor_loss"] == pytest.approx(12, abs=2)
     assert model["path_loss_exponent"] == pytest.approx(3.3, abs=0.5)
     assert model["sigma"] == pytest.approx(np.hypot(5, 3), abs=1)
+
+
+def test_a_track_that_the_scans_do_not_follow_is_doubted(building, site):
+    columns = building.table(building.anywhere(150)).columns
+    scattered = Dataset("scans", (*columns, Column.of_text("phone", ["a"] * 150)))
+    assert "may not follow one moving device" in " ".join(located(site, scattered, track="phone").warnings)
+    assert "may not follow" not in " ".join(located(site, walks(building, Device(), 1), track="track").warnings)
+
+
+def test_one_scan_is_not_said_to_match_the_survey(building, site):
+    assert "From only 1 scan" in located(site, building.table(building.anywhere(1))).detail

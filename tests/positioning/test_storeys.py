@@ -3,7 +3,7 @@ import pytest
 from tests.positioning.simulations import Building
 from workbench.analyses.positioning.locate import LOCATE
 from workbench.analyses.positioning.settings import LocateInputs, LocateSettings
-from workbench.analyses.positioning.storeys import stacked
+from workbench.analyses.positioning.storeys import floor_title, stacked
 from workbench.engine.progress import Progress
 from workbench.models.tables.column import Column
 from workbench.models.tables.dataset import Dataset
@@ -23,6 +23,11 @@ def test_floors_are_stacked_by_what_their_names_mean(names):
     codes, floors = stacked(Column.of_text("floor", cells))
     assert floors == names
     assert [floors[code] for code in codes] == cells
+
+
+def test_floors_are_titled_as_people_say_them():
+    titles = [floor_title(name) for name in ("2", "B1", "ground", "Level 3", "Basement")]
+    assert titles == ["Floor 2", "Floor B1", "Ground floor", "Level 3", "Basement"]
 
 
 def fit_with_floors(names):

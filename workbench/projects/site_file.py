@@ -5,7 +5,9 @@ from typing import BinaryIO
 
 from workbench.engine.progress import Progress
 from workbench.errors import InputError
+from workbench.formats.files import extension
 from workbench.formats.positioning.sites import MARK
+from workbench.formats.tables import TABLES
 from workbench.models.positioning.fitted_site import FittedSite
 from workbench.projects.archive import read_archive, write_archive
 from workbench.projects.state import ProjectState
@@ -13,6 +15,8 @@ from workbench.projects.state import ProjectState
 
 def read(path: Path, progress: Progress) -> FittedSite:
     way_out = "Fit the survey again, and save the site anew."
+    if extension(path) in TABLES.readable:
+        way_out = "If it is a survey, fit it with Locate and save the site first."
     try:
         with path.open("rb") as file:
             sites = read_archive(file, progress, path.parent).of_kind(FittedSite)

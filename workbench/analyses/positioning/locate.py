@@ -174,7 +174,7 @@ def _of_scans(
     values["expected_error"] = _expected_error(positions.located, fitted.held_out[settings.method])
     if positions.stride is not None:
         values["stride"] = positions.stride
-    warnings = list(site.warnings)
+    warnings = [*site.warnings, *positions.warnings]
     if lost := len(score.radii) - located:
         warnings.append(f"{counted(lost, 'scan')} heard nothing that this method knows, and got no position.")
     if np.isfinite(site.truth[:, 0]).any():
@@ -225,7 +225,7 @@ def _expected_error(located: Located, held_out: Figures) -> float | None:
 
 
 def _circles(figures: Figures, where: str) -> str:
-    floor = "" if (right := figures.get("floor_accuracy")) is None else f", and the floor was right {percent(right)}"
+    floor = "" if (right := figures.get("floor_accuracy")) is None else f", and {percent(right)} had the right floor"
     return f"The 90% circles held {percent(figures['coverage_90'] or 0)} of the true positions{where}{floor}."
 
 

@@ -36,6 +36,7 @@ from workbench.wording import counted, listed, quoted
 
 _MOST_POINTS = 200
 _FARTHEST_IN_SITES = 10
+_HEADINGS = {"rank": "Rank", "x": "x (m)", "y": "y (m)", "floor": "Floor", "expected_error": "Expected error (m)"}
 _ASSUMPTION = (
     "The numbered points fill the survey's gaps and extend it. If one is out of reach, survey as near as you can. "
     "The map is scaled to the error at held-out places; scans from another day or device are usually harder."
@@ -92,7 +93,8 @@ def run(inputs: PlanInputs, settings: PlanSettings, progress: Progress) -> Resul
         "floors": {floor: {"expected_error_before": old, "expected_error": new} for floor, old, new in by_floor},
         "suggestions": [dict(zip(suggestions.names, row, strict=True)) for row in rows],
     }
-    tables = [Table("Where to survey next", suggestions.names, rows)] if rows else []
+    headings = tuple(_HEADINGS.get(name, name) for name in suggestions.names)
+    tables = [Table("Where to survey next", headings, rows)] if rows else []
     if by_floor:
         tables.append(Table("Expected error by floor", ("Floor", "As it stands (m)", "As planned (m)"), by_floor))
     outlook = Outlook(points, len(added), np.flatnonzero(off), after - before if is_changed else None)

@@ -19,10 +19,13 @@ from workbench.engine.positioning.methods import Found, by_cell_id, by_fingerpri
 from workbench.engine.positioning.tracking import follow
 from workbench.engine.progress import Progress
 from workbench.models.positioning.site_map import Located
-from workbench.wording import number
+from workbench.wording import counted, number
 
 TRACKED = "tracked"
 _PICTURE_BYTES = 50_000_000
+_FAR_IN_RADII = 2
+_MOST_MOVED_SHARE = 0.05
+_MOVED_BY_CHANCE = 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +42,7 @@ class Positions:
     device_names: list[str]
     stride: float | None
     note: str
+    warnings: tuple[str, ...]
 
 
 def locate_scans(
@@ -77,6 +81,7 @@ def locate_scans(
     chosen = found[method]
     stride = None
     note = ""
+    warnings: tuple[str, ...] = ()
     if settings.track is not None:
         progress.report(0.95, "Following the tracks")
         tracks, timed = tracks_of(site.scans, codes, np.isfinite(chosen.estimates.spreads))
@@ -86,6 +91,7 @@ def locate_scans(
         scores[TRACKED] = Score(followed.points, scale * followed.spreads, site.truth)
         note = f"Tracks were {settings.tracking} with moves of about {number(stride, 2)} m between scans"
         note += "." if timed else ", in the table's order, since no times are given."
+        warnings = _doubts_about_track(settings.track, scores[method], scores[TRACKED])
     final = scores.get(TRACKED) or scores[method]
     order = in_order(site.scans, codes)
     located = Located(
@@ -101,7 +107,19 @@ def locate_scans(
         pictures,
         chosen.unlike,
     )
-    return Positions(scores, located, chosen, devices, device_names, stride, note)
+    return Positions(scores, located, chosen, devices, device_names, stride, note, warnings)
+
+
+def _doubts_about_track(track: str, alone: Score, tracked: Score) -> tuple[str, ...]:
+    """Along a true track, positions move towards the truth, which nine in ten of the scans' own circles hold."""
+    located = int(np.isfinite(alone.radii).sum())
+    moved = int((Score(alone.estimates, alone.radii, tracked.estimates).errors > _FAR_IN_RADII * alone.radii).sum())
+    if moved <= max(_MOST_MOVED_SHARE * located, _MOVED_BY_CHANCE):
+        return ()
+    return (
+        f"Following “{track}” moved {moved:,} of {counted(located, 'scan')} far outside their own circles, "
+        "so they may not follow one moving device. Check the track and the times, or choose no track.",
+    )
 
 
 def _devices(scans: Scans, settings: LocateSettings) -> tuple[Integers, list[str]]:

@@ -1,7 +1,7 @@
 """Finds what a table's columns are for, by their names, and reads numbers and coordinates from them."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -137,14 +137,27 @@ def coordinates(table: Dataset, settings: ReadingSettings, degrees_first: bool =
     return None
 
 
+def _is_mostly_of(table: Dataset, ids: Collection[str]) -> bool:
+    """Whether most of its columns are those transmitters' readings."""
+    return 2 * len(set(table.names).intersection(ids)) > len(table.columns)
+
+
+def guess_scans(tables: Mapping[str, Dataset], ids: Collection[str], site: str) -> str:
+    """The newest table of a fitted site's readings, other than the survey that it is named after."""
+    later = (key for key in reversed(list(tables)) if not site.startswith(f"{tables[key].name} site"))
+    return next((key for key in later if _is_mostly_of(tables[key], ids)), "")
+
+
 def guess_inputs(tables: Mapping[str, Dataset]) -> dict[str, str]:
     """Which table is likely to be the survey, the scans, the transmitters and the ids: a first choice for the panel."""
     guesses, readings = {}, []
+    placed = (table for table in tables.values() if named(table, "x") or named(table, "lat"))
+    surveyed = {name for table in placed for name in table.names if not has_a_role(name)}
     for key, table in tables.items():
         is_placed = bool(named(table, "x") or named(table, "lat"))
         is_log = any(column not in named(table, "power") for column in named(table, "reading"))
         if not is_log and named(table, "station") and len(table.columns) < 9:
             guesses["transmitters" if is_placed else "ids"] = key
-        elif is_placed or re.search("scan|test", table.name, re.IGNORECASE):
+        elif is_placed or re.search("scan|test", table.name, re.IGNORECASE) or _is_mostly_of(table, surveyed):
             readings.append((is_placed, bool(re.search("survey|train", table.name, re.IGNORECASE)), table.rows, key))
     return guesses | dict(zip(("survey", "scans"), (key for *_, key in sorted(readings, reverse=True)), strict=False))

@@ -109,7 +109,7 @@ def _from_wide(scans: Scans, columns: list[Column], settings: ReadingSettings) -
     # Beside columns of negative dBm, one that is never negative counts or names something else.
     if 2 * sum(low < 0 for low in lowest.values()) > sum(low >= 0 for low in lowest.values()):
         if others := [name for name, low in lowest.items() if low >= 0]:
-            notes.append(f"In “{table.name}”, {quoted(others)} did not look like signal strengths and went unused.")
+            notes.append(f"In “{table.name}”, {quoted(others)} did not look like signal strengths.")
         levels = {name: values for name, values in levels.items() if name not in others}
     if not levels:
         raise InputError(

@@ -11,6 +11,7 @@ from workbench.models.result import Made, Result, Table
 from workbench.wording import counted, listed, quoted
 
 _NOTICEABLE_WIDENING = 1.1
+_SCANS_TO_TELL = 10
 
 
 def with_shift(result: Result[Made], site: Site, positions: Positions) -> Result[Made]:
@@ -21,7 +22,7 @@ def with_shift(result: Result[Made], site: Site, positions: Positions) -> Result
         if unlike:
             warning = (
                 f"{counted(unlike, 'scan')} looked unlike anything surveyed, and may be from elsewhere. "
-                "The column “unlike_survey” marks them, and their circles cover most of the site."
+                "Such a scan's circle covers most of the site, and the exported column “unlike_survey” marks it."
             )
             result = replace(result, warnings=(*result.warnings, warning))
     if (shift := found.shift) is None:
@@ -38,11 +39,12 @@ def with_shift(result: Result[Made], site: Site, positions: Positions) -> Result
         "devices": devices if len(devices) > 1 else {},
     }
     tables = (*result.tables, _table(values))
-    detail = f"{result.detail} {_sentence(values, bool(np.ptp(shift.offsets) or np.ptp(shift.gains)))}"
+    differs_by_device = bool(np.ptp(shift.offsets) or np.ptp(shift.gains))
+    detail = f"{result.detail} {_sentence(values, differs_by_device, len(positions.devices))}"
     return replace(result, detail=detail, tables=tables, values={**result.values, "shift": values})
 
 
-def _sentence(values: dict[str, Any], differs_by_device: bool) -> str:
+def _sentence(values: dict[str, Any], differs_by_device: bool, scans: int) -> str:
     offset = values["offset"]
     parts = ["levels that differ by device"] if differs_by_device else []
     if offset and not differs_by_device:
@@ -52,12 +54,14 @@ def _sentence(values: dict[str, Any], differs_by_device: bool) -> str:
     if values["lost"]:
         parts.append(f"no sign of {quoted(values['lost'], 3)}")
     if values["changed"]:
-        parts.append(f"another power for {quoted(values['changed'], 3)}")
+        parts.append(f"a change in the power of {quoted(values['changed'], 3)}")
     if values["extra_noise"]:
         parts.append(f"{values['extra_noise']:.1f} dB more noise")
     sentence = "The scans show no steady difference from the survey."
+    if scans < _SCANS_TO_TELL:
+        sentence = f"From only {counted(scans, 'scan')}, a difference from the survey may go unnoticed."
     if parts:
-        sentence = f"Beside the survey, the scans show {listed(parts, len(parts))}; that was allowed for."
+        sentence = f"Compared with the survey, the scans show {listed(parts, len(parts))}; that was allowed for."
     if values["widening"] > _NOTICEABLE_WIDENING:
         sentence += f" They fit the map less well, so circles are {values['widening']:.1f} times as wide."
     return sentence

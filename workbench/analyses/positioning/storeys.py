@@ -11,8 +11,18 @@ from workbench.wording import quoted
 _ORDINALS = "ground first second third fourth fifth sixth seventh eighth ninth tenth"
 _HEIGHTS: dict[str, float] = {
     **{word: height for height, word in enumerate(_ORDINALS.split())},
-    **{"g": 0, "lg": -0.5, "lowerground": -0.5, "ug": 0.25, "upperground": 0.25},
-    **{"b": -1, "basement": -1, "cellar": -1, "m": 0.5, "mezzanine": 0.5, "attic": 1e3, "roof": 2e3},
+    "g": 0,
+    "lg": -0.5,
+    "lowerground": -0.5,
+    "ug": 0.25,
+    "upperground": 0.25,
+    "b": -1,
+    "basement": -1,
+    "cellar": -1,
+    "m": 0.5,
+    "mezzanine": 0.5,
+    "attic": 1e3,
+    "roof": 2e3,
 }
 _FILLER = re.compile(r"floor|level|storey|story|[\s_]|^(fl|f|l)(?=[\s_]*-?\d)|(?<=[\dg])f$|(?<=\d)(st|nd|rd|th)")
 
@@ -35,6 +45,13 @@ def stacked(column: Column) -> tuple[Integers, tuple[str, ...]]:
         return codes, tuple(names)
     order = np.argsort(heights, kind="stable")
     return np.argsort(order)[codes], tuple(names[index] for index in order)
+
+
+def floor_title(name: str) -> str:
+    """`Floor 2` or `Floor B1`, but `Ground floor` and `Level 3`."""
+    if name.casefold() in _ORDINALS.split():
+        return f"{name.capitalize()} floor"
+    return name if re.search(r"[^\W\d_]{3}", name) else f"Floor {name}"
 
 
 def doubts_about(floors: tuple[str, ...]) -> list[str]:

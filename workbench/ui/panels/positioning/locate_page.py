@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QMenu
 from workbench.analyses.inputs import Source, revisions
 from workbench.analyses.positioning.layout import LAYOUT, Layout, Mapped
 from workbench.analyses.positioning.locate import LOCATE, Locations
-from workbench.analyses.positioning.roles import guess_inputs
+from workbench.analyses.positioning.roles import guess_inputs, guess_scans
 from workbench.analyses.positioning.settings import LocateInputs, ReadingSettings
 from workbench.analyses.settings import Settings
 from workbench.engine.positioning.locator import SUMMARIES
@@ -123,6 +123,8 @@ class LocatePage(AnalysisPage[Locations]):
         guess = None if self.saved.items else guess_inputs(self.workspace.state.of_kind(Dataset))
         if guess and "survey" in guess:
             return guess.get(name, "")
+        if name == "scans" and name not in self.saved.items and (site := self.item_for("site")) is not None:
+            return guess_scans(self.workspace.state.of_kind(Dataset), site.ids, site.name)
         chosen = super().item_id(name)
         if name == "survey" and not chosen and not self.saved.items.get("site"):
             return next(reversed(list(self.workspace.state.of_kind(Dataset))), "")

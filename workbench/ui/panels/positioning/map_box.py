@@ -9,6 +9,7 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QMenu, QSizePolicy, QSlider, QToolButton, QWidget
 
 from workbench.analyses.positioning.evaluation import metres
+from workbench.analyses.positioning.storeys import floor_title
 from workbench.arrays import Integers
 from workbench.engine.positioning.survey import Transmitters
 from workbench.models.positioning.site_map import Located, Signals, SiteMap
@@ -125,7 +126,7 @@ class MapBox(QWidget):
                 self._draw()
             return
         previous, self.site, self._transmitters = self.site, site, transmitters
-        self.floor.set_choices({str(index): f"Floor {name}" for index, name in enumerate(site.floors)})
+        self.floor.set_choices({str(index): floor_title(name) for index, name in enumerate(site.floors)})
         self.floor.setVisible(bool(site.floors))
         names = site.located.track_names if site.located else ()
         self.track.set_choices({**{str(index): name for index, name in enumerate(names)}, "": "All scans"})

@@ -32,5 +32,5 @@ class PositioningPanel(AnalysisPanel):
         page = self.plan if self.page is self.plan else self.locate
         items = {"site": asked}
         if page is self.locate:
-            items = {name: page.item_id(name) for name in page.sources} | items
+            items = {name: chosen for name in page.sources if (chosen := page.item_id(name))} | items
         self.workspace.project.amend(self.workspace.state.handed_over(self.id_of(page), items))

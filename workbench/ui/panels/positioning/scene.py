@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 from PySide6.QtGui import QImage
 
+from workbench.analyses.positioning.storeys import floor_title
 from workbench.arrays import Array, Floats, Integers
 from workbench.engine.positioning.survey import Transmitters
 from workbench.models.figures.figure import Axis, Figure, Heatmap, Layer, Line, Points
@@ -120,7 +121,7 @@ class Scene:
                 legend.append(Points(_NONE, _NONE, "Estimate", "good"))
             if "estimates" in self.layers and len(self._unlike):
                 legend.append(Points(_NONE, _NONE, "Unlike the survey", "text", "cross"))
-            if "errors" in self.layers and np.isfinite(located.truth[:, 0]).any():
+            if self.layers & {"errors", "scan"} and np.isfinite(located.truth[:, 0]).any():
                 legend.append(Points(_NONE, _NONE, "True", 3, "square"))
             if "scan" in self.layers:
                 legend.append(Line(_NONE, _NONE, "90% circle", "evidence", dashed=True))
@@ -129,7 +130,7 @@ class Scene:
         low, high = self._limits()
         titles = ("x (m)", "y (m)") if self.site.frame.centre is None else ("East (m)", "North (m)")
         x, y = (Axis(titles[axis], limits=(low[axis], high[axis])) for axis in (0, 1))
-        title = f"Map of floor {self.site.floors[self.floor]}" if self.site.floors else "Map"
+        title = floor_title(self.site.floors[self.floor]) if self.site.floors else "Map"
         return Figure(title, x, y, tuple(legend), equal_axes=True)
 
     def paint(self, brushes: Brushes, transmitters: Transmitters, chosen: int | None) -> None:
