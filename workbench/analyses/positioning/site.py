@@ -169,7 +169,7 @@ def _surveyed_site(scans: Scans) -> Site:
     limits.SURVEY_TRANSMITTERS.check(len(scans.ids), f"The survey “{name}”", "Leave out those that are seldom heard.")
     limits.SURVEY_FLOORS.check(len(floors), f"The survey “{name}”", "Check which column holds the floor.")
     frame = Frame.around(where.values[rows]) if where.in_degrees and len(rows) else Frame()
-    points = np.column_stack([frame.to_metres(where.values[rows]), codes])
+    points = np.column_stack([frame.to_metres(where.values[rows]), codes]).astype(float)
     if len(rows):
         _check_strays(scans, rows, points)
     if not len(rows) or squares(points * (1, 1, 0), 200).max() + 1 < _FEWEST_PLACES:
