@@ -19,5 +19,8 @@ def test_the_tutorial_leads_to_a_report_and_its_figures_are_true(user, tmp_path)
     quoted = re.findall(r"\d+\.\d%", (manual_folder() / "tutorial.md").read_text(encoding="utf-8"))
     assert len(quoted) == 5 and [figure for figure in quoted if figure not in " ".join(on_screen)] == []
     report = (tmp_path / "heart.html").read_text(encoding="utf-8")
-    assert all(text in report for text in ("Heart disease at the clinic", "all 900 rows", "2 findings", *quoted[2:]))
+    assert all(
+        text in report
+        for text in ("Heart disease at the clinic", "all 900 rows", "“Heart disease” moved most", *quoted[1:])
+    )
     assert (tmp_path / "heart.wbench").exists() and not user.workspace.project.modified

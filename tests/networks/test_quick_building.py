@@ -12,6 +12,7 @@ from workbench.examples.project_risk import project_risk
 from workbench.models.networks.definitions.noisy_max import NoisyMax
 from workbench.models.networks.definitions.ranked import Ranked
 from workbench.models.networks.discrete_form import full_table
+from workbench.models.networks.layout import card_sizes
 from workbench.models.networks.state_order import preset_plan
 
 
@@ -199,3 +200,14 @@ def test_backspace_deletes_on_a_mac(user, tmp_path, monkeypatch):
     assert "Rai" in garden.network.names
     user.keys("Backspace")
     assert garden.network.names == ("Sprinkler", "Grass")
+
+
+def test_cards_that_a_preset_makes_taller_do_not_come_to_overlap(user):
+    analyst = CountingUser(user)
+    analyst.add_roots(0, 0, "Cause")
+    analyst.add_child("Cause", 0, 110, "Effect")
+    analyst.act(user.keys, "Ctrl+A")
+    analyst.pick(analyst.title("Effect"), "Set states to", "very low, low, medium, high, very high")
+    document = analyst.panel.editing.document
+    gap = document.drawing.positions["Effect"][1] - document.drawing.positions["Cause"][1]
+    assert gap > card_sizes(document.network.nodes)[0, 1] > 110

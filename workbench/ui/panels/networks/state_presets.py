@@ -6,6 +6,7 @@ from functools import partial
 from PySide6.QtWidgets import QMenu
 
 from workbench.models.networks.document import NetworkDocument
+from workbench.models.networks.layout import placed
 from workbench.models.networks.state_order import PRESETS, preset_plan
 from workbench.ui.panels.networks.editing import Editing
 from workbench.ui.widgets.controls import literal
@@ -23,6 +24,8 @@ def add_presets(menu: QMenu, editing: Editing, selected: Sequence[str]) -> None:
 
 
 def _with_states(document: NetworkDocument, names: Sequence[str], states: Sequence[str]) -> NetworkDocument:
+    """Cards that grow into each other are moved apart, unless the user had already let some overlap."""
+    was_clear = placed(document) is document
     for name in names:
         document = document.with_states(name, preset_plan(document.network[name].states, states))
-    return document
+    return placed(document) if was_clear else document
