@@ -158,6 +158,7 @@ def inputs():
     state = chosen(state, "denoise", {"recording": "picture"})
     state = chosen(state, "compare denoising", {"recording": "tone"})
     state = chosen(state, "structure/review", state.page("impute").items)
+    state = chosen(state, "classify/associations", {"table": id_of(state, "customers")}, target="Left")
     state = chosen(state, "pool", {"table": "imputations"}, response="Weight", predictors=("Height", "Sex"))
     state = chosen(state, "structure over time", {"table": id_of(state, "pump inspections")})
     return chosen(state, "stemma")

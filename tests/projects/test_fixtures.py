@@ -10,11 +10,12 @@ import numpy as np
 import pyarrow.parquet as parquet
 import pytest
 
+from tests.decisions.diagrams import decide
 from tests.support.pages import pages_of, show_page
 from tests.support.plain import plain
 from workbench.engine.progress import Progress
 from workbench.features.catalogue import PANELS, SAVED_TYPES
-from workbench.models.networks.findings import InState
+from workbench.models.networks.findings import AtValue, InState, WithinLimits
 from workbench.projects.archive import load_project
 from workbench.projects.manifest import FORMAT_VERSION
 from workbench.projects.migrations import migrate
@@ -24,6 +25,7 @@ from workbench.projects.saved_types import saved_type
 FIXTURES = sorted(Path(__file__).with_name("fixtures").glob("*.wbench"))
 VERSION_1 = Path(__file__).with_name("fixtures") / "version-1.wbench"
 WITH_REPORT = VERSION_1.with_name("version-1-report.wbench")
+VERSION_2 = VERSION_1.with_name("version-2.wbench")
 REWORDED = {"explain scenarios", "plan"}
 """Live pages whose settings have been renamed since, so that they compute their result again."""
 RETIRED = {"noisy", "deterministic"}
@@ -107,9 +109,23 @@ def test_version_1_still_means_the_same():
     assert state.results["kalman"].headline == "Left alone, “velocity” loses 7.7% of its value at each step."
 
 
-def test_version_1_shows_each_result_as_current_and_survives_another_save(user, tmp_path):
-    saved = load_project(VERSION_1, Progress())
-    user.open(VERSION_1)
+def test_version_2_still_means_the_same():
+    state = load_project(VERSION_2, Progress())
+    items = {item.name: item for item in state.items.values()}
+    assert items["Blood tests"].scenario.findings == {"BMI": AtValue(31.5), "CRP": WithinLimits(-np.inf, 0.5)}
+    assert items["Blood tests"].network["CRP"].domain.logarithmic
+    assert decide(items["Oil wildcatter"].network).values["expected_utility"] == pytest.approx(22.5)
+    assert items["Pump wear"].scenario.findings["Leak"].seen == ((1, "no"), (5, "yes"))
+    assert items["Project risk"].network["Capability"].definition.spread == 0.12
+    assert items["Chest faults and tests"].network["Abnormal X-ray"].diagnostic.cost == 20
+    assert "Band 6" not in items["repeat visits"].names
+    assert state.kept["kept 0"].result.headline.startswith("“sales” has a season of 12 months.")
+
+
+@pytest.mark.parametrize("path", [VERSION_1, VERSION_2], ids=lambda path: path.stem)
+def test_each_result_shows_as_current_and_survives_another_save(user, tmp_path, path):
+    saved = load_project(path, Progress())
+    user.open(path)
     shown = set()
     for entry in PANELS:
         user.go_to(entry.name)
@@ -131,8 +147,11 @@ def test_version_1_shows_each_result_as_current_and_survives_another_save(user, 
     assert plain(user.state) == plain(before)
 
 
-def test_a_saved_report_is_current_and_exports(user, tmp_path):
-    user.open(WITH_REPORT)
+@pytest.mark.parametrize(
+    "path", [WITH_REPORT, VERSION_2.with_name("version-2-report.wbench")], ids=lambda path: path.stem
+)
+def test_a_saved_report_is_current_and_exports(user, tmp_path, path):
+    user.open(path)
     report, panel = user.state.report, user.go_to("report")
     assert panel.outline.count() == len(report.blocks) > 12 and panel.title_field.text() == "Größe <b> 大"
     assert [block.note for block in report.blocks if block.note] == ["Checked & agreed.", "Only words."]

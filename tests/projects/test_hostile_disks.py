@@ -143,6 +143,7 @@ def test_foreign_names_work_in_an_ascii_locale(tmp_path):
     assert TABLES.read(target, Progress()).names == ("é", "b")
 
 
+@pytest.mark.skipif(IS_WINDOWS, reason="its file names are always Unicode")
 def test_a_file_named_in_another_encoding_reaches_the_report(user, tmp_path):
     (path := tmp_path / os.fsdecode(b"caf\xe9.csv")).write_text("a,b\n1,\n2,x\n")
     user.window.open_files([path])
