@@ -14,7 +14,7 @@ _FAR_OUT = 4.0
 def cautions(report: FitReport) -> list[str]:
     found = [_resting_on_few_rows(report, predictor) for predictor in report.cases.terms.predictors]
     if report.gaps and report.gaps.cells and report.scene.complete is None:
-        found.append("The complete rows alone give no fit to compare with: they are too few, or lack a category.")
+        found.append("No complete-rows estimate is shown: the rows with no gap are too few, or lack a category.")
     return list(filter(None, found))
 
 

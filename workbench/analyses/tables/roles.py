@@ -87,7 +87,7 @@ class Subjects:
         """`effect` says what the analysis did about them, as in “Each stays in one fold”."""
         rows = counted(len(self.codes), "row")
         if self.column is None:
-            return f"The {rows} are copies of {self.count:,}, far more alike than chance allows. {effect}."
+            return f"Only {self.count:,} of the {rows} are distinct: far more repeats than chance allows. {effect}."
         return f"The {rows} belong to {counted(self.count, 'subject')}, by “{self.column.name}”. {effect}."
 
 
