@@ -55,7 +55,7 @@ def reference():
     """The folder of other people's files and answers. Tests that need it are skipped without it."""
     if not REFERENCE.is_dir():
         pytest.skip("no reference data; set WORKBENCH_REFERENCE_DATA")
-    return REFERENCE
+    return REFERENCE.absolute()
 
 
 class CommandLine:

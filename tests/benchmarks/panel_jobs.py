@@ -56,6 +56,7 @@ JOBS = {
     "structure": PanelJob("structure", "structure/search", _CASES),
     "cluster": PanelJob("structure", "structure/classes", _CASES, {"classes": 4}),
     "classify": PanelJob("classify", "classify/compare", _CASES, {"target": "n12"}),
+    "associations": PanelJob("classify", "classify/associations", _CASES, {"target": "n12"}),
     "bound": PanelJob("bounds", "bound", _RECORDS, {"source": "dataset", "truth": "outcome", "prediction": "verdict"}),
     "unseen": PanelJob("bounds", "unseen", _RECORDS, {"source": "dataset", "target": "outcome"}),
     "update": PanelJob("bayes", "update", _RECORDS, {

@@ -3,6 +3,7 @@
 import numpy as np
 
 from tests.support.rates import Rate
+from workbench.analyses.classify.associations import ASSOCIATIONS, AssociationInputs, AssociationSettings
 from workbench.analyses.tables.preparation.row_identity import as_copy_of_any
 from workbench.engine.progress import Progress
 from workbench.models.tables.column import Column
@@ -41,9 +42,21 @@ def copies_found(random):
     return recognised(training, test)
 
 
+def driver_in_noise(random):
+    """Six unrelated columns with gaps, on few rows or many."""
+    rows = random.choice([30, 300])
+    numbers = np.where(random.random((6, rows)) < 0.2, np.nan, random.normal(size=(6, rows)))
+    outcome = Column.of_categories("y", random.permutation(rows) % 3, ("a", "b", "c"))
+    table = Dataset("noise", (outcome, *(Column.of_numbers(f"x{at}", cells) for at, cells in enumerate(numbers))))
+    found = ASSOCIATIONS(AssociationInputs(table), AssociationSettings(target="y"), Progress())
+    return any(column["matters"] for column in found.values["columns"])
+
+
 def rates(runs=1000):
     random = np.random.default_rng(0)
     alarms = np.mean([false_alarm(random) for _ in range(runs)])
     yield Rate("Independent test rows taken for training rows", 0, alarms, runs, most=0.01)
     found = np.mean([copies_found(random) for _ in range(runs // 10)])
     yield Rate("Training rows recognised in a test set", 1, found, runs // 10, least=0.99)
+    claims = np.mean([driver_in_noise(random) for _ in range(runs)])
+    yield Rate("A column said to go with a category, in noise", 0.05, claims, runs, most=0.07)

@@ -51,7 +51,7 @@ def write(document, path):
 
 
 def opened(folder, suffix, text):
-    (path := folder / f"typed.{suffix}").write_text(text, encoding="utf-8")
+    (path := folder / f"typed.{suffix}").write_text(text, encoding="utf-8", newline="")
     return read(path)
 
 

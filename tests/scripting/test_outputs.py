@@ -11,6 +11,7 @@ import pyarrow.parquet as parquet
 import pytest
 
 import workbench as wb
+from tests.support.systems import posix_only
 from workbench.analyses.tables.preparation.replay import with_step, with_steps
 from workbench.engine.progress import Progress
 from workbench.errors import InputError
@@ -56,7 +57,7 @@ def columns_in(path):
         return {name: list(cells) for name, *cells in zip(*csv.reader(file), strict=True)}
 
 
-@pytest.mark.parametrize("link", ["symlink_to", "hardlink_to"])
+@pytest.mark.parametrize("link", [pytest.param("symlink_to", marks=posix_only), "hardlink_to"])
 def test_no_input_and_no_project_is_replaced_even_through_a_link(command, folder, link):
     before = {path: path.read_bytes() for path in folder.iterdir() if path.is_file()}
     for name, target in (("l.csv", "t.csv"), ("p.csv", "p.wbench"), ("p.html", "p.wbench")):

@@ -42,6 +42,7 @@ def test_gpl_licences_are_told_apart(licence, refused):
     assert notices.is_gpl(licence) == refused
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="only the Linux bundle has notices")
 def test_a_library_of_unknown_licence_stops_the_build():
     import notices
     import PySide6

@@ -74,7 +74,8 @@ def test_an_upgrade_gets_a_kernel_folder_of_its_own(tmp_path, monkeypatch):
         (tmp_path / name).mkdir()
     (tmp_path / "engine" / "constants.py").write_text("LIMIT = 1")
     before = locations.kernel_cache_folder()
-    assert before == locations.kernel_cache_folder() and before.is_relative_to(tmp_path / "cache")
+    assert before == locations.kernel_cache_folder() and before.is_relative_to(locations.installation_cache())
+    assert IS_WINDOWS or before.is_relative_to(tmp_path / "cache")
     (tmp_path / "engine" / "constants.py").write_text("LIMIT = 10")
     assert locations.kernel_cache_folder() != before
 

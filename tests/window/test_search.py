@@ -1,6 +1,7 @@
 import pytest
 from PySide6.QtWidgets import QApplication
 
+from tests.support.systems import IS_WINDOWS
 from workbench.features.catalogue import EXAMPLES, PANELS
 from workbench.ui.shell.search.matching import Entry, Index
 from workbench.ui.theme import colour
@@ -83,8 +84,8 @@ def test_it_lists_everything_with_its_keys_and_builds_only_panels_with_menus(use
 
 
 def test_it_finds_the_projects_items_and_the_buttons_on_view(user, tmp_path):
-    (tmp_path / "R&D <b>.csv").write_text("a,b\n1,2\n3,4\n")
-    user.open(tmp_path / "R&D <b>.csv")
+    (table := tmp_path / ("R&D.csv" if IS_WINDOWS else "R&D <b>.csv")).write_text("a,b\n1,2\n3,4\n")
+    user.open(table)
     user.go_to("bounds")
     search(user, "r&d")
     user.keys("Return")
