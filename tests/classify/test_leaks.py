@@ -17,7 +17,7 @@ probability (x1 | x0) { (a) 0.8, 0.2; (b) 0.2, 0.8; }
 
 
 def test_only_real_copies_are_taken_for_training_rows():
-    alarms, found = rates(100)
+    alarms, found, _ = rates(100)
     assert alarms.simulated <= 0.02 and found.simulated == 1
 
 
