@@ -1,3 +1,4 @@
+import time
 from dataclasses import dataclass
 
 import numpy as np
@@ -43,9 +44,9 @@ def scale(inputs: ScaleInputs, settings: ScaleSettings, progress: Progress) -> R
 
 @pytest.fixture
 def make_page(user):
-    def make(live):
+    def make(live, run=scale):
         user.workspace.add_item("Add", Dataset("d", (Column.of_numbers("x", [1, 2, 3]),)))
-        analysis = Analysis("scale", "Scale", scale)
+        analysis = Analysis("scale", "Scale", run)
         page = AnalysisPage(user.workspace, "scale", "Scale", analysis, live=live)
         panel = AnalysisPanel(user.workspace, "scale", "Scale", {"Scale": page})
         dock = user.window.docks.docks["data"]
@@ -136,3 +137,17 @@ def test_a_table_opened_from_a_panel_stays_there_unless_its_reading_needs_a_look
             user.press_button("Back to Regression")
         assert user.window.docks.current == "regression" and len(user.state.items) == 1
         user.keys("Ctrl+Z")
+
+
+def test_a_first_run_says_that_it_is_running_until_it_is_cancelled(user, make_page):
+    def endless(inputs: ScaleInputs, settings: ScaleSettings, progress: Progress) -> Result:
+        while True:
+            progress.check()
+            time.sleep(0.01)
+
+    page = make_page(live=False, run=endless)
+    user.press_button("Run", page)
+    assert page.waiting.isVisible()
+    user.press_button("Cancel", page)
+    user.settle()
+    assert not page.waiting.isVisible() and page.run_button.isVisible()

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from functools import partial
 from typing import Any, Generic
 
-from PySide6.QtCore import QTimer, Signal
+from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QMenu, QProgressBar, QStackedWidget, QWidget
 
 from workbench.analyses.analysis import Analysis
@@ -22,7 +22,7 @@ from workbench.projects.fits import changed_table
 from workbench.projects.pages import PageState
 from workbench.projects.state import Item, ProjectState
 from workbench.ui.jobs import Job
-from workbench.ui.widgets.controls import Choice, action, boxed, button, column, row, scrolling, set_role
+from workbench.ui.widgets.controls import Choice, action, boxed, button, column, label, row, scrolling, set_role
 from workbench.ui.widgets.foldable import Foldable
 from workbench.ui.widgets.option_form import Field, OptionForm
 from workbench.ui.widgets.progress_bar import show_progress
@@ -95,8 +95,10 @@ class AnalysisPage(QWidget, Generic[Made]):
         self.view = ResultView(workspace)
         self.result_side = QStackedWidget()
         self.result_side.addWidget(scrolling(self.view))
-        if placeholder is not None:
-            self.result_side.addWidget(placeholder)
+        self._placeholder_place = 0 if placeholder is None else self.result_side.addWidget(placeholder)
+        self.waiting = label("Running. The result will appear here.", "muted", wrap=True)
+        self.waiting.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.result_side.addWidget(self.waiting)
         self.foldable = Foldable(self.sidebar)
         row(self.foldable, self.result_side, spacing=0, on=self)
 
@@ -145,7 +147,7 @@ class AnalysisPage(QWidget, Generic[Made]):
         return self.workspace.state.items.get(self.item_id(name))
 
     def show_placeholder(self) -> None:
-        self.result_side.setCurrentIndex(self.result_side.count() - 1)
+        self.result_side.setCurrentIndex(self._placeholder_place)
 
     def inputs(self) -> Any:
         """Raises LookupError while an item that is needed is lacking."""
@@ -232,9 +234,7 @@ class AnalysisPage(QWidget, Generic[Made]):
             self.view.notice.say("This result is out of date: its inputs or options have changed.", "info")
         if current and result is not None and not self.view.notice.text:
             self._warn_of_old_fits(result)
-        self.result_side.setCurrentIndex(
-            self.result_side.count() - 1 if self.view.result is None and not self.view.notice.text else 0
-        )
+        self.result_side.setCurrentIndex(self._placeholder_place if self._is_blank else 0)
         self.show_job()
         self._warm_up()
         self.refreshed.emit()
@@ -254,6 +254,10 @@ class AnalysisPage(QWidget, Generic[Made]):
     @property
     def is_running(self) -> bool:
         return self.key in self.workspace.jobs.running
+
+    @property
+    def _is_blank(self) -> bool:
+        return self.view.result is None and not self.view.notice.text
 
     def _show_first_look(self, snapshot: object) -> None:
         """A slow analysis may publish a provisional `Result`, which shows until its job ends."""
@@ -360,6 +364,10 @@ class AnalysisPage(QWidget, Generic[Made]):
             shown.setFocus()
         hidden.hide()
         show_progress(self._bar, job)
+        if job and not self._live and self._is_blank:
+            self.result_side.setCurrentWidget(self.waiting)
+        elif self.result_side.currentWidget() is self.waiting:
+            self.show_placeholder()
         overdue = (
             job is not None
             and self.view.result is self._part_shown

@@ -127,8 +127,9 @@ def _verdict(values: Floats, counts: Integers, codes: int, side: int, habits: fr
         return None
     code = values[-codes]
     cells = counts[-codes:].sum()
-    spread = rest[-1] - rest[0]
-    gap = (code - rest[-1]) / spread
+    with np.errstate(over="ignore"):
+        spread = rest[-1] - rest[0]
+        gap = (code - rest[-1]) / spread
     is_only_negative = side < 0 and rest[-1] <= 0
     if side * code in habits and abs(code) >= 9 and (gap >= 0.25 or is_only_negative):
         return "found"
