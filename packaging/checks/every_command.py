@@ -23,6 +23,7 @@ drivers network.bif --target Smoker
 diagnose network.bif --faults Bronchitis
 decide diagram.xdsl
 unroll temporal.xdsl --steps 3 --out unrolled.xdsl
+structure-over-time table.csv --include kind,sign --out over-time.xdsl
 impute network.bif cases.csv --out filled.csv
 validate network.bif cases.csv --target Smoker
 fill gaps.csv --imputations 3 --out imputations.csv
@@ -30,7 +31,7 @@ pool imputations.csv --response y --predictors x
 regress-gaps gaps.csv --response y --predictors x,sign
 summarise table.csv --column y --by sign --floor 0
 structure gaps.csv --out mixed.xdsl
-fit mixed.xdsl gaps.csv
+fit mixed.xdsl gaps.csv --out mixed-fitted.xdsl
 cluster gaps.csv --classes 2
 structure cases.csv --out learned.bif
 review network.bif cases.csv

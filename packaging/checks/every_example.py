@@ -50,8 +50,6 @@ for example in EXAMPLES:
     earlier = outcomes()
     window.open_example(example)
     settle()
-    if example.panel != "data" and outcomes().keys() <= earlier.keys():
-        problems.append(f"{example.title} gave no result")
     for buttons in window.findChildren(ResultButtons):
         if buttons.isVisible():
             buttons.add_button.click()
@@ -61,6 +59,9 @@ for example in EXAMPLES:
             application.processEvents()
             window.grab()
     settle()
+    # A network that is not fitted has only its beliefs, which count once they are in the report.
+    if example.panel != "data" and outcomes().keys() <= earlier.keys():
+        problems.append(f"{example.title} gave no result")
 
 for page in manual():
     HelpWindow(window.size()).go_to(page)

@@ -56,7 +56,7 @@ install_for_this_user() {
   fi
   missing=$(LD_LIBRARY_PATH=$inside ldd "$inside/PySide6/Qt/plugins/platforms/libqxcb.so" | awk '/not found/ {print $1}' | sort -u)
   [ -z "$missing" ] || echo "The window needs system libraries that are missing:" $missing >&2
-  echo "Inference Workbench is in your applications menu. One more step takes under a minute; Ctrl+C skips it."
+  echo "Inference Workbench is in your applications menu. One more step takes a minute or two; Ctrl+C skips it."
   "$program/workbench" --prepare
 }
 
