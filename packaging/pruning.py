@@ -28,7 +28,6 @@ HIDDEN_MODULES = [
 UNUSED_MODULES = [
     "readline",  # GPL
     *_inside("dbm", "gnu ndbm"),  # GPL and Sleepycat
-    "pandas",  # only the Python interface needs it
     *("sqlite3", "curses", "tkinter", "_uuid", "pydoc_data", "lib2to3", "xmlrpc", "doctest"),
     *("setuptools", "pkg_resources", "distutils", "_distutils_hack", "PyInstaller", "pycparser"),
     *_inside("PySide6", "QtNetwork QtDBus QtTest QtUiTools QtPrintSupport QtQml QtQuick"),

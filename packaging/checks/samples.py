@@ -51,6 +51,7 @@ def _tables(folder, random):
     for compression in ("snappy", "gzip", "brotli", "zstd", "lz4"):
         dated = table.assign(day=pd.date_range("2020-03-01", periods=80, tz="Europe/Helsinki"))
         dated.to_parquet(folder / f"table-{compression}.parquet", compression=compression)
+    table.assign(month=pd.period_range("2020-03", periods=80, freq="M")).to_parquet(folder / "table-periods.parquet")
     table.to_json(folder / "table.json", orient="records")
     table.to_json(folder / "table.jsonl", orient="records", lines=True)
     (folder / "table.arff").write_text("@relation r\n@attribute x numeric\n@attribute k {a,b}\n@data\n1,a\n2,b\n")

@@ -20,6 +20,8 @@ import importlib, pkgutil, sys, pruning, workbench
 sys.modules.update(dict.fromkeys(pruning.UNUSED_MODULES))
 for module in pkgutil.walk_packages(workbench.__path__, "workbench."):
     importlib.import_module(module.name)
+# Parquet's time zones and periods import it only when they are met.
+import pandas
 """
     subprocess.run([sys.executable, "-c", script], cwd=PACKAGING, check=True)
 
