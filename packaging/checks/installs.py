@@ -96,10 +96,12 @@ def check_everything_works(user, installed):
     samples.write(ours)
     passed(user.run(probe, CHECKS / "every_example.py", cwd=ours, QT_QPA_PLATFORM="offscreen").strip())
     shutil.copytree(ours, theirs)
-    # The program sets this before it loads NumPy, which the script does first. More threads change the last digits.
-    threads = {"OPENBLAS_NUM_THREADS": "1"}
-    subprocess.run([sys.executable, CHECKS / "every_command.py"], cwd=ours, env={**os.environ, **threads}, check=True)
-    user.run(probe, CHECKS / "every_command.py", cwd=theirs, **threads)
+    # The matrix library's settings change the last digits, so both sides get the same.
+    blas = {name: value for name, value in os.environ.items() if name.startswith("OPENBLAS_")}
+    # The program sets this before it loads NumPy, which the script does first.
+    blas["OPENBLAS_NUM_THREADS"] = "1"
+    subprocess.run([sys.executable, CHECKS / "every_command.py"], cwd=ours, env={**os.environ, **blas}, check=True)
+    user.run(probe, CHECKS / "every_command.py", cwd=theirs, **blas)
     expected, found = (json.loads((folder / "answers").read_text()) for folder in (ours, theirs))
     assert found == expected, [line for line in expected if found[line] != expected[line]]
     passed(f"{len(found)} command lines, with every command and file format, give the checkout's answers")

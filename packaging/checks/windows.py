@@ -36,11 +36,14 @@ def build_the_bundle(wine):
     shutil.copytree(CHECKOUT / "packaging", wine.drive / "source" / "packaging", dirs_exist_ok=True)
     wine.run("python", r"C:\source\packaging\bundle.py")
     built = wine.drive / "source" / "dist"
+    archive = shutil.make_archive(CHECKOUT / "dist" / "inference-workbench-windows", "zip", built)
+    # Windows has this C library itself, and Wine's lacks functions that NumPy needs.
+    shutil.copy(wine.python / "ucrtbase.dll", built / "inference-workbench")
     shutil.copy(_FIXTURE, wine.drive / "tried.wbench")
     program = built / "inference-workbench" / "workbench.exe"
     wine.run(program, "report", "tried.wbench", "--out", "tried.pdf", WINEPATH="")
     wine.run(program, "cluster", "tried.wbench#sweets", WINEPATH="")
-    return shutil.make_archive(CHECKOUT / "dist" / "inference-workbench-windows", "zip", built)
+    return archive
 
 
 def check_windows(display, quick):
