@@ -47,9 +47,9 @@ def warm_ups() -> Iterator[Callable[[], None]]:
         for value in list(vars(import_module(module.name)).values()):
             if isinstance(value, Analysis) and value.warm_up is not None:
                 yield value.warm_up
-    from workbench.engine.structure import search
+    from workbench.startup.rehearsal import rehearse
 
-    yield search.warm_up_for_gaps
+    yield rehearse
 
 
 def _give_way_to(window: int) -> None:
