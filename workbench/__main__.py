@@ -1,10 +1,14 @@
 """Where every kind of installation starts."""
 
-from workbench.startup.process import set_up
+import sys
 
 
 def start() -> int:
-    set_up()
+    # No bytecode is written until `set_up` has chosen where it goes.
+    declined, sys.dont_write_bytecode = sys.dont_write_bytecode, True
+    from workbench.startup.process import set_up
+
+    set_up(bytecode_declined=declined)
     from workbench.cli import main
 
     return main()

@@ -6,12 +6,11 @@ import sys
 from importlib.util import cache_from_source
 from pathlib import Path
 
+from workbench import locations
 
-def _keep_bytecode_elsewhere() -> None:
+
+def _keep_bytecode_elsewhere(declined: bool) -> None:
     """An installer that compiled no bytecode leaves Python to write it beside the program, or to go without."""
-    declined, sys.dont_write_bytecode = sys.dont_write_bytecode, True
-    from workbench import locations
-
     own_bytecode = Path(cache_from_source(locations.__file__))
     if not (declined or sys.pycache_prefix or own_bytecode.exists()) and locations.is_installed():
         sys.pycache_prefix = str(locations.bytecode_folder())
@@ -20,8 +19,8 @@ def _keep_bytecode_elsewhere() -> None:
     sys.dont_write_bytecode = declined
 
 
-def set_up() -> None:
+def set_up(bytecode_declined: bool) -> None:
     # Collecting during imports and at exit takes a fifth of a short command's time, and frees nothing.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
-    _keep_bytecode_elsewhere()
+    _keep_bytecode_elsewhere(bytecode_declined)
