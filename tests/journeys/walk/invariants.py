@@ -21,6 +21,7 @@ from workbench.models.revision import Excerpt
 from workbench.models.tables.dataset import Dataset
 from workbench.projects.state import ProjectState
 from workbench.ui.widgets.analysis_page import AnalysisPage
+from workbench.ui.widgets.result_view import ResultView
 
 _MOST_NEW_OF_A_KIND = 60
 _MOST_TICKING = 4
@@ -144,6 +145,12 @@ def census(window):
     gc.collect()
     everything = {*QApplication.allWidgets(), *window.findChildren(QObject)}
     everything = {thing for thing in everything if QObject.objectName(thing) != _DOCK_SEPARATOR}
+    # A view keeps the plots that its last result did not need, for its next.
+    for view in window.findChildren(ResultView):
+        for spare in view.plots[len(view.result.figures) if view.result else 0 :]:
+            # pyqtgraph gives each a menu that has no parent.
+            for part in (spare, spare.area.ctrlMenu):
+                everything -= {part, *part.findChildren(QObject)}
     return Counter(f"{type(thing).__name__} in {type(QObject.parent(thing)).__name__}" for thing in everything)
 
 
