@@ -101,14 +101,14 @@ def against_pyagrum(names):
         pairs = [(statistics.median(ours[kind][1:clicks]), peer, kind) for kind, clicks, peer in trials]
         first = f"first answer {ours[0][0]:.2f} s"
         if not pairs:
-            yield name, f"{statistics.median(ours[0]) * 1e3:.3g} ms, {first}; pyAgrum over its caps", "2x"
+            yield name, f"{statistics.median(ours[0]) * 1e3:.3g} ms, {first}; pyAgrum over its caps", "5x"
             continue
         mine, peer, kind = min(pairs, key=lambda pair: pair[1] / pair[0])
         # A peer that ran out of time after one trial has not shown its best, so it would flatter the mean.
         ratios += [peer / mine] * (len(trials) > 1)
         note = f"{'same' if kind else 'other'} nodes, {len(trials)} of 8 trials; {first}"
-        yield name, f"{peer / mine:.1f}x ({mine * 1e3:.3g} ms against {peer * 1e3:.4g} ms; {note})", "2x"
-    yield f"Geometric mean of {len(ratios)}", f"{statistics.geometric_mean(ratios):.1f}x", "10x"
+        yield name, f"{peer / mine:.1f}x ({mine * 1e3:.3g} ms against {peer * 1e3:.4g} ms; {note})", "5x"
+    yield f"Geometric mean of {len(ratios)}", f"{statistics.geometric_mean(ratios):.1f}x", "12x"
 
 
 def cancel_delay(network, after):

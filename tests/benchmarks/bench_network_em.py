@@ -52,7 +52,11 @@ def run():
             answer, _, _ = fit(network, rows, missing, "--max-iterations", passes, "--tolerance", 0)
             ours, peer = answer["seconds"] / rows / passes, peer_seconds_per_row_and_pass(network, table)
             measured = f"{peer / ours:,.0f}x ({ours * 1e6:.2f} us against {peer * 1e6:,.0f} us)"
-            yield f"{name}, {missing:.0%} missing, {rows:,} rows, {passes} passes", measured, "1,000x" * (missing < 0.5)
+            yield (
+                f"{name}, {missing:.0%} missing, {rows:,} rows, {passes} passes",
+                measured,
+                "10,000x" * (missing < 0.5),
+            )
         answer, wall, peak = fit(REFERENCE / "networks" / "alarm.bif", 1_000_000, 0.2)
         measured = f"{peak:,.0f} MB; fit {answer['seconds']:.1f} s, command {wall:.1f} s"
         yield "alarm, 1,000,000 rows, to convergence", measured, "1,000 MB"

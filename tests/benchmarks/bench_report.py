@@ -29,7 +29,7 @@ def run():
         workspace, state = window.workspace, load_project(FIXTURE, Progress()).with_view("panel", "welcome")
         workspace.project.reset(state, None)
         for page in PAGES:
-            wait(window, partial(add_to_report, workspace, state.results[page]))
+            wait(window, partial(add_to_report, workspace, state.results[page], window))
         kinds, panel = workspace.state.report, window.docks.panel("report")
         for size in chosen_sizes():
             blocks = (replace(block, id=f"{size} {n}") for n, block in enumerate(cycle(kinds.blocks)))
@@ -37,7 +37,7 @@ def run():
             report = replace(kinds, blocks=tuple(islice(blocks, BLOCKS[size] - 1)))
             wait(window, partial(workspace.project.reset, state.with_report(report), None))
             timings = [
-                wait(window, partial(add_to_report, workspace, state.results["regression"])),
+                wait(window, partial(add_to_report, workspace, state.results["regression"], window)),
                 wait(window, partial(window.show_panel, "report"), lambda: panel.preview.is_laid_out),
                 wait(window, partial(panel.form.note.insertPlainText, "a"), lambda: panel.preview.is_laid_out),
             ]

@@ -77,7 +77,7 @@ def baum_welch():
         yield (
             f"{emission}, {states} states, {sequences:,} x {STEPS // sequences:,} steps",
             measured,
-            "4x" if sequences == 1 else "10x",
+            "6x" if sequences == 1 else "10x",
         )
 
 

@@ -66,7 +66,7 @@ def against_pyagrum():
         _, table = sampled(name, rows)
         ours = min(learn(table, search="hill-climbing").seconds for _ in range(repeats))
         peer = peer_seconds(table, repeats)
-        yield f"hill climbing, {name}, {rows:,} rows", f"{peer / ours:.1f}x ({ours:.3f} s against {peer:.2f} s)", "4x"
+        yield f"hill climbing, {name}, {rows:,} rows", f"{peer / ours:.1f}x ({ours:.3f} s against {peer:.2f} s)", "9x"
 
 
 def quality():

@@ -108,7 +108,9 @@ def run():
             yield stall("open alarm", wait(window, lambda: window.open_files([alarm])))
             panel, (table,) = window.docks.panel("network"), workspace.state.of_kind(Dataset)
             for which in ("first", "second"):
-                yield stall(f"fit it, {which} time", wait(window, lambda: start_fit(panel.editing, table, {})))
+                fitting = wait(window, lambda: start_fit(panel.editing, table, {}), lambda: not workspace.is_fitting)
+                yield stall(f"fit it, {which} time", fitting)
+                yield stall("intervals on its beliefs, which follow by themselves", wait(window))
             taken = cancelling(window, lambda: start_fit(panel.editing, table, {"tolerance": 0}))
             yield "cancel that fit", marked(f"{1000 * taken:.0f} ms", taken > 0.2), "200 ms"
             workspace.project.path = folder / "big.wbench"

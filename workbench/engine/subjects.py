@@ -3,7 +3,6 @@
 import math
 
 import numpy as np
-from scipy.special import ndtri, stdtrit
 
 from workbench.arrays import Floats, Integers
 
@@ -80,4 +79,7 @@ def estimated_effective_cases(outcomes: Integers, subjects: Integers, weights: F
         # By the jackknife, since a large subject pulls the rate towards its own.
         variance = np.square((hits - rate * sizes) / (total - sizes)).sum()
         cases.append(total if variance == 0 else min(total, rate * (1 - rate) / variance))
+    # Imported here, since it would add a tenth of a second to every command that opens a table.
+    from scipy.special import ndtri, stdtrit
+
     return max(fewest, float(min(cases) * (ndtri(0.975) / stdtrit(len(sizes) - 1, 0.975)) ** 2))
