@@ -53,6 +53,12 @@ def test_one_cloud_is_one_class(name):
     assert classes_found(SINGLE[name](np.random.default_rng(0))) == 1
 
 
+def test_many_numbers_in_few_rows_are_split_only_where_classes_were_planted():
+    for random in map(np.random.default_rng, range(1, 6)):
+        assert classes_found(SINGLE["correlated, 100 x 30"](random)) == 1
+        assert classes_found(as_table(random.normal(size=(100, 30)) + 1.5 * random.integers(2, size=(100, 1)))) == 2
+
+
 def test_the_classes_that_bic_sees_in_a_skewed_cloud_are_mentioned():
     result = clustered(SINGLE["skewed"](np.random.default_rng(0)))
     assert result.headline == "One class: the rows form a single cloud." and "BIC prefers" in result.detail

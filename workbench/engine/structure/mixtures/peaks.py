@@ -22,6 +22,8 @@ Group = tuple[int, ...]
 
 _FEWEST_CASES = 5
 """Fewer far-off rows are outliers, and no class."""
+_FOLDS = 10
+_NO_FOLD = -1
 _LABEL_MARGIN = 3.0
 """By which BIC must prefer separate tables: "strong" evidence, on Kass and Raftery's scale."""
 
@@ -68,6 +70,7 @@ class _Pairs:
         # Spread over their recording step, or the spaces between whole numbers would be valleys.
         steps = np.sqrt(12 * rows.floors)[:, None]
         self._numbers = numbers + steps * random.uniform(-0.5, 0.5, numbers.shape)
+        self._folds = random.permutation(len(rows)) % _FOLDS
         self._moments = cache(self._moments_of)
 
     def share(self, group: Group) -> Floats:
@@ -86,17 +89,33 @@ class _Pairs:
         # A drawn gap only repeats the model's own valley, so a row counts as far as its place is known.
         parts = np.square(direction) * np.diag(self._moments(one)[1] + self._moments(other)[1])
         known = 1 - parts @ self._gaps / (parts.sum() or 1)
-        return has_valley(direction @ self._numbers, cases * known**2) or self._labels_differ(one + other)
+        return has_valley(self._places(one, other), cases * known**2) or self._labels_differ(one + other)
 
-    def _direction(self, one: Group, other: Group) -> Floats:
+    def _places(self, one: Group, other: Group) -> Floats:
+        """Each row's, on a line from the first centre at 0 to the second at 1.
+
+        With many numbers, a line can be found that opens a valley between any two sets of rows. So the line of each
+        fold of rows is found without them.
+        """
+        start = self._moments(one)[0]
+        between = self._moments(other)[0] - start
+        places = np.empty(len(self._folds))
+        for fold in range(_FOLDS):
+            direction = self._direction(one, other, fold)
+            held_out = self._folds == fold
+            places[held_out] = direction @ (self._numbers[:, held_out] - start[:, None]) / (direction @ between or 1)
+        return places
+
+    def _direction(self, one: Group, other: Group, without: int = _NO_FOLD) -> Floats:
         """Fisher's: the one along which the two lie farthest apart."""
-        (first_mean, first_covariance), (second_mean, second_covariance) = self._moments(one), self._moments(other)
+        first_mean, first_covariance = self._moments(one, without)
+        second_mean, second_covariance = self._moments(other, without)
         within = (first_covariance + second_covariance) / 2 + np.diag(self._rows.floors)
         return np.linalg.solve(within, second_mean - first_mean).astype(float)
 
-    def _moments_of(self, group: Group) -> tuple[Floats, Floats]:
+    def _moments_of(self, group: Group, without: int = _NO_FOLD) -> tuple[Floats, Floats]:
         """The mean and covariance of its rows. The classes' own covariances count for a few rows more."""
-        cases = self.share(group) * self._rows.weights + np.finfo(float).tiny
+        cases = self.share(group) * self._rows.weights * (self._folds != without) + np.finfo(float).tiny
         mean = self._numbers @ cases / cases.sum()
         apart = self._numbers - mean[:, None]
         fitted = self._mixture.covariances[list(group)].mean(axis=0)
