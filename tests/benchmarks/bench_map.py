@@ -17,7 +17,9 @@ from workbench.models.tables.dataset import Dataset
 
 def large_project():
     network, points = simulation(SimulatorSettings()), np.random.default_rng(0).uniform(0, 5000, (100_000, 2))
-    columns = map(Column.of_numbers, (*"xy", *network.ids), (*points.T, *network.scans_at(points, 1).T))
+    # A reading of 0 beside a mast would raise the question whether it is a code for a gap.
+    readings = np.minimum(network.scans_at(points, 1), -1)
+    columns = map(Column.of_numbers, (*"xy", *network.ids), (*points.T, *readings.T))
     state = drive()
     return state.with_item(state.pages[LOCATE_KEY].items["survey"], Dataset("survey", tuple(columns)))
 
