@@ -115,6 +115,8 @@ class FindingsBox(QWidget):
         remove.setAccessibleName(f"Remove {text}")
         remove.setToolTip(as_tooltip("Removes this from the evidence."))
         set_icon(remove, "close", "muted")
+        # A new line is painted once before the box has grown, and would squeeze the icon to less than nothing.
+        remove.setMinimumSize(remove.sizeHint())
         remove.clicked.connect(lambda: self._remove(name))
         return boxed(row(label(text, wrap=True), remove, spacing=2))
 
