@@ -41,7 +41,12 @@ from workbench.ui.widgets.result_view import ResultTable
 from workbench.ui.workspace import Workspace
 from workbench.wording import number
 
+_LEAST_GAIN_SHOWN = 0.001
 _REST_SECONDS_AT_FULL_SPEED = 0.3
+
+
+def _gain_text(gain: float) -> str:
+    return f"<{_LEAST_GAIN_SHOWN}" if gain < _LEAST_GAIN_SHOWN else number(gain, 2)
 
 
 def _meaning(history: EmHistory) -> str:
@@ -197,7 +202,7 @@ class MonitorPanel(Panel):
 
     def _draw(self, history: EmHistory, start_index: int, iteration: int) -> None:
         start = history.starts[start_index]
-        gain = number(max(0.0, start.trace[iteration] - start.trace[iteration - 1]), 2) if iteration else "–"
+        gain = _gain_text(start.trace[iteration] - start.trace[iteration - 1]) if iteration else "–"
         self._captions[0].setText(history.objective_name)
         self._figures[0].setToolTip(as_tooltip(_meaning(history)))
         texts = (f"{history.best_start.objective:,.2f}", gain, f"{history.seconds:,.2f} s")
